@@ -63,7 +63,7 @@ def read_recording(game: Game, source: Source) -> Recording:
     try:
         blocks = list(_blocks(source if isinstance(source, bytes) else _contents(name)))
         described = _description(blocks)
-        if described["simulation"] != game.simulation_id:
+        if described["engine"] == engine_digest() and described["simulation"] != game.simulation_id:
             raise ValueError(_difference(described, _describe(game)))
     except (OSError, ValueError) as error:
         raise Problem(f"cannot play {name}: {getattr(error, 'strerror', None) or error}") from None
@@ -110,8 +110,6 @@ def _description(blocks: list[bytes]) -> dict[str, Any]:
 
 
 def _difference(theirs: dict[str, Any], ours: dict[str, Any]) -> str:
-    if theirs["engine"] != ours["engine"]:
-        return "another version of Tidemill recorded it; play it with that one"
     recorded = theirs["values"]
     changed = [name for name, value in ours["values"].items() if recorded.get(name, value) != value]
     names = ", ".join(f"`{name}`" for name in changed[:MOST_NAMED])
