@@ -215,3 +215,29 @@ def begin(lamp: Lamp) -> None:
         tidemill.load(write_game(tmp_path, source))
     [found] = raised.value.diagnostics
     assert words in found.message
+
+
+@pytest.mark.parametrize(
+    ("routine", "blamed"),
+    [
+        ("@on(Spawned)\nasync def job(was: Previous[Lamp]) -> None:\n    await keep(was)", "was"),
+        ("@system\ndef job(was: Previous[Lamp]) -> None:\n    relay(was)", "keep(lamp)"),
+    ],
+)
+def test_a_task_cannot_take_a_previous_value(routine, blamed, tmp_path):
+    source = f"""
+@component
+class Lamp:
+    level: int = 0
+async def keep(lamp: Lamp) -> None:
+    await Wait.ticks(1)
+    print(lamp.level)
+def relay(lamp: Lamp) -> None:
+    keep(lamp)
+{routine}
+"""
+    with pytest.raises(tidemill.CompileError) as raised:
+        tidemill.load(write_game(tmp_path, source))
+    [found] = raised.value.diagnostics
+    assert found.message == "a task cannot take the previous `Lamp`"
+    assert found.span.text.startswith(blamed)

@@ -111,3 +111,94 @@ def test_handlers_see_previous_values_through_any_number_of_changes(tmp_path):
     match.step()
     assert match.count("Coin") == 50_000
     match.step(2)
+
+
+def test_containers_and_objects_are_as_the_tick_began_at_any_depth(tmp_path):
+    source = """
+        @dataclass
+        class Purse:
+            coins: int = 0
+            notes: dict[str, list[int]] = field(default_factory=lambda: {"a": []})
+
+        @component
+        class Bag:
+            items: list[int] = field(default_factory=list)
+            purse: Purse = field(default_factory=Purse)
+            held: Purse | None = None
+            pair: tuple[str, set[int]] = field(default_factory=lambda: ("", set[int]()))
+            tiles: Grid2[int] = field(default_factory=lambda: Grid2[int](4, 4))
+
+        @singleton
+        class Log:
+            ticks: list[int] = field(default_factory=list)
+            checks: int = 0
+
+        @event
+        class Audit:
+            entity: Entity
+
+        def sizes(bag: Bag) -> list[int]:
+            inner = len(bag.purse.notes["a"])
+            return [len(bag.items), bag.purse.coins, inner, len(bag.pair[1]), bag.tiles[1, 1]]
+
+        @start
+        def begin() -> None:
+            for _ in range(3):
+                purse = Purse()
+                spawn(Bag(purse=purse, held=purse))
+
+        @system
+        def fill(entity: Entity, bag: Bag, time: Time) -> None:
+            bag.items.append(time.tick)
+            bag.purse.coins += 1
+            bag.purse.notes["a"].append(time.tick)
+            bag.pair[1].add(time.tick)
+            bag.tiles[1, 1] += 1
+            if time.tick == 199:
+                entity.remove(Bag)
+            send(Audit(entity))
+
+        @system(after=fill)
+        def compare(bag: Bag, was: Previous[Bag], time: Time) -> None:
+            assert (sizes(was), sizes(bag)) == ([time.tick] * 5, [time.tick + 1] * 5)
+            assert was.held is was.purse
+
+        @system(after=fill)
+        def survey(bags: Query[Previous[Bag]], log: Log, was: Previous[Log], time: Time) -> None:
+            log.ticks.append(time.tick)
+            assert len(was.ticks) == time.tick
+            assert [len(bag.items) for _, bag in bags] == [time.tick] * 3
+
+        @on(Audit)
+        def audit(audit: Audit, world: World, log: Log, time: Time) -> None:
+            was = world.get_previous(audit.entity, Bag)
+            assert was is not None and sizes(was) == [time.tick] * 5
+            log.checks += 1
+    """
+    match = tidemill.load(write_game(tmp_path, source)).match()
+    match.step(200)
+    assert match.singleton("Log").checks == 600
+
+
+def test_a_new_entity_keeps_the_list_that_it_arrived_with(tmp_path):
+    source = """
+        @component
+        class Bag:
+            items: list[int]
+
+        @singleton
+        class Seen:
+            sizes: list[int] = field(default_factory=list)
+
+        @system
+        def make() -> None:
+            spawn(Bag([1]))
+
+        @on(Spawned)
+        def add(bag: Bag, was: Previous[Bag], seen: Seen) -> None:
+            bag.items.append(2)
+            seen.sizes.append(len(was.items))
+    """
+    match = tidemill.load(write_game(tmp_path, source)).match()
+    match.step(3)
+    assert match.singleton("Seen").sizes == [1, 1, 1]

@@ -1,6 +1,6 @@
 """Finding a game's tasks, and giving each a starter and a routine that resumes it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from zlib import crc32
 
 from tidemill.compiler.check import construction, unions
@@ -12,6 +12,7 @@ from tidemill.compiler.syntax.walk import outline
 from tidemill.compiler.tasks.awaiting import is_async, starts_in
 from tidemill.compiler.tasks.frames import Frames
 from tidemill.compiler.tasks.hoisting import hoist
+from tidemill.compiler.tasks.parameters import argument_problems, signature_problems, tense_problems
 from tidemill.compiler.tasks.resuming import Machine
 from tidemill.compiler.tasks.splicing import Bodies, Splicer, is_fetched
 from tidemill.compiler.typed import checked as graphs
@@ -42,8 +43,9 @@ class Tasks:
         starts = {function: starts_in(program, function, problems) for function in authored}
         self.bodies: Bodies = {each: each.body or () for each in authored if is_async(each)}
         for function in self.bodies:
-            problems += _parameter_problems(function, any(function is p.function for p in plans))
-        problems += (found for caller in authored for found in _argument_problems(caller))
+            problems += signature_problems(function, any(function is p.function for p in plans))
+        problems += (found for caller in authored for found in argument_problems(caller))
+        problems += (found for plan in plans for found in tense_problems(plan))
         program.diagnostics += problems
         problems += (found for each in authored for found in program.problems.get(each, ()))
         if not self.bodies or any(found.severity == "error" for found in problems):
@@ -166,34 +168,3 @@ def _resume(body: Body, machine: Machine) -> None:
     later = build.compare("gt", machine.state, ir.integer(len(machine.numbers), INT32))
     body.emit(ir.If(unions.either([earlier, later]), [ir.Return(ir.NOTHING)]))
     machine.emit(body)
-
-
-def _parameter_problems(function: ir.Function, is_handler: bool) -> Iterator[Diagnostic]:
-    assert function.decl
-    nodes = function.decl.node.parameters
-    for node, local in zip(nodes, function.parameters):
-        given, name = given_by(local.type), function.decl.name
-        if given in ("query", "devices", "input") or (given == "world" and not is_handler):
-            fix = "read it before the task starts, and pass the values"
-            yield Diagnostic(node.span, f"`{name}` is async, so it cannot take `{local.type}`", fix)
-            return
-        if node.mode in ("mut", "out") and (node.mode == "out" or not is_fetched(local.type)):
-            message = f"`{name}` outlives its caller, so `{node.name}` cannot be `{node.mode}`"
-            yield Diagnostic(node.span, message, "return the value, or change a component")
-
-
-def _argument_problems(caller: ir.Function) -> Iterator[Diagnostic]:
-    """A task finds its components again on its entity, so they must be that entity's."""
-    nodes = caller.nodes
-    calls = [node for node in nodes if isinstance(node, ir.Call) and is_async(node.callee)]
-    held = {n.place: n.value for n in nodes if isinstance(n, ir.Assign)} if calls else {}
-    for call in calls:
-        for argument in (each for each in call.arguments if is_fetched(each.type)):
-            source = (
-                held.get(argument, argument) if getattr(argument, "name", "-") == "" else argument
-            )
-            while isinstance(source, ir.AddressOf | ir.Deref):
-                [source] = ir.children(source)  # type: ignore[assignment]
-            if source not in caller.parameters:
-                message = f"a task takes a `{argument.type}` only from its caller's own parameters"
-                yield Diagnostic(call.span, message, "pass the parameter itself, or its fields")

@@ -220,11 +220,24 @@ def remembered_paths(plans: Iterable[Plan]) -> dict[Type, set[Path]]:
         kinds = {kind for how, kind in summary.subjects("reach") if how == "previous"}
         for each in plan.parameters:
             kinds |= {kind for kind, tense in each.rows if tense == "previous"}
-            if each.given == "component" and each.tense == "previous":
-                found[each.kind] |= summary.paths(each.index, "read")
+            if each.given in STATE and each.tense == "previous":
+                found[each.kind] |= Access(plan).own(each, "read")
         for kind in kinds:
             found[kind] |= summary.paths(kind, "read")
     return found
+
+
+def needs_previous_copy(kind: Type, path: Path, read: set[Path]) -> bool:
+    """Say whether a leaf's cells must be copied as the tick begins, for the paths that are read.
+
+    Where components are working copies, whatever changes a collection separates it first.
+    """
+    along = [roles.type_at(kind, path[:depth]) for depth in range(1, len(path) + 1)]
+    if not _meet({path}, read) or any(map(roles.holds_only_text, along)):
+        return False
+    assert isinstance(kind, types.Class)
+    is_working_copy = kind.decl.home.dialect.by_value and roles.role_of(kind) != "singleton"
+    return not (roles.is_local_field(kind, path) or (is_working_copy and _is_copied(along[0])))
 
 
 def _is_copied(kind: Type) -> bool:

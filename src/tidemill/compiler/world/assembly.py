@@ -89,14 +89,15 @@ def assemble(program: Program, game: Declarations, vector_bits: int = 128) -> As
         effects.forget_own()
         for plan in in_order:
             plan.summary = effects.of(plan.function)
-    remembered = remembered_paths(plan for plan in in_order if plan.copies)
-    for plan in in_order:
+    running = [*in_order, *tasks.plans]
+    remembered = remembered_paths(running)
+    for plan in running:
         plan.remembered = remembered
     if start:
         program.reach([start.load])
     if prefabs:
         program.reach(made for each in prefabs for made in (each.spawn, each.load) if made)
-    description = Description(program, effects, [*in_order, *tasks.plans], inputs)
+    description = Description(program, effects, running, inputs)
     description.hooks |= tasks.hooks
     description.prefabs = prefabs
     main = program.class_type(game.main) if game.main else None

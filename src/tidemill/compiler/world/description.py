@@ -13,7 +13,7 @@ from tidemill.compiler.typed.layout import Leaf
 from tidemill.compiler.typed.types import BYTES, NONE, Class, Type
 from tidemill.compiler.world import blends, roles
 from tidemill.compiler.world import building as build
-from tidemill.compiler.world.access import WRITING, Access
+from tidemill.compiler.world.access import WRITING, Access, needs_previous_copy, remembered_paths
 from tidemill.compiler.world.building import assign, call, code_of, do, words
 from tidemill.compiler.world.declarations import Listed
 from tidemill.compiler.world.defaults import default_of, local_defaults_of
@@ -71,6 +71,7 @@ class Description:
         self.written: dict[Type, set[Path]] = defaultdict(set)
         self.seen: dict[Type, set[Path]] = defaultdict(set)
         self.remembered: set[Type] = set()
+        self.remembered_paths = remembered_paths(plans)
         for plan, access in self.accesses.items():
             self._gather(plan, access)
 
@@ -197,6 +198,7 @@ class Description:
             Use.RANDOM: trait(roles.type_at(kind, leaf.path[:-1]), "random")
             and _is_plain(kind, leaf),
             Use.CORRECTED: "position" in marks or "rotation" in marks,
+            Use.COPIED: needs_previous_copy(kind, leaf.path, self.remembered_paths[kind]),
         }
         return use + sum(flag for flag, is_set in flags.items() if is_set)
 

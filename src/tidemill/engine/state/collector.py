@@ -32,9 +32,10 @@ from tidemill.engine.state.heap import (
     find_segment,
     heap_of,
     size_in_heap,
+    size_in_use,
 )
 from tidemill.engine.state.ledger import release_ledger
-from tidemill.engine.state.shapes import Info, as_array, cell_places, info_of, item_places
+from tidemill.engine.state.shapes import Info, cell_places, info_of, item_places
 from tidemill.engine.world.info import ComponentInfo
 from tidemill.engine.world.runner import runner
 from tidemill.engine.world.state import WorldState
@@ -99,12 +100,11 @@ class Mover:
         info = info_of(cell)
         copy = self.heap.allocate(size_in_heap(cell))
         header = copy.cast(Header)[0]
+        copy_bytes(copy, cell, size_in_use(cell))
         if info[0].kind == Kind.ARRAY:
-            copy_bytes(copy, cell, info[0].cell_size + as_array(cell).used * info[0].item[0].size)
             if caches_digest(copy):
                 cached_digest(copy)[0] = 0
         else:
-            copy_bytes(copy, cell, info[0].cell_size)
             identity_of(copy)  # Giving it one later would be a write that nothing stamps.
         header.state = GUARDED | self.heap.owner | header.state & CONSTANT
         return copy

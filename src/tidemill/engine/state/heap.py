@@ -107,6 +107,14 @@ def caches_digest(array: Bytes) -> bool:
 
 
 @inline
+def size_in_use(cell: Bytes) -> int:
+    """Return how many of a cell's bytes mean anything."""
+    info = info_of(cell)[0]
+    items = as_array(cell).used * info.item[0].size if info.kind == Kind.ARRAY else 0
+    return info.cell_size + items
+
+
+@inline
 def size_in_heap(cell: Bytes) -> int:
     """Return the bytes that a cell takes in a heap."""
     info = info_of(cell)

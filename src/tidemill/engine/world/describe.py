@@ -31,6 +31,7 @@ class Use(IntEnum):
     CHANGES = 16
     RANDOM = 32
     CORRECTED = 64
+    COPIED = 128
 
 
 class Group(IntEnum):
@@ -66,7 +67,9 @@ def add_component(game: GameInfo, info: Ptr[TypeInfo], uses: Array[int32]) -> Co
         leaf.local, leaf.changes = use & Use.LOCAL != 0, use & Use.CHANGES != 0
         leaf.random, leaf.corrected = use & Use.RANDOM != 0, use & Use.CORRECTED != 0
         component.blends |= leaf.blend > Blend.NEWEST
+        leaf.copied = use & Use.COPIED != 0
         component.has_cells |= leaf.cells
+        component.has_copied |= leaf.copied
         component.has_local_fields |= leaf.local
         component.has_random |= leaf.random
     return component

@@ -1,12 +1,14 @@
 """The values that components had as the tick began, for blending and for `previous` reads.
 
-A table's `previous` blocks are moved row for row with its data, so no entity is looked up.
+A table's `previous` blocks are moved row for row with its data, so no entity is looked up. The
+containers and objects that match code reads there are copies, which last until the tick ends.
 """
 
 from dataclasses import dataclass
 
 from tidemill.engine.core.marks import inline, struct
 from tidemill.engine.core.raw import Bytes, copy_bytes
+from tidemill.engine.state.copying import Copier
 from tidemill.engine.world.info import Blend, ComponentInfo
 from tidemill.engine.world.queue import HANDLE_SIZE, Operation
 from tidemill.engine.world.state import INDEX_MASK, SINGLETONS, WorldState
@@ -41,11 +43,16 @@ def begin_history(world: WorldState) -> None:
     world.has_history = world.watched
     if not keeps_history(world):
         return
-    for table in world.tables:
-        for number in table.components:
-            component = world.game.components[number]
-            if _is_kept(world, component) and table.count > 0:
-                _remember(world, table, component)
+    copier = Copier()
+    try:
+        for table in world.tables:
+            for number in table.components:
+                component = world.game.components[number]
+                if _is_kept(world, component) and table.count > 0:
+                    _remember(world, table, component)
+                    _unshare(copier, component, table, 0)
+    finally:
+        copier.release()
 
 
 def _remember(world: WorldState, table: Table, component: ComponentInfo) -> None:
@@ -57,6 +64,28 @@ def _remember(world: WorldState, table: Table, component: ComponentInfo) -> None
         if whole or leaf.blend > Blend.NEWEST:
             source, size = column(block.data, table, leaf), table.count * leaf.size
             copy_bytes(column(block.previous, table, leaf), source, size)
+
+
+def _unshare(copier: Copier, component: ComponentInfo, table: Table, first: int) -> None:
+    """Give the previous values of the rows from `first` on cells of their own."""
+    previous = table.blocks[component.number].previous
+    for leaf in component.leaves:
+        if leaf.copied:
+            items = column(previous, table, leaf) + first * leaf.size
+            copier.unshare(leaf.info, items, table.count - first)
+
+
+def begin_rows(world: WorldState, component: ComponentInfo, table: Table, first: int) -> None:
+    """Start the history of a component that the rows from `first` on have just gained."""
+    for row in range(first, table.count):
+        note_arrival(world, table.handles[row], component.number, False)
+        _restart_row(component, table, row)
+    if component.has_copied and table.blocks[component.number].previous:
+        copier = Copier()
+        try:
+            _unshare(copier, component, table, first)
+        finally:
+            copier.release()
 
 
 def note_arrival(world: WorldState, handle: int, component: int, jumped: bool) -> None:
@@ -81,10 +110,10 @@ def end_history(world: WorldState) -> None:
         table = world.tables[slot[0].table if slot else SINGLETONS]
         for number in table.components:
             if arrival.component == -1 or arrival.component == number:
-                restart_row(world.game.components[number], table, slot[0].row if slot else 0)
+                _restart_row(world.game.components[number], table, slot[0].row if slot else 0)
 
 
-def restart_row(component: ComponentInfo, table: Table, row: int) -> None:
+def _restart_row(component: ComponentInfo, table: Table, row: int) -> None:
     """Make a row's previous value its present one."""
     block = table.blocks[component.number]
     if block.previous:

@@ -41,6 +41,7 @@ class Leaf:
     changes: bool  # Some system or handler assigns it.
     random: bool  # The state of a `Random`, which is seeded if it arrives as 0.
     corrected: bool  # Marked as a position or a rotation.
+    copied: bool  # Its previous value needs cells of its own, as the present ones may change.
     blend: Blend
 
 
@@ -59,6 +60,7 @@ class ComponentInfo:
     remembered: bool  # Match code reads its previous values.
     blends: bool  # Views read a leaf that is blended.
     has_cells: bool
+    has_copied: bool
     has_local_fields: bool
     has_random: bool
     default: Code[[Bytes], None]  # Writes the default value. Null where the engine never needs it.

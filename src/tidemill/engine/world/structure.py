@@ -10,7 +10,7 @@ from tidemill.engine.core.marks import inline
 from tidemill.engine.core.numbers import int32
 from tidemill.engine.core.raw import Bytes, prefetch
 from tidemill.engine.math.random import mix
-from tidemill.engine.world.history import keeps_history, note_arrival, note_departure, restart_row
+from tidemill.engine.world.history import begin_rows, keeps_history, note_departure
 from tidemill.engine.world.info import Bundle, ComponentInfo
 from tidemill.engine.world.moving import BATCH, admit, close_gaps, scatter, vacate
 from tidemill.engine.world.queue import HANDLE_SIZE
@@ -166,9 +166,7 @@ def _fill(
                 prepare(world, component, handle_at(items, step, index), values + index * step)
         scatter(component, table, values, step, count, gained)
         if unlikely(keeps_history(world)) and gained and (component.blends or component.remembered):
-            for row in range(table.count - count, table.count):
-                note_arrival(world, table.handles[row], component.number, False)
-                restart_row(component, table, row)
+            begin_rows(world, component, table, table.count - count)
 
 
 def _replace(world: WorldState, table: Table, row: int, bundle: Bundle, item: Bytes) -> None:
