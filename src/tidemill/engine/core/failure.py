@@ -62,9 +62,13 @@ def take_failure() -> Trace:
     error = bit_cast(BaseError, context().failure)
     context().failure = Ptr[uint8]()
     trace = _trace()
-    trace.kind = header_of(error).info[0].name
+    trace.kind, count = header_of(error).info[0].name, trace.count
     trace.message.clear()
-    write_utf8(trace.message, error._described or error._message + error._detail)
+    try:
+        write_utf8(trace.message, error._described or error._message)
+        write_utf8(trace.message, "" if error._described else error._detail)
+    except MemoryError:  # Its kind and its lines are still worth having.
+        trace.count = count
     return trace
 
 

@@ -9,7 +9,7 @@ GUARDED = 1  # The next write must call `note_write`.
 MATCH = 2  # In a match's heap.
 LOCAL = 4  # In a machine's local heap.
 CONSTANT = 8  # In an object file. With an owner as well, it is a heap's copy of a constant.
-MOVED = 16  # During a collection: `info` is the cell's new address.
+MOVED = 16  # Added during a collection: `info` is the cell's new address.
 
 
 @record

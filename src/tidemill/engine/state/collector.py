@@ -2,14 +2,14 @@
 
 A minor collection starts from the columns and the heap cells that were written. A major one, once
 the heap has doubled, copies everything that is reachable into new segments. Both are Cheney's
-walk, in which the cells just copied are the queue.
+walk, in which the cells just copied are the queue. One that runs out of memory is undone.
 """
 
 from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.context import context
 from tidemill.engine.core.header import CONSTANT, GUARDED, LOCAL, MATCH, MOVED, Header
 from tidemill.engine.core.keys import identity_of
-from tidemill.engine.core.machine import least, unlikely
+from tidemill.engine.core.machine import greatest, least, unlikely
 from tidemill.engine.core.marks import cold, export, inline, record
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, Ptr, address_of, copy_bytes, free, host_free, zeroed
@@ -43,6 +43,7 @@ from tidemill.engine.world.storage import column
 from tidemill.engine.world.table import Table
 
 SLACK = 1 << 18  # What a heap may grow by, beyond doubling, before a major collection.
+KEPT_ORIGINS = 1 << 16  # The room for `Heap.origins` that is kept however little is used.
 OWNERS = MATCH | LOCAL
 
 
@@ -58,10 +59,17 @@ class Mover:
     scan_offset: int
     copies: AddressMap  # Of the other world's cells, which stay where they are.
     trespasser: Info  # The type of a mutable one among those.
+    has_begun: bool
+    is_undoing: bool
+    used_before: int
+    segments_before: int
+    pages_before: int
 
     def begin(self, world: WorldState, pinned: bool) -> None:
         heap = self.heap = heap_of(world)
-        self.clock = world.clock
+        self.clock, self.has_begun = world.clock, True
+        self.used_before, self.pages_before = heap.used, len(heap.stamps)
+        self.segments_before = len(heap.segments)
         self.major = not pinned and heap.used > least(2 * heap.survived + SLACK, MEMORY_LIMIT)
         if self.major:
             self.old = heap.segments
@@ -84,7 +92,9 @@ class Mover:
 
     def _moved(self, cell: Bytes) -> Bytes:
         header = cell.cast(Header)[0]
-        if header.state == MOVED:
+        if unlikely(self.is_undoing):
+            return _origin_of(cell)
+        if header.state & MOVED:
             cell = header.info.cast(uint8)
             mine = cell.cast(Header)[0].state & self.heap.owner
             return cell if mine else self._borrowed(cell)
@@ -92,8 +102,9 @@ class Mover:
             return cell
         if unlikely(header.state & OWNERS & ~self.heap.owner != 0):
             return self._borrowed(cell)
+        self.heap.origins.append(cell)
         copy = self._copied(cell)
-        header.state, header.info = MOVED, copy.cast(TypeInfo)
+        header.state, header.info = header.state | MOVED, copy.cast(TypeInfo)
         return copy
 
     def _copied(self, cell: Bytes) -> Bytes:
@@ -126,6 +137,23 @@ class Mover:
     def visit_column(self, info: Info, items: Bytes, count: int) -> None:
         for place in item_places(info, items, count):
             self.visit(place)
+
+    def visit_roots(self, world: WorldState) -> None:
+        """Visit what holds cells of this heap, when `world` is the one being collected."""
+        me = runner()
+        if self.heap.owner == MATCH:
+            self.visit_world(world)
+        else:
+            self.visit_world(me.local)
+            if not world.local:
+                self.visit_local_fields(world)
+            shown, verified = me.match, me.verified
+            if shown is not None and shown is not world:
+                self.visit_local_fields(shown)
+            if verified is not None and verified is not world and verified is not shown:
+                self.visit_local_fields(verified)
+        if not self.major:
+            self.visit_written()
 
     def visit_world(self, world: WorldState) -> None:
         """Visit the columns of this heap's own world that may have changed."""
@@ -177,11 +205,9 @@ class Mover:
             cached_digest(cell)[0] = 0
         self.visit_cell(cell)
 
-    def finish(self, world: WorldState) -> None:
+    def follow(self) -> None:
         """Follow the roots that were visited."""
         heap = self.heap
-        if not self.major:
-            self.visit_written()
         index, offset = self.scan_segment, self.scan_offset
         while index < len(heap.segments):
             first = offset
@@ -192,23 +218,70 @@ class Mover:
             if offset > first:
                 heap.stamp(heap.segments[index], first, offset, self.clock)
             index, offset = index + 1, 0
+
+    def commit(self, world: WorldState) -> None:
+        """End a collection that has followed every root."""
+        heap = self.heap
         heap.survived = heap.used if self.major else heap.survived
         world.clock += 1
         heap.collected = world.clock
-
-    def release(self) -> None:
         for segment in self.old:
             host_free(segment.start)
         self.old.release()
         self.copies.release()
+        if heap.origins.capacity > greatest(4 * len(heap.origins), KEPT_ORIGINS):
+            heap.origins.release()
+        heap.origins.clear()
+
+    @cold
+    def turn_round(self) -> None:
+        """Make each copy lead to its origin, so that visiting the roots again puts them back."""
+        self.is_undoing = True
+        for origin in self.heap.origins:
+            header = origin.cast(Header)[0]
+            if header.state & MOVED:
+                copy = header.info.cast(uint8)
+                header.info, header.state = info_of(copy), header.state & ~MOVED
+                _forward(copy, origin)
+        for bucket in self.copies.buckets:
+            if bucket.value:
+                _forward(Bytes(bucket.value), Bytes(bucket.key))
+
+    @cold
+    def drop_copies(self) -> None:
+        """Cut the heap back to what it was, once nothing holds a copy."""
+        heap = self.heap
+        heap.drop_segments(0 if self.major else self.segments_before)
+        if self.major:
+            heap.segments.release()
+            heap.segments = self.old
+            heap.stamps.resize(self.pages_before)
+        elif self.segments_before > 0:
+            heap.segments[self.scan_segment].used = self.scan_offset
+        heap.used = self.used_before
+        heap.origins.release()
+        self.copies.release()
+
+
+@inline
+def _forward(copy: Bytes, origin: Bytes) -> None:
+    header = copy.cast(Header)[0]
+    header.state, header.info = MOVED, origin.cast(TypeInfo)
+
+
+@cold
+def _origin_of(cell: Bytes) -> Bytes:
+    while cell.cast(Header)[0].state & MOVED:
+        cell = info_of(cell).cast(uint8)
+    return cell
 
 
 @export
 def collect(world: WorldState) -> None:
     """Make a world safe to keep, and reset the scratch arena. Its queue must be empty.
 
-    It raises, with every world left sound, if the heap is too large or if local state holds
-    an object of the match.
+    It raises, with every world left sound, if memory runs out, if the heap is too large or if
+    local state holds an object of the match.
     """
     if not world.local and not scratch_in_use():
         return
@@ -224,27 +297,43 @@ def collect(world: WorldState) -> None:
 
 
 def settle(world: WorldState) -> Info:
-    """Collect without raising. Return the type of an object of the match that local state kept."""
-    me = runner()
+    """Collect, and return the type of an object of the match that local state kept.
+
+    It raises only if the system has no memory to give, and then no cell has moved.
+    """
     local, match = Mover(), Mover()
-    local.begin(me.local, len(me.local_fields.runs) > 0)  # Those set aside cannot be updated.
-    local.visit_world(me.local)
+    pinned = len(runner().local_fields.runs) > 0  # Those set aside cannot be updated.
+    try:
+        local.begin(runner().local, pinned)
+        local.visit_roots(world)
+        local.follow()
+        if not world.local:
+            match.begin(world, False)
+            match.visit_roots(world)
+            match.follow()
+    except MemoryError:
+        _undo(world, local, match)
+        raise
+    local.commit(runner().local)
     if not world.local:
-        local.visit_local_fields(world)
-    shown, verified = me.match, me.verified
-    if shown is not None and shown is not world:
-        local.visit_local_fields(shown)
-    if verified is not None and verified is not world and verified is not shown:
-        local.visit_local_fields(verified)
-    local.finish(me.local)
-    if not world.local:
-        match.begin(world, False)
-        match.visit_world(world)
-        match.finish(world)
-    local.release()
-    match.release()
+        match.commit(world)
     reset_scratch()
     return local.trespasser
+
+
+@cold
+def _undo(world: WorldState, local: Mover, match: Mover) -> None:
+    """A root of the match may lead through the copies of both, so each step is done for both."""
+    if match.has_begun:
+        match.turn_round()
+    if local.has_begun:
+        local.turn_round()
+        local.visit_roots(world)
+    if match.has_begun:
+        match.visit_roots(world)
+        match.drop_copies()
+    if local.has_begun:
+        local.drop_copies()
 
 
 def release_heap(world: WorldState) -> None:
@@ -257,6 +346,7 @@ def release_heap(world: WorldState) -> None:
         heap.drop_segments(0)
         heap.segments.release()
         heap.stamps.release()
+        heap.origins.release()
         free(heap)
         world.heap = Bytes()
 

@@ -37,6 +37,7 @@ class Heap:
     collected: int  # The world's clock just after the last collection.
     moved: int  # The world's clock when every cell last moved.
     ledger: Bytes  # What snapshots and hashes remember about the world.
+    origins: Buffer[Bytes]  # The cells that the collection in hand has moved here, for undoing it.
 
     @inline
     def allocate(self, size: int) -> Bytes:
@@ -55,6 +56,8 @@ class Heap:
     def add_segment(self, size: int) -> None:
         """Start a new segment of at least `size` bytes."""
         size = (size + PAGE_SIZE - 1) & -PAGE_SIZE
+        self.segments.reserve(len(self.segments) + 1)  # First, so that a failure changes nothing.
+        self.stamps.reserve(len(self.stamps) + size // PAGE_SIZE)
         start = allocate_native(size)
         segment = self.segments.extend(1)[0]
         segment.start, segment.used, segment.size = start, 0, size
