@@ -19,7 +19,7 @@ from tidemill.engine.world.info import (
 from tidemill.runtime.library import Thread
 from tidemill.runtime.mirror import mirror
 from tidemill.runtime.reading import Classes
-from tidemill.runtime.shapes import Shape, natives_of
+from tidemill.runtime.shapes import ENGINE_PREFIX, Shape, natives_of
 
 Named = type | str
 
@@ -58,6 +58,7 @@ class Catalog:
         import tidemill
 
         shapes = [self.seat.members[0].shape, *(entry.shape for entry in self.entries)]
+        shapes.sort(key=lambda shape: shape.is_engines)
         if shape := next((each for each in shapes if each.name == name), None):
             return self.live.of(shape)
         return self.live.known.get(name) or getattr(tidemill, name)
@@ -68,7 +69,9 @@ class Catalog:
         A game that is loaded by its path is imported apart, so a test that also imports it has
         classes of its own, and it would find the game's unequal to them.
         """
-        if isinstance(kind, str) or self.live.known.get(kind.__name__, kind) is kind:
+        if isinstance(kind, str) or kind.__module__.startswith(ENGINE_PREFIX):
+            return self.live
+        if self.live.known.get(kind.__name__, kind) is kind:
             return self.live
         if kind not in self._imported:
             self._imported[kind] = Classes([_as_imported(module) for module in self._modules])
@@ -81,7 +84,10 @@ class Catalog:
         if not found:
             fix = did_you_mean(name, (entry.shape.name for entry in self.entries), "check its name")
             raise KeyError(f"the game has no {roles[0]} `{name}`: {fix}")
-        if len(found) > 1:
+        if len(found) > 1:  # A bare name means the game's own type before the engine's.
+            is_engines = isinstance(kind, type) and kind.__module__.startswith(ENGINE_PREFIX)
+            found = [entry for entry in found if entry.shape.is_engines == is_engines]
+        if len(found) != 1:
             raise KeyError(f"the game has several types called `{name}`; rename one")
         if found[0].role not in roles or found[0].local != local:
             actual, wanted = (

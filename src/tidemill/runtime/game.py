@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.objects import Shader
-from tidemill.engine.core.reflect import TypeInfo
 from tidemill.engine.world.info import ComponentInfo, EventInfo, GameInfo
 from tidemill.runtime.manifest import Manifest, Request, manifest_for
 from tidemill.runtime.mirror import mirror
+from tidemill.runtime.shapes import Shape
 from tidemill.runtime.sources import find_sources
 from tidemill.runtime.threads import GameLibrary, GameThread
 
@@ -126,12 +126,12 @@ class Game:
         return (module if isinstance(module, str) else module.__name__) in self.library.units
 
     def names(self, *classes: str) -> bool:
-        """Say whether the game has a component, a singleton or an event of one of these names."""
+        """Say whether the game uses one of these components, singletons or events of the engine."""
         game = mirror(GameInfo).from_address(self.info)
         for listed, kind in ((game.components, ComponentInfo), (game.events, EventInfo)):
             for address in (ctypes.c_void_p * listed.count).from_address(listed.items):
-                info = mirror(TypeInfo).from_address(mirror(kind).from_address(address).info)
-                if ctypes.string_at(info.name).decode() in classes:
+                shape = Shape(mirror(kind).from_address(address).info)
+                if shape.is_engines and shape.name in classes:
                     return True
         return False
 

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from tidemill.compiler.objects import Signature
+from tidemill.runtime.float_mode import make_standard
 
 CTYPES: dict[str, Any] = {
     "": None,
@@ -63,6 +64,8 @@ def _callback(symbol: str, signature: Signature) -> Any:
         except BaseException as problem:
             escaped.setdefault(threading.get_ident(), problem)
             return 0
+        finally:
+            make_standard()  # The provider may have loaded a library that changed the mode.
 
     return function_type(signature)(call)
 
@@ -82,6 +85,10 @@ def _log(data: int, size: int) -> None:
 provide("tidemill.engine.core.log.host_log", _log)
 provide("tidemill.engine.core.raw.host_calloc", c_address("calloc"))
 provide("tidemill.engine.core.raw.host_free", c_address("free"))
+provide(
+    "tidemill.engine.core.workers.timespec_get",
+    c_address("_timespec64_get" if sys.platform == "win32" else "timespec_get"),
+)
 for _name in ("acquire_lock", "release_lock"):
     provide(
         f"tidemill.engine.core.workers.{_name}", c_address(f"PyThread_{_name}", ctypes.pythonapi)

@@ -1,17 +1,16 @@
 """Objects linked into this process, and the threads that call them."""
 
 import ctypes
-import itertools
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from functools import cache
 from types import ModuleType
 from typing import Any
 
 from tidemill.compiler.codegen.llvm import target as targets
 from tidemill.compiler.objects import ENTRY_PREFIX, Built
-from tidemill.engine.core.context import Context
+from tidemill.engine.core.context import Context, Slot
+from tidemill.engine.core.failure import Trace
 from tidemill.runtime import imports, interrupts
 from tidemill.runtime.failure import Failure, read_failure
 from tidemill.runtime.imports import provide, symbol_of
@@ -23,15 +22,8 @@ __all__ = ["Failure", "Library", "Thread", "link_engine", "provide"]
 FAILURES = "tidemill.engine.core.failure"
 # What LLVM may call by itself.
 C_FUNCTIONS = ("memcpy", "memmove", "memset", *["bzero"] * (sys.platform == "darwin"))
-_library_numbers = itertools.count()
 
 Entry = Callable[..., Any] | str  # An `@export` function, or the name of an entry.
-
-
-@cache
-def _jit() -> Any:
-    machine = targets.machine(targets.host())
-    return targets.llvm().create_lljit_compiler(machine, use_jit_link=sys.platform != "win32")
 
 
 class Library:
@@ -58,7 +50,7 @@ class Library:
             builder.import_symbol("__chkstk", imports.c_address("__chkstk", ctypes.CDLL("ntdll")))
         for name in self.entries:
             builder.export_symbol(ENTRY_PREFIX + name)
-        self._linked = builder.link(_jit(), f"tidemill{next(_library_numbers)}")
+        self._linked = builder.link(targets.jit(), targets.library_name())
         thread = Thread(self)
         for built in everything:
             if built.initialiser:
@@ -91,6 +83,8 @@ class Thread:
         self.library = library
         self.context = mirror(Context)()
         self.address = ctypes.addressof(self.context)
+        self._trace = mirror(Trace)()  # Made now, since there may be no memory when it is needed.
+        self.context.slots[Slot.FAILURE] = ctypes.addressof(self._trace)
         self._bound: dict[Entry, Callable[..., Any]] = {}
 
     def call(self, entry: Entry, *arguments: object) -> Any:

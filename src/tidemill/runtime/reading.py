@@ -4,17 +4,19 @@ import ctypes
 import dataclasses
 import re
 import struct
-import sys
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from enum import IntEnum
+from importlib import import_module
 from types import ModuleType
 from typing import Any, is_typeddict
 
 import tidemill
-from tidemill.engine.core.reflect import Kind
-from tidemill.runtime.shapes import Shape
+from tidemill.engine.core.reflect import Container, Kind
+from tidemill.runtime.float_mode import in_standard_mode
+from tidemill.runtime.imports import symbol_of
+from tidemill.runtime.shapes import ENGINE_PREFIX, Shape
 
 Fields = dict[str, Any]
 MADE = "tidemill.game"  # The module of the classes that stand for a Tide game's types.
@@ -38,35 +40,45 @@ def _deque(fields: Fields) -> deque[Any]:
 
 
 # How each of Python's own types is rebuilt from the fields of its stand-in.
-CONTAINERS: dict[str, Callable[[Fields], Any]] = {
-    "str": _text,
-    "list": lambda fields: list(fields["items"]),
-    "tuple": lambda fields: tuple(fields["items"]),
-    "dict": lambda fields: dict(_pairs(fields)),
-    "set": lambda fields: {key for key, _ in _pairs(fields)},
-    "frozenset": lambda fields: frozenset(key for key, _ in _pairs(fields)),
-    "bytearray": lambda fields: bytearray(fields["items"]),
-    "OrderedDict": lambda fields: OrderedDict(_pairs(fields)),
-    "Counter": lambda fields: Counter(dict(_pairs(fields))),
-    "defaultdict": lambda f: defaultdict(lambda: deepcopy(f["prototype"]), _pairs(f)),
-    "deque": _deque,
+CONTAINERS: dict[Container, Callable[[Fields], Any]] = {
+    Container.STR: _text,
+    Container.LIST: lambda fields: list(fields["items"]),
+    Container.TUPLE: lambda fields: tuple(fields["items"]),
+    Container.DICT: lambda fields: dict(_pairs(fields)),
+    Container.SET: lambda fields: {key for key, _ in _pairs(fields)},
+    Container.FROZENSET: lambda fields: frozenset(key for key, _ in _pairs(fields)),
+    Container.BYTEARRAY: lambda fields: bytearray(fields["items"]),
+    Container.ORDERED_DICT: lambda fields: OrderedDict(_pairs(fields)),
+    Container.COUNTER: lambda fields: Counter(dict(_pairs(fields))),
+    Container.DEFAULT_DICT: lambda f: defaultdict(lambda: deepcopy(f["prototype"]), _pairs(f)),
+    Container.DEQUE: _deque,
 }
 
 
 class Classes:
-    """Finds the live class for a type's name, and makes one for a type that has none."""
+    """Finds the live class for a type, and makes one for a type that has none."""
 
     def __init__(self, modules: Sequence[ModuleType]) -> None:
-        kit = [m for name, m in list(sys.modules.items()) if name.startswith("tidemill.engine.kit")]
-        values = (value for module in [*kit, *modules[::-1]] for value in vars(module).values())
-        self.known = {value.__name__: value for value in values if isinstance(value, type)}
+        values = (value for module in modules[::-1] for value in vars(module).values())
+        classes = [value for value in values if isinstance(value, type)]
+        own = [cls for cls in classes if not cls.__module__.startswith(ENGINE_PREFIX)]
+        self._own = {cls.__name__: cls for cls in own}
+        self._by_declaration = {symbol_of(cls): cls for cls in classes}
+        self.known = {cls.__name__: cls for cls in classes} | self._own  # By name alone.
 
     def of(self, shape: Shape) -> Any:
-        name = shape.family
-        if name not in self.known:
-            public = getattr(tidemill, name, None) if name in dir(tidemill) else None
-            self.known[name] = public if isinstance(public, type) else _made(shape)
-        return self.known[name]
+        if shape.declared not in self._by_declaration:
+            found = _public(shape) if shape.is_engines else self._own.get(shape.family)
+            self._by_declaration[shape.declared] = found = found or _made(shape)
+            self.known.setdefault(shape.family, found)
+        return self._by_declaration[shape.declared]
+
+
+def _public(shape: Shape) -> Any:
+    """Return one of the engine's classes, if games can name it."""
+    module, _, name = shape.declared.rpartition(".")
+    is_public = name in dir(tidemill) or module.startswith(f"{ENGINE_PREFIX}kit")
+    return getattr(import_module(module), name) if is_public else None
 
 
 def _made(shape: Shape) -> Any:
@@ -94,17 +106,22 @@ class Reader:
         self.classes = classes
         self.cells: dict[int, Any] = {}
 
+    @in_standard_mode
     def read(self, shape: Shape, address: int) -> Any:
+        """Return a copy of the value at an address."""
+        return self._read(shape, address)
+
+    def _read(self, shape: Shape, address: int) -> Any:
         match shape.kind:
             case Kind.NONE | Kind.OPAQUE:
                 return None
             case Kind.ENUM:
                 return self._member(shape, _number(shape.code, address))
             case Kind.TUPLE:
-                return tuple(self.read(m.shape, address + m.offset) for m in shape.members)
+                return tuple(self._read(m.shape, address + m.offset) for m in shape.members)
             case Kind.UNION:
                 member = shape.members[_number("B", address)]
-                return self.read(member.shape, address + member.offset)
+                return self._read(member.shape, address + member.offset)
             case Kind.FIXED:
                 return self._items(shape.item, address, shape.info.count)
             case Kind.STRUCT | Kind.TEXT:
@@ -126,7 +143,7 @@ class Reader:
         if item.code and item.kind != Kind.ENUM:
             data = ctypes.string_at(address, count * item.size)
             return list(struct.unpack(f"{count}{item.code}", data))
-        return [self.read(item, address + index * item.size) for index in range(count)]
+        return [self._read(item, address + index * item.size) for index in range(count)]
 
     def _cell(self, cell: int) -> Any:
         if cell and cell not in self.cells:
@@ -139,12 +156,12 @@ class Reader:
         return self.cells.get(cell)
 
     def _fields(self, shape: Shape, address: int) -> Fields:
-        return {m.name: self.read(m.shape, address + m.offset) for m in shape.members}
+        return {m.name: self._read(m.shape, address + m.offset) for m in shape.members}
 
     def _instance(self, shape: Shape, address: int, cell: int | None) -> Any:
-        if shape.family in CONTAINERS:
-            return CONTAINERS[shape.family](self._fields(shape, address))
-        if shape.family == "Entry" and [m.name for m in shape.members[:2]] == ["hash", "live"]:
+        if shape.container in CONTAINERS:
+            return CONTAINERS[shape.container](self._fields(shape, address))
+        if shape.container == Container.ENTRY:
             is_live = _number("?", address + shape.member("live").offset)
             return self._fields(shape, address) if is_live else {"live": False}
         cls = self.classes.of(shape)

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tidemill.engine.core.reflect import Kind, Part, TypeInfo
+from tidemill.engine.core.reflect import Container, Kind, Part, TypeInfo
 from tidemill.runtime.mirror import mirror
 
+ENGINE_PREFIX = "tidemill.engine."
 INLINE = (Kind.STRUCT, Kind.TUPLE)
 _CODES = {
     Kind.BOOL: {1: "?"},
@@ -35,7 +36,15 @@ class Shape:
         self.size: int = self.info.size
         self.name = ctypes.string_at(self.info.name).decode()
         self.family = self.name.partition("[")[0]  # `list`, for `list[int]`.
+        self.container = Container(self.info.container)
+        # A class's or an enum's name, after its module's.
+        self.declared = ctypes.string_at(self.info.declared).decode() if self.info.declared else ""
         self.code = _CODES.get(self.kind, {}).get(self.size, "")  # For `struct`, if it is a number.
+
+    @property
+    def is_engines(self) -> bool:
+        """Whether it is one of the engine's classes, and not a game's own of the same name."""
+        return self.declared.startswith(ENGINE_PREFIX)
 
     def _parts(self) -> Iterator[Any]:
         for index in range(self.info.part_count):

@@ -19,6 +19,7 @@ from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, did_y
 from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.world.declare import REGISTER, Declared
+from tidemill.runtime.float_mode import in_standard_mode
 
 SOURCE_SUFFIXES = (".py", ".tide", ".tprefab")
 
@@ -38,6 +39,7 @@ class Sources:
         return any(entry.kind == "prefab" for entry in self.declared)
 
 
+@in_standard_mode
 def find_sources(source: "str | os.PathLike[str] | ModuleType") -> Sources:
     """Find a Tide game's files, or import a Python game. Any problem is a `CompileError`."""
     if isinstance(source, ModuleType):

@@ -6,6 +6,7 @@ from functools import cache as remembered
 from tidemill.compiler.codegen.llvm.target import Target
 from tidemill.compiler.objects import Built
 from tidemill.runtime import cache
+from tidemill.runtime.float_mode import in_standard_mode
 
 
 class EngineError(Exception):
@@ -13,6 +14,7 @@ class EngineError(Exception):
 
 
 @remembered
+@in_standard_mode
 def unit(module: str, target: Target) -> Built:
     """One entry lists the modules that the last build read, and their text keys the object."""
     listing = cache.digest(

@@ -3,29 +3,35 @@
 import ctypes
 import numbers
 import struct
+from collections import defaultdict, deque
 from collections.abc import Mapping
 from enum import Enum
 from importlib import import_module
 from typing import Any
 
-from tidemill.engine.core.reflect import Kind
+from tidemill.engine.core.reflect import Container, Kind
 from tidemill.engine.world import host
+from tidemill.runtime.float_mode import in_standard_mode
 from tidemill.runtime.library import Thread
 from tidemill.runtime.shapes import Member, Shape
 
 # The engine's class for each of Python's own, whose `__capture__` gives its fields.
 STAND_INS = {
-    "str": ("core.text", "Text", str),
-    "list": ("core.lists", "List", list | tuple),
-    "tuple": ("core.frozen_lists", "FrozenList", list | tuple),
-    "dict": ("core.dicts", "Dict", Mapping),
-    "set": ("core.sets", "Set", set | frozenset),
-    "frozenset": ("core.sets", "Set", set | frozenset),
-    "bytearray": ("core.lists", "List", bytes | bytearray | list),
-    "OrderedDict": ("core.dicts", "Dict", Mapping),
-    "Counter": ("core.dicts", "Dict", Mapping),
-    "defaultdict": ("library.counting", "DefaultDict", import_module("collections").defaultdict),
-    "deque": ("library.deques", "Deque", import_module("collections").deque),
+    Container.STR: ("core.text", "Text", str),
+    Container.LIST: ("core.lists", "List", list | tuple),
+    Container.TUPLE: ("core.frozen_lists", "FrozenList", list | tuple),
+    Container.DICT: ("core.dicts", "Dict", Mapping),
+    Container.SET: ("core.sets", "Set", set | frozenset),
+    Container.FROZENSET: ("core.sets", "Set", set | frozenset),
+    Container.BYTEARRAY: ("core.lists", "List", bytes | bytearray | list),
+    Container.ORDERED_DICT: ("core.dicts", "Dict", Mapping),
+    Container.COUNTER: ("core.dicts", "Dict", Mapping),
+    Container.DEFAULT_DICT: (
+        "library.counting",
+        "DefaultDict",
+        defaultdict,
+    ),
+    Container.DEQUE: ("library.deques", "Deque", deque),
 }
 
 
@@ -45,8 +51,12 @@ class Writer:
         self.thread = thread
         self.cells: dict[tuple[int, int], tuple[object, int]] = {}
 
+    @in_standard_mode
     def write(self, shape: Shape, address: int, value: Any, where: str) -> None:
         """A dict gives some of a struct's fields, and leaves the rest as they are."""
+        self._write(shape, address, value, where)
+
+    def _write(self, shape: Shape, address: int, value: Any, where: str) -> None:
         match shape.kind:
             case Kind.NONE:
                 if value is not None:
@@ -75,7 +85,7 @@ class Writer:
         ):
             ctypes.memset(address, 0, shape.size)
             try:
-                self.write(member.shape, address + member.offset, value, where)
+                self._write(member.shape, address + member.offset, value, where)
             except TypeError:
                 continue
             _store("B", address, tag)
@@ -87,7 +97,7 @@ class Writer:
             ctypes.memmove(address, values, len(values))
             return
         for index, value in enumerate(values):
-            self.write(item, address + index * item.size, value, f"an item of {where}")
+            self._write(item, address + index * item.size, value, f"an item of {where}")
 
     def _cell(self, declared: Shape, value: Any, where: str) -> int:
         key = id(value), declared.info.key
@@ -105,7 +115,7 @@ class Writer:
                 _store("i", cell + shape.member(name).offset, count)
             self._items(shape.item, cell + start, value, where)
         else:
-            if isinstance(value, Mapping) and shape.family not in STAND_INS:
+            if isinstance(value, Mapping) and shape.container not in STAND_INS:
                 if not value.keys() <= {member.name for member in shape.members}:
                     raise _mismatch(shape, value, where)
             self._members(shape, cell, value, where)
@@ -113,10 +123,10 @@ class Writer:
         return cell
 
     def _members(self, shape: Shape, address: int, value: Any, where: str) -> None:
-        is_own = shape.family in STAND_INS or shape.kind == Kind.TUPLE
+        is_unnamed = shape.container != Container.NONE or shape.kind == Kind.TUPLE
         for member, part in _parts(shape, value, where):
-            inner = where if is_own or shape.family == "Entry" else f"{shape.family}.{member.name}"
-            self.write(member.shape, address + member.offset, part, inner)
+            inner = where if is_unnamed else f"{shape.family}.{member.name}"
+            self._write(member.shape, address + member.offset, part, inner)
         for member in shape.members:
             if not member.transient and _lacks_cell(member.shape, address + member.offset):
                 raise TypeError(f"{shape.family}.{member.name} needs a value")
@@ -133,8 +143,8 @@ def _lacks_cell(shape: Shape, address: int) -> bool:
 
 
 def _parts(shape: Shape, value: Any, where: str) -> list[tuple[Member, Any]]:
-    if shape.family in STAND_INS and shape.kind != Kind.TUPLE:
-        module, name, accepted = STAND_INS[shape.family]
+    if shape.container in STAND_INS:
+        module, name, accepted = STAND_INS[shape.container]
         if not isinstance(value, accepted):
             raise _mismatch(shape, value, where)
         value = getattr(import_module(f"tidemill.engine.{module}"), name).__capture__(value)
@@ -146,7 +156,7 @@ def _parts(shape: Shape, value: Any, where: str) -> list[tuple[Member, Any]]:
                 if hasattr(value, m.name) or not m.transient
             ]
         value = value.__capture__(value)
-    elif shape.family == "Button" and isinstance(value, int):
+    elif shape.is_engines and shape.family == "Button" and isinstance(value, int):
         value = {"pressed": value}
     if isinstance(value, Mapping) and shape.kind != Kind.TUPLE:
         return [(shape.member(name), part) for name, part in value.items()]

@@ -9,12 +9,12 @@ from tidemill.engine.core.keys import Sought, same_item
 from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import cold, inline, mark, struct
 from tidemill.engine.core.raw import compiled_only
-from tidemill.engine.core.reflect import blank, cases, has_member
+from tidemill.engine.core.reflect import Container, blank, cases, has_member
 from tidemill.engine.core.sets import Set
 from tidemill.engine.core.tables import K, Table, V, captured_table, fail_missing, spread_hash
 
 
-@mark(name="dict")
+@mark(name="dict", container=Container.DICT)
 class Dict(Table[K, V]):
     """Keys and their values, in the order of insertion."""
 

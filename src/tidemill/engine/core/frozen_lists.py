@@ -11,12 +11,13 @@ from tidemill.engine.core.keys import hash_of
 from tidemill.engine.core.marks import inline, mark, struct
 from tidemill.engine.core.numbers import uint64
 from tidemill.engine.core.raw import compiled_only
+from tidemill.engine.core.reflect import Container
 from tidemill.engine.core.sequences import Items, T, fail_absent
 from tidemill.engine.core.slices import Slice
 
 
 @struct
-@mark(name="tuple", indexed=True)
+@mark(name="tuple", container=Container.TUPLE, indexed=True)
 class FrozenList(Items[T]):
     """A value, like any tuple. Its copies share an array that never changes."""
 

@@ -10,7 +10,7 @@ from tidemill.engine.core.indexing import checked_index
 from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import cold, inline, mark
 from tidemill.engine.core.raw import bit_cast, compiled_only
-from tidemill.engine.core.reflect import same_type
+from tidemill.engine.core.reflect import Container, same_type
 from tidemill.engine.core.sequences import Items, T, array_of, fail_absent
 from tidemill.engine.core.slices import Slice, clip_index
 from tidemill.engine.core.sorting import sorted_array
@@ -26,7 +26,7 @@ def _fail_modified() -> NoReturn:
     raise ValueError("list modified during sort")
 
 
-@mark(name="list", indexed=True)
+@mark(name="list", container=Container.LIST, indexed=True)
 class List(Items[T]):
     """Growing swaps `items` for a larger array."""
 

@@ -31,6 +31,24 @@ class Kind(IntEnum):
     OPAQUE = 14  # A pointer, a reference or a native object: never part of a world.
 
 
+class Container(IntEnum):
+    """Which of Python's containers an engine class stands in for. No class of a game is one."""
+
+    NONE = 0
+    STR = 1
+    LIST = 2
+    TUPLE = 3  # Of any length.
+    BYTEARRAY = 4
+    DEQUE = 5
+    SET = 6
+    FROZENSET = 7
+    DICT = 8
+    ORDERED_DICT = 9
+    DEFAULT_DICT = 10
+    COUNTER = 11
+    ENTRY = 12  # One place in the table behind a set or a dict.
+
+
 @record
 class Part:
     """A field, a tuple's item, a union's member or an enum's member."""
@@ -52,7 +70,9 @@ class TypeInfo:
 
     key: uint64  # A hash of the name.
     name: Bytes
+    declared: Bytes  # A class's or an enum's name, after its module's. Null for any other type.
     kind: Kind
+    container: Container  # Like `declared`, it is in no saved file.
     size: int32  # In a field.
     cell_size: int32  # Of the cell that it points at, without an array's items.
     count: int32  # Of a FIXED's items.

@@ -8,7 +8,7 @@ from tidemill.engine.core.keys import Sought
 from tidemill.engine.core.marks import inline, mark
 from tidemill.engine.core.numbers import uint64
 from tidemill.engine.core.raw import compiled_only
-from tidemill.engine.core.reflect import blank, has_member, unroll
+from tidemill.engine.core.reflect import Container, blank, has_member, unroll
 from tidemill.engine.core.tables import Table, captured_table, fail_missing, spread_hash
 
 T = TypeVar("T")
@@ -164,7 +164,7 @@ class Members(Table[T, None]):
                 self._add(item)
 
 
-@mark(name="frozenset")
+@mark(name="frozenset", container=Container.FROZENSET)
 class FrozenSet(Members[T]):
     """A set that cannot change, and so can be a key."""
 
@@ -178,7 +178,7 @@ class FrozenSet(Members[T]):
         return ("frozenset({", "})") if self else ("frozenset(", ")")
 
 
-@mark(name="set")
+@mark(name="set", container=Container.SET)
 class Set(Members[T]):
     """A set that can change."""
 

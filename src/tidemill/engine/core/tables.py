@@ -19,7 +19,7 @@ from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import cold, inline, mark, struct
 from tidemill.engine.core.numbers import int32, uint32, uint64
 from tidemill.engine.core.raw import Bytes, Ptr, bit_cast, copy_bytes, fill_bytes
-from tidemill.engine.core.reflect import Kind, kind_of
+from tidemill.engine.core.reflect import Container, Kind, kind_of
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -28,7 +28,7 @@ FIRST_ROOM = 4
 
 
 @struct
-@mark(transient=("hash",))
+@mark(transient=("hash",), container=Container.ENTRY)
 @dataclass
 class Entry(Generic[K, V]):
     """All zeros is a removed entry."""

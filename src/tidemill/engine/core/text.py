@@ -17,6 +17,7 @@ from tidemill.engine.core.machine import greatest, least, magnitude, unlikely
 from tidemill.engine.core.marks import cold, inline, mark, struct
 from tidemill.engine.core.numbers import int32, uint8, uint32
 from tidemill.engine.core.raw import Bytes, bit_cast, compiled_only
+from tidemill.engine.core.reflect import Container
 from tidemill.engine.core.slices import Slice
 
 LAST_NARROW = 0xFF
@@ -25,7 +26,7 @@ NARROW_CHARACTERS = bytes(range(LAST_NARROW + 1)).decode("latin-1")
 
 
 @struct
-@mark(name="str", text=True, indexed=True)
+@mark(name="str", container=Container.STR, text=True, indexed=True)
 @dataclass(frozen=True, eq=False, repr=False)
 class Text:
     """Zero bytes are the empty text."""

@@ -11,12 +11,13 @@ from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.context import Context, Slot, context, current, install
 from tidemill.engine.core.failure import Trace
 from tidemill.engine.core.machine import least, quotient, unlikely
-from tidemill.engine.core.marks import cold, export, foreign, inline, native
+from tidemill.engine.core.marks import cold, export, foreign, inline, native, record
 from tidemill.engine.core.numbers import int32, uint8
 from tidemill.engine.core.raw import (
     Bytes,
     Code,
     Fixed,
+    Ptr,
     address_of,
     atomic_add,
     atomic_load,
@@ -32,7 +33,9 @@ from tidemill.engine.core.scratch import release_scratch, share_scratch
 
 Job = Code[[Bytes, int], None]
 
-SPINS = 30_000  # Some tens of microseconds: longer than the gap between two systems.
+SPIN_NANOSECONDS = 50_000  # Longer than the gap between two systems.
+SPINS_A_LOOK = 32  # At the clock. One spin takes from 1 to 50 ns, by the processor.
+TIME_UTC = 1
 NO_FAILURE = 1 << 62
 # The slots that a worker keeps. It borrows the others from the caller, job by job.
 OWN_SLOTS = sum(1 << s for s in (Slot.SCRATCH, Slot.FAILURE, Slot.LOG, Slot.QUEUE, Slot.WORKERS))
@@ -47,6 +50,20 @@ def acquire_lock(lock: Bytes, wait: int32) -> int32:
 @foreign
 def release_lock(lock: Bytes) -> None:
     """CPython's `PyThread_release_lock`."""
+    compiled_only()
+
+
+@record
+class Timespec:
+    """C's `struct timespec`, with only the low half of its `long`, as Windows has no more."""
+
+    seconds: int
+    nanoseconds: int32
+
+
+@foreign
+def timespec_get(time: Ptr[Timespec], base: int32) -> int32:
+    """C's `timespec_get`, which is the one clock that every system's C library has."""
     compiled_only()
 
 
@@ -210,11 +227,29 @@ def _is_wanted(worker: Worker) -> bool:
     return closing != 0 or atomic_load(address_of(worker.tickets)) > 0
 
 
-def _wait(worker: Worker) -> None:
-    for _ in range(SPINS):
+def _nanoseconds() -> int:
+    now = Timespec()
+    timespec_get(address_of(now), TIME_UTC)
+    return now.seconds * 1_000_000_000 + now.nanoseconds
+
+
+@inline
+def _spin(worker: Worker) -> bool:
+    """Wait busily for a moment, and say whether the worker is wanted."""
+    for _ in range(SPINS_A_LOOK):
         if _is_wanted(worker):
-            return
+            return True
         spin_hint()
+    return False
+
+
+def _wait(worker: Worker) -> None:
+    if _spin(worker):
+        return
+    start = _nanoseconds()
+    while 0 <= _nanoseconds() - start < SPIN_NANOSECONDS:  # The clock may be set back.
+        if _spin(worker):
+            return
     while not _is_wanted(worker):
         atomic_store(address_of(worker.asleep), 1)
         # Whoever clears the flag decides: if a waker did, its release must be taken.

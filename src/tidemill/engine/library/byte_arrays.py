@@ -11,6 +11,7 @@ from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import cold, inline, mark
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import compiled_only
+from tidemill.engine.core.reflect import Container
 from tidemill.engine.core.sequences import array_of
 from tidemill.engine.core.slices import Slice
 
@@ -36,7 +37,7 @@ def _spelt(byte: int) -> str:
     return character if 32 <= byte < 127 else f"\\x{byte:02x}"
 
 
-@mark(name="bytearray", veiled=True)
+@mark(name="bytearray", container=Container.BYTEARRAY, veiled=True)
 class ByteArray(List[uint8]):
     @overload
     @inline

@@ -9,7 +9,7 @@ from tidemill.engine.core.dicts import Dict
 from tidemill.engine.core.keys import Sought
 from tidemill.engine.core.marks import inline, mark
 from tidemill.engine.core.raw import compiled_only
-from tidemill.engine.core.reflect import blank, has_member, may_change, refuse, type_name
+from tidemill.engine.core.reflect import Container, blank, has_member, may_change, refuse, type_name
 from tidemill.engine.core.tables import K, V, captured_table, spread_hash
 from tidemill.engine.library.copying import deepcopy
 
@@ -25,7 +25,7 @@ def _made_once(factory: Any, kind: type[V]) -> V:
     return cast(V, factory())
 
 
-@mark(name="defaultdict", veiled=True)
+@mark(name="defaultdict", container=Container.DEFAULT_DICT, veiled=True)
 class DefaultDict(Dict[K, V]):
     """No field can hold a function, so the factory runs once, and a miss copies what it made.
 
@@ -75,7 +75,7 @@ class DefaultDict(Dict[K, V]):
         return made
 
 
-@mark(name="Counter", veiled=True)
+@mark(name="Counter", container=Container.COUNTER, veiled=True)
 class Counter(Dict[K, int]):
     """How many there are of each key. A missing one counts 0."""
 

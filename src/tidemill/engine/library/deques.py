@@ -13,7 +13,7 @@ from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import cold, inline, mark
 from tidemill.engine.core.numbers import int32, uint8
 from tidemill.engine.core.raw import Bytes, bit_cast, compiled_only, copy_bytes, fill_bytes, size_of
-from tidemill.engine.core.reflect import holds_cells
+from tidemill.engine.core.reflect import Container, holds_cells
 from tidemill.engine.core.sequences import fail_absent
 from tidemill.engine.core.slices import clip_index
 from tidemill.engine.core.tables import fail_changed
@@ -29,7 +29,7 @@ def _fail_empty() -> NoReturn:
     raise IndexError("pop from an empty deque")
 
 
-@mark(name="deque", indexed=True)
+@mark(name="deque", container=Container.DEQUE, indexed=True)
 class Deque(Generic[T]):
     """The ring's size is `ring.used`, a power of two. A free slot keeps no object alive."""
 

@@ -7,12 +7,12 @@ from tidemill.engine.core.arrays import untyped
 from tidemill.engine.core.indexing import checked_index
 from tidemill.engine.core.lists import List
 from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.reflect import Kind, kind_of, refuse, same_type
+from tidemill.engine.core.reflect import Container, Kind, kind_of, refuse, same_type
 from tidemill.engine.core.sequences import T
 from tidemill.engine.core.slices import Slice
 
 
-@mark(name="ndarray", veiled=True)
+@mark(name="ndarray", container=Container.LIST, veiled=True)
 class NumberTable(List[T]):
     """Rows are tables too. What NumPy would do item by item, and a list otherwise, is refused."""
 

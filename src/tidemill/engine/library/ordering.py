@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from tidemill.engine.core.dicts import Dict
 from tidemill.engine.core.keys import Sought
 from tidemill.engine.core.marks import mark
-from tidemill.engine.core.reflect import same_type
+from tidemill.engine.core.reflect import Container, same_type
 from tidemill.engine.core.tables import K, V, fail_missing
 
 
-@mark(name="OrderedDict", veiled=True)
+@mark(name="OrderedDict", container=Container.ORDERED_DICT, veiled=True)
 class OrderedDict(Dict[K, V]):
     """A dict whose keys can be moved to either end. Moving one to the front rebuilds it."""
 

@@ -167,6 +167,9 @@ class DataWriter:
             "kind": kind_of(kind),
             "size": layout.size(kind),
         }
+        if isinstance(kind, types.Class | types.Enum):
+            values["declared"] = self.string(kind.decl.symbol)
+            values["container"] = kind.decl.traits.get("container")
         item = kind.nullable if isinstance(kind, types.Union) else None
         if isinstance(kind, types.Class) and types.is_cell(kind):
             packing, variants = layout.instance(kind), self.checked.subclasses[kind]

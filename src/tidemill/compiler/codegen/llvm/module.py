@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from tidemill.compiler.codegen.llvm.control import FunctionWriter
 from tidemill.compiler.codegen.llvm.data import DataWriter
+from tidemill.compiler.codegen.llvm.float_mode import entry_guard, register_of
 from tidemill.compiler.codegen.llvm.spelling import (
     global_name,
     quoted,
@@ -141,9 +142,17 @@ class ModuleWriter:
             ]
         else:
             steps = [f"%value = {call}", f"ret {result} %value"]
-        entry = global_name(ENTRY_PREFIX + name)
-        self._define(entry, f"{result} {entry}({parameters}) {self._attributes()}", steps, True)
+        self._define_entry(name, result, parameters, steps)
         self.entries[name] = signature_of(function)
+
+    def _define_entry(self, name: str, result: str, parameters: str, steps: list[str]) -> None:
+        entry = global_name(ENTRY_PREFIX + name)
+        itself = f"{entry}({parameters})"
+        if register := register_of(self.triple):
+            for intrinsic, (gives, takes) in register.intrinsics.items():
+                self.declare(intrinsic, gives, [takes])
+            steps = [*entry_guard(register, result, itself), *steps]
+        self._define(entry, f"{result} {itself} {self._attributes()}", steps, True)
 
     def _write_initialiser(self, name: str) -> None:
         result = self.returned(types.BOOL, True)
@@ -152,9 +161,7 @@ class ModuleWriter:
             for function, cell in self.data.restored
         ]
         lines = [f"store i64 {line}, ptr {held}" for held, line in self._first_lines.items()]
-        entry = global_name(ENTRY_PREFIX + name)
-        head = f"void {entry}(ptr %context) {self._attributes()}"
-        self._define(entry, head, [*lines, *calls, "ret void"], True)
+        self._define_entry(name, "void", "ptr %context", [*lines, *calls, "ret void"])
         self.entries[name], self.initialiser = ("", ""), name
 
     def write(

@@ -1,6 +1,8 @@
 """A machine to compile for, and LLVM's work: optimising and writing an object."""
 
+import itertools
 import os
+import sys
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -29,6 +31,7 @@ DESKTOPS = (
     Target("aarch64-unknown-linux-gnu", "generic", "+neon"),
     Target("arm64-apple-darwin", "apple-m1", "+neon"),
 )
+_library_numbers = itertools.count()
 
 
 def llvm() -> Any:
@@ -91,6 +94,17 @@ def machine(target: Target) -> Any:
         reloc="static" if far or target == WEB else "pic",
         codemodel="jitdefault" if far else "default",
     )
+
+
+@cache
+def jit() -> Any:
+    """Return what links objects into this process."""
+    return llvm().create_lljit_compiler(machine(host()), use_jit_link=sys.platform != "win32")
+
+
+def library_name() -> str:
+    """Return a name that nothing in the `jit` has yet."""
+    return f"tidemill{next(_library_numbers)}"
 
 
 def optimise(text: str, target: Target) -> Any:
