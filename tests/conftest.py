@@ -6,6 +6,7 @@ import signal
 import pytest
 
 os.environ.setdefault("TIDEMILL_CHECKED", "1")
+os.environ.setdefault("TIDEMILL_TRACEBACK", "1")  # Or a fault of ours would pass for a refusal.
 # A background job ignores Ctrl-C, and so would every game that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -20,7 +20,7 @@ LONGEST_TRIAL = 120  # Seconds. One that takes longer is a hang, and ends the ru
 
 
 def main():
-    os.environ["TIDEMILL_CHECKED"] = "1"
+    os.environ["TIDEMILL_CHECKED"] = os.environ["TIDEMILL_TRACEBACK"] = "1"
     from tests.fuzz.targets import TARGETS
 
     parser = argparse.ArgumentParser("python -m tests.fuzz", description=__doc__)

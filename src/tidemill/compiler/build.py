@@ -1,5 +1,6 @@
 """From a checked program to an object, and the building of an engine module."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from types import FunctionType
@@ -53,7 +54,11 @@ def build_patch(
 
 
 def _compile(text: str, writer: ModuleWriter, target: Target) -> Built:
-    module = targets.optimise(text, target)
+    try:
+        module = targets.optimise(text, target)
+    except RuntimeError as error:
+        _blame_function(error, text, writer)
+        raise
     built = Built(targets.machine(target).emit_object(module), writer.entries, writer.initialiser)
     used = {function.name for function in module.functions if function.is_declaration}
     for function in (each for each in writer.names if each.symbol in used):
@@ -62,6 +67,16 @@ def _compile(text: str, writer: ModuleWriter, target: Target) -> Built:
         elif function.linkage == "shared" and function.decl:
             built.needs.setdefault(function.decl.home.name, []).append(function.symbol)
     return built
+
+
+def _blame_function(error: RuntimeError, text: str, writer: ModuleWriter) -> None:
+    """Raise again for the function that holds the line which LLVM could not parse, if any."""
+    if place := re.search(r"<string>:(\d+):\d+: error: (.*)", str(error)):
+        before = text.split("\n")[: int(place[1]) - 1]  # LLVM's first line is the data layout.
+        head = next((line for line in reversed(before) if line.startswith("define ")), "")
+        for function, name in writer.names.items():
+            if re.search(re.escape(name[:-1]) + r'(\.\d+)?"\(', head):
+                raise RuntimeError(f"LLVM refused `{function.symbol}`: {place[2]}") from error
 
 
 def build_unit(module: str, target: Target) -> Built:

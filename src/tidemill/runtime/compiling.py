@@ -11,10 +11,14 @@ from tidemill.compiler.world.declarations import Declarations
 from tidemill.compiler.world.from_python import declare_python
 from tidemill.compiler.world.identity import simulation_id
 from tidemill.runtime.fingerprint import digest_value
+from tidemill.runtime.float_mode import in_standard_mode
+from tidemill.runtime.internal_errors import reporting_internal_errors
 from tidemill.runtime.manifest import ENTRY, Manifest, Request, engine_digest
 from tidemill.runtime.sources import installed
 
 
+@in_standard_mode
+@reporting_internal_errors
 def check_game(request: Request, target: Target) -> Assembly:
     """Check a game for a target, or raise `CompileError`."""
     sources, front = request.sources, PythonFront()
@@ -40,6 +44,8 @@ def check_game(request: Request, target: Target) -> Assembly:
         return assemble(Program(target.pointer_size, front), declarations, vector_bits)
 
 
+@in_standard_mode
+@reporting_internal_errors
 def compile_game(request: Request, target: Target, before: History | None = None) -> Manifest:
     """Compile a game into one object, or as a patch on the history of its builds."""
     game = check_game(request, target)
@@ -75,6 +81,8 @@ def _shaders_of(game: Assembly) -> list[Shader]:
     return game_shaders(game.program, game.checked)
 
 
+@in_standard_mode
+@reporting_internal_errors
 def schedule_of(request: Request, target: Target) -> str:
     game = check_game(request, target)
     return schedule.report(game, optimised_ir(game.checked, {ENTRY: game.entry}, target))

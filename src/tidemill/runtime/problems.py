@@ -1,9 +1,12 @@
 """Problems that are the user's to fix. The command line prints them as one line, with no trace."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
+
+HOW_TO_REPORT = "set TIDEMILL_TRACEBACK to 1 for the details to report"
 
 
 class Problem(Exception):
@@ -34,6 +37,17 @@ class GpuProblem(Problem):
     def __init__(self, reason: str) -> None:
         super().__init__(f"{reason}; `--renderer cpu` draws the same picture")
         self.reason = reason
+
+
+def wants_tracebacks() -> bool:
+    """Say whether a fault of Tidemill's own should end in its traceback."""
+    return os.environ.get("TIDEMILL_TRACEBACK") == "1"
+
+
+def our_fault(error: BaseException, doing: str) -> str:
+    """Describe an exception that Tidemill did not expect, in one line."""
+    summary = ": ".join([type(error).__name__, *str(error).splitlines()[:1]])
+    return f"Tidemill failed while {doing} ({summary}); that is our fault, not yours"
 
 
 def say(text: str) -> None:

@@ -14,7 +14,13 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
 
-from tidemill.runtime.problems import Problem, UsageProblem
+from tidemill.runtime.problems import (
+    HOW_TO_REPORT,
+    Problem,
+    UsageProblem,
+    our_fault,
+    wants_tracebacks,
+)
 from tidemill.tools.arguments import Parser, suggestion
 
 COMMANDS = {
@@ -102,6 +108,14 @@ def _discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def _is_interpreted(error: BaseException) -> bool:
+    """Say whether an error came from an `@interpreted` function, whose traceback is the game's."""
+    from traceback import walk_tb
+
+    modules = (frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__))
+    return "tidemill.runtime.interpreting" in modules
+
+
 def _report(error: BaseException) -> int:
     from tidemill.compiler.syntax.diagnostics import CompileError, printable
     from tidemill.runtime.library import Failure
@@ -121,8 +135,15 @@ def _report(error: BaseException) -> int:
             text, code = str(error), INTERRUPTED
         case CompileError() | Failure():
             text, code = str(error), 1
-        case _:
+        case _ if wants_tracebacks() or _is_interpreted(error):
             raise error
+        case MemoryError():
+            text, code = "MemoryError: the system has no more memory to give", 1
+        case OSError():
+            text, code = f"tidemill: {printable(str(error))}", 1
+        case _:
+            fault = printable(our_fault(error, "running this command"))
+            text, code = f"tidemill: {fault}; {HOW_TO_REPORT}", 1
     if text:
         print(text, file=sys.stderr)
     return code
