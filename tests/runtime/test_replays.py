@@ -9,8 +9,9 @@ import tidemill
 from tests.games import write_game
 from tests.playing import play
 from tests.playing import tidemill as command
+from tidemill.runtime import replay_file
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.replay_file import MAGIC, block, head, read_recording
+from tidemill.runtime.replay_file import MAGIC, VERSION, block, head, read_recording
 
 GAME = """
 SPEED = %s
@@ -122,12 +123,92 @@ def test_another_build_is_refused_with_the_reason(tmp_path, recorded, source, re
     assert (outcome.code, outcome.err.count("\n"), reason in outcome.err) == (1, 1, True)
 
 
+@pytest.fixture
+def later_release(monkeypatch):
+    monkeypatch.setattr(replay_file, "engine_digest", lambda: "of a later release")
+
+
+def test_a_later_release_plays_it_and_says_nothing_while_the_hashes_match(
+    game, recorded, later_release, capsys
+):
+    replay = game.replay(recorded[0])
+    assert f"tick 150 hash {replay.hash():016x}" in recorded[1]
+    assert (replay.diverged_at, capsys.readouterr().err) == (None, "")
+
+
+def test_a_later_release_plays_on_and_says_where_the_hashes_stop_matching(
+    tmp_path, recorded, later_release
+):
+    source = (GAME % 1).replace("append(say.text)", "append(say.text * (1 + len(notes.said)))")
+    path = write_game(tmp_path, source)
+    replay = tidemill.load(path).replay(recorded[0], ticks=100)
+    assert replay.diverged_at is None
+    replay.step(None)
+    assert (replay.diverged_at, replay.tick) == (120, 150)
+    assert replay.singleton("Notes").said == ["hello", "hellohello"]
+    for words in (["sim"], ["run", "--display", "none"]):
+        outcome = command(*words, path, "--replay", recorded[0])
+        assert (outcome.code, outcome.err.count("\n")) == (0, 1)
+        assert "stop matching at tick 120" in outcome.err and "after tick 60" in outcome.err
+
+
+SHAPES = """
+class Stance(Enum):
+    %(members)s
+
+@player_input
+class Keys:
+    %(extra)s
+    lean: %(float)s = 0.1
+    gear: %(int)s = 1
+    stance: Stance = Stance.STAND
+
+    def sample(self, devices: Devices) -> None:
+        if devices.keyboard.d.pressed:
+            self.lean, self.gear, self.stance = 0.75, -3, Stance.CROUCH
+
+%(event)s
+@command
+class Plot:
+    %(extra)s
+    scale: %(float)s = 0.0
+    steps: tuple[%(float)s, %(float)s] = (0.0, 0.0)
+
+@on(Plot)
+def plot(order: Plot) -> None:
+    print(order.scale, order.steps)
+
+@system
+def tell(keys: Keys, time: Time) -> None:
+    if time.tick %% 10 == 5:
+        print(f"{keys.lean:.4f}", keys.gear, keys.stance.name)
+
+@view
+def draw(devices: Devices) -> None:
+    if devices.keyboard.t.down:
+        send(Plot(scale=0.5, steps=(1.25, -2.0)))
+"""
+
+
+def test_a_later_release_converts_inputs_and_commands_whose_layout_changed(tmp_path, monkeypatch):
+    old = {"members": "STAND = 0; CROUCH = 1", "float": "float", "int": "int8"}
+    old |= {"extra": "", "event": ""}
+    new = {"members": "CROUCH = 0; LIE = 1; STAND = 2", "float": "double", "int": "int"}
+    new |= {"extra": "added: int = 7", "event": "@event\nclass Added:\n    pass"}
+    file, script = tmp_path / "run.replay", "10 key d down\n12 key t\n20 key d up\n30 quit"
+    first = play(tmp_path, script, "--save-replay", file, game=write_game(tmp_path, SHAPES % old))
+    monkeypatch.setattr(replay_file, "engine_digest", lambda: "of a later release")
+    again = command("sim", write_game(tmp_path, SHAPES % new, "later.py"), "--replay", file)
+    lines = ["0.1000 1 STAND", "0.5 (1.25, -2.0)", "0.7500 -3 CROUCH", "0.1000 1 STAND"]
+    assert first.lines == again.lines == lines
+
+
 def test_other_files_are_refused_with_the_reason(game, recorded):
     data = recorded[0].read_bytes()
     records = read_recording(game, data).records
     for bad, reason in [
         (b"", "not a replay"),
-        (data.replace(MAGIC + b"\1", MAGIC + b"\7"), "version 7"),
+        (data.replace(MAGIC + bytes([VERSION]), MAGIC + b"\7"), "version 7"),
         (data[:-20] + bytes([data[-20] ^ 1]) + data[-19:], "damaged"),
         (head(game, 0) + block(b""), "no match"),
         (head(game, 0) + block(records[:-1] + bytes([records[-1] ^ 1])), "by tick 150"),
@@ -142,7 +223,11 @@ def test_the_file_of_a_run_that_was_killed_plays_what_it_has(game, recorded, cap
     assert "cut short" in capsys.readouterr().err
 
 
-def test_changed_bytes_never_crash_the_reader(game, recorded):
+@pytest.mark.parametrize("is_foreign", [False, True])
+def test_changed_bytes_never_crash_the_reader(game, recorded, is_foreign, request):
+    start = head(game, 0)
+    if is_foreign:
+        request.getfixturevalue("later_release")
     chance, data, refused = random.Random(1), recorded[0].read_bytes(), 0
     records = read_recording(game, data).records
     for attempt in range(1500):
@@ -150,9 +235,9 @@ def test_changed_bytes_never_crash_the_reader(game, recorded):
         for _ in range(chance.randint(1, 4)):
             at = chance.randrange(len(changed))
             changed[at : at + chance.randrange(3)] = chance.randbytes(chance.randrange(3))
-        sealed = head(game, 0) + block(changed) + block(b"") if attempt % 5 else bytes(changed)
+        sealed = start + block(changed) + block(b"") if attempt % 5 else bytes(changed)
         try:
             game.replay(sealed, threads=1)
         except (Problem, tidemill.Failure):
             refused += 1
-    assert refused > 1000
+    assert refused > 900

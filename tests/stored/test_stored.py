@@ -1,5 +1,6 @@
 """What an earlier release wrote opens whole. Its folder here never changes."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -50,4 +51,15 @@ def test_a_replay_plays_to_its_end(release):
 def test_a_replay_gives_each_kind_of_input_and_command(release):
     folder = release / "inputs"
     replay = tidemill.load(folder / "game.py").replay(folder / "run.replay")
+    assert replay.singleton("Notes").lines == expected_lines(folder)
+
+
+def test_the_first_replays_play_where_float_has_64_bits(tmp_path):
+    """Each `float` field compiles as a `double`, though its annotation also says `float`."""
+    folder = Path(__file__).parent / "0.1.0" / "inputs"
+    source = (folder / "game.py").read_text("utf-8")
+    source = source.replace("import Enum", "import Enum\nfrom typing import Annotated")
+    source = re.sub(r": float\b", ': Annotated[double, "float"]', source)
+    (tmp_path / "game.py").write_text(source, "utf-8")
+    replay = tidemill.load(tmp_path / "game.py").replay(folder / "run.replay")
     assert replay.singleton("Notes").lines == expected_lines(folder)

@@ -92,7 +92,8 @@ class Game:
     ) -> "Replay":
         """Play a file that `--save-replay` wrote, or its bytes, to the end or for some ticks.
 
-        It raises `Problem` if the replay is damaged or of another build.
+        It raises `Problem` if the replay is damaged or of another build of the game. One that
+        another version of Tidemill recorded is played, and `diverged_at` says where it differs.
         """
         from tidemill.runtime.replays import Replay
 

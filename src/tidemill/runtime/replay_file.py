@@ -5,10 +5,13 @@ describes the build, as JSON. The next ones are the engine's records, and an emp
 file. So a run that was killed leaves a replay of all but its last moments.
 """
 
+import inspect
 import json
 import os
+import re
 import struct
 import zlib
+from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -18,7 +21,7 @@ from tidemill.runtime.manifest import engine_digest
 from tidemill.runtime.problems import Problem
 
 MAGIC = b"Tidemill replay\n"
-VERSION = 1
+VERSION = 2  # Version 1 lacks the types of the turns.
 LARGEST_FILE = 1 << 30
 LARGEST_DESCRIPTION = 1 << 20
 MOST_NAMED = 5
@@ -34,6 +37,9 @@ class Recording(NamedTuple):
     records: bytes
     player: int  # Whose machine recorded it, or -1.
     is_whole: bool
+    version: int
+    is_foreign: bool  # Another version of Tidemill recorded it.
+    floats: bytes  # What version 1 needs in place of types.
 
 
 def block(data: bytes) -> bytes:
@@ -58,17 +64,38 @@ def _describe(game: Game) -> dict[str, Any]:
 
 
 def read_recording(game: Game, source: Source) -> Recording:
-    """Read a file or its bytes. Raise `Problem` unless it is a replay that this build can play."""
+    """Read a file or its bytes. Raise `Problem` unless it is a replay that this build can play.
+
+    A simulation ID covers the engine, so under another engine only the hashes can tell whether
+    the game is the same.
+    """
     name = "the replay" if isinstance(source, bytes) else os.fspath(source)
     try:
-        blocks = list(_blocks(source if isinstance(source, bytes) else _contents(name)))
+        data = source if isinstance(source, bytes) else _contents(name)
+        version, blocks = _version(data), list(_blocks(data))
         described = _description(blocks)
-        if described["engine"] == engine_digest() and described["simulation"] != game.simulation_id:
+        is_foreign = described["engine"] != engine_digest()
+        if not is_foreign and described["simulation"] != game.simulation_id:
             raise ValueError(_difference(described, _describe(game)))
     except (OSError, ValueError) as error:
         raise Problem(f"cannot play {name}: {getattr(error, 'strerror', None) or error}") from None
     player = described["player"] if 0 <= described["player"] < game.settings["max_players"] else -1
-    return Recording(name, b"".join(blocks[1:]), player, not blocks[-1])
+    records, floats = b"".join(blocks[1:]), b"".join(_float_fields(game)) if version == 1 else b""
+    return Recording(name, records, player, not blocks[-1], version, is_foreign, floats)
+
+
+def _float_fields(game: Game) -> Iterator[bytes]:
+    """List the fields that are declared with `float` or `double`, for `FirstTypes`."""
+    modules = {module.__name__: module for module in game.request.sources.modules}
+    scopes: list[object] = list(modules.values())
+    for scope in scopes:
+        classes = (value for value in vars(scope).values() if isinstance(value, type))
+        for kind in (each for each in classes if each.__module__ in modules and each not in scopes):
+            scopes.append(kind)
+            declared = (inspect.get_annotations(base) for base in kind.__mro__)
+            for name, annotation in ChainMap(*declared).items():
+                if words := re.findall(r"\b(?:float|double)\b", str(annotation)):
+                    yield f"{kind.__name__}\0{name}\0".encode() + bytes(["float" in words])
 
 
 def _contents(path: str) -> bytes:
@@ -80,12 +107,18 @@ def _contents(path: str) -> bytes:
     return data
 
 
+def _version(data: bytes) -> int:
+    if not data.startswith(MAGIC) or len(data) < len(MAGIC) + _NUMBER.size:
+        raise ValueError("it is not a replay; record one with `--save-replay`")
+    version: int = _NUMBER.unpack_from(data, len(MAGIC))[0]
+    if not 1 <= version <= VERSION:
+        known = f"this Tidemill reads 1 to {VERSION}; play it with a newer one"
+        raise ValueError(f"its format is version {version}, and {known}")
+    return version
+
+
 def _blocks(data: bytes) -> Iterator[bytes]:
     position = len(MAGIC) + _NUMBER.size
-    if not data.startswith(MAGIC) or len(data) < position:
-        raise ValueError("it is not a replay; record one with `--save-replay`")
-    if (version := _NUMBER.unpack_from(data, len(MAGIC))[0]) != VERSION:
-        raise ValueError(f"its format is version {version}, and this Tidemill reads {VERSION}")
     while position + _BLOCK.size <= len(data):
         size, checksum = _BLOCK.unpack_from(data, position)
         position += _BLOCK.size + size

@@ -74,12 +74,16 @@ class ReplayWriter:
 
 
 class Tape:
-    """A recording on a thread, whose match it makes."""
+    """A recording on a thread, whose match it makes. As a service, it watches the hashes."""
 
     def __init__(self, thread: GameThread, recorded: Recording) -> None:
         self._thread, self._recorded = thread, recorded
-        records = recorded.records
-        self.address = thread.call(playing.open_tape, records, len(records), recorded.player)
+        records, origin = recorded.records, (recorded.version, recorded.is_foreign)
+        self.address = thread.call(
+            playing.open_tape, records, len(records), recorded.player, *origin
+        )
+        thread.call(playing.declare_floats, self.address, recorded.floats, len(recorded.floats))
+        self._has_told = False
         self._state = mirror(playing.Tape).from_address(self.address)
         if not recorded.is_whole:
             say(f"{recorded.name} is cut short; playing what it has")
@@ -87,6 +91,25 @@ class Tape:
     @property
     def is_over(self) -> bool:
         return bool(self._state.is_over)
+
+    @property
+    def diverged_at(self) -> int | None:
+        return int(self._state.diverged) if self._state.diverged >= 0 else None
+
+    def before_frame(self, frame: int) -> None:
+        pass
+
+    def after_frame(self, frame: int) -> None:
+        self._tell_of_divergence()
+
+    def _tell_of_divergence(self) -> None:
+        if self.diverged_at is not None and not self._has_told:
+            self._has_told = True
+            say(
+                f"another version of Tidemill recorded {self._recorded.name}, and its hashes stop "
+                f"matching at tick {self.diverged_at}; the match may differ from the recorded one "
+                f"after tick {self._state.matched}"
+            )
 
     def start(self, launches: bool) -> None:
         """Make the match. If it `launches`, the thread's frames then play it."""
@@ -97,7 +120,7 @@ class Tape:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
-        """Turn the failures that are the file's fault into problems."""
+        """Turn the failures that are the file's fault into problems, and tell of divergence."""
         try:
             yield
         except Failure as failure:
@@ -108,6 +131,8 @@ class Tape:
             if reason is None:
                 raise
             raise Problem(f"cannot play {self._recorded.name}: {reason}") from None
+        finally:
+            self._tell_of_divergence()
 
     def close(self) -> None:
         """Free it and its match."""
@@ -135,6 +160,11 @@ class Replay(Inspection):
     def is_over(self) -> bool:
         """Whether every recorded tick has been played."""
         return self._tape.is_over
+
+    @property
+    def diverged_at(self) -> int | None:
+        """The first tick so far whose hash is not what another version of Tidemill recorded."""
+        return self._tape.diverged_at
 
     def step(self, ticks: int | None = 1) -> None:
         """Play some ticks, or with `None` all that are left, checking the recorded hashes."""

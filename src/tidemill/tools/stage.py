@@ -185,6 +185,7 @@ class Stage:
         self._tape = Tape(machine.thread, read_recording(machine.game, self._options.replay))
         machine.closing.callback(self._tape.close)
         self._tape.start(launches=True)
+        self.loop.services.append(self._tape)
         show_as_playing(machine.game, machine.thread)
 
     def _add_panels(self) -> None:

@@ -1,8 +1,10 @@
 """Playing back what `recording` wrote, from bytes that are not trusted."""
 
 from tidemill.engine.core.marks import export, native
+from tidemill.engine.core.numbers import uint64
 from tidemill.engine.core.raw import Bytes, bit_cast, code_of, free
 from tidemill.engine.frame.state import frame_state
+from tidemill.engine.replay.converting import Converter
 from tidemill.engine.replay.recording import Record
 from tidemill.engine.replay.turns import TurnCoder
 from tidemill.engine.state.hashing import hash_world
@@ -13,6 +15,7 @@ from tidemill.engine.world.host import MOST_UNHEARD
 from tidemill.engine.world.lifecycle import free_world, new_match
 from tidemill.engine.world.listening import forget_heard, waiting_calls
 from tidemill.engine.world.runner import runner, witness_tick
+from tidemill.engine.world.state import WorldState
 from tidemill.engine.world.tick import run_tick
 from tidemill.engine.world.turn import Turn
 
@@ -26,6 +29,11 @@ class Tape:
     """The match that it plays is the runner's. Any method may raise `Malformed` or `Diverged`."""
 
     source: Reader
+    version: int  # Of the file's format.
+    floats: Reader  # For `FirstTypes.restore_floats`.
+    is_foreign: bool  # Another engine recorded it, so its turns are converted and it may diverge.
+    matched: int  # The tick of the last recorded hash that the match had, or of its start.
+    diverged: int  # The tick of the first that it did not have, or -1.
     coder: TurnCoder
     turn: Turn  # The next, unless it is over.
     is_over: bool
@@ -42,12 +50,23 @@ class Tape:
             elif kind == Record.TURN:
                 self.coder.take(self.source, self.turn)
                 self.is_over = False
-            elif self.source.word() != hash_world(world):
-                raise Diverged(f"by tick {world.tick}")
+            else:
+                self._compare(world, self.source.word())
+
+    def _compare(self, world: WorldState, recorded: uint64) -> None:
+        if self.diverged >= 0:
+            return
+        if recorded == hash_world(world):
+            self.matched = world.tick
+        elif self.is_foreign:
+            self.diverged = world.tick
+        else:
+            raise Diverged(f"by tick {world.tick}")
 
     def _take_world(self) -> None:
         me, size = runner(), self.source.number()
         data = self.source.take(size)
+        self._take_types(data, size)
         world = new_match(0)
         try:
             load_world(world, data, size)
@@ -57,8 +76,23 @@ class Tape:
         if (old := me.match) is not None:
             free_world(old)
         me.match = world
+        if self.diverged < 0:
+            self.matched = world.tick
         forget_heard()
         self.coder.restart()
+
+    def _take_types(self, world: Bytes, world_size: int) -> None:
+        size = self.source.number() if self.version > 1 else 0
+        types = self.source.take(size)
+        if not self.is_foreign:
+            return
+        converter = Converter(runner().game)
+        self.coder.convert_with(converter)
+        if self.version > 1:
+            converter.open(types, size)
+        else:
+            floats = Reader(self.floats.data, self.floats.size)
+            converter.open_first_version(world, world_size, floats)
 
     def play(self, ticks: int, watched: bool) -> None:
         for left in range(ticks - 1, -1, -1):
@@ -74,12 +108,19 @@ class Tape:
 
 
 @export
-def open_tape(data: Bytes, size: int, player: int) -> Tape:
+def open_tape(data: Bytes, size: int, player: int, version: int, is_foreign: bool) -> Tape:
     """Get ready to `wind_tape` bytes that the host keeps. Views see the match as `player`."""
     tape = Tape()
     tape.source, tape.turn, runner().player = Reader(data, size), Turn(), player
+    tape.version, tape.is_foreign, tape.diverged = version, is_foreign, -1
     tape.coder.open(runner().game)
     return tape
+
+
+@export
+def declare_floats(tape: Tape, fields: Bytes, size: int) -> None:
+    """Give a tape of version 1 the fields that hold floats, in bytes that the host keeps."""
+    tape.floats = Reader(fields, size)
 
 
 @export

@@ -5,6 +5,7 @@ from enum import IntEnum
 from tidemill.engine.core.marks import export, native
 from tidemill.engine.core.numbers import uint64
 from tidemill.engine.core.raw import Bytes, bit_cast, code_of, free
+from tidemill.engine.replay.converting import put_types
 from tidemill.engine.replay.turns import TurnCoder
 from tidemill.engine.state.hashing import hash_world
 from tidemill.engine.state.saving import save_world
@@ -17,7 +18,7 @@ TICKS_BETWEEN_HASHES = 60
 
 
 class Record(IntEnum):
-    WORLD = 0  # A saved match, which replaces any before it.
+    WORLD = 0  # A saved match, which replaces any before it, and then the types of its turns.
     TURN = 1
     HASH = 2  # Of the match at this point.
 
@@ -34,6 +35,9 @@ class Recorder:
         saved = Output()
         save_world(saved, world)
         put_number(self.out, Record.WORLD)
+        put_run(self.out, saved.items, len(saved))
+        saved.clear()
+        put_types(saved, world.game)
         put_run(self.out, saved.items, len(saved))
         saved.release()
         self.world, self.tick, self.hashed = world, world.tick, world.tick

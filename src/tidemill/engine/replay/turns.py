@@ -5,6 +5,7 @@ from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes
 from tidemill.engine.net.inputs import InputForm
+from tidemill.engine.replay.converting import Converter
 from tidemill.engine.state.wire import Output, Reader, put_bytes, put_number, put_run
 from tidemill.engine.world.info import GameInfo
 from tidemill.engine.world.turn import Turn
@@ -20,9 +21,15 @@ class TurnCoder:
     form: InputForm
     host: int
     inputs: Buffer[uint8]
+    converter: Converter | None  # For a reader of another build's turns.
 
     def open(self, game: GameInfo) -> None:
         self.game, self.form = game, InputForm(game)
+
+    def convert_with(self, converter: Converter) -> None:
+        """Read another build's turns from the next `restart` on, and own the converter."""
+        self._release_form()
+        self.converter, self.form = converter, converter.inputs.recorded
 
     def restart(self) -> None:
         self.host = 0
@@ -58,7 +65,7 @@ class TurnCoder:
 
     def take(self, source: Reader, turn: Turn) -> None:
         """Read the next turn, or raise `Malformed`. The tick checks its commands' values."""
-        players = self.game.max_players
+        players, converter = self.game.max_players, self.converter
         turn.clear()
         head = source.below((players + 1) * INPUT_UNIT)
         if head & HAS_HOST:
@@ -68,15 +75,25 @@ class TurnCoder:
             change = source.below(2 * players)
             turn.add_presence(change >> 1, change & 1 != 0)
         for _ in range(source.count() if head & HAS_COMMANDS else 0):
-            event, sender = source.below(len(self.game.events)), source.below(players)
+            event, sender = source.below(1 << 31), source.below(players)
             target, size = source.number(), source.number()
-            turn.commands.add(event, sender, target, source.take(size), size)
+            if converter is None:
+                turn.commands.add(event, sender, target, source.take(size), size)
+            else:
+                converter.add_command(turn.commands, event, sender, target, source.take(size), size)
         for _ in range(head // INPUT_UNIT):
             player = source.below(players)
             last = self._input_of(player)
             self.form.take_change(source, last)
-            turn.add_input(self.game, player, last, False)
+            value = last if converter is None else converter.inputs.convert(last)
+            turn.add_input(self.game, player, value, False)
+
+    def _release_form(self) -> None:
+        if (converter := self.converter) is None:
+            self.form.release()
+        else:
+            converter.release()
 
     def release(self) -> None:
-        self.form.release()
+        self._release_form()
         self.inputs.release()

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from tidemill.engine.core.cells import Array, Header
 from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import int8, int16, int32, uint8, uint16, uint32
+from tidemill.engine.core.numbers import double, int8, int16, int32, uint8, uint16, uint32
 from tidemill.engine.core.raw import Bytes, Ptr, bit_cast, size_of
 from tidemill.engine.core.reflect import Kind, TypeInfo
 
@@ -112,6 +112,21 @@ def write_integer(info: Info, place: Bytes, value: int) -> None:
         place.cast(uint32)[0] = value
     else:
         place.cast(int)[0] = value
+
+
+def read_float(info: Info, place: Bytes) -> double:
+    """Load a float of either size."""
+    return (
+        place.cast(double)[0] if info[0].size == size_of(double) else double(place.cast(float)[0])
+    )
+
+
+def write_float(info: Info, place: Bytes, value: double) -> None:
+    """Store a float of either size, rounding it if need be."""
+    if info[0].size == size_of(double):
+        place.cast(double)[0] = value
+    else:
+        place.cast(float)[0] = float(value)
 
 
 def name_size(name: Bytes) -> int:

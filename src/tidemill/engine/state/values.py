@@ -34,6 +34,16 @@ def unpack(data: Bytes, size: int, info: Info, value: Bytes) -> None:
         decoder.release()
 
 
+def unpack_as(data: Bytes, size: int, stored: Info, info: Info, value: Bytes) -> None:
+    """Read what `pack` wrote for another type, converting it as a save would be."""
+    decoder = Decoder(data, size)
+    try:
+        if not _read(decoder, stored, info, value):
+            malformed("a value does not fit its type")
+    finally:
+        decoder.release()
+
+
 def save_value(out: Output, info: Info, value: Bytes) -> None:
     """Append a value and a description of its type."""
     start = len(out)
