@@ -3,6 +3,7 @@
 from tidemill.compiler.build import build_object, build_patch, optimised_ir
 from tidemill.compiler.check.program import Program
 from tidemill.compiler.codegen.llvm.target import Target
+from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.objects import History, Shader
 from tidemill.compiler.world import schedule
@@ -10,7 +11,6 @@ from tidemill.compiler.world.assembly import Assembly, assemble
 from tidemill.compiler.world.declarations import Declarations
 from tidemill.compiler.world.from_python import declare_python
 from tidemill.compiler.world.identity import simulation_id
-from tidemill.runtime.fingerprint import digest_value
 from tidemill.runtime.float_mode import in_standard_mode
 from tidemill.runtime.internal_errors import reporting_internal_errors
 from tidemill.runtime.manifest import ENTRY, Manifest, Request, engine_digest
@@ -19,9 +19,9 @@ from tidemill.runtime.sources import installed
 
 @in_standard_mode
 @reporting_internal_errors
-def check_game(request: Request, target: Target) -> Assembly:
+def check_game(request: Request, target: Target, capture: Capture | None = None) -> Assembly:
     """Check a game for a target, or raise `CompileError`."""
-    sources, front = request.sources, PythonFront()
+    sources, front = request.sources, PythonFront(capture=capture)
     for module in sources.modules:
         front.own.add(module.__name__)
         front.namespace(vars(module))
@@ -46,9 +46,11 @@ def check_game(request: Request, target: Target) -> Assembly:
 
 @in_standard_mode
 @reporting_internal_errors
-def compile_game(request: Request, target: Target, before: History | None = None) -> Manifest:
+def compile_game(
+    request: Request, target: Target, before: History | None = None, capture: Capture | None = None
+) -> Manifest:
     """Compile a game into one object, or as a patch on the history of its builds."""
-    game = check_game(request, target)
+    game = check_game(request, target, capture)
     program = game.program
     shaders = _shaders_of(game)
     identity = simulation_id(game, engine_digest())
@@ -59,7 +61,7 @@ def compile_game(request: Request, target: Target, before: History | None = None
         entry = ENTRY
         history = History({0: build_object(program, game.checked, {entry: game.entry}, target)})
     own = {module.__name__ for module in request.sources.modules}
-    constants = program.python.constants
+    constants, capture = program.python.constants, program.python.capture
     return Manifest(
         history,
         entry,
@@ -67,7 +69,8 @@ def compile_game(request: Request, target: Target, before: History | None = None
         [str(found) for found in program.diagnostics if found.severity == "warning"],
         identity,
         [key for key in constants if key[0] in own],
-        {key: digest_value(value) for key, value in constants.items() if key[0] not in own},
+        capture.reads,
+        capture.digest(),
         [tuple(shader) for shader in shaders],
         game.outline,
     )

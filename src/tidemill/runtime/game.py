@@ -155,6 +155,6 @@ class Game:
 
 
 def _is_same(first: object, second: object) -> bool:
-    from tidemill.runtime.fingerprint import digest_value
+    from tidemill.compiler.frontend.python.capture import digest_value
 
     return digest_value(first) == digest_value(second)

@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.core.marks import traits_of
 from tidemill.engine.world.declare import Declared
 from tidemill.runtime.inspection import Inspection
 from tidemill.runtime.match import Match, store
-from tidemill.runtime.sources import text_of
 from tidemill.runtime.threads import GameThread
 
 if TYPE_CHECKING:

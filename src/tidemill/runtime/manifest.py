@@ -3,21 +3,19 @@
 import marshal
 import os
 import re
-import sys
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache as remembered
 from typing import Any, NamedTuple
 
 from tidemill._home import ENGINE
 from tidemill.compiler.codegen.llvm.target import Target
+from tidemill.compiler.frontend.python.capture import Capture, Read
 from tidemill.compiler.objects import Built, History
 from tidemill.runtime import cache
-from tidemill.runtime.fingerprint import digest_sources, digest_value
 from tidemill.runtime.sources import Sources, prefab_files
 
 ENTRY = "describe_game"
-VERSION = 1
+VERSION = 2
 
 
 class Request(NamedTuple):
@@ -42,7 +40,8 @@ class Manifest:
     warnings: list[str]
     simulation_id: int
     constants: list[tuple[str, str]]  # The module-level values that were read, by module and name.
-    borrowed: dict[tuple[str, str], str]  # A digest of each that was a library's.
+    reads: list[Read]  # What the compiler asked of its capture, beyond what the key covers.
+    captured: str  # The capture's digest after those.
     shaders: list[tuple[Any, ...]]  # The fields of each `Shader`.
     outline: list[tuple[int, str]]  # The depth and name of each entity of a starting prefab.
 
@@ -60,12 +59,6 @@ class Manifest:
         fields = marshal.loads(data)
         return Manifest(**fields | {"history": History.from_bytes(fields["history"])})
 
-    def is_current(self) -> bool:
-        return all(
-            digest_value(getattr(sys.modules.get(module), name, None)) == digest
-            for (module, name), digest in self.borrowed.items()
-        )
-
 
 @remembered
 def engine_digest() -> str:
@@ -78,21 +71,30 @@ def engine_digest() -> str:
     return cache.digest(*sorted(texts))
 
 
-def _is_cacheable(sources: Sources) -> bool:
-    """A notebook has no file, and a Tide game's assets are read as it compiles."""
-    if sources.modules:
-        return all(os.path.isfile(vars(each).get("__file__") or "") for each in sources.modules)
-    for path in sources.files:
-        with open(path, "rb") as file:
-            if re.search(rb"\basset\b", file.read()):
-                return False
-    return True
+def _capture(sources: Sources) -> Capture:
+    capture = Capture(sources.modules)
+    capture.add([(entry.kind, entry.target, entry.options) for entry in sources.declared])
+    return capture
 
 
-def _prefabs(request: Request) -> Iterator[str | bytes]:
-    for path in request.prefabs():
-        with open(path, "rb") as file:
-            yield from (path, file.read())
+def _files_digest(request: Request) -> str | None:
+    """Digest the Tide files and prefabs, or give `None` for a game that cannot be cached.
+
+    A notebook has no file, and Tide's assets are read as it compiles.
+    """
+    sources, contents = request.sources, list[str | bytes]()
+    if not all(os.path.isfile(vars(each).get("__file__") or "") for each in sources.modules):
+        return None
+    for path in (*(() if sources.modules else sources.files), *request.prefabs()):
+        try:
+            with open(path, "rb") as file:
+                text = file.read()
+        except OSError:
+            return None
+        if re.search(rb"\basset\b", text):
+            return None
+        contents += (path, text)
+    return cache.digest(*contents)
 
 
 def manifest_for(request: Request, target: Target, patched: bool = False) -> Manifest:
@@ -101,12 +103,13 @@ def manifest_for(request: Request, target: Target, patched: bool = False) -> Man
     One that is `patched` reuses what it can of its last build. That may leave old code in it, so
     it is not for shipping.
     """
-    sources, key = request.sources, ""
+    sources = request.sources
     terms = VERSION, cache.compiler_digest(target), engine_digest(), patched, *request[1:]
-    if _is_cacheable(sources):
-        key = cache.digest(*terms, digest_sources(sources), *_prefabs(request))
-        data = cache.fetch(key)
-        if data and (found := Manifest.from_bytes(data)).is_current():
+    capture, files = _capture(sources), _files_digest(request)
+    key = cache.digest(*terms, capture.digest(), files)
+    if files and (data := cache.fetch(key)):
+        found = Manifest.from_bytes(data)
+        if capture.repeats(found.reads, found.captured):
             return found
     from tidemill.runtime.compiling import compile_game
 
@@ -114,8 +117,9 @@ def manifest_for(request: Request, target: Target, patched: bool = False) -> Man
     if patched:
         data = cache.fetch(history_key)
         before = History.from_bytes(data) if data else History()
-    made = compile_game(request, target, before)
-    if key:
+    made = compile_game(request, target, before, capture)
+    # The compiler reads Tide's files for itself, and they may have been edited meanwhile.
+    if files and capture.is_complete and files == _files_digest(request):
         cache.store(key, made.to_bytes())
     if patched:
         cache.store(history_key, made.history.to_bytes())

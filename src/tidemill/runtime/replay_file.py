@@ -15,7 +15,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tidemill.runtime.fingerprint import digest_value
+from tidemill.compiler.frontend.python.capture import digest_value
 from tidemill.runtime.game import Game
 from tidemill.runtime.manifest import engine_digest
 from tidemill.runtime.problems import Problem

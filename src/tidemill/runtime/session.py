@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
+from tidemill.compiler.frontend.python.capture import digest_value
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net import driver, pace
 from tidemill.engine.net.protocol import CONSTANT_DIGEST_SIZE
 from tidemill.engine.net.requests import Wish
 from tidemill.engine.net.setup import Setup
 from tidemill.engine.world.info import GameInfo
-from tidemill.runtime.fingerprint import digest_value
 from tidemill.runtime.game import Game
 from tidemill.runtime.library import provide
 from tidemill.runtime.manifest import Manifest, Request

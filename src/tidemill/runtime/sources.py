@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from tidemill._home import EXAMPLES, is_tidemills
+from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.frontend.python.libraries import is_installed
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, did_you_mean
 from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
@@ -225,12 +226,6 @@ def read_text(path: str) -> str:
             return file.read()
     except OSError:
         return ""
-
-
-def text_of(path: str) -> str:
-    """Return a module's text as the compiler will read it."""
-    linecache.checkcache(path)
-    return "".join(linecache.getlines(path))
 
 
 def _imports_of(module: ModuleType) -> Iterator[str]:

@@ -16,11 +16,11 @@ from pathlib import Path
 
 from tidemill._home import PACKAGE
 from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.engine.assets import ASSETS
 from tidemill.runtime import cache, gpu, units
 from tidemill.runtime.manifest import Request, manifest_for
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.sources import text_of
 from tidemill.tools import shipped
 from tidemill.tools.arguments import Options
 from tidemill.tools.loading import request_for

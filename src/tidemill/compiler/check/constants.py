@@ -91,6 +91,7 @@ class _Capturer:
     def __init__(self, body: Body, span: Span, name: str) -> None:
         self.body = body
         self.program = body.program
+        self.capture = body.program.python.capture
         self.span = span
         self.name = name
         self.visiting: set[int] = set()
@@ -190,6 +191,7 @@ class _Capturer:
         return joined
 
     def build(self, value: Any, kind: Type) -> ir.Expr:
+        self.capture.use(value)
         value = _plain(value)
         match kind:
             case types.Union():
@@ -226,8 +228,7 @@ class _Capturer:
 
     def _fields(self, value: Any, kind: types.Class) -> dict[str, Any]:
         if describe := getattr(kind.decl.traits.get("live"), "__capture__", None):
-            if isinstance(value, set | frozenset):
-                value = sorted(value, key=_sort_key)
+            value = self.capture.container(value)
             return dict(describe(list(value) if _is_array(value) and value.ndim > 1 else value))
         if shapes.trait(kind, "typed_dict") and isinstance(value, dict):
             required = {f.name for f in kind.fields if not f.options.get("optional")}
@@ -237,7 +238,7 @@ class _Capturer:
             return value
         if type(value).__name__ != kind.decl.name:
             raise coercion.mismatch(self.body, self.infer(value), kind, self.span, "")
-        return {f.name: getattr(value, f.name) for f in kind.fields if hasattr(value, f.name)}
+        return self.capture.attributes(value, (field.name for field in kind.fields))
 
     def _instance(self, value: Any, wanted: types.Class) -> ir.Expr:
         key = (id(value), wanted)
@@ -263,6 +264,8 @@ class _Capturer:
         [item] = kind.arguments
         count = ir.integer(len(items), types.INT32)
         data = ir.Data(kind, [count, count], source=items, name=self.name)
+        if isinstance(items, list | tuple):
+            self.capture.use(*items)
         if isinstance(items, bytes) and item is types.UINT8:
             data.items = items
         elif item.name in _CODES and (packed := _packed(items, _CODES[item.name])) is not None:
@@ -277,16 +280,3 @@ def _packed(items: Any, code: str) -> bytes | None:
         return array.array(code, items.tolist() if _is_array(items) else list(items)).tobytes()
     except (OverflowError, TypeError):
         return None
-
-
-def _sort_key(item: Any) -> Any:
-    """Order any items alike on every run, and numbers, text and tuples as `sorted` would."""
-    if isinstance(item, tuple):
-        return 2, [_sort_key(part) for part in item]
-    if isinstance(item, enum.Enum):
-        return _sort_key(item.value)
-    return (
-        (0, item)
-        if isinstance(item, int | float)
-        else (1, item if isinstance(item, str) else repr(item))
-    )

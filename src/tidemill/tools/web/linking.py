@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.objects import ENTRY_PREFIX, Built
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
@@ -18,7 +19,6 @@ from tidemill.runtime import cache
 from tidemill.runtime.imports import symbol_of
 from tidemill.runtime.manifest import ENTRY, Manifest, Request, manifest_for
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.sources import text_of
 from tidemill.runtime.units import units_for
 
 Entry = Callable[..., Any]

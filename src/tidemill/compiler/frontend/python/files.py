@@ -1,11 +1,11 @@
 """Finding the text of a live function or class."""
 
 import ast
-import linecache
 from collections.abc import Iterator
 from functools import cache, cached_property
 from types import CodeType
 
+from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.frontend.python.convert import AnyFunction, Converter
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.limits import DEEPEST, allow_deepest, too_deep
@@ -22,8 +22,7 @@ class File:
 
     @cached_property
     def source(self) -> Source:
-        linecache.checkcache(self.path)
-        return Source(self.path, "".join(linecache.getlines(self.path)), self.trusted)
+        return Source(self.path, text_of(self.path), self.trusted)
 
     @cached_property
     def converter(self) -> Converter:

@@ -16,7 +16,9 @@ from typing import Any, Literal
 
 from tidemill._home import ENGINE
 from tidemill.compiler.frontend.python import aliases, classes, libraries, protocols
+from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.files import File, engine_file
+from tidemill.compiler.frontend.python.live_parts import closed_over
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -48,10 +50,12 @@ def engine_object(path: str) -> Any:
 class PythonFront:
     """Gives each live object one symbol, and notes what the build has read.
 
-    `trusted` names modules, beside the engine's, that have its rights.
+    `trusted` names modules, beside the engine's, that have its rights. `capture` is of the game's
+    modules, and must hear of every live value that the build depends on.
     """
 
-    def __init__(self, trusted: Iterable[str] = ()) -> None:
+    def __init__(self, trusted: Iterable[str] = (), capture: Capture | None = None) -> None:
+        self.capture = capture or Capture()
         self.trusted = set(trusted)
         self.own: set[str] = set()  # Modules that are the game's even though they are installed.
         self.files: dict[str, File] = {}
@@ -111,6 +115,7 @@ class PythonFront:
         """Return what a value means to compiled code. `span` is blamed if it means nothing."""
         if id(value) in self._symbols:
             return self._symbols[id(value)][1]
+        self.capture.use(value)
         if (origin := typing.get_origin(value)) not in (None, value):
             if not hasattr(value, "__args__"):  # A bare `typing.List`.
                 return self.symbol_of(origin, span)
@@ -144,6 +149,7 @@ class PythonFront:
             if not isinstance(value, FunctionType) or hasattr(value, "dispatch"):
                 raise libraries.refuse_wrapped(value, span)
             return self._free_function(value)
+        self.capture.use_definition(value)
         home = self.namespace(self._globals_of(value))
         symbol = self._unique(f"{module}.{value.__qualname__}")
         if typing.is_typeddict(value):
@@ -157,6 +163,7 @@ class PythonFront:
     def _protocol(self, protocol: type) -> Symbol:
         if not self._is_games(protocol.__module__):
             return Builtin("Any")
+        self.capture.use_definition(protocol)
 
         @cache
         def implementers() -> list[ClassDecl]:
@@ -231,9 +238,10 @@ class PythonFront:
     ) -> FunctionDecl:
         """Declare one function."""
         inner = self._written(function)
+        self.capture.use_definition(inner)
         code = inner.__code__
         module = self.namespace(inner.__globals__)
-        home = module.within(_closed_over(inner) | _type_parameters(inner, owner))
+        home = module.within(closed_over(inner) | _type_parameters(inner, owner))
         file = self.file(code.co_filename, home.dialect.trusted)
         merged = {**(traits or {}), **traits_of(inner), **traits_of(function), "live": function}
         if owner and "effect" in owner.traits:
@@ -291,16 +299,6 @@ def _is_stub(variant: Any) -> bool:
     code = inspect.unwrap(getattr(variant, "__func__", variant)).__code__
     steps = dis.get_instructions(code)
     return all(step.argval is None or step.opname == "RESUME" for step in steps)
-
-
-def _closed_over(function: FunctionType) -> dict[str, Any]:
-    values = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
-        try:
-            values[name] = cell.cell_contents
-        except ValueError:
-            continue
-    return values
 
 
 def _type_parameters(function: FunctionType, owner: ClassDecl | None) -> dict[str, Any]:

@@ -50,7 +50,7 @@ _USE_TIME = "take a `Time` parameter in a system, or read `Frame.dt` in a view"
 FIXES = {
     "random": "use `Random`, as in `Random.next_float()`, so that every machine rolls alike",
     "time": _USE_TIME,
-    "datetime": _USE_TIME,
+    "datetime": "use `Date.now()` in a view or another local function",
     "asyncio": "use `await Wait.seconds(1)`, and start a task by calling it",
     "io": _USE_STORAGE,
     "pathlib": _USE_STORAGE,

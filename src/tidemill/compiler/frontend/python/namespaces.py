@@ -6,6 +6,7 @@ import ast
 import builtins
 from collections.abc import Iterable
 from functools import cached_property
+from importlib.util import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from tidemill.compiler.frontend.python import libraries
@@ -54,6 +55,8 @@ class Globals:
             scope = next((s for s in scopes if name in s), None) or self._deferred(name)
             if name not in scope:
                 return None
+            if scope is self.values or scope is vars(builtins):
+                self.front.capture.use_global(scope, name)
             self._found[name] = self._symbol(name, scope[name], span)
         return self._found[name]
 
@@ -75,10 +78,14 @@ class Globals:
     def _deferred(self, name: str) -> dict[str, Any]:
         """Run an import that was put off for the type checker, or that a lazy module offers."""
         if name in self.values.get("__all__", ()) and "__getattr__" in self.values:
+            self.front.capture.use_global(self.values, name)
             return {name: self.values["__getattr__"](name)}
         statement = self.file.deferred_import(name)
         if statement is None:
             return {}
         scope = {key: self.values.get(key) for key in ("__name__", "__package__")}
         exec(compile(ast.Module([statement], []), self.file.path, "exec"), scope)
+        if isinstance(statement, ast.ImportFrom):
+            written = "." * statement.level + (statement.module or "")
+            self.front.capture.use_import(resolve_name(written, scope["__package__"]))
         return scope

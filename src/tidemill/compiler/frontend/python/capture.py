@@ -1,0 +1,245 @@
+"""All that a Python game's top level made, which the compiler reads and the cache is keyed by.
+
+A top level may compute anything, from files or the environment, so a game's text is not enough.
+A `Capture` walks everything that the game's modules reach and digests it, with no checker. The
+compiler then takes live values only by way of that capture, and each is of one of three sorts:
+
+- It was walked, so it is in the key.
+- It takes code to get, as a property or a library's constant does. The capture notes the `Read`
+  and digests the result, and a cached start repeats it.
+- The capture cannot see into it, or never met it. Then the build is not kept.
+"""
+
+import builtins
+import linecache
+import sys
+import typing
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from hashlib import blake2b
+from types import EllipsisType, FunctionType, ModuleType, NoneType
+from typing import Any
+
+from tidemill.compiler.frontend.python import libraries
+from tidemill.compiler.frontend.python.live_parts import closed_over, in_order, parts_of, state_of
+
+Read = tuple[int, str]  # An object's number in the walk, and the name of an attribute.
+
+ABSENT: Any = object()
+_PROTOTYPE = "default_factory()"  # As a read's name: what a `defaultdict` gives for a new key.
+_SCALARS = frozenset((NoneType, EllipsisType, bool, int, float, complex, str, bytes, range))
+# These differ from run to run. The compiler ignores a class's, and a module's is a `Read`.
+_UNSTEADY = ("__builtins__", "__doc__", "__tidemill__", "__warningregistry__", "__slotnames__")
+
+
+def text_of(path: str) -> str:
+    """Return a module's text as the compiler will read it."""
+    linecache.checkcache(path)
+    return "".join(linecache.getlines(path))
+
+
+def digest_value(value: object) -> str:
+    """Digest some data alike on every machine. Functions, classes and modules go by name."""
+    capture = Capture(definitions=False)
+    capture.add(value)
+    return capture.digest()
+
+
+def _is_tidemills(module: str) -> bool:
+    """Say whether a module is covered by the digests of the engine and the compiler."""
+    return module.partition(".")[0] == "tidemill" and not module.startswith("tidemill.examples")
+
+
+class Capture:
+    """A walk over live objects. Two with one digest have numbered their objects alike."""
+
+    def __init__(self, modules: Sequence[ModuleType] = (), definitions: bool = True) -> None:
+        self.is_complete = True  # Whether the digest covers all that the compiler has taken.
+        self._own = {module.__name__ for module in modules}
+        self._definitions = definitions
+        self._hasher = blake2b(digest_size=16)
+        self._objects: list[Any] = []  # By number. Holding them keeps their `id`s apart.
+        self._numbers: dict[int, int] = {}
+        self._opaque: set[int] = set()
+        self._states: dict[int, dict[str, Any]] = {}  # Of instances, and of the game's globals.
+        self._modules: dict[int, ModuleType] = {}  # By their globals.
+        self._has_state: dict[type, bool] = {}
+        self._texts: dict[str, str] = {}
+        self._results: dict[Read, Any] = {}
+        if definitions:
+            self.add([builtins, *modules])
+
+    def digest(self) -> str:
+        return self._hasher.hexdigest()
+
+    @property
+    def reads(self) -> list[Read]:
+        return list(self._results)
+
+    def repeats(self, reads: Iterable[Read], digest: str) -> bool:
+        """Make the reads of an earlier build, and say whether they give what they gave then."""
+        try:
+            for number, name in reads:
+                self._read(self._objects[number], name)
+        except Exception:  # The game's own code may raise anything, and the compiler will meet it.
+            return False
+        return self.digest() == digest
+
+    def use(self, *values: object) -> None:
+        """Note that the compiler looks into some values."""
+        if self._opaque and not self._opaque.isdisjoint(map(id, values)):
+            self.is_complete = False
+
+    def use_definition(self, definition: type | FunctionType) -> None:
+        """Note that the compiler declares a class or a function."""
+        home = _home_of(definition)
+        was_walked = id(definition) in self._numbers and self._is_games(home)
+        if not (was_walked or _is_tidemills(home)):
+            self.is_complete = False
+        self.use(definition)
+
+    def use_global(self, values: dict[str, Any], name: str) -> None:
+        """Note that the compiler looks a name up in a module's globals."""
+        if name in self._states.get(id(values), ()) or _is_tidemills(values.get("__name__", "")):
+            return
+        if module := self._modules.get(id(values)):
+            self._read(module, name)
+        else:
+            self.is_complete = False
+
+    def use_import(self, module: str) -> None:
+        """Note that the compiler takes a name from a module, by an import that the game put off."""
+        if self._is_games(module) and module not in self._own:
+            self.is_complete = False
+
+    def attributes(self, value: object, names: Iterable[str]) -> dict[str, Any]:
+        """Return those of some attributes that an instance has."""
+        state, found = self._states.get(id(value), {}), {}
+        for name in names:
+            is_stored = name in state and not isinstance(getattr(type(value), name, None), property)
+            found[name] = state[name] if is_stored else self._read(value, name)
+        return {name: held for name, held in found.items() if held is not ABSENT}
+
+    def container(self, value: Any) -> Any:
+        """Return a container for one of the engine's `__capture__` methods to take apart."""
+        if id(value) in self._states and self._is_games(type(value).__module__):
+            self.is_complete = False  # Its own methods will run.
+        if isinstance(value, defaultdict) and value.default_factory:
+            return defaultdict(partial(self._read, value, _PROTOTYPE), value)
+        return in_order(value) if isinstance(value, set | frozenset) else value
+
+    def _read(self, owner: Any, name: str) -> Any:
+        number = self._numbers.get(id(owner))
+        if number is not None and (number, name) in self._results:
+            return self._results[number, name]
+        result = owner.default_factory() if name == _PROTOTYPE else getattr(owner, name, ABSENT)
+        if number is not None:  # Any other is the engine's, or was made from what was walked.
+            self._results[number, name] = result
+            self.add(result)
+        return result
+
+    def add(self, root: object) -> None:
+        """Walk a value, and digest all that it reaches."""
+        pending, words = [root], []
+        while pending:
+            value = pending.pop()
+            if type(value) in _SCALARS:
+                word = hex(value) if type(value) is int else repr(value)
+            elif id(value) in self._numbers:
+                word = f"again {self._numbers[id(value)]}"  # Compiled code sees sharing too.
+            else:
+                self._numbers[id(value)] = len(self._objects)
+                self._objects.append(value)
+                parts = self._parts(value)
+                word = f"{type(value).__qualname__} {len(parts)}"
+                pending += parts
+            words.append(f"{len(word)}:{word}")
+        self._hasher.update("".join(words).encode(errors="surrogatepass"))
+
+    def _is_games(self, module: str) -> bool:
+        return module in self._own or not (_is_tidemills(module) or libraries.is_installed(module))
+
+    def _parts(self, value: Any) -> list[object]:
+        kind = type(value)
+        try:
+            if kind is FunctionType:
+                return self._function(value)
+            if issubclass(kind, type):
+                return self._class(value)
+            if issubclass(kind, ModuleType):
+                self._modules[id(vars(value))] = value
+                return self._globals(vars(value))
+            if (parts := self._instance(value)) is not None:
+                return parts
+        except Exception:  # A game's `__repr__`, or a lazy alias, may raise anything.
+            pass
+        self._opaque.add(id(value))
+        return [kind]
+
+    def _instance(self, value: Any) -> list[object] | None:
+        kind = type(value)
+        if kind not in self._has_state:  # A library's may keep theirs anywhere.
+            home = kind.__module__
+            is_plain = home == "dataclasses" or _is_tidemills(home) or self._is_games(home)
+            self._has_state[kind] = is_plain and home != "builtins"
+        parts = parts_of(value)
+        if self._has_state[kind]:
+            state = self._states[id(value)] = state_of(value)
+            return [kind, *(parts or ()), " ".join(state), *state.values()]
+        return parts if parts is None or kind.__module__ == "builtins" else [kind, *parts]
+
+    def _globals(self, values: dict[str, Any]) -> list[object]:
+        name = values.get("__name__", "")
+        if not (self._definitions and self._is_games(name)):
+            return [name]
+        if id(values) in self._states:
+            return [self._states[id(values)]]
+        state = self._states[id(values)] = _steady(values)
+        self._objects.append(values)
+        return [state, *self._file(values.get("__file__") or "")]
+
+    def _file(self, path: str) -> list[object]:
+        if path in self._texts:
+            return [path]
+        return [path, self._texts.setdefault(path, text_of(path))]
+
+    def _class(self, cls: type) -> list[object]:
+        home = cls.__module__
+        name: list[object] = [home, cls.__qualname__]
+        if not (self._definitions and self._is_games(home)):
+            return name
+        module = None if home in self._own else sys.modules.get(home)
+        return [*name, module, type(cls), *cls.__bases__, _steady(vars(cls))]
+
+    def _function(self, function: FunctionType) -> list[object]:
+        code, home = function.__code__, _home_of(function)
+        name: list[object] = [function.__module__, function.__qualname__]
+        # What the engine makes at run time closes over values, which are compiled with it.
+        is_read = self._is_games(home) or (_is_tidemills(home) and "<" in code.co_qualname)
+        if not (self._definitions and is_read) or code.co_filename == "<string>":
+            return [*name, vars(function).get("__wrapped__")]
+        return [
+            *(*name, code.co_qualname, code.co_firstlineno),
+            repr([*code.co_positions()]) if code.co_name == "<lambda>" else None,
+            *self._file(code.co_filename),
+            *self._globals(function.__globals__),
+            *(function.__defaults__, function.__kwdefaults__, closed_over(function)),
+            *(vars(function), _annotations_of(function), *typing.get_overloads(function)),
+        ]
+
+
+def _home_of(definition: type | FunctionType) -> str:
+    """Name the module that a definition is written in, whatever a decorator has called it."""
+    if isinstance(definition, type):
+        return definition.__module__
+    return str(definition.__globals__.get("__name__", ""))
+
+
+def _annotations_of(function: FunctionType) -> object:
+    """From Python 3.14 they are made on demand, which can fail, so give what makes them."""
+    return getattr(function, "__annotate__", None) or function.__annotations__
+
+
+def _steady(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name not in _UNSTEADY}

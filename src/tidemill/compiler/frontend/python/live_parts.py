@@ -1,0 +1,113 @@
+"""What the live objects of Python's own types are made of, as far as compiled code can tell."""
+
+import enum
+import inspect
+import sys
+import typing
+from collections import deque
+from functools import cached_property, partial
+from hashlib import blake2b
+from types import FunctionType, MappingProxyType, MemberDescriptorType, MethodType
+from typing import Any
+
+from tidemill.compiler.frontend.python.libraries import public_name
+
+_SEQUENCES = (list, tuple, deque, bytearray)
+_MAPPINGS = (dict, MappingProxyType)
+_KNOWN_MODULES = {"builtins", "functools", "numpy", "types", "typing"}
+_ALIAS_PARTS = (
+    *("__name__", "__constraints__", "__supertype__"),
+    *("__forward_arg__", "__value__", "__type_params__"),
+)
+_SCALAR_TEXT: dict[type, Any] = {
+    int: hex,
+    float: float.__repr__,
+    str: str.__repr__,
+    bytes: bytes.__repr__,
+}
+
+
+def parts_of(value: Any) -> list[object] | None:
+    """List what a container, a number, a wrapper or an annotation holds. Others give `None`."""
+    if isinstance(value, _SEQUENCES):
+        return [getattr(value, "maxlen", None), *value]
+    if isinstance(value, _MAPPINGS):
+        return [getattr(value, "default_factory", None), *value.keys(), *value.values()]
+    kind = type(value)
+    if kind.__base__ is object and kind.__module__.partition(".")[0] not in _KNOWN_MODULES:
+        return None  # The usual case, which is spared the tests below.
+    if isinstance(value, set | frozenset):
+        return in_order(value)
+    numpy = sys.modules.get("numpy")
+    if numpy and isinstance(value, numpy.ndarray | numpy.generic):
+        data = value.tolist() if value.dtype.hasobject else blake2b(value.tobytes()).digest()
+        return [str(value.dtype), value.shape, data]
+    for base, spell in _SCALAR_TEXT.items():
+        if isinstance(value, base):
+            return [spell(value)]
+    return _wrapped_by(value)
+
+
+def _wrapped_by(value: Any) -> list[object] | None:
+    match value:
+        case property():
+            return [value.fget, value.fset]
+        case cached_property():
+            return [value.func]
+        case staticmethod() | classmethod():
+            return [value.__func__, vars(value).get("__traits__")]
+        case MethodType():
+            return [value.__func__, value.__self__]
+        case partial():
+            return [value.func, value.args, value.keywords]
+        case enum.Enum():
+            return [value.name, value.value]
+    if (origin := typing.get_origin(value)) not in (None, value):
+        return [origin, *typing.get_args(value)]
+    if type(value).__module__ == "typing":
+        return [getattr(value, name, None) for name in _ALIAS_PARTS]
+    return [public_name(value)] if inspect.isroutine(value) else None
+
+
+def state_of(value: Any) -> dict[str, Any]:
+    """Return the attributes that an instance stores, without running any of its code."""
+    kind = type(value)
+    state = dict(vars(value)) if kind.__dictoffset__ else {}
+    if isinstance(value, tuple):
+        state |= zip(getattr(kind, "_fields", ()), value)
+    for base in kind.__mro__ if hasattr(kind, "__slots__") else ():
+        for name, slot in vars(base).items() if vars(base).get("__slots__") else ():
+            if isinstance(slot, MemberDescriptorType):
+                try:
+                    state[name] = slot.__get__(value)
+                except AttributeError:
+                    continue
+    return state
+
+
+def closed_over(function: FunctionType) -> dict[str, Any]:
+    """Return the variables that a function takes from those around it, if they have values."""
+    values = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        try:
+            values[name] = cell.cell_contents
+        except ValueError:
+            continue
+    return values
+
+
+def in_order(items: set[Any] | frozenset[Any]) -> list[Any]:
+    """Order any items alike on every run, and numbers, text and tuples as `sorted` would."""
+    return sorted(items, key=_sort_key)
+
+
+def _sort_key(item: Any) -> Any:
+    if isinstance(item, tuple):
+        return 2, [_sort_key(part) for part in item]
+    if isinstance(item, enum.Enum):
+        return _sort_key(item.value)
+    if isinstance(item, frozenset):
+        return 3, sorted(map(_sort_key, item))
+    if isinstance(item, int | float):
+        return 0, item
+    return 1, item if isinstance(item, str) else repr(item)
