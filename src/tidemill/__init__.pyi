@@ -173,11 +173,12 @@ from tidemill.engine.audio.clips import Clip as Clip
 from tidemill.engine.audio.clips import Sound as Sound
 from tidemill.engine.files.api import File as File
 from tidemill.engine.files.api import Directory as Directory
-from tidemill.engine.files.api import Path as Path
+from tidemill.engine.files.paths import Path as Path
 from tidemill.engine.files.calls import FileError as FileError
 from tidemill.engine.files.calls import Fault as Fault
 from tidemill.engine.files.json import Json as Json
 from tidemill.engine.files.storage import Storage as Storage
+from tidemill.engine.files.slots import SaveSlot as SaveSlot
 from tidemill.engine.content.tile_maps import TileMap as TileMap
 from tidemill.engine.content.tile_maps import MapObject as MapObject
 from tidemill.engine.content.models import Model as Model
@@ -185,6 +186,7 @@ from tidemill.engine.content.models import ModelVertex as ModelVertex
 from tidemill.engine.content.documents import load_text as load_text
 from tidemill.engine.content.documents import load_bytes as load_bytes
 from tidemill.engine.frame.application import Application as Application
+from tidemill.engine.frame.dates import Date as Date
 from tidemill.tools.entry import run as run
 from tidemill.engine.net.reasons import DisconnectReason as DisconnectReason
 from tidemill.engine.net.reasons import SessionState as SessionState

@@ -110,7 +110,8 @@ def test_python_plays_a_game_with_the_same_flags(tmp_path):
 def test_a_new_game_passes_its_own_test_and_is_never_overwritten(tmp_path):
     folder = tmp_path / "Mes jeux" / "l'été"
     assert tidemill("new", folder).code == 0
-    assert 'title="l\'été"' in (folder / "main.py").read_text("utf-8")
+    settings = r'title="l\'été", app_id="l-été-[0-9a-f]{8}"'
+    assert re.search(settings, (folder / "main.py").read_text("utf-8"))
     subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=folder, check=True)
     (folder / "main.py").write_text("mine")
     assert tidemill("new", folder).code == 1

@@ -14,10 +14,12 @@ from hashlib import blake2b
 
 from tidemill._home import PACKAGE
 from tidemill.compiler.codegen.llvm.target import Target, llvm, optimisation_level
+from tidemill.runtime.replacing import remove_leftovers, write_atomically
 
 PREBUILT = os.path.join(PACKAGE, "prebuilt")
 MOST_BYTES = 512 << 20
-_ENTRY = re.compile(r"[0-9a-f]{32}(\.[0-9a-f]{8})?")
+_ENTRY = re.compile(r"[0-9a-f]{32}")
+_OLD_TEMPORARY = re.compile(r"[0-9a-f]{32}\.[0-9a-f]{8}")  # As 0.1.0 named them.
 _IMPORT = re.compile(rb"from (tidemill\.engine[\w.]*) import (\([^)]*\)|.*)")
 
 
@@ -54,22 +56,16 @@ def fetch(key: str) -> bytes | None:
 
 
 def store(key: str, data: bytes) -> None:
-    path = os.path.join(folder(), key)
-    temporary = f"{path}.{os.urandom(4).hex()}"
-    try:
+    with suppress(OSError):
         os.makedirs(folder(), mode=0o700, exist_ok=True)
-        with open(temporary, "wb") as file:
-            file.write(_checksum(data) + data)
-        os.replace(temporary, path)
+        write_atomically(os.path.join(folder(), key), _checksum(data) + data, durable=False)
         if data and _checksum(data)[0] < 4:  # About one store in 64.
             prune()
-    except OSError:
-        with suppress(OSError):
-            os.remove(temporary)
 
 
 def prune(most_bytes: int = MOST_BYTES) -> None:
     """Remove the oldest entries until the rest fit. Files that are not ours are left alone."""
+    remove_leftovers(folder(), _OLD_TEMPORARY)
     with suppress(OSError), os.scandir(folder()) as found:
         ours = [(each.stat(), each.path) for each in found if _ENTRY.fullmatch(each.name)]
         for status, path in sorted(ours, key=lambda pair: -pair[0].st_mtime):

@@ -7,14 +7,14 @@ import itertools
 import os
 import re
 import stat
-import sys
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from tidemill.engine.files import calls
 from tidemill.engine.files.calls import SUCCEEDED, Fault, Operation
 from tidemill.runtime.library import Thread, provide
 from tidemill.runtime.mirror import mirror
 from tidemill.runtime.problems import say
+from tidemill.runtime.replacing import TEMPORARY, remove_leftovers, replace, write_atomically
 
 LARGEST = 1 << 30  # Bytes in a file that is read or written whole.
 LONGEST_FILE_NAME = 230  # Bytes, which leaves room for a suffix.
@@ -36,6 +36,7 @@ FAULTS = {
     errno.EILSEQ: Fault.INVALID_DATA,
 }
 _DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+_LEFTOVER = re.compile(rf"{TEMPORARY.pattern}|\.[0-9a-f]{{16}}\.tmp")  # Or as 0.1.0 named them.
 
 
 def safe_name(name: str) -> str:
@@ -47,45 +48,6 @@ def safe_name(name: str) -> str:
     if kept.startswith((".", " ")) or _DEVICE_NAME.match(kept):
         return f"%{ord(kept[0]):02X}{kept[1:]}"
     return kept
-
-
-def default_folder(app_id: str) -> str:
-    """Return where this user's saves of a game belong."""
-    if sys.platform == "win32":
-        root = os.path.expanduser(r"~\AppData\LocalLow")
-    else:
-        from platformdirs import user_data_dir
-
-        root = user_data_dir()
-    return os.path.join(root, safe_name(app_id))
-
-
-def write_atomically(path: str, data: bytes) -> None:
-    """Replace a file so that a crash or a full disk leaves the old contents whole."""
-    path = os.path.realpath(path)
-    spare = os.path.join(os.path.dirname(path), f".{os.urandom(8).hex()}.tmp")
-    try:
-        with open(spare, "xb") as file:
-            with contextlib.suppress(FileNotFoundError):
-                os.chmod(spare, stat.S_IMODE(_regular(path).st_mode))
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(spare, path)
-        _sync_folder(os.path.dirname(path))
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(spare)
-
-
-def _sync_folder(path: str) -> None:
-    """Put a rename on the disk. Windows and some file systems have no way to."""
-    with contextlib.suppress(OSError):
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _failure(number: int, reason: str = "") -> OSError:
@@ -107,6 +69,12 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
+def _write(path: str, data: bytes) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        _regular(path)
+    write_atomically(path, data)
+
+
 class DataFolder:
     """Where one machine's relative paths start. It is made when something is first written.
 
@@ -119,6 +87,7 @@ class DataFolder:
 
     def attach(self, thread: Thread) -> None:
         """Serve the file calls of a game's thread."""
+        remove_leftovers(self.path, _LEFTOVER)
         _FOLDERS.append(self)
         thread.call(calls.attach_folder, len(_FOLDERS))
 
@@ -141,7 +110,7 @@ class DataFolder:
             raise _failure(errno.EILSEQ, "it is not UTF-8") from None
 
     def write(self, path: str, data: bytes, option: bool) -> None:
-        write_atomically(self._made(path), data)
+        _write(self._made(path), data)
 
     def append(self, path: str, data: bytes, option: bool) -> None:
         with contextlib.suppress(FileNotFoundError):
@@ -157,12 +126,12 @@ class DataFolder:
 
     def copy(self, path: str, target: bytes, overwrite: bool) -> None:
         contents = _read(self._at(path))
-        write_atomically(self._target(target, overwrite), contents)
+        _write(self._target(target, overwrite), contents)
 
     def move(self, path: str, target: bytes, overwrite: bool) -> None:
         _regular(self._at(path))
         try:
-            os.replace(self._at(path), self._target(target, overwrite))
+            replace(self._at(path), self._target(target, overwrite))
         except OSError as error:
             if error.errno != errno.EXDEV:
                 raise
@@ -174,7 +143,7 @@ class DataFolder:
 
     def move_directory(self, path: str, target: bytes, option: bool) -> None:
         os.scandir(self._at(path)).close()
-        os.rename(self._at(path), self._target(target, False))
+        replace(self._at(path), self._target(target, False))
 
     def delete_directory(self, path: str, data: bytes, recursive: bool) -> None:
         import shutil
@@ -206,8 +175,19 @@ class DataFolder:
         path = self._save(name)
         names = (f"{path}.damaged{number or ''}" for number in itertools.count())
         kept = next(name for name in names if not os.path.lexists(name))
-        os.rename(path, kept)
+        replace(path, kept)
         self.say(f"cannot use the save {path}: {reason.decode()}. It is kept as {kept}")
+
+    def list_saves(self, suffix: str, data: bytes, option: bool) -> bytes:
+        found = []
+        with os.scandir(self.path) as entries:
+            for entry in entries:
+                name = unquote(os.fsencode(entry.name).decode(errors="replace"))
+                is_save = name.endswith(suffix) and safe_name(name) == entry.name
+                if is_save and entry.is_file():
+                    found.append((entry.stat().st_mtime_ns, name.removesuffix(suffix)))
+        newest_first = sorted(found, key=lambda save: (-save[0], save[1]))
+        return "".join(f"{at // 10**9} {len(name)} {name}" for at, name in newest_first).encode()
 
     def say(self, message: str) -> None:
         """Tell the player about a save, once however often the game tries."""
@@ -246,7 +226,7 @@ def _listing(path: str, recursive: bool, folders: bool) -> bytes:
     found, waiting = [], [path]
     while waiting:
         with os.scandir(waiting.pop()) as entries:
-            for entry in entries:
+            for entry in (each for each in entries if not _LEFTOVER.fullmatch(each.name)):
                 is_folder = entry.is_dir(follow_symlinks=False)
                 found += [os.fsencode(entry.path) + b"\0"] * (is_folder == folders)
                 waiting += [entry.path] * (is_folder and recursive)
@@ -277,7 +257,7 @@ def _serve(address: int) -> int:
         expected = outcome == Fault.NOT_FOUND and operation != Operation.WRITE_SAVE
         if number and operation >= Operation.READ_SAVE and not expected:
             folder = _FOLDERS[number - 1]
-            verb = "read" if operation == Operation.READ_SAVE else "write"
+            verb = "read" if operation in (Operation.READ_SAVE, Operation.LIST_SAVES) else "write"
             folder.say(f"cannot {verb} a save in {folder.path}: {message}")
     _REPLIES[number] = reply
     call.reply = ctypes.cast(ctypes.c_char_p(reply), ctypes.c_void_p).value

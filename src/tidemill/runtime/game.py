@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from tidemill.runtime.replays import Replay
 
 BREAKPOINTS = "tidemill.engine.debug.breakpoints"
+DATES = "tidemill.engine.frame.dates"
 FILES = "tidemill.engine.files.calls"
 
 
@@ -66,7 +67,9 @@ class Game:
 
             DEBUGGER.add_game(sources.modules)
         if self.links(FILES):  # Even a thread with no data folder needs an answer.
-            import tidemill.runtime.files  # noqa: F401
+            import tidemill.runtime.files
+        if self.links(DATES):
+            import tidemill.runtime.dates  # noqa: F401
         modules = {module.__name__: vars(module) for module in sources.modules}
         # Only code that can reach the game's modules can rebind their values.
         self.watched_constants = [

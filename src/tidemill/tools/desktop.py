@@ -22,6 +22,7 @@ from tidemill.runtime import cache, gpu, units
 from tidemill.runtime.manifest import Request, manifest_for
 from tidemill.runtime.problems import Problem
 from tidemill.tools import shipped
+from tidemill.tools.app_id import require_id
 from tidemill.tools.arguments import Options
 from tidemill.tools.loading import request_for
 from tidemill.tools.output import publish, without_folders
@@ -113,6 +114,7 @@ def game_files(options: Options) -> tuple[Request, dict[str, bytes | Path]]:
         request = request_for(options)
         manifests = {target.cpu: manifest_for(request, target) for target in _targets()}
     sources, first = request.sources, next(iter(manifests.values()))
+    require_id(request, first, _targets()[0])
     for warning in first.warnings:
         print(warning, file=sys.stderr)
     named = [path for path in sources.files if "site-packages" not in Path(path).parts]

@@ -18,7 +18,7 @@ class Description(NamedTuple):
     """Paths start at the program's folder."""
 
     main: str
-    folder_name: str  # The author's, which is the default for the title and for `app_id`.
+    folder_name: str  # The author's, which is the default for the title.
     title: str | None
     defines: list[str]
     scene: str | None
@@ -55,6 +55,5 @@ def play_folder(home: Path, words: list[str]) -> int:
     manifest = Manifest.from_bytes(compiled.read_bytes())
     settings = manifest.settings
     settings["title"] = described.title or settings["title"] or described.folder_name
-    settings["app_id"] = settings["app_id"] or described.folder_name
     request = Request(sources, tuple(described.defines), described.scene)
     return play(options, Game(request, manifest=manifest))

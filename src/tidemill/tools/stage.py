@@ -209,11 +209,12 @@ class Stage:
             window = as_window(self.display) if machine is first else None
             give_renderer(machine, options.renderer, window)
         if game.links(FILES):
-            from tidemill.runtime.files import DataFolder, default_folder
+            from tidemill.runtime.data_folders import data_folder
+            from tidemill.runtime.files import DataFolder
 
-            name = game.settings.get("app_id") or os.path.basename(game.folder)
+            folder = options.data_dir or data_folder(game.request.sources, game.settings)
             for machine in self.loop.machines:
-                DataFolder(options.data_dir or default_folder(name)).attach(machine.thread)
+                DataFolder(folder).attach(machine.thread)
         if game.links(BREAKPOINTS):
             from tidemill.runtime.breakpoints import DEBUGGER
 

@@ -22,6 +22,16 @@ const binary = (/** @type {Uint8Array} */ data) =>
 const parentOf = (/** @type {string} */ path) => path.slice(0, path.lastIndexOf("/"));
 const saveAt = (/** @type {string} */ name) => `${ROOT}/${encodeURIComponent(name)}`;
 
+/** Undo `saveAt`, or give null for a path that it never gives. @param {string} path */
+function nameOfSave(path) {
+  try {
+    const name = decodeURIComponent(path.slice(ROOT.length + 1));
+    return saveAt(name) === path ? name : null;
+  } catch {
+    return null;
+  }
+}
+
 /** @param {string | Uint8Array} written */
 function resolve(written) {
   const path = typeof written === "string" ? written : new TextDecoder().decode(written);
@@ -78,6 +88,7 @@ class Tree {
   remove(path, kind) {
     this.need(path, kind);
     localStorage.removeItem(this.prefix + path);
+    localStorage.removeItem(this.stamp(path));
   }
 
   /** @param {string} from @param {string} to @param {string} kind */
@@ -101,6 +112,25 @@ class Tree {
       (each) => this.entry(each)?.[0] === kind && (recursive || parentOf(each) === path),
     );
     return encode(found.map((each) => `${each}\0`).join(""));
+  }
+
+  /** Return the key of the time when a save was written. @param {string} path */
+  stamp(path) {
+    return `${this.prefix}written ${path}`;
+  }
+
+  /** List the saves of one kind, as the engine's `LIST_SAVES` says. @param {string} suffix */
+  saves(suffix) {
+    const found = this.within(ROOT).flatMap((path) => {
+      const name = nameOfSave(path);
+      if (!name?.endsWith(suffix) || this.entry(path)?.[0] !== FILE) return [];
+      const time = Number(localStorage.getItem(this.stamp(path)));
+      return [{ name: name.slice(0, -suffix.length), time }];
+    });
+    const lines = found
+      .toSorted((first, second) => second.time - first.time)
+      .map(({ name, time }) => `${Math.floor(time / 1000)} ${[...name].length} ${name}`);
+    return encode(lines.join(""));
   }
 
   /** @param {string} path */
@@ -155,7 +185,11 @@ const operationsOn = (tree) => ({
   LIST_FILES: (path, _data, deep) => tree.listing(resolve(path || "."), FILE, deep),
   LIST_DIRECTORIES: (path, _data, deep) => tree.listing(resolve(path || "."), FOLDER, deep),
   READ_SAVE: (name) => tree.read(saveAt(name)),
-  WRITE_SAVE: (name, data) => tree.put(saveAt(name), FILE + binary(data)),
+  WRITE_SAVE(name, data) {
+    tree.put(saveAt(name), FILE + binary(data));
+    localStorage.setItem(tree.stamp(saveAt(name)), String(Date.now()));
+  },
+  LIST_SAVES: (suffix) => tree.saves(suffix),
   DELETE_SAVE: (name) => tree.remove(saveAt(name), FILE),
   SET_ASIDE(name, reason) {
     let kept = `${saveAt(name)}.damaged`;

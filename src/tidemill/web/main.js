@@ -1,5 +1,6 @@
 /** Loads a game and runs its frames, in the order of `runtime/machine.py`. */
 
+import { attachDates } from "./dates.js";
 import { Devices } from "./devices.js";
 import { Engine, Failure } from "./engine.js";
 import { attachFiles } from "./files.js";
@@ -39,6 +40,7 @@ class Player {
     const { engine, site, screen } = this;
     if (site.clips.length) this.speakers = new Speakers(engine, site);
     attachFiles(engine, site);
+    attachDates(engine);
     await Promise.all([
       screen.open(),
       attachGlyphs(engine, site.fonts),

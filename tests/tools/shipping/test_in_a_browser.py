@@ -154,7 +154,7 @@ def test_a_save_survives_a_reload(visit, site):
 def test_a_damaged_save_is_set_aside_and_a_full_store_is_reported(visit, site):
     page = visit(site)
     page.line("visit")
-    page.tab.evaluate("localStorage.setItem(localStorage.key(0), 'fnonsense')")
+    page.tab.evaluate("localStorage.setItem(Object.keys(localStorage).sort()[0], 'fnonsense')")
     page.tab.reload()
     assert page.line("visit") == "visit 1"
     assert "fnonsense" in page.tab.evaluate("Object.values(localStorage)")

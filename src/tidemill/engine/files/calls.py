@@ -59,6 +59,7 @@ class Operation(IntEnum):
     WRITE_SAVE = 16
     DELETE_SAVE = 17
     SET_ASIDE = 18
+    LIST_SAVES = 19  # Newest first, each as its time, its name's length and its name, with spaces.
 
 
 SUCCEEDED = -1

@@ -7,6 +7,7 @@ from tidemill.engine.core.marks import Effect, effect, inline, mark, record
 from tidemill.engine.core.numbers import int32, uint8
 from tidemill.engine.core.raw import address_of
 from tidemill.engine.core.reflect import refuse, type_info, type_name
+from tidemill.engine.files.slots import SaveSlot, delete_slot, list_slots
 from tidemill.engine.net.reasons import DisconnectReason, SessionState
 from tidemill.engine.net.requests import (
     DEFAULT_PORT,
@@ -110,6 +111,20 @@ class Session:
     def resume(name: str) -> bool:
         """Leave any match and go on with a saved one, if there is one. Fields match by name."""
         return ask_to_resume(name)
+
+    @staticmethod
+    @inline
+    @effect(Effect.LOCAL)
+    def slots() -> list[SaveSlot]:
+        """List the saved matches, the newest first."""
+        return list_slots()
+
+    @staticmethod
+    @inline
+    @effect(Effect.LOCAL)
+    def delete_slot(name: str) -> None:
+        """Remove a saved match, if there is one."""
+        delete_slot(name)
 
 
 @effect(Effect.LOCAL)

@@ -1,15 +1,23 @@
 """`tidemill new`: a small working game and its test, to start from."""
 
+import os
+import re
 from pathlib import Path
 
 from tidemill.tools.arguments import Options, Parser, shell_word
 
 TEMPLATE = Path(__file__).parents[1] / "template"
-TITLE_MARK = '"New game"'
+SETTINGS_MARK = 'title="New game", app_id="new-game"'
 
 
 def add_arguments(parser: Parser) -> None:
     parser.add_argument("name", help="the folder to make, which also gives the game its title")
+
+
+def _fresh_id(title: str) -> str:
+    """Make an ID that says which game it is, and that no other game has."""
+    words = re.findall(r"[^\W_]+", title.lower()[:40])
+    return "-".join([*(words or ["game"]), os.urandom(4).hex()])
 
 
 def main(options: Options) -> int:
@@ -18,9 +26,11 @@ def main(options: Options) -> int:
     from tidemill.tools.output import create
 
     folder = Path(options.name)
-    title = json.dumps(folder.resolve().name, ensure_ascii=False)
+    title = folder.resolve().name
+    values = {"title": title, "app_id": _fresh_id(title)}
+    settings = ", ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in values.items())
     files = {
-        folder / source.name: source.read_text("utf-8").replace(TITLE_MARK, title).encode()
+        folder / source.name: source.read_text("utf-8").replace(SETTINGS_MARK, settings).encode()
         for source in sorted(TEMPLATE.glob("*.py"))
     }
     create(files, "choose another name")

@@ -25,7 +25,8 @@ from tidemill import (
     view,
 )
 
-settings(title="New game")
+# The ID names the folder of each player's saves, so never change it.
+settings(title="New game", app_id="new-game")
 
 SPEED = 6.0  # World units a second.
 REACH = 0.7

@@ -6,6 +6,7 @@ import os
 from string import Template
 from typing import Any
 
+from tidemill.compiler.codegen.llvm.target import WEB
 from tidemill.compiler.objects import Shader
 from tidemill.engine.audio import clips, mixer, voice
 from tidemill.engine.devices import events, hub
@@ -22,6 +23,7 @@ from tidemill.platform.network.online import EXPLANATIONS
 from tidemill.runtime import gpu
 from tidemill.runtime.manifest import Manifest, Request
 from tidemill.runtime.session import named_constants
+from tidemill.tools.app_id import require_id
 from tidemill.tools.displays import USUAL_SIZE
 from tidemill.tools.output import without_folders
 from tidemill.tools.web import assets, controls
@@ -69,12 +71,13 @@ NOT_FOR_PAGES = ("sim.js",)
 def build_site(request: Request, title: str | None = None) -> dict[str, bytes]:
     """Return each file by its name. What refers to a file comes after it."""
     manifest = compile_for_web(request)
+    require_id(request, manifest, WEB)
     sources, settings, files = request.sources, manifest.settings, assets.Files()
     module = link(manifest.built, [*PLAYING, *JOINING, *(MIXING if clips.loaded_clips() else ())])
     folder_name = os.path.basename(sources.folder)
     site = describe(module, STRUCTS) | {
         "module": files.add("game.wasm", without_folders(module.code, sources), compress=True),
-        "appId": settings["app_id"] or folder_name,
+        "appId": settings["app_id"] or "",
         "settings": settings | {"size": settings["size"] or USUAL_SIZE},
         "enums": {kind.__name__: {m.name: m.value for m in kind} for kind in ENUMS}
         | {"limits": LIMITS},
