@@ -12,10 +12,11 @@ import pytiled_parser as tiled
 from tidemill.engine.content.tile_maps import MapObject, TileMap
 from tidemill.engine.core.grid import Grid2
 from tidemill.engine.math.vectors import float2, int2
+from tidemill.runtime.hints import command_line
 
 LONGEST_SIDE = 4096
 TILE_BITS = (1 << 28) - 1  # Tiled keeps a tile's flips above these.
-NO_ZSTD = "it is compressed with Zstandard; `pip install zstd`, or choose zlib in Map Properties"
+NO_ZSTD = "it is compressed with Zstandard; run `{}`, or choose zlib in Map Properties"
 
 Rows = list[list[int]]
 
@@ -36,7 +37,7 @@ def read_map(path: str) -> TileMap:
     except Exception as error:  # The parser checks nothing, so damage shows as any exception.
         cause = error.__context__ if isinstance(error, tiled.UnknownFormat) else error
         if str(cause).startswith("zstd compression support"):
-            raise ValueError(NO_ZSTD) from None
+            raise ValueError(NO_ZSTD.format(command_line("pip", "install", "zstd"))) from None
         reason = f"{cause} is missing" if isinstance(cause, KeyError) else cause
         raise ValueError(f"it is not a map that Tiled saved ({reason})") from None
 

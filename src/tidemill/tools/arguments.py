@@ -1,7 +1,6 @@
 """Parsing options: number ranges, suggestions for misspellings, and the flags commands share."""
 
 import argparse
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import NoReturn, TypeVar
 
@@ -12,14 +11,6 @@ N = TypeVar("N", int, float)
 
 MOST_THREADS = 256
 LARGEST_INT = 2**31 - 1
-
-
-def shell_word(text: str) -> str:
-    """Quote a word for a command that the user can paste. Windows' shells take no `'`."""
-    import shlex
-    import subprocess
-
-    return subprocess.list2cmdline([text]) if sys.platform == "win32" else shlex.quote(text)
 
 
 def suggestion(word: str, known: Iterable[str], otherwise: str) -> str:

@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
 
+from tidemill.runtime.hints import command_line
 from tidemill.runtime.problems import (
     HOW_TO_REPORT,
     Problem,
@@ -56,7 +57,7 @@ def command_module(name: str) -> ModuleType:
     if name not in COMMANDS:
         hint = suggestion(name, COMMANDS, "`tidemill help` lists them")
         if os.path.exists(name):
-            hint = f"to play it, use `tidemill run {name}`"
+            hint = f"to play it, use `{command_line('tidemill', 'run', name)}`"
         raise UsageProblem(f"there is no command `{name}`; {hint}")
     return import_module(f"tidemill.tools.commands.{name}")
 

@@ -19,6 +19,7 @@ from tidemill.compiler.codegen.llvm import target as targets
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.engine.assets import ASSETS
 from tidemill.runtime import cache, gpu, units
+from tidemill.runtime.hints import command_line
 from tidemill.runtime.manifest import Request, manifest_for
 from tidemill.runtime.problems import Problem
 from tidemill.tools import shipped
@@ -69,9 +70,9 @@ COLLECT(program, binaries, found.datas, name="folder")
 def build_desktop(options: Options, name: str, folder: Path) -> int:
     """Write the folder for this system and processor, and return its size."""
     if not importlib.util.find_spec("PyInstaller"):
+        install = command_line("pip", "install", "tidemill[desktop]")
         raise Problem(
-            "a desktop build needs PyInstaller; run `pip install 'tidemill[desktop]'`, "
-            "or make a website with `--web`"
+            f"a desktop build needs PyInstaller; run `{install}`, or make a website with `--web`"
         )
     request, game = game_files(options)
     with tempfile.TemporaryDirectory(prefix="tidemill-") as scratch:

@@ -4,8 +4,9 @@ import ast
 from pathlib import Path
 
 from tidemill._home import EXAMPLES
+from tidemill.runtime.hints import command_line
 from tidemill.runtime.problems import UsageProblem
-from tidemill.tools.arguments import Options, Parser, add_build_flags, shell_word, suggestion
+from tidemill.tools.arguments import Options, Parser, add_build_flags, suggestion
 from tidemill.tools.play_flags import add_play_flags
 
 
@@ -36,7 +37,7 @@ def main(options: Options) -> int:
         raise UsageProblem(f"there is no example `{options.name}`; {hint}")
     if options.copy:
         copy = _copy(known[options.name], Path(options.copy))
-        print(f"Copied. Play it with `tidemill run {shell_word(str(copy))}`.")
+        print(f"Copied. Play it with `{command_line('tidemill', 'run', copy)}`.")
         return 0
     from tidemill.tools.play import play
 

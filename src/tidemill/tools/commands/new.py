@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from tidemill.tools.arguments import Options, Parser, shell_word
+from tidemill.runtime.hints import command_line
+from tidemill.tools.arguments import Options, Parser
 
 TEMPLATE = Path(__file__).parents[1] / "template"
 SETTINGS_MARK = 'title="New game", app_id="new-game"'
@@ -34,6 +35,6 @@ def main(options: Options) -> int:
         for source in sorted(TEMPLATE.glob("*.py"))
     }
     create(files, "choose another name")
-    word = shell_word(str(folder))
-    print(f"Made {folder / 'main.py'}.\n  Play:  tidemill run {word}\n  Test:  pytest {word}")
+    play, test = command_line("tidemill", "run", folder), command_line("pytest", folder)
+    print(f"Made {folder / 'main.py'}.\n  Play:  {play}\n  Test:  {test}")
     return 0

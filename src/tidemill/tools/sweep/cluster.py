@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from functools import cache
 
 from tidemill.runtime.game import Game, load
+from tidemill.runtime.hints import command_line
 from tidemill.runtime.problems import Problem
 from tidemill.tools.sweep.trials import Result, Trial, play
 
@@ -39,7 +40,8 @@ def play_on_ray(
     try:
         import ray
     except ModuleNotFoundError:
-        raise Problem("--ray needs the extra `ray`: install `tidemill[ray]`") from None
+        install = command_line("pip", "install", "tidemill[ray]")
+        raise Problem(f"--ray needs the extra `ray`; run `{install}`") from None
     try:
         ray.init(
             address,

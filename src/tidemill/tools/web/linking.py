@@ -16,6 +16,7 @@ from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.web import memory, queries
 from tidemill.engine.world import lifecycle
 from tidemill.runtime import cache
+from tidemill.runtime.hints import command_line
 from tidemill.runtime.imports import symbol_of
 from tidemill.runtime.manifest import ENTRY, Manifest, Request, manifest_for
 from tidemill.runtime.problems import Problem
@@ -106,7 +107,8 @@ def compile_for_web(request: Request) -> Manifest:
     ]:
         raise CompileError(refused)
     if not importlib.util.find_spec("ziglang"):
-        raise Problem("building for the web needs a linker; run `pip install 'tidemill[web]'`")
+        install = command_line("pip", "install", "tidemill[web]")
+        raise Problem(f"building for the web needs a linker; run `{install}`")
     manifest = manifest_for(request, targets.WEB)
     for warning in manifest.warnings:
         print(warning, file=sys.stderr)
