@@ -2,6 +2,8 @@
 
 import os
 import re
+from argparse import Namespace
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -9,8 +11,10 @@ import pytest
 from tests.games import write_game
 from tests.playing import tidemill
 from tests.tools.shipping import needs
+from tidemill import CompileError
 from tidemill.runtime.data_folders import claim_id
 from tidemill.runtime.sources import Sources
+from tidemill.tools.desktop import game_files
 
 COUNTER = """
     @start(local=True)
@@ -18,6 +22,7 @@ COUNTER = """
         print(runs := Storage.load("runs", 0) + 1)
         Storage.save("runs", runs)
 """
+VIEW = "\n@view\ndef show() -> None:\n    "
 
 
 def claim(path, title=None, app_id=None):
@@ -71,6 +76,23 @@ def test_a_run_removes_what_a_kill_left(tmp_path):
         (data / name).touch()
     runs(write_game(tmp_path, COUNTER), "--data-dir", data)
     assert {path.name for path in data.iterdir()} == {"mine.tmp", "runs.save"}
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "fix"),
+    [
+        ("game.py", COUNTER, 'settings(app_id="farm")'),
+        ("game.py", VIEW + 'Session.save("slot")', 'settings(app_id="farm")'),
+        ("game.tide", 'scene Main { } view V() { Storage.Save("a", 1); }', 'appId = "farm";'),
+        ("game.py", VIEW + 'Session.start(); print(Path.combine("a", Date.now().text))', None),
+    ],
+)
+def test_a_desktop_build_needs_an_id_only_if_it_saves(tmp_path, name, source, fix):
+    (folder := tmp_path / "farm").mkdir()
+    game = write_game(folder, source, name)
+    options = Namespace(game=game, define=[], release=True, scene=None, title=None)
+    with pytest.raises(CompileError, match=re.escape(fix)) if fix else nullcontext():
+        assert game_files(options)
 
 
 @needs.LINKER

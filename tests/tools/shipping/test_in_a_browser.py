@@ -166,6 +166,41 @@ def test_a_damaged_save_is_set_aside_and_a_full_store_is_reported(visit, site):
     assert "storage for this site is full" in page.tab.inner_text("#note")
 
 
+SLOTS = """
+    settings(app_id="slots")
+
+    @singleton
+    class Farm:
+        ticks: int = 0
+
+    @system
+    def grow(farm: Farm) -> None:
+        farm.ticks += 1
+
+    @view
+    def menu(farm: Farm, devices: Devices) -> None:
+        keys = devices.keyboard
+        if keys.s.down:
+            Session.save(f"{len(Session.slots())} é/😀")
+            Storage.save("not a match", 1)
+        if keys.d.down:
+            Session.delete_slot(Session.slots()[0].name)
+        if keys.l.down:
+            slots = [f"{slot.name} {slot.date}" for slot in Session.slots()]
+            print("slots", slots, Date.now(), Session.resume("0 é/😀"))
+"""
+
+
+def test_slots_are_listed_with_their_dates_in_the_players_time_zone(visit, tmp_path):
+    page = visit(build(write_game(tmp_path, SLOTS), tmp_path / "site"), timezone_id="Asia/Kolkata")
+    for day, key in enumerate("sssdl", 1):
+        page.tab.clock.set_fixed_time(f"2030-01-0{day}T20:00:00Z")
+        page.tab.keyboard.press(key)
+        page.run_frames()
+    listed = "['1 é/😀 2030-01-03 01:30', '0 é/😀 2030-01-02 01:30']"
+    assert page.line("slots") == f"slots {listed} 2030-01-06 01:30 True"
+
+
 def test_files_behave_as_on_a_disk(visit, site, probe, tmp_path):
     desktop = play(tmp_path, "2 key f3 down\n4 quit", "--data-dir", tmp_path / "data", game=probe)
     page = visit(site)
