@@ -129,7 +129,7 @@ def _noted(collect: Any, sent: list[Notice]) -> list[Notice]:
 
 def server(tag: Any) -> Iterator[Figure]:
     """Only the server's side is timed. Each of its 256 clients is a real session."""
-    matches, arrivals = Matches(tag, 64, 0), []
+    matches, arrivals = Matches(tag, 64, tick_budget=2, seed=0), []
     machines = [Machine(tag, VIEWPORT, threads=1) for _ in range(256)]
     clients = [Station(tag, machine.thread, 0) for machine in machines]
     for index, client in enumerate(clients):

@@ -7,6 +7,7 @@ from tidemill.tools.arguments import Parser, number
 
 DEFAULT_PORT = 7777
 EVERY_JOINER = 0
+TICK_BUDGET = 2.0  # Other matches wait for it, and their players give up after 5 s.
 port = number(int, 0, 65535)
 
 
@@ -66,3 +67,10 @@ def _add_server_flags(parser: Parser) -> None:
         group.add_argument(
             flag, type=convert, default=default, metavar="N", help=f"{meaning} (default: {default})"
         )
+    group.add_argument(
+        "--tick-budget",
+        type=number(float, 0.1, 10),
+        default=TICK_BUDGET,
+        metavar="SECONDS",
+        help=f"end a match whose tick takes more CPU time than this (default: {TICK_BUDGET:g})",
+    )

@@ -30,6 +30,7 @@ from tidemill.compiler.typed.types import BOOL, INT, Type
 if TYPE_CHECKING:
     from tidemill.compiler.check.body import Body
 
+ENDLESS = 1 << 30  # A range that goes this far is polled, though its loop then stays scalar.
 RANGE = "tidemill.engine.library.ranges.Range"
 
 
@@ -242,7 +243,9 @@ def iterate(
         body.merge(entry, body.flow)
         return steps
 
-    if bounds:
+    if bounds and isinstance(stop := bounds[1], ir.Const) and abs(stop.value) >= ENDLESS:
+        count(body, *bounds, lambda index: [*poll(body, iterable.span), *each(index)])
+    elif bounds:
         count(body, *bounds, each)
     elif source and isinstance(source.type, types.Generator):
         item = ir.Local(source.type.function.result)

@@ -7,9 +7,10 @@ from tidemill.engine.core.cells import header_of
 from tidemill.engine.core.context import Slot, context, current, install
 from tidemill.engine.core.errors import BaseError
 from tidemill.engine.core.log import write_utf8
-from tidemill.engine.core.marks import cold, export, native, record
+from tidemill.engine.core.machine import unlikely
+from tidemill.engine.core.marks import cold, export, inline, native, record
 from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, Fixed, Ptr, bit_cast
+from tidemill.engine.core.raw import Bytes, Fixed, Ptr, address_of, atomic_load, bit_cast
 
 KEPT_FRAMES = 64
 
@@ -80,6 +81,13 @@ def fail_assertion(message: str) -> NoReturn:
 @cold
 def fail_interrupted() -> NoReturn:
     raise KeyboardInterrupt
+
+
+@inline
+def poll() -> None:
+    """Stop if Ctrl-C was pressed, or a tick has overrun. A loop that may never end calls it."""
+    if unlikely(atomic_load(address_of(context().interrupted)) != 0):
+        fail_interrupted()
 
 
 @cold

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, TypeVar, overload
 
+from tidemill.engine.core.failure import poll
 from tidemill.engine.core.marks import inline, mark
 from tidemill.engine.core.raw import compiled_only, zeroed
 from tidemill.engine.core.reflect import Kind, has_member, kind_of, trait, unroll
@@ -24,6 +25,7 @@ class Count(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         while True:
+            poll()
             value: Any = self.value
             self.value = value + self.step
             yield value
@@ -41,6 +43,7 @@ class Cycle(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         while self.items:
+            poll()
             item = self.items[self.position]
             self.position = (self.position + 1) % len(self.items)
             yield item
@@ -59,6 +62,7 @@ class Repeat(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         while self.left:
+            poll()
             self.left -= self.left > 0
             yield self.item
 

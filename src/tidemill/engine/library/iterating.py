@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NoReturn, TypeVar, overload
 
-from tidemill.engine.core.failure import fail_unpacking
+from tidemill.engine.core.failure import fail_unpacking, poll
 from tidemill.engine.core.marks import cold, mark
 from tidemill.engine.core.raw import compiled_only
 from tidemill.engine.core.reflect import (
@@ -58,6 +58,7 @@ class Cursor(Generic[S]):
 def items_by_next(iterator: Any) -> Iterator[Any]:
     """Loop over what has a `__next__`."""
     while True:
+        poll()
         try:
             item = iterator.__next__()
         except StopIteration:
@@ -69,6 +70,7 @@ def items_by_index(source: Any) -> Iterator[Any]:
     """Loop over what has only a `__getitem__`."""
     index = 0
     while True:
+        poll()
         try:
             item = source[index]
         except IndexError:

@@ -1,12 +1,11 @@
 """Running one routine: for an entity, for a range of rows, or for all that it selects."""
 
-from tidemill.engine.core.context import context
-from tidemill.engine.core.failure import fail_interrupted
+from tidemill.engine.core.failure import poll
 from tidemill.engine.core.lanes import any_lane, lane_bits, u8x32
 from tidemill.engine.core.machine import greatest, least, quotient, trailing_zeros, unlikely
 from tidemill.engine.core.marks import inline
 from tidemill.engine.core.numbers import int32, uint16
-from tidemill.engine.core.raw import address_of, atomic_load, fill_bytes, prefetch
+from tidemill.engine.core.raw import fill_bytes, prefetch
 from tidemill.engine.core.scratch import mark_scratch, rewind_scratch
 from tidemill.engine.world.info import INPUT, LAST_INPUT, OWNER, Routine
 from tidemill.engine.world.queue import Operation
@@ -23,13 +22,6 @@ from tidemill.engine.world.storage import column, copy_leaf, selects
 from tidemill.engine.world.table import Table
 
 WORK_BETWEEN_POLLS = 1 << 20
-
-
-@inline
-def poll() -> None:
-    """Stop if Ctrl-C was pressed."""
-    if unlikely(atomic_load(address_of(context().interrupted)) != 0):
-        fail_interrupted()
 
 
 @inline

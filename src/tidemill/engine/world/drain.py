@@ -1,11 +1,12 @@
 """Draining a queue: applying its entries in order, and running the handlers that they fire."""
 
 from tidemill.engine.core.buffer import Buffer
+from tidemill.engine.core.failure import poll
 from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import cold, inline, record
 from tidemill.engine.core.raw import Bytes, address_of, bit_cast, prefetch
 from tidemill.engine.core.utf8 import from_terminated
-from tidemill.engine.world.dispatch import poll, run_handler
+from tidemill.engine.world.dispatch import run_handler
 from tidemill.engine.world.history import note_arrival
 from tidemill.engine.world.info import DESTROYED, SPAWNED, EventInfo, Routine
 from tidemill.engine.world.listening import overhear

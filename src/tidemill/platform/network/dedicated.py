@@ -1,12 +1,16 @@
 """A server with no window and no player, which holds many matches of one game."""
 
 import itertools
+import math
+import os
 import signal
+import sys
 import time
 from argparse import Namespace
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from tidemill.engine.frame.clock import MOST_OWED, SECOND
 from tidemill.engine.net import driver
 from tidemill.engine.net.mail import Topic
 from tidemill.engine.net.requests import Wish
@@ -15,9 +19,11 @@ from tidemill.runtime.game import Game
 from tidemill.runtime.library import Failure
 from tidemill.runtime.problems import Problem, UsageProblem, say
 from tidemill.runtime.session import Notice, Station
+from tidemill.runtime.watchdog import Watchdog
 
 EMPTY_LIFE = 60.0  # Seconds that a match lives on with nobody connected.
 REST = 0.001
+CATCH_UP = MOST_OWED / SECOND  # The most seconds that a match makes up, or spends doing so.
 
 
 @dataclass(eq=False)
@@ -34,8 +40,10 @@ class Hosted:
 class Matches:
     """Routes notices to matches by ID, where 0 asks for a new one. It does no I/O."""
 
-    def __init__(self, game: Game, most: int, seed: int | None = None) -> None:
+    def __init__(self, game: Game, most: int, tick_budget: float, seed: int | None = None) -> None:
         self.hosted: dict[int, Hosted] = {}
+        self.is_stopping = False  # No more of the game's code runs. A signal handler may set it.
+        self._watchdog = Watchdog(tick_budget, _give_up)
         self._game, self._most, self._seed = game, most, seed
         self._tick_seconds = 1 / game.settings["tick_rate"]
         self._numbers = itertools.count(1)
@@ -55,43 +63,71 @@ class Matches:
                     del self._homes[notice.peer]
         for match in list(self.hosted.values()):
             # Whole ticks, so that each update runs one and answers at once.
-            if (due := int((now - match.updated) / self._tick_seconds + 1e-6)) > 0:
-                outgoing += self._advance(match, due * self._tick_seconds, now)
+            due = int((now - match.updated) / self._tick_seconds + 1e-6)
+            if due > 0 and not self.is_stopping:
+                outgoing += self._advance(match, due, now)
         return outgoing
 
     def _place(self, notice: Notice, now: float) -> str:
+        if self.is_stopping:
+            return "the server is stopping"
         if notice.number == 0 and len(self.hosted) >= self._most:
             return "the server has no room for another match"
         if notice.number != 0 and notice.number not in self.hosted:
             return f"the server has no match {notice.number}"
         match = self.hosted.get(notice.number) or self._create(now)
+        if match is None:
+            return "the match failed to start"
         match.peers.add(notice.peer)
         self._homes[notice.peer] = match
         return ""
 
-    def _create(self, now: float) -> Hosted:
+    def _create(self, now: float) -> Hosted | None:
         station = Station(self._game, self._game.thread(), self._seed)
         station.setup.migrates = False
+        station.setup.most_owed = math.ceil(self._tick_seconds * SECOND)  # A tick to an exchange.
         station.introduce("")
         match = Hosted(next(self._numbers), station, now, now)
         self.hosted[match.number] = match
-        station.thread.call(driver.serve_match)
+        try:
+            with self._watchdog.guarding(station.thread):
+                station.thread.call(driver.serve_match)
+        except Failure as failure:
+            say(f"match {match.number} has failed to start:\n{failure}")
+            self._end(match)
+            return None
         station.deliver([Notice(Topic.LISTENING, 0, 0, f"/{match.number}\n".encode())])
         return match
 
-    def _advance(self, match: Hosted, seconds: float, now: float) -> list[Notice]:
-        match.updated += seconds
+    def _advance(self, match: Hosted, due: int, now: float) -> list[Notice]:
+        match.updated += due * self._tick_seconds
         match.occupied = now if match.peers else match.occupied
         waiting = self._waiting.pop(match, [])
         notices = [with_wait(notice, now - arrived) for arrived, notice in waiting]
         try:
-            running = match.station.exchange(notices, seconds)
+            running = self._run_ticks(match.station, due, notices)
         except Failure as failure:
             say(f"match {match.number} has stopped:\n{failure}")
             running = False
         if running and now - match.occupied < EMPTY_LIFE:
             return match.station.collect()
         return self._end(match)
+
+    def _run_ticks(self, station: Station, due: int, notices: list[Notice]) -> bool:
+        """Run each tick on its own budget, and say whether the match goes on.
+
+        An exchange runs one tick, however many have passed. So a match that is far behind, or slow
+        to catch up, drops the rest.
+        """
+        most_ticks = max(int(CATCH_UP / self._tick_seconds), 1)
+        deadline = time.perf_counter() + CATCH_UP
+        while due > 0:
+            passed = due if time.perf_counter() > deadline else max(due - most_ticks + 1, 1)
+            with self._watchdog.guarding(station.thread):
+                if not station.exchange(notices, passed * self._tick_seconds):
+                    return False
+            due, notices = due - passed, []
+        return True
 
     def _end(self, match: Hosted) -> list[Notice]:
         match.station.ask(Wish.END)
@@ -105,6 +141,7 @@ class Matches:
 
     def close(self) -> list[Notice]:
         """End every match, and return the farewells."""
+        self._watchdog.close()
         return [notice for match in list(self.hosted.values()) for notice in self._end(match)]
 
 
@@ -114,9 +151,13 @@ def serve(game: Game, options: Namespace) -> int:
 
     if not options.anonymous:
         raise UsageProblem("a server lets anyone create and join matches; add `--anonymous`")
-    matches = Matches(game, options.max_matches, options.seed)
+    matches = Matches(game, options.max_matches, options.tick_budget, options.seed)
     transport = Transport(options.max_connections, browsers=not options.udp_only)
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def stop(number: int, frame: object) -> None:
+        matches.is_stopping = True
+
+    handler = signal.signal(signal.SIGTERM, stop)
     try:
         transport.send([Notice(Topic.LISTEN, 0, options.port)])
         for _frame in itertools.islice(itertools.count(), options.frames):
@@ -126,6 +167,8 @@ def serve(game: Game, options: Namespace) -> int:
                     _announce(notice)
             if outgoing := matches.update(arrivals, time.perf_counter()):
                 transport.send(outgoing)
+            if matches.is_stopping:
+                break
             time.sleep(REST)
     except KeyboardInterrupt:
         pass
@@ -134,6 +177,13 @@ def serve(game: Game, options: Namespace) -> int:
         transport.send(matches.close())
         transport.close()
     return 0
+
+
+def _give_up() -> None:
+    """End a process that can neither serve nor take a signal, so that it can be started again."""
+    say("a match is in a counted loop that cannot be interrupted, so the server has to stop")
+    sys.stderr.flush()
+    os._exit(1)
 
 
 def _announce(notice: Notice) -> None:
