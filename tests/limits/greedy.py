@@ -110,9 +110,9 @@ def on_this_machine(time: Time) -> None:
             for _ in range(4100):
                 RenderTarget(1, 1).clear(Color.RED)
         case Limit.COMMAND:
-            send(Say("a" * 1025))
+            send(Say("a" * 65_534))
         case Limit.COMMAND_WITH_A_LIST:
-            send(Upload([1 << 60] * (1 << 19)))
+            send(Upload([1 << 60] * (1 << 13)))
         case Limit.WAITING_COMMANDS:
             for _ in range(1025):
                 send(Say("a"))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from tidemill.engine.world import host, lifecycle, seats, tick
 from tidemill.engine.world.entity import Entity, PlayerID
+from tidemill.engine.world.input_form import LARGEST_INPUT, WORST_GROWTH
 from tidemill.engine.world.prefabs import Prefab
 from tidemill.engine.world.queue import Operation
 from tidemill.runtime.catalog import Entry, Named
@@ -89,6 +90,13 @@ class Match(Inspection):
             raise self._failure
         self.game.check_constants()
 
+    def _check_size(self, check: Callable[..., None], *arguments: object) -> None:
+        """Refuse what a player could not send. Nothing has run, so the match goes on."""
+        try:
+            self.thread.call(check, *arguments)
+        except Failure as failure:
+            raise OverflowError(failure.message) from None
+
     def _stop(self, failure: BaseException) -> None:
         self._failure = failure
         self.thread.call(tick.abandon_tick, self.world)
@@ -141,6 +149,8 @@ class Match(Inspection):
             Writer(self.thread).write(
                 member.shape, ctypes.addressof(value) + member.offset, given, "the input"
             )
+            if seat.size * WORST_GROWTH >= LARGEST_INPUT:
+                self._check_size(host.check_given_input, ctypes.addressof(value))
         return value
 
     def join(self, player: int) -> None:
@@ -217,9 +227,7 @@ class Match(Inspection):
     ) -> int:
         number, data, size = self._packed(operation, entries, values)
         address = ctypes.addressof(data)
-        return int(
-            self._call(host.apply_now, self.world, operation, number, handle, -1, address, size)
-        )
+        return int(self._call(host.apply_now, self.world, operation, number, handle, address, size))
 
     def _components(self, values: Sequence[object]) -> list[Entry]:
         return [self.entry(type(value), "component") for value in values]
@@ -255,27 +263,25 @@ class Match(Inspection):
         self._apply(Operation.DESTROY, handle_of(entity), (), ())
 
     def send(self, event: object, to: Entity | None = None, player: int | None = None) -> None:
-        """Run an event's handlers now. A command with a `player` is treated as that player's."""
+        """Run an event's handlers now. A command with a `player` is treated as that player's.
+
+        A command that is too large to be sent in play raises `OverflowError`, and nothing runs.
+        """
         entry = self.entry(type(event), *(("event", "command") if player is None else ("command",)))
         if player is not None:
             _require("player", player, 0, self.game.settings["max_players"] - 1)
         data = room_for(entry.shape.size)
         address = ctypes.addressof(data)
         Writer(self.thread).write(entry.shape, address, event, entry.shape.name)
-        operation, handle = (
-            (Operation.BROADCAST, 0) if to is None else (Operation.SEND, handle_of(to))
-        )
-        sender = -1 if player is None else player
-        self._call(
-            host.apply_now,
-            self.world,
-            operation,
-            entry.number,
-            handle,
-            sender,
-            address,
-            entry.shape.size,
-        )
+        handle = 0 if to is None else handle_of(to)
+        if entry.role == "command":
+            self._check_size(host.check_command, entry.number, address)
+        if player is None:
+            operation = Operation.BROADCAST if to is None else Operation.SEND
+            size = entry.shape.size
+            self._call(host.apply_now, self.world, operation, entry.number, handle, address, size)
+        elif handle or to is None:
+            self._call(host.obey_now, self.world, entry.number, player, handle, address)
 
     def set(self, entity: Entity, component: object) -> None:
         """Replace a component that an entity has."""

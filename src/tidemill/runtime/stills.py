@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING
 
 from tidemill.engine.devices import hub
+from tidemill.engine.frame import steps
+from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.world import frame
 from tidemill.runtime import canvas
 from tidemill.runtime.match import show_as_playing
@@ -19,13 +21,14 @@ class Stills:
     """Runs a thread's views with idle devices. Each frame counts as one tick long."""
 
     def __init__(self, game: "Game", thread: GameThread) -> None:
-        game.link(frame, hub, *canvas.MODULES)
+        game.link(steps, hub, *canvas.MODULES)
         self._game, self._thread = game, thread
-        self._seconds = 1 / game.settings["tick_rate"]
+        self._flicks = round(SECOND / game.settings["tick_rate"])
         self._canvas = canvas.Canvas(thread)
         self._interpret = game.interpreter(thread)
         self._started = False
         thread.call(hub.open_devices)
+        thread.call(steps.open_frames, 0, 0)  # With no driver, a frame runs no ticks.
 
     def render(self, width: int, height: int) -> "NDArray[np.uint8]":
         call = self._thread.call
@@ -35,18 +38,15 @@ class Stills:
                 self._started = True
                 call(frame.start_local)
                 show_as_playing(self._game, self._thread)
-            call(hub.begin_devices, 0, 0, self._seconds, height)
-            call(frame.begin_frame, self._seconds)
-            call(frame.run_views, 1.0)
-            call(frame.end_frame)
-            call(hub.end_devices)
+            call(steps.run_frame, None, 0, self._flicks)
             picture = self._canvas.to_array()
         finally:
-            call(frame.collect_local)
+            call(steps.finish_frame)
         if self._interpret:
             self._interpret()
         return picture
 
     def close(self) -> None:
+        self._thread.call(steps.close_frames)
         self._canvas.close()
         self._thread.call(hub.close_devices)

@@ -10,6 +10,7 @@ from tidemill.compiler.syntax.symbols import Storage
 from tidemill.compiler.typed import types
 from tidemill.compiler.typed.types import Class, Field, Type
 from tidemill.compiler.world.blends import interpolator
+from tidemill.compiler.world.repair import is_games_own, is_table
 from tidemill.compiler.world.roles import is_local, role_of, trait
 
 Problem = tuple[str, str]  # A message and a fix.
@@ -44,16 +45,44 @@ def _held_problem(program: Program, holder: Class, kind: Type, seen: set[Type]) 
     seen.add(kind)
     if found := _unkeepable(holder, kind):
         return found
-    is_plain = program.is_hook(kind, "list") or program.is_hook(kind, "array")
-    if trait(holder, "command") and types.is_cell(kind) and not is_plain:
-        fix = "send numbers, text, enums, entities, and tuples, frozen dataclasses or lists of them"
-        return f"cannot hold a `{kind}`, since a command's values are checked one by one", fix
-    inner: list[Type] = [kind.item] if isinstance(kind, types.Fixed) else list(kind.parts)
+    if trait(holder, "command") and (found := _unsendable(program, holder, kind)):
+        return found
+    problems = (_held_problem(program, holder, each, seen) for each in _held_by(program, kind))
+    return next(filter(None, problems), None)
+
+
+def _held_by(program: Program, kind: Type) -> list[Type]:
     if isinstance(kind, types.Union):
-        inner = list(kind.members)
-    elif isinstance(kind, Class) and kind.by_address:
-        inner = [*kind.arguments, *(f.type for f in kind.fields), *shapes.subclasses(program, kind)]
-    return next(filter(None, (_held_problem(program, holder, each, seen) for each in inner)), None)
+        return list(kind.members)
+    if isinstance(kind, Class) and kind.by_address:
+        return [*kind.arguments, *(f.type for f in kind.fields), *shapes.subclasses(program, kind)]
+    return [kind.item] if isinstance(kind, types.Fixed) else list(kind.parts)
+
+
+def _unsendable(program: Program, holder: Class, kind: Type) -> Problem | None:
+    """A command holds only what `repair` can walk through to the end."""
+    if not types.is_cell(kind) or program.is_hook(kind, "list") or program.is_hook(kind, "array"):
+        return None
+    is_python = not holder.decl.home.dialect.declared
+    if is_python and is_games_own(kind):
+        if not _reaches(program, kind, kind, set()):
+            return None
+        fix = "send a flat list, whose items name each other by index"
+        return f"cannot hold a `{kind}`, which can hold another `{kind}` without end", fix
+    if is_python and is_table(kind):
+        return None
+    containers = "dataclasses, tuples, lists, dicts or sets" if is_python else "structs or lists"
+    fix = f"send numbers, text, enums, entities, and {containers} of them"
+    return f"cannot hold a `{kind}`, since a command's values are checked one by one", fix
+
+
+def _reaches(program: Program, start: Type, goal: Type, seen: set[Type]) -> bool:
+    for kind in _held_by(program, start):
+        if kind not in seen:
+            seen.add(kind)
+            if kind is goal or _reaches(program, kind, goal, seen):
+                return True
+    return False
 
 
 def _unkeepable(holder: Class, kind: Type) -> Problem | None:

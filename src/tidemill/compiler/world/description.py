@@ -30,8 +30,6 @@ from tidemill.engine.world.describe import Group, Use
 from tidemill.engine.world.info import Blend, Venue
 
 DESCRIBE = "world.describe:"
-LARGEST_COMMAND = 1024  # Packed bytes.
-LARGEST_WITH_A_LIST = 4 << 20
 
 
 def group_of(plan: Plan) -> Group:
@@ -206,11 +204,6 @@ class Description:
         added = body.let(call(body, DESCRIBE + "add_event", game, ir.InfoOf(info_type(body), kind)))
         assign(body, added, local=is_local(kind))
         if trait(kind, "command"):
-            assign(
-                body,
-                added,
-                largest=LARGEST_COMMAND if roles.holds_only_text(kind) else LARGEST_WITH_A_LIST,
-            )
             assign(body, added, command=True, repair=self._on_bytes(kind, "repair", repair))
 
     def _selections(self, plan: Plan) -> tuple[int, int, bool]:

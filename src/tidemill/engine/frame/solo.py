@@ -1,29 +1,48 @@
 """The match of a game that is played alone: no snapshots, no hashes and no packets."""
 
 from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import export, native
+from tidemill.engine.core.marks import export, inline, native
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, bit_cast, code_of, free
 from tidemill.engine.frame.state import frame_state
-from tidemill.engine.world.commands import Commands
-from tidemill.engine.world.frame import sent_commands, start_local
+from tidemill.engine.world.frame import start_local
 from tidemill.engine.world.info import INPUT
+from tidemill.engine.world.input_form import check_input
 from tidemill.engine.world.lifecycle import free_world, new_match
-from tidemill.engine.world.runner import runner, witness_tick
+from tidemill.engine.world.orders import Orders
+from tidemill.engine.world.runner import runner
 from tidemill.engine.world.seats import sample_input
 from tidemill.engine.world.state import WorldState
-from tidemill.engine.world.tick import run_tick, start_match
+from tidemill.engine.world.tick import start_match
 from tidemill.engine.world.turn import Turn
+from tidemill.engine.world.turn_taking import Attendance, play_turn
 
 PLAYER = 0
 
 
 @native
 class Solo:
-    """The next tick's turn, which gathers commands until that tick is due."""
+    """The `Players` of a match that has only this machine's."""
 
     turn: Turn
     sample: Buffer[uint8]
+
+    @inline
+    def player_count(self) -> int:
+        return 1
+
+    @inline
+    def attendance(self, player: int, tick: int) -> Attendance:
+        return Attendance.JOINS if tick == 0 else Attendance.UNCHANGED
+
+    def input_for(self, player: int, tick: int) -> Bytes:
+        sample_input(self.sample.items)
+        check_input(self.sample.items)
+        return self.sample.items
+
+    @inline
+    def orders_of(self, player: int) -> Orders | None:
+        return runner().orders
 
 
 @export
@@ -35,12 +54,14 @@ def start_solo() -> None:
         match = new_match(frame_state().seed)
         take_match(match)
         start_match(match)
+    _settle()
 
 
 def drive_solo() -> None:
     """Drive this thread's frames."""
     state, game, solo = frame_state(), runner().game, Solo()
     solo.turn = Turn()
+    solo.turn.host = PLAYER
     solo.sample.resize(game.components[INPUT].size + 8)
     state.driver = bit_cast(Bytes, solo)
     state.advance, state.settle, state.close = code_of(_advance), code_of(_settle), code_of(_close)
@@ -48,15 +69,7 @@ def drive_solo() -> None:
 
 def take_match(match: WorldState) -> None:
     """Run a match from here on. The player joins in its first tick."""
-    turn = bit_cast(Solo, frame_state().driver).turn
-    runner().match, runner().player, turn.host = match, PLAYER, PLAYER
-    if match.tick == 0:
-        turn.add_presence(PLAYER, True)
-
-
-def waiting_commands() -> Commands:
-    """Return the commands for the next tick."""
-    return bit_cast(Solo, frame_state().driver).turn.commands
+    runner().match, runner().player = match, PLAYER
 
 
 def _advance(flicks: int) -> float:
@@ -66,20 +79,17 @@ def _advance(flicks: int) -> float:
     solo = bit_cast(Solo, state.driver)
     due = state.clock.advance(flicks, match.game.tick_rate)
     for tick in range(due):
-        sample_input(solo.sample.items)
-        solo.turn.add_input(match.game, PLAYER, solo.sample.items, False)
         match.watched = tick == due - 1
-        witness_tick(match, solo.turn)
-        run_tick(match, solo.turn)
         solo.turn.clear()
+        play_turn(match, solo.turn, solo)
     return state.clock.alpha()
 
 
 def _settle() -> None:
-    sent, turn = sent_commands(), bit_cast(Solo, frame_state().driver).turn
-    for call in sent.calls:
-        turn.commands.add(call.event, PLAYER, call.target, sent.data.items + call.start, call.size)
-    sent.clear()
+    me = runner()
+    if me.match is None:  # Nor will there be one, since the game never names `Session`.
+        me.orders.clear()
+    me.orders.schedule(0)
 
 
 def _close() -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.log import write_utf8
-from tidemill.engine.core.machine import greatest
+from tidemill.engine.core.machine import greatest, least
 from tidemill.engine.core.marks import native
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, Fixed, address_of, copy_bytes, free
@@ -161,9 +161,8 @@ class Client:
             return_local_fields(world)
             collect(world)
             done = sequence - old.roster.places[old.player].sequence
-            playback.orders.drop(
-                greatest(done, 0) if player == old.player else len(playback.orders)
-            )
+            scheduled = playback.orders.scheduled()
+            playback.orders.drop(least(done, scheduled) if player == old.player else scheduled)
             old.release(False)
         runner().match = world  # So that collections see its local fields.
         playback.timeline = Timeline(self.setup, player, world, roster)
@@ -203,13 +202,13 @@ class Client:
         office, playback, sender = self.setup.office, self.playback, self.line.sender
         if self.in_step and (timeline := playback.timeline) is not None:
             orders, first = playback.orders, timeline.roster.places[timeline.player].sequence
-            for index in range(greatest(self.sent_commands - first, 0), len(orders)):
+            for index in range(greatest(self.sent_commands - first, 0), orders.scheduled()):
                 office.body.clear()
                 put_number(office.body, first + index)
                 put_number(office.body, orders.ticks[index])
                 put_command(office.body, orders.commands, orders.commands.calls[index])
                 sender.add(Message.COMMAND, office.body)
-            self.sent_commands = first + len(orders)
+            self.sent_commands = first + orders.scheduled()
             if playback.bad_tick != 0 and not self.repairing:
                 self.repairing = True
                 sender.add(Message.REPAIR, Buffer[uint8]())

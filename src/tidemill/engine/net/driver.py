@@ -1,6 +1,7 @@
 """A session as the frame and the host drive it."""
 
 from tidemill.engine.core.context import Slot, current, install
+from tidemill.engine.core.machine import least
 from tidemill.engine.core.marks import export, inline
 from tidemill.engine.core.numbers import uint8, uint64
 from tidemill.engine.core.raw import (
@@ -14,13 +15,14 @@ from tidemill.engine.core.raw import (
     zeroed,
 )
 from tidemill.engine.core.reflect import type_info
+from tidemill.engine.core.utf8 import from_terminated
 from tidemill.engine.devices.hub import stop_sampling
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.frame.state import frame_state
-from tidemill.engine.net.inputs import InputForm
+from tidemill.engine.net.invites import with_match, with_port
 from tidemill.engine.net.lines import Office, set_bytes, text_of
 from tidemill.engine.net.link import Link
-from tidemill.engine.net.reasons import DisconnectReason
+from tidemill.engine.net.reasons import DisconnectReason, SessionState
 from tidemill.engine.net.requests import MAIN_SCENE, Request, Requests, Wish, ask
 from tidemill.engine.net.session import Connected, Disconnected, Session
 from tidemill.engine.net.setup import Setup
@@ -28,7 +30,8 @@ from tidemill.engine.state.collector import collect
 from tidemill.engine.state.values import unpack
 from tidemill.engine.state.wire import put_bytes
 from tidemill.engine.world.entity import PlayerID
-from tidemill.engine.world.frame import announce, local_singleton, sent_commands, start_local
+from tidemill.engine.world.frame import announce, local_singleton, start_local
+from tidemill.engine.world.input_form import InputForm
 from tidemill.engine.world.lifecycle import new_match
 from tidemill.engine.world.listening import forget_heard
 from tidemill.engine.world.runner import runner
@@ -105,7 +108,11 @@ def launch(autostart: bool) -> None:
     if autostart:
         ask(Wish.START, MAIN_SCENE)
     start_local()
-    settle()
+    # What the start functions send is for the first match, whenever that comes.
+    for asked in current(Requests, Slot.SESSION).waiting:
+        asked.sent_before = 0
+    _grant_requests(own_link())
+    _schedule_commands(own_link())
 
 
 def drive_session() -> None:
@@ -181,22 +188,48 @@ def _publish(link: Link) -> None:
     room, invite = text_of(link.setup.room), text_of(link.invite)
     if client is not None:
         invite = text_of(link.address)
+        if link.port >= 0:
+            invite = with_port(invite, link.port)
         if room.startswith("/"):  # A dedicated server's match.
-            place_name, mark, proof = invite.partition("#")
-            room = invite = place_name.partition("/")[0] + room + mark + proof
+            room = invite = with_match(invite, room)
     if session.room != room or session.invite != (room or invite):
         session.room, session.invite = room, room or invite
 
 
 @export
 def settle() -> None:
-    """Pass on the frame's commands, and then act on its requests."""
-    link, sent = own_link(), sent_commands()
-    if (server := link.server) is not None:
-        server.orders.add_all(sent, server.roster.host, 0)
-    elif (client := link.client) is not None:
-        client.playback.orders.add_all(sent, runner().player, client.playback.sampled)
-    sent.clear()
+    """Act on the frame's requests, and pass its commands to the match that they lead to."""
+    link = own_link()
+    _grant_requests(link)
+    if link.state() == SessionState.OFFLINE:
+        _refuse_commands(link)
+    _schedule_commands(link)
+
+
+def _schedule_commands(link: Link) -> None:
+    """Those of a machine that is still connecting wait."""
+    me, client = runner(), link.client
+    me.sent_in_frame = 0
+    if me.match is not None:
+        me.orders.schedule(0 if client is None else client.playback.sampled)
+
+
+def _refuse_commands(link: Link) -> None:
+    """Withdraw what the frame sent with no match in sight, and say so once for each command."""
+    me = runner()
+    calls, count = me.orders.commands.calls, least(me.sent_in_frame, len(me.orders))
+    for index in range(len(calls) - count, len(calls)):
+        number = int(calls[index].event)
+        if not any(known == number for known in link.warned_of):
+            link.warned_of.append(number)
+            link.office.report(
+                f"`{from_terminated(me.game.events[number].info[0].name)}` was sent with no match "
+                "to take it; start or join one first"
+            )
+    me.orders.withdraw(count)
+
+
+def _grant_requests(link: Link) -> None:
     waiting = current(Requests, Slot.SESSION).waiting
     try:
         for asked in waiting:
@@ -209,24 +242,29 @@ def settle() -> None:
 
 def _grant(link: Link, asked: Request) -> None:
     wish, server = asked.wish, link.server
+    later = runner().sent_in_frame - asked.sent_before  # These commands are for the next match.
     starts = wish == Wish.START or wish == Wish.START_PREFAB
     if starts or wish == Wish.CONNECT or wish == Wish.LEAVE:
-        link.leave(DisconnectReason.LEFT, "")
+        link.leave(DisconnectReason.LEFT, "", later)
     if starts:
         _start(link, asked)
     elif wish == Wish.CONNECT:
         link.connect(asked.data, asked.number)
-    elif wish == Wish.FILE and (world := asked.action(asked.data)) is not None:
-        _resume(link, world)
-    elif wish == Wish.OPEN:
-        link.open(asked.number)
-    elif server is None:
+    elif wish == Wish.FILE:
+        if (world := asked.action(asked.data)) is not None:
+            link.leave(DisconnectReason.LEFT, "", later)
+            _resume(link, world)
+    elif wish == Wish.LEAVE:
         return
+    elif server is None:
+        link.office.report("only a match's host can open, close or end it, or remove its players")
+    elif wish == Wish.OPEN:
+        link.open(server, asked.number)
     elif wish == Wish.CLOSE:
         server.roster.open = False
         server.heirs_changed()
     elif wish == Wish.END:
-        link.leave(DisconnectReason.ENDED, "")
+        link.leave(DisconnectReason.ENDED, "", later)
     elif wish == Wish.KICK:
         link.door.dismiss(asked.number, DisconnectReason.KICKED, text_of(asked.data))
 
@@ -255,7 +293,6 @@ def _start(link: Link, asked: Request) -> None:
 
 def _resume(link: Link, world: WorldState) -> None:
     """Go on with a saved match. Its first player is back, with no event, and no key is held."""
-    link.leave(DisconnectReason.LEFT, "")
     forget_heard()
     world.tables[SEATS].count = FIRST_PLAYER_SEAT
     link.host(world, True).roster.places[0].present = world.tick > 0

@@ -9,15 +9,12 @@ from tidemill.engine.core.raw import Bytes, Fixed, address_of, free
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.inputs import InputRing
 from tidemill.engine.net.lines import STAMP, Line, put_text
-from tidemill.engine.net.orders import Orders
 from tidemill.engine.net.protocol import (
-    COMMAND_BYTES_PER_SECOND,
     COOKIE_SIZE,
     FRAME,
     FURTHEST_PREDICTION,
     KEPT_TICKS,
     KEPT_TICKS_WITH_WORLD,
-    LARGEST_COMMAND,
     PENDING_COMMANDS,
     Message,
 )
@@ -33,6 +30,7 @@ from tidemill.engine.state.wire import (
     put_signed,
     put_word,
 )
+from tidemill.engine.world.orders import LARGEST_COMMAND, Orders
 
 LONGEST_GAP = 6 * FRAME  # Of a client's datagrams that its lead is asked to cover.
 NEWEST_HASHES = 8
@@ -47,7 +45,6 @@ class Guest:
     line: Line
     inputs: InputRing
     orders: Orders
-    allowance: int  # The bytes of commands that it may still put in ticks.
     lag: int  # The server's clock less the client's, for an input that took as long as any.
 
     has_world: bool  # Its stream has had one, so turns follow.
@@ -61,13 +58,13 @@ class Guest:
     def __init__(self, setup: Setup, player: int) -> None:
         self.setup, self.player = setup, player
         self.inputs.open(setup.form, 2 * setup.ticks_in(FURTHEST_PREDICTION) + 8)
-        self.orders.open()
+        self.orders = Orders()
         self.world_time = setup.office.now - SECOND
 
     def restart(self) -> None:
         """Begin new streams. The client sends its pending commands again."""
         self.line.restart(self.line.epoch + 1)
-        self.orders.drop(len(self.orders))
+        self.orders.clear()
         self.has_world = self.knows_heirs = False
         self.wants_world = True
         self.oldest_end = self.world_end = 0
@@ -107,12 +104,8 @@ class Guest:
             elif body.number() == roster.places[self.player].sequence + len(self.orders):
                 wanted = least(body.below(1 << 62), tick + len(self.inputs.ticks))
                 take_command(body, roster.game, self.orders.commands, self.player)
-                self.orders.ticks.append(wanted)
+                self.orders.schedule(wanted)
             receiver.consume(body)
-
-    def refill_allowance(self) -> None:
-        gain = COMMAND_BYTES_PER_SECOND // self.setup.game.tick_rate
-        self.allowance = least(self.allowance + gain, LARGEST_COMMAND)
 
     def is_far_behind(self) -> bool:
         """Say whether some of its stream has gone unacknowledged for too long."""

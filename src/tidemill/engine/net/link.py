@@ -11,10 +11,12 @@ from tidemill.engine.core.utf8 import from_utf8
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client import Client
 from tidemill.engine.net.door import Door
+from tidemill.engine.net.invites import with_port
 from tidemill.engine.net.lines import Office, set_bytes, text_of
 from tidemill.engine.net.mail import Notice, Topic, body_of, notices_in, post
 from tidemill.engine.net.protocol import COOKIE_SIZE, LARGEST_DATAGRAM
 from tidemill.engine.net.reasons import DisconnectReason, SessionState
+from tidemill.engine.net.requests import DEFAULT_PORT
 from tidemill.engine.net.roster import Roster
 from tidemill.engine.net.server import Server
 from tidemill.engine.net.setup import Setup
@@ -58,6 +60,8 @@ class Link:
     address: Buffer[uint8]  # The last that it called, and the port to assume.
     port: int
     cookies: Buffer[KeptCookie]
+    listening_port: int  # That `open` was given, or 0 if the system chose it.
+    warned_of: Buffer[int]  # The commands that were reported for having no match.
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.office, self.door = setup, setup.office, Door(setup)
@@ -84,13 +88,18 @@ class Link:
         self.show()
         return server
 
-    def open(self, port: int) -> None:
-        if (server := self.server) is not None:
-            server.roster.open = True
-            server.heirs_changed()
-            if not self.listening:
-                self.listening = True
-                self.office.tell(Topic.LISTEN, 0, port)
+    def open(self, server: Server, port: int) -> None:
+        """Admit others."""
+        server.roster.open = True
+        server.heirs_changed()
+        if not self.listening:
+            self.listening, self.listening_port = True, port
+            self.office.tell(Topic.LISTEN, 0, port)
+        elif port not in (self.listening_port, DEFAULT_PORT) and self.listening_port != 0:
+            self.office.report(
+                f"`Session.open` cannot move the match to port {port}, "
+                f"so it stays on port {self.listening_port}"
+            )
 
     def connect(self, address: Output, port: int) -> None:
         """Start to join a match. The machine must be offline."""
@@ -98,7 +107,7 @@ class Link:
         set_bytes(self.address, address.items, len(address))
         self.port = port
         self.setup.hashes.clear()
-        copy_bytes(address_of(client.cookie[0]), self._cookie_for(address), COOKIE_SIZE)
+        copy_bytes(address_of(client.cookie[0]), self._cookie(), COOKIE_SIZE)
         forget_heard()
         self._call(client)
 
@@ -107,9 +116,12 @@ class Link:
         post(self.office.outbox, Topic.CONNECT, -self.calls, self.port, self.address)
         client.call(-self.calls)
 
-    def _cookie_for(self, address: Output) -> Bytes:
-        """Return the cookie that an address gave, or zeros. No other server is ever shown it."""
-        key = digest_of(address.items, len(address), Packing.EXACT)
+    def _cookie(self) -> Bytes:
+        """Return the cookie that the address gave, or zeros. No other server is ever shown it."""
+        place, port = Output(), DEFAULT_PORT if self.port < 0 else self.port
+        write_utf8(place, with_port(text_of(self.address), port))
+        key = digest_of(place.items, len(place), Packing.EXACT)
+        place.release()
         for index in range(len(self.cookies)):
             if self.cookies[index].address == key:
                 return address_of(self.cookies[index].cookie[0])
@@ -117,13 +129,16 @@ class Link:
         self.cookies[len(self.cookies) - 1].address = key
         return address_of(self.cookies[len(self.cookies) - 1].cookie[0])
 
-    def leave(self, reason: DisconnectReason, message: str) -> None:
-        """Go offline, and tell local code why."""
+    def leave(self, reason: DisconnectReason, message: str, later: int = 0) -> None:
+        """Go offline, and tell local code why. Of its commands, only the newest `later` stay."""
         client, server = self.client, self.server
         if client is None and server is None:
             return
         self._note_change(False, reason, message)
         self.client = self.server = None
+        orders = runner().orders
+        orders.drop(len(orders) - later)
+        orders.spent = 0
         if client is not None:
             if not client.is_over:
                 client.say_goodbye()
@@ -143,7 +158,7 @@ class Link:
 
     def _hang_up(self, client: Client) -> None:
         if client.playback.timeline is not None and client.heir < 0:
-            copy_bytes(self._cookie_for(self.address), address_of(client.cookie[0]), COOKIE_SIZE)
+            copy_bytes(self._cookie(), address_of(client.cookie[0]), COOKIE_SIZE)
         self.office.tell(Topic.HANG_UP, client.line.peer, 0)
 
     def _note_change(self, connected: bool, reason: DisconnectReason, message: str) -> None:
@@ -225,11 +240,10 @@ class Link:
         timeline.finish()
         server = self._serve(timeline.world, timeline.roster)
         server.take_over(heir)
-        server.orders.add_all(client.playback.orders.commands, heir, 0)
         timeline.release(True)
         client.playback.timeline = self.client = None
         client.release()
-        self.listening = True
+        self.listening, self.listening_port = True, 0
         self.office.tell(Topic.LISTEN, 0, -1)
 
     def show(self) -> None:
@@ -252,5 +266,6 @@ class Link:
         self.invite.release()
         self.address.release()
         self.cookies.release()
+        self.warned_of.release()
         self.setup.release()
         free(self)

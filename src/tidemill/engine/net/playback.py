@@ -6,13 +6,15 @@ from tidemill.engine.core.raw import Bytes, free
 from tidemill.engine.frame.clock import MOST_OWED, SECOND, seconds
 from tidemill.engine.net.inputs import InputRing
 from tidemill.engine.net.lines import LATEST_STAMP, STAMP
-from tidemill.engine.net.orders import Orders
 from tidemill.engine.net.pace import Delay, Pace, read_clock
-from tidemill.engine.net.protocol import FURTHEST_PREDICTION, LARGEST_INPUT, LARGEST_WORLD, Message
+from tidemill.engine.net.protocol import FURTHEST_PREDICTION, LARGEST_WORLD, Message
 from tidemill.engine.net.setup import Hashes, Setup
 from tidemill.engine.net.streams import Receiver
 from tidemill.engine.net.timeline import Timeline
 from tidemill.engine.state.wire import Output, Reader, malformed, put_number
+from tidemill.engine.world.input_form import LARGEST_INPUT, check_input
+from tidemill.engine.world.orders import Orders
+from tidemill.engine.world.runner import runner
 from tidemill.engine.world.seats import sample_input
 from tidemill.engine.world.turn import Turn
 
@@ -30,7 +32,7 @@ class Playback:
     delay: Delay
     inputs: InputRing
     sampled: int  # Ticks before this have had their chance of an input.
-    orders: Orders
+    orders: Orders  # The runner's.
     turn: Turn  # The next confirmed one.
     server_tick: int
     server_hashes: Hashes
@@ -42,7 +44,7 @@ class Playback:
     def __init__(self, setup: Setup) -> None:
         self.setup, self.turn, self.alpha = setup, Turn(), 1.0
         self.inputs.open(setup.form, 2 * setup.ticks_in(FURTHEST_PREDICTION) + 8)
-        self.orders.open()
+        self.orders = runner().orders
 
     def advance(self, timeline: Timeline, stream: Receiver) -> None:
         """Bring the match to where the clock is. It raises `Malformed` for a bad turn."""
@@ -86,7 +88,9 @@ class Playback:
             self.inputs.clear()
             self.sampled = greatest(clock_tick - 1, 0)
         while self.sampled < clock_tick:
-            sample_input(self.inputs.room_for(self.sampled))
+            value = self.inputs.room_for(self.sampled)
+            sample_input(value)
+            check_input(value)
             self.sampled += 1
 
     def _count_turns(self, stream: Receiver, most: int) -> int:
@@ -148,16 +152,13 @@ class Playback:
             for tick in range(first, self.sampled if form.size else first):
                 form.put_change(out, before, self.inputs.find(tick))
                 before = self.inputs.find(tick)
-            if len(out) <= LARGEST_INPUT:
+            if len(out) <= LARGEST_INPUT or count <= 1:
                 return
-            if count == 1:
-                raise OverflowError(f"an input may take {LARGEST_INPUT} bytes; send a command")
             count //= 2
 
     def release(self) -> None:
         if (timeline := self.timeline) is not None:
             timeline.release(False)
         self.inputs.release()
-        self.orders.release()
         self.turn.release()
         free(self)

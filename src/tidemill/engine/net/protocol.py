@@ -34,16 +34,12 @@ class Message(IntEnum):
 
 
 LARGEST_DATAGRAM = 1150  # So that it fits in a QUIC packet of 1,200 bytes.
-LARGEST_INPUT = 900  # Packed.
-LARGEST_COMMAND = 1 << 16
 LARGEST_WORLD = 1 << 30
 LONGEST_TEXT = 512
 COOKIE_SIZE = 16
 CONSTANT_DIGEST_SIZE = 2
 
 PENDING_COMMANDS = 32  # For each player.
-COMMANDS_PER_TICK = 16
-COMMAND_BYTES_PER_SECOND = 1 << 16  # For each player. Commands beyond it wait.
 DATAGRAMS_PER_UPDATE = 64  # Sent to one peer.
 
 FRAME = SECOND // 60

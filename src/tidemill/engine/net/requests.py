@@ -34,6 +34,7 @@ class Wish(IntEnum):
 class Request:
     wish: Wish
     number: int  # A bundle, a prefab, a port or a player.
+    sent_before: int  # How many commands the frame had sent by then.
     data: Buffer[uint8]  # A packed scene, or text.
     action: Code[[Buffer[uint8]], WorldState | None]
 
@@ -52,6 +53,7 @@ def ask(wish: Wish, number: int = 0, text: str = "") -> Ptr[Request]:
     waiting.resize(len(waiting) + 1)
     request = waiting.items + (len(waiting) - 1)
     request[0].wish, request[0].number = wish, number
+    request[0].sent_before = runner().sent_in_frame
     write_utf8(request[0].data, text)
     return request
 

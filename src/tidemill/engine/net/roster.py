@@ -11,13 +11,13 @@ from tidemill.engine.core.byte_runs import same_bytes
 from tidemill.engine.core.marks import inline, native, record
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, Fixed, address_of, copy_bytes, free
-from tidemill.engine.net.inputs import InputForm
 from tidemill.engine.net.lines import put_text, take_text
-from tidemill.engine.net.protocol import COMMANDS_PER_TICK, LARGEST_COMMAND
 from tidemill.engine.net.sha256 import DIGEST_SIZE
 from tidemill.engine.state.wire import Output, Reader, malformed, put_bytes, put_number, put_run
 from tidemill.engine.world.commands import Command, Commands
 from tidemill.engine.world.info import GameInfo
+from tidemill.engine.world.input_form import InputForm
+from tidemill.engine.world.orders import COMMANDS_PER_TICK, LARGEST_COMMAND
 from tidemill.engine.world.turn import Turn
 
 HAS_PRESENCE, HAS_COMMANDS, CHANGE_UNIT = 1, 2, 4

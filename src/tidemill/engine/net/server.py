@@ -6,29 +6,25 @@ from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, free
 from tidemill.engine.frame.clock import SECOND, TickClock
 from tidemill.engine.net.guests import Guest
-from tidemill.engine.net.orders import Orders
-from tidemill.engine.net.protocol import (
-    COMMANDS_PER_TICK,
-    MIGRATION_WAIT,
-    WORLD_INTERVAL,
-    Message,
-)
+from tidemill.engine.net.protocol import MIGRATION_WAIT, WORLD_INTERVAL, Message
 from tidemill.engine.net.roster import Roster
 from tidemill.engine.net.setup import Setup
 from tidemill.engine.state.hashing import hash_world
 from tidemill.engine.state.saving import save_world
 from tidemill.engine.state.wire import put_word
+from tidemill.engine.world.input_form import check_input
 from tidemill.engine.world.lifecycle import free_world
-from tidemill.engine.world.runner import witness_tick
+from tidemill.engine.world.orders import Orders
+from tidemill.engine.world.runner import runner
 from tidemill.engine.world.seats import sample_input
 from tidemill.engine.world.state import WorldState
-from tidemill.engine.world.tick import run_tick
 from tidemill.engine.world.turn import Turn
+from tidemill.engine.world.turn_taking import Attendance, play_turn
 
 
 @native
 class Server:
-    """It owns its world and its roster."""
+    """It owns its world and its roster, and is the `Players` of its turns."""
 
     setup: Setup
     world: WorldState
@@ -36,13 +32,11 @@ class Server:
     clock: TickClock
     guests: Buffer[Guest | None]  # By player.
     guest_count: int
-    orders: Orders  # The host's own.
     turn: Turn
     sample: Buffer[uint8]
 
     def __init__(self, setup: Setup, world: WorldState, roster: Roster) -> None:
         self.setup, self.world, self.roster, self.turn = setup, world, roster, Turn()
-        self.orders.open()
         self.clock.most_owed = setup.most_owed
         self.sample.resize(setup.form.stride)
 
@@ -129,14 +123,8 @@ class Server:
         turn, world, setup = self.turn, self.world, self.setup
         turn.clear()
         turn.host = self.roster.host
-        self._gather_players()
-        self._gather_commands()
         world.watched = watched
-        witness_tick(world, turn)
-        run_tick(world, turn)
-        for call in turn.commands.calls:
-            sender = self.guest_of(call.sender)
-            (self.orders if sender is None else sender.orders).drop(1)
+        play_turn(world, turn, self)
         if self.guest_count > 0:
             setup.office.body.clear()
             self.roster.put_turn(setup.office.body, turn)
@@ -147,48 +135,41 @@ class Server:
         if self.guest_count > 0 or setup.always_hashes:
             setup.hashes.note(world.tick, hash_world(world))
 
-    def _gather_players(self) -> None:
-        roster, setup = self.roster, self.setup
-        for player in range(len(roster.places)):
-            place, guest, value = roster.places[player], self.guest_of(player), Bytes()
-            if 0 < place.expected < setup.office.now:
-                place.wanted, place.expected = False, 0
-            if place.wanted != place.present:
-                self.turn.add_presence(player, place.wanted)
-                place.left_tick = self.world.tick
-            if player == roster.host:
-                value = self.sample.items
-                sample_input(value)
-            elif guest is not None and place.present:
-                value = guest.inputs.find(self.world.tick)
-            if value and not setup.form.same(value, roster.input_of(player)):
-                self.turn.add_input(setup.game, player, value, False)
+    @inline
+    def player_count(self) -> int:
+        return len(self.roster.places)
 
-    def _gather_commands(self) -> None:
-        """Take commands from each player in turn, starting with another at each tick."""
-        calls, tick, count = self.turn.commands.calls, self.world.tick, len(self.roster.places)
-        for step in range(count):
-            player = (tick + step) % count
-            guest = self.guest_of(player)
-            if guest is None and player != self.roster.host:
-                continue
-            orders, taken = self.orders if guest is None else guest.orders, 0
-            if guest is not None:
-                guest.refill_allowance()
-            while taken < len(orders) and len(calls) < COMMANDS_PER_TICK:
-                if guest is not None:
-                    if orders.ticks[taken] > tick or guest.allowance <= 0:
-                        break
-                    guest.allowance -= orders.commands.calls[taken].size
-                orders.copy_to(self.turn.commands, taken)
-                taken += 1
+    def attendance(self, player: int, tick: int) -> Attendance:
+        place = self.roster.places[player]
+        if 0 < place.expected < self.setup.office.now:
+            place.wanted, place.expected = False, 0
+        if place.wanted == place.present:
+            return Attendance.UNCHANGED
+        place.left_tick = tick
+        return Attendance.JOINS if place.wanted else Attendance.LEAVES
+
+    def input_for(self, player: int, tick: int) -> Bytes:
+        """Give only an input that has changed, since the turn is sent to everyone."""
+        roster, guest, value = self.roster, self.guest_of(player), Bytes()
+        if player == roster.host:
+            value = self.sample.items
+            sample_input(value)
+            check_input(value)
+        elif guest is not None and roster.places[player].present:
+            value = guest.inputs.find(tick)
+        is_new = bool(value) and not self.setup.form.same(value, roster.input_of(player))
+        return value if is_new else Bytes()
+
+    def orders_of(self, player: int) -> Orders | None:
+        if (guest := self.guest_of(player)) is not None:
+            return guest.orders
+        return runner().orders if player == self.roster.host else None
 
     def release(self) -> None:
         for guest in self.guests:
             if guest is not None:
                 guest.release()
         self.guests.release()
-        self.orders.release()
         self.turn.release()
         self.sample.release()
         self.roster.release()

@@ -7,10 +7,10 @@ from tidemill.engine.core.marks import native, record
 from tidemill.engine.core.numbers import uint8, uint64
 from tidemill.engine.core.raw import Bytes, Fixed, address_of, copy_bytes, free
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net.inputs import InputForm
 from tidemill.engine.net.lines import Office
 from tidemill.engine.net.sha256 import sha256
 from tidemill.engine.world.info import GameInfo
+from tidemill.engine.world.input_form import InputForm
 
 KEPT_HASHES = 2048
 

@@ -15,9 +15,8 @@ from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.corrections import Corrections
 from tidemill.engine.net.inputs import InputRing
 from tidemill.engine.net.lines import set_bytes
-from tidemill.engine.net.orders import Orders
 from tidemill.engine.net.pace import read_clock
-from tidemill.engine.net.protocol import COMMANDS_PER_TICK, FURTHEST_PREDICTION, GUESS_LIFE
+from tidemill.engine.net.protocol import FURTHEST_PREDICTION, GUESS_LIFE
 from tidemill.engine.net.roster import Roster, same_turn
 from tidemill.engine.net.setup import Setup
 from tidemill.engine.state.collector import collect
@@ -27,6 +26,7 @@ from tidemill.engine.state.snapshots import Snapshot, free_snapshot
 from tidemill.engine.world.lifecycle import free_world, new_match
 from tidemill.engine.world.listening import confirm_heard, rewind_heard
 from tidemill.engine.world.local_fields import keep_local_fields, return_local_fields
+from tidemill.engine.world.orders import COMMANDS_PER_TICK, Orders
 from tidemill.engine.world.runner import runner
 from tidemill.engine.world.seats import guess_input
 from tidemill.engine.world.state import WorldState
@@ -152,10 +152,10 @@ class Timeline:
         turn.clear()
         turn.host = self.roster.host
         self._guess_inputs(turn, own.find(tick))
-        while self.ordered < len(orders) and orders.ticks[self.ordered] <= tick:
+        while self.ordered < orders.scheduled() and orders.ticks[self.ordered] <= tick:
             if len(turn.commands.calls) == COMMANDS_PER_TICK:
                 break
-            orders.copy_to(turn.commands, self.ordered)
+            orders.copy_to(turn.commands, self.ordered, self.player)
             self.ordered += 1
         keeps = not self.is_sparse or tick + 1 - self._newest_snapshot() >= SPARSE_STRIDE
         times = keeps and self.setup.adapts and not self.has_timed

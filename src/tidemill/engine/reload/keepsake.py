@@ -10,7 +10,7 @@ from tidemill.engine.core.numbers import uint64
 from tidemill.engine.core.raw import fill_bytes, free
 from tidemill.engine.devices.hardware import Hardware
 from tidemill.engine.devices.hub import hub
-from tidemill.engine.frame.solo import drive_solo, take_match, waiting_commands
+from tidemill.engine.frame.solo import drive_solo, take_match
 from tidemill.engine.frame.state import frame_state
 from tidemill.engine.reload.worlds import KeptWorld, Losses, put_named
 from tidemill.engine.state.collector import collect
@@ -78,7 +78,7 @@ def keep_machine() -> Keepsake:
 @export
 def keep_solo(kept: Keepsake) -> None:
     if (match := runner().match) is not None:
-        kept.keep_match(match, waiting_commands(), frame_state().clock.phase)
+        kept.keep_match(match, runner().orders.commands, frame_state().clock.phase)
 
 
 @export

@@ -68,7 +68,7 @@ def keep_connections() -> KeptSession:
 def keep_session(kept: Keepsake) -> None:
     """Keep the match, unless it is a server's copy, which will be sent again."""
     if (server := own_link().server) is not None:
-        kept.keep_match(server.world, server.orders.commands, server.clock.phase)
+        kept.keep_match(server.world, runner().orders.commands, server.clock.phase)
 
 
 @export

@@ -5,7 +5,6 @@ from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import double, uint8
 from tidemill.engine.core.raw import Bytes, size_of
 from tidemill.engine.core.reflect import Kind
-from tidemill.engine.net.inputs import InputForm, Scalar
 from tidemill.engine.state.shapes import (
     Info,
     find_member,
@@ -17,6 +16,7 @@ from tidemill.engine.state.shapes import (
 )
 from tidemill.engine.state.wire import malformed
 from tidemill.engine.world.info import GameInfo
+from tidemill.engine.world.input_form import InputForm, Scalar
 from tidemill.engine.world.seats import default_input
 
 DEEPEST = 64

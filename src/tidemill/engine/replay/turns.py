@@ -4,10 +4,10 @@ from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes
-from tidemill.engine.net.inputs import InputForm
 from tidemill.engine.replay.converting import Converter
 from tidemill.engine.state.wire import Output, Reader, put_bytes, put_number, put_run
 from tidemill.engine.world.info import GameInfo
+from tidemill.engine.world.input_form import InputForm
 from tidemill.engine.world.turn import Turn
 
 HAS_PRESENCE, HAS_COMMANDS, HAS_HOST, INPUT_UNIT = 1, 2, 4, 8

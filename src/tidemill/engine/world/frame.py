@@ -8,11 +8,11 @@ from tidemill.engine.core.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.core.reflect import TypeInfo
 from tidemill.engine.state.collector import collect
 from tidemill.engine.world.blending import show_blended, show_stored
-from tidemill.engine.world.commands import Commands
 from tidemill.engine.world.dispatch import run_everywhere, run_once
 from tidemill.engine.world.drain import drain, has_scene
 from tidemill.engine.world.info import Routine, Venue
 from tidemill.engine.world.listening import run_heard
+from tidemill.engine.world.orders import Orders
 from tidemill.engine.world.queue import HANDLE_SIZE, Operation
 from tidemill.engine.world.runner import Runner, lap, runner
 from tidemill.engine.world.state import SINGLETONS, WorldState
@@ -125,9 +125,9 @@ def collect_local() -> None:
 
 
 @export
-def sent_commands() -> Commands:
-    """Return the commands that local code has sent. The caller takes them and clears the list."""
-    return runner().commands
+def sent_commands() -> Orders:
+    """Return the commands that local code has sent, and no tick has run."""
+    return runner().orders
 
 
 @export

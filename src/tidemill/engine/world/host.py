@@ -1,25 +1,32 @@
 """What plain Python calls to step a match, to read it and to set up a situation in it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tidemill.engine.core.cells import allocate
 from tidemill.engine.core.header import Header
-from tidemill.engine.core.marks import export
+from tidemill.engine.core.marks import export, inline, record
 from tidemill.engine.core.numbers import int32
 from tidemill.engine.core.raw import Bytes, Ptr, copy_bytes, fill_bytes, size_of
 from tidemill.engine.core.reflect import TypeInfo
 from tidemill.engine.state.collector import collect
+from tidemill.engine.state.wire import Output
 from tidemill.engine.world.describe import new_bundle
 from tidemill.engine.world.drain import drain
 from tidemill.engine.world.history import begin_history
 from tidemill.engine.world.info import SPAWNED
+from tidemill.engine.world.input_form import check_input
 from tidemill.engine.world.listening import forget_heard, waiting_calls
-from tidemill.engine.world.posting import queue_command
+from tidemill.engine.world.orders import Orders
+from tidemill.engine.world.posting import pack_command, queue_command
 from tidemill.engine.world.queue import HANDLE_SIZE, Operation, Queue
-from tidemill.engine.world.runner import runner, witness_tick
+from tidemill.engine.world.runner import runner
 from tidemill.engine.world.slots import reserve_handle
 from tidemill.engine.world.state import FIRST_PLAYER_SEAT, SEATS, SINGLETONS, WorldState
 from tidemill.engine.world.storage import read_row, write_row
-from tidemill.engine.world.tick import changing, run_tick
+from tidemill.engine.world.tick import changing
 from tidemill.engine.world.turn import Turn
+from tidemill.engine.world.turn_taking import Attendance, play_turn
 
 MOST_UNHEARD = 100_000  # Of the calls that wait for a frame, in a match that may never have one.
 
@@ -44,19 +51,41 @@ def give_presence(turn: Turn, player: int, joined: bool) -> None:
     turn.add_presence(player, joined)
 
 
+@record
+class Viewer:
+    """The `Players` of a stepped match. The host gives the rest, so only views' commands remain."""
+
+    orders: Orders
+
+    @inline
+    def player_count(self) -> int:
+        return 1
+
+    @inline
+    def attendance(self, player: int, tick: int) -> Attendance:
+        return Attendance.UNCHANGED
+
+    @inline
+    def input_for(self, player: int, tick: int) -> Bytes:
+        return Bytes()
+
+    @inline
+    def orders_of(self, player: int) -> Orders | None:
+        return self.orders
+
+
 @export
 def run_ticks(world: WorldState, turn: Turn, count: int) -> None:
-    """Run some ticks. The first takes the turn, and the commands that views have sent."""
-    sent = runner().commands
-    for call in sent.calls:
-        turn.commands.add(
-            call.event, call.sender, call.target, sent.data.items + call.start, call.size
-        )
-    sent.clear()
+    """Run some ticks. The first takes the turn, and all take the commands that views have sent."""
+    viewer = Viewer()
+    viewer.orders = runner().orders
+    if len(viewer.orders) > 0:
+        if runner().player < 0:  # With no players, nobody can have sent them.
+            viewer.orders.clear()
+        viewer.orders.schedule(0)
     for _ in range(count):
         try:
-            witness_tick(world, turn)
-            run_tick(world, turn)
+            play_turn(world, turn, viewer)
         finally:
             turn.clear()
         if waiting_calls() > MOST_UNHEARD:
@@ -89,34 +118,58 @@ def bundle_for(words: Ptr[int32], count: int) -> int:
 
 @export
 def apply_now(
-    world: WorldState,
-    operation: int,
-    subject: int,
-    handle: int,
-    sender: int,
-    value: Bytes,
-    size: int,
+    world: WorldState, operation: int, subject: int, handle: int, value: Bytes, size: int
 ) -> int:
     """Record one entry and drain the queue. Return the entry's handle."""
+    with _setting_up(world):
+        if operation == Operation.SPAWN:
+            handle = reserve_handle(world)
+        _record(world.queue, Operation(operation), subject, handle, value, size)
+    return handle
+
+
+@export
+def check_given_input(value: Bytes) -> None:
+    """Raise if a player could not give an input."""
+    check_input(value)
+
+
+@export
+def check_command(number: int, value: Bytes) -> None:
+    """Raise if local code could not send a command."""
+    packed = Output()
+    try:
+        pack_command(packed, runner().game.events[number], value)
+    finally:
+        packed.release()
+
+
+@export
+def obey_now(world: WorldState, number: int, sender: int, target: int, value: Bytes) -> None:
+    """Run a player's command at once. It travels as bytes, as in a turn."""
+    event, packed = world.game.events[number], Output()
+    try:
+        pack_command(packed, event, value)
+        with _setting_up(world):
+            queue_command(world, event, sender, target, packed.items, len(packed))
+    finally:
+        packed.release()
+
+
+@contextmanager
+def _setting_up(world: WorldState) -> Iterator[None]:
+    """Apply what the block records, between two ticks."""
     with changing(world) as me:
         world.watched = False
         begin_history(world)
-        if operation == Operation.SPAWN:
-            handle = reserve_handle(world)
-        if sender >= 0:
-            queue_command(world, world.game.events[subject], sender, handle, value)
-        else:
-            _record(world.queue, Operation(operation), subject, handle, value, size)
+        yield
         drain(me, world)
-    return handle
 
 
 @export
 def spawn_prefab(world: WorldState, number: int, bundle: int, value: Bytes, size: int) -> int:
     """Create a prefab's tree, with a bundle or -1 for its root, and drain. Return the root."""
-    with changing(world) as me:
-        world.watched = False
-        begin_history(world)
+    with _setting_up(world):
         world.game.prefabs[number].spawn()
         root = world.queue.items.items.cast(int)[0]  # The first entry creates it.
         if bundle >= 0:  # Ahead of the `Spawned` events, which are the queue's last run.
@@ -129,7 +182,6 @@ def spawn_prefab(world: WorldState, number: int, bundle: int, value: Bytes, size
             _record(queue, Operation.ADD, bundle, root, value, size)
             queue.take(events)
             events.release()
-        drain(me, world)
     return root
 
 

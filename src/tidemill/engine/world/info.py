@@ -140,7 +140,6 @@ class EventInfo:
     handlers: Buffer[Routine]  # Those of the match, in order.
     local_handlers: Buffer[Routine]  # Those that hear it in the local world.
     listeners: Buffer[Routine]  # Local handlers that hear it from the match.
-    largest: int  # The most bytes that a command may be packed into.
     repair: Code[[Bytes], None]  # Makes a player's command fit its bounds.
 
 

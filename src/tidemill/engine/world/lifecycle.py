@@ -6,9 +6,9 @@ from tidemill.engine.core.marks import export
 from tidemill.engine.core.numbers import int32, uint8
 from tidemill.engine.core.raw import Bytes, free, host_free, size_of
 from tidemill.engine.state.collector import collect, release_heap
-from tidemill.engine.world.commands import Commands
 from tidemill.engine.world.info import INPUT, LAST_INPUT, GameInfo
 from tidemill.engine.world.listening import close_listening, open_listening
+from tidemill.engine.world.orders import Orders
 from tidemill.engine.world.queue import Queue
 from tidemill.engine.world.runner import Runner, free_runner, new_runner, runner
 from tidemill.engine.world.seats import open_seats
@@ -25,7 +25,7 @@ def open_game(game: GameInfo) -> Runner:
     """Give this thread's context a runner and a local world."""
     me = new_runner(game)
     install(Slot.WORLD, me)
-    me.commands, me.announced, me.local_fields = Commands(), Queue(), Queue()
+    me.orders, me.announced, me.local_fields = Orders(), Queue(), Queue()
     me.local = _new_world(game, True, 0)
     open_listening(me)
     collect(me.local)
@@ -39,7 +39,7 @@ def close_game() -> None:
     free_world(me.local)
     close_listening(me)
     free_crew(me)
-    me.commands.release()
+    me.orders.release()
     me.announced.release()
     me.local_fields.release()
     free_runner(me)

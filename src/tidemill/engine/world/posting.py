@@ -3,68 +3,83 @@
 from tidemill.engine.core.cells import header_of
 from tidemill.engine.core.log import write_log
 from tidemill.engine.core.marks import cold
-from tidemill.engine.core.raw import Bytes, copy_bytes, fill_bytes
+from tidemill.engine.core.raw import Bytes, copy_bytes
 from tidemill.engine.core.utf8 import from_terminated
 from tidemill.engine.state.values import pack, unpack
-from tidemill.engine.world.commands import Command, Commands
+from tidemill.engine.state.wire import Output
+from tidemill.engine.world.commands import Commands
 from tidemill.engine.world.info import EventInfo
+from tidemill.engine.world.orders import LARGEST_COMMAND, MOST_WAITING
 from tidemill.engine.world.queue import HANDLE_SIZE, Operation
 from tidemill.engine.world.runner import runner
 from tidemill.engine.world.state import WorldState
 
-MOST_WAITING = 1024
-
 
 def post_command(number: int, target: int, value: Bytes) -> None:
-    """Send a command from local code. With no match it is dropped."""
+    """Send a command from local code. It waits for whatever drives the match to schedule it."""
     me = runner()
-    if me.match is None:
-        return
-    event, commands = me.game.events[number], me.commands
-    if commands.calls.count == MOST_WAITING:
+    commands = me.orders.commands
+    if len(me.orders) == MOST_WAITING:
         raise OverflowError("more than 1,024 commands are waiting for a tick; send fewer")
-    start = commands.data.count
-    pack(commands.data, event.info, value)
-    size = commands.data.count - start
-    if size > event.largest:
-        commands.data.count = start
-        name = from_terminated(event.info[0].name)
-        raise OverflowError(f"this `{name}` takes {size} bytes, and may take only {event.largest}")
+    start = len(commands.data)
+    pack_command(commands.data, me.game.events[number], value)
     call = commands.calls.extend(1)[0]
     call.event, call.sender, call.target = number, me.player, target
-    call.start, call.size = start, size
+    call.start, call.size = start, len(commands.data) - start
+    me.sent_in_frame += 1
+
+
+def pack_command(out: Output, event: EventInfo, value: Bytes) -> None:
+    """Append a command's values, or raise if they are too large and append nothing."""
+    start = len(out)
+    try:
+        pack(out, event.info, value)
+        if (size := len(out) - start) > LARGEST_COMMAND:
+            name = from_terminated(event.info[0].name)
+            raise OverflowError(
+                f"this `{name}` takes {size} bytes, and a command may take only "
+                f"{LARGEST_COMMAND}; send it in parts"
+            )
+    except Exception:
+        out.count = start
+        raise
 
 
 def queue_commands(world: WorldState, commands: Commands) -> None:
-    """Record players' commands. One that no honest machine could have sent is dropped."""
+    """Record players' commands. One that no honest machine could have sent is dropped.
+
+    Their sizes were checked on the way here, or else they are a replay's, which may be larger.
+    """
     game = world.game
     for call in commands.calls:
         if 0 <= call.event < game.events.count and 0 <= call.sender < game.max_players:
             event = game.events[call.event]
-            if event.command and call.size <= event.largest:
-                _queue_command(world, event, call, commands.data.items + call.start)
-
-
-def _queue_command(world: WorldState, event: EventInfo, call: Command, data: Bytes) -> None:
-    size = event.info[0].size
-    world.spare.reserve(size + 1)
-    fill_bytes(world.spare.items, 0, size)
-    try:
-        unpack(data, call.size, event.info, world.spare.items)
-    except ValueError:
-        return
-    queue_command(world, event, call.sender, call.target, world.spare.items)
+            if event.command:
+                data = commands.data.items + call.start
+                queue_command(world, event, call.sender, call.target, data, call.size)
 
 
 def queue_command(
-    world: WorldState, event: EventInfo, sender: int, target: int, value: Bytes
+    world: WorldState, event: EventInfo, sender: int, target: int, data: Bytes, size: int
 ) -> None:
-    """Repair a player's command and record it."""
-    event.repair(value)
-    size, operation = event.info[0].size, Operation.SEND if target else Operation.BROADCAST
-    item = world.queue.record(operation, event.number, sender + 1, size)
+    """Unpack a player's command, repair it and record it."""
+    length = event.info[0].size
+    world.spare.reserve(length + 1)
+    try:
+        unpack(data, size, event.info, world.spare.items)
+        event.repair(world.spare.items)
+    except Exception as error:  # Even a key's own `__hash__` may raise.
+        report_failed_command(event, sender, error)
+        return
+    operation = Operation.SEND if target else Operation.BROADCAST
+    item = world.queue.record(operation, event.number, sender + 1, length)
     item.cast(int)[0] = target
-    copy_bytes(item + HANDLE_SIZE, value, size)
+    copy_bytes(item + HANDLE_SIZE, world.spare.items, length)
+
+
+@cold
+def refuse_key() -> None:
+    raise ValueError("a key of a dict or a set is not finite, or is out of its range")
 
 
 @cold

@@ -6,8 +6,8 @@ from tidemill.engine.core.machine import unlikely
 from tidemill.engine.core.marks import inline, native
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, Code, Ptr, free, host_free, size_of
-from tidemill.engine.world.commands import Commands
 from tidemill.engine.world.info import GameInfo, Routine
+from tidemill.engine.world.orders import Orders
 from tidemill.engine.world.queue import Queue
 from tidemill.engine.world.state import WorldState
 from tidemill.engine.world.table import Table
@@ -51,7 +51,8 @@ class Runner:
     flags: Ptr[bool]  # A flag for each row of the running range, then room to list those set.
     copies: Ptr[Bytes]  # By component: the running entity's working copy, where `set` can reach it.
 
-    commands: Commands  # Those that local code has sent.
+    orders: Orders  # The commands that local code has sent, and no tick has run.
+    sent_in_frame: int  # How many it has sent since a session last settled.
     announced: Queue  # The engine's own local events, which go first in the frame's drain.
     local_fields: Queue  # Kept while a match goes back.
     listening: Bytes  # The `Listening` of `listening.py`.

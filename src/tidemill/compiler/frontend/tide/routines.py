@@ -143,6 +143,8 @@ def _order(game: Game, home: Home, item: items.Routine, routine: world.Routine) 
                 constraints[name] += [_constraint(home, each) for each in attribute.arguments]
             elif name == "Stage":
                 routine.stage = _stage(game, home, attribute)
+            elif name == "Channel":  # Commands run in one order, which suits every channel.
+                _member(home, attribute, "Channels.Chat")
             elif name in ("RunInEditor", "EditorOnly"):
                 routine.editor = "also" if name == "RunInEditor" else "only"
 
@@ -157,11 +159,18 @@ def _phase(home: Home, node: tree.Expr) -> world.Phase | None:
     return world.Phase(owner, node.name)
 
 
-def _stage(game: Game, home: Home, attribute: items.Attribute) -> world.Stage:
-    member, *offset = attributes.expressions(attribute)
-    if (phase := _phase(home, member)) is None:
-        fix = "write it like `[Stage(Phases.Move)]`"
+def _member(home: Home, attribute: items.Attribute, example: str) -> world.Phase:
+    """Return the member of an enum that is an attribute's first argument."""
+    member = attribute.arguments[0]
+    if isinstance(member, items.Signature) or (phase := _phase(home, member)) is None:
+        fix = f"write it like `[{attribute.name.text}({example})]`"
         raise Refusal(member.span, f"`{member.span.text}` is not a member of an enum", fix)
+    return phase
+
+
+def _stage(game: Game, home: Home, attribute: items.Attribute) -> world.Stage:
+    phase = _member(home, attribute, "Phases.Move")
+    member, *offset = attributes.expressions(attribute)
     return world.Stage(member.span, phase, game.constant(offset[0], home, "int") if offset else 0)
 
 
