@@ -103,7 +103,7 @@ def saves(folder):
         try:
             test_values.shown(thread, damaged(chance, saved[:-SEAL]) + bytes(SEAL), reseal=True)
         except Failure as failure:
-            assert failure.kind in ("Malformed", "ValueError"), failure
+            assert failure.kind in ("Malformed", "OtherVersion", "ValueError"), failure
         finally:
             thread.call(scratch.reset_scratch)
 

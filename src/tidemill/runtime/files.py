@@ -75,6 +75,12 @@ def _write(path: str, data: bytes) -> None:
     write_atomically(path, data)
 
 
+def _free_name(path: str) -> str:
+    """Add the first number, if any is needed, that makes a path name nothing."""
+    names = (f"{path}{number or ''}" for number in itertools.count())
+    return next(name for name in names if not os.path.lexists(name))
+
+
 class DataFolder:
     """Where one machine's relative paths start. It is made when something is first written.
 
@@ -84,10 +90,14 @@ class DataFolder:
     def __init__(self, path: str) -> None:
         self.path = os.path.abspath(path)
         self._said: set[str] = set()
+        self._losses: dict[str, bytes] = {}  # Of each save's last load.
+        # Whether this build has all that a save holds, for those that it has loaded or written.
+        self._is_whole: dict[str, bool] = {}
 
     def attach(self, thread: Thread) -> None:
         """Serve the file calls of a game's thread."""
         remove_leftovers(self.path, _LEFTOVER)
+        self._is_whole = {name: False for name, whole in self._is_whole.items() if not whole}
         _FOLDERS.append(self)
         thread.call(calls.attach_folder, len(_FOLDERS))
 
@@ -159,23 +169,37 @@ class DataFolder:
     def read_save(self, name: str, data: bytes, option: bool) -> bytes:
         return _read(self._save(name))
 
-    def write_save(self, name: str, data: bytes, option: bool) -> None:
+    def write_save(self, name: str, data: bytes, has_other_types: bool) -> None:
         path = self._save(name)
         # A save that cannot be read may be sound, so failing to read it fails the write.
         with contextlib.suppress(FileNotFoundError):
-            if _read(path) == data:
+            if (old := _read(path)) == data:
                 return
+            if not self._is_whole.get(name, not has_other_types):
+                write_atomically(kept := _free_name(f"{path}.old"), old)
+                self.say(f"the save {path} had other types. It is kept as {kept}")
         os.makedirs(self.path, exist_ok=True)
         write_atomically(path, data)
+        self._is_whole[name] = True
+
+    def note_load(self, name: str, losses: bytes, option: bool) -> None:
+        self._losses[name] = losses
+        self._is_whole[name] = self._is_whole.get(name, True) and not losses
+        for line in losses.decode().splitlines():
+            self.say(f"not loaded from {self._save(name)}: {line}")
+
+    def list_losses(self, name: str, data: bytes, option: bool) -> bytes:
+        return self._losses.get(name, b"")
 
     def delete_save(self, name: str, data: bytes, option: bool) -> None:
+        self._losses.pop(name, None)
         os.unlink(self._save(name))
 
     def set_aside(self, name: str, reason: bytes, option: bool) -> None:
         path = self._save(name)
-        names = (f"{path}.damaged{number or ''}" for number in itertools.count())
-        kept = next(name for name in names if not os.path.lexists(name))
+        kept = _free_name(f"{path}.damaged")
         replace(path, kept)
+        self._losses[name] = reason
         self.say(f"cannot use the save {path}: {reason.decode()}. It is kept as {kept}")
 
     def list_saves(self, suffix: str, data: bytes, option: bool) -> bytes:

@@ -1,5 +1,6 @@
 """What a machine leaves to the machine of the game's next build."""
 
+import ctypes
 from typing import NamedTuple
 
 from tidemill.engine.reload import keepsake
@@ -16,6 +17,7 @@ class Losses(NamedTuple):
     fields: int
     entities: int
     tasks: int
+    values: list[str]  # A line for each that was not kept.
 
     def __str__(self) -> str:
         counts = [
@@ -48,7 +50,10 @@ class Keepsake:
         except Failure as failure:
             raise CannotCarry(failure.message or failure.kind) from None
         losses = mirror(keepsake.Keepsake).from_address(self.address).losses
-        return Losses(losses.fields, losses.entities, losses.tasks)
+        lines = losses.report.lines
+        text = ctypes.string_at(lines.items, lines.count).decode() if lines.count else ""
+        values = list(dict.fromkeys(text.splitlines()))
+        return Losses(losses.report.resets, losses.entities, losses.tasks, values)
 
     def resume_alone(self, machine: Machine) -> None:
         """Launch a machine that `restore` has filled, with no session."""

@@ -48,6 +48,11 @@ function resolve(written) {
 
 /** One game's entries, by their full paths. */
 class Tree {
+  /** What each save's last load could not keep. @type {Map<string, string>} */
+  losses = new Map();
+  /** Whether the game has all that a save holds, once it has used it. @type {Map<string, boolean>} */
+  isWhole = new Map();
+
   /** @param {string} appId */
   constructor(appId) {
     this.prefix = `tidemill 1 ${encodeURIComponent(appId)} `;
@@ -112,6 +117,13 @@ class Tree {
       (each) => this.entry(each)?.[0] === kind && (recursive || parentOf(each) === path),
     );
     return encode(found.map((each) => `${each}\0`).join(""));
+  }
+
+  /** Add the first number, if any is needed, that makes a path new. @param {string} path */
+  freeName(path) {
+    let free = path;
+    for (let n = 1; this.entry(free) !== null; n++) free = `${path}${n}`;
+    return free;
   }
 
   /** Return the key of the time when a save was written. @param {string} path */
@@ -185,15 +197,32 @@ const operationsOn = (tree) => ({
   LIST_FILES: (path, _data, deep) => tree.listing(resolve(path || "."), FILE, deep),
   LIST_DIRECTORIES: (path, _data, deep) => tree.listing(resolve(path || "."), FOLDER, deep),
   READ_SAVE: (name) => tree.read(saveAt(name)),
-  WRITE_SAVE(name, data) {
+  WRITE_SAVE(name, data, hasOtherTypes) {
+    const old = tree.entry(saveAt(name));
+    if (old !== null && !(tree.isWhole.get(name) ?? !hasOtherTypes)) {
+      const kept = tree.freeName(`${saveAt(name)}.old`);
+      tree.put(kept, old);
+      note(`the save ${name} had other types. It is kept as ${kept}`);
+    }
     tree.put(saveAt(name), FILE + binary(data));
     localStorage.setItem(tree.stamp(saveAt(name)), String(Date.now()));
+    tree.isWhole.set(name, true);
   },
+  NOTE_LOAD(name, data) {
+    const losses = new TextDecoder().decode(data);
+    if (losses && losses !== tree.losses.get(name)) note(`not loaded from ${name}: ${losses}`);
+    tree.losses.set(name, losses);
+    tree.isWhole.set(name, (tree.isWhole.get(name) ?? true) && !losses);
+  },
+  LIST_LOSSES: (name) => encode(tree.losses.get(name) ?? ""),
   LIST_SAVES: (suffix) => tree.saves(suffix),
-  DELETE_SAVE: (name) => tree.remove(saveAt(name), FILE),
+  DELETE_SAVE(name) {
+    tree.losses.delete(name);
+    tree.remove(saveAt(name), FILE);
+  },
   SET_ASIDE(name, reason) {
-    let kept = `${saveAt(name)}.damaged`;
-    for (let n = 1; tree.entry(kept) !== null; n++) kept = `${saveAt(name)}.damaged${n}`;
+    const kept = tree.freeName(`${saveAt(name)}.damaged`);
+    tree.losses.set(name, new TextDecoder().decode(reason));
     tree.move(saveAt(name), kept, FILE);
     note(`cannot use the save ${name}: ${new TextDecoder().decode(reason)}. It is kept as ${kept}`);
   },

@@ -37,6 +37,14 @@ def load() -> int:
     return Storage.load("hero", Hero(level=-1)).level
 
 
+def save_other(level: int) -> bool:
+    return Storage.save("other", level)
+
+
+def load_other() -> int:
+    return Storage.load("other", -1)
+
+
 def load_later() -> None:
     hero = Storage.load("hero", Later.Hero([], 0))
     print(hero.items, hero.mana, hero.level)
@@ -101,7 +109,7 @@ def split_paths() -> None:
 
 @pytest.fixture(scope="module")
 def library():
-    saving = (save, load, load_later, load_text, save_strangely)
+    saving = (save, load, load_later, load_text, save_other, load_other, save_strangely)
     return compile_functions(*saving, use_files, fail, split_paths, trusted=False).library
 
 
@@ -127,7 +135,7 @@ def test_any_damage_sets_the_file_aside_and_gives_the_default(call, folder, caps
     call("save", 5)
     whole, dice = (folder / "hero.save").read_bytes(), random.Random(1)
     versions = [whole[:cut] for cut in range(0, len(whole), 23)]
-    for at in dice.sample(range(len(whole)), 20):
+    for at in dice.sample(range(9, len(whole)), 20):  # After the version.
         versions.append(whole[:at] + bytes([whole[at] ^ 1 << dice.randrange(8)]) + whole[at + 1 :])
     for damaged in versions:
         (folder / "hero.save").write_bytes(damaged)
@@ -143,10 +151,25 @@ def test_saving_never_overwrites_a_damaged_file(call, folder):
     assert (folder / "hero.save.damaged").read_text() == "precious"
 
 
-def test_a_save_of_another_type_is_kept(call, folder):
+def test_a_save_of_another_type_stays_where_it_is(call, folder, capsys):
     call("save", 2)
     assert printed(lambda: call("load_text")) == "default\n"
-    assert os.listdir(folder) == ["hero.save.damaged"]
+    assert "Hero: a saved `Hero` does not fit `str`" in capsys.readouterr().err
+    assert os.listdir(folder) == ["hero.save"] and call("load") == 2
+
+
+@pytest.mark.parametrize("loads", [False, True])
+def test_a_save_of_a_later_version_outlasts_the_next_save(call, folder, loads):
+    call("save", 2)
+    whole = (folder / "hero.save").read_bytes()
+    later = whole[:8] + b"\x63" + whole[9:]
+    (folder / "other.save").write_bytes(later)
+    (folder / "other.save.old").write_text("earlier")
+    if loads:
+        assert call("load_other") == -1 and (folder / "other.save").read_bytes() == later
+    assert call("save_other", 3) and call("save_other", 4) and call("load_other") == 4
+    kept = sorted(folder.glob("*.old*"))
+    assert [path.read_bytes() for path in kept] == [b"earlier", later]
 
 
 def test_a_full_disk_leaves_the_old_save_whole(call, folder, monkeypatch, capsys):

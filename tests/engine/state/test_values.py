@@ -21,7 +21,8 @@ from tidemill import uint8
 from tidemill.engine.core.raw import Bytes, address_of, copy_bytes
 from tidemill.engine.core.reflect import type_info
 from tidemill.engine.state.schema import seal
-from tidemill.engine.state.values import load_value, save_value
+from tidemill.engine.state.losses import Report
+from tidemill.engine.state.saved_values import load_value, save_value
 from tidemill.engine.state.wire import Output, put_bytes
 
 def save(target: Bytes) -> int:
@@ -35,9 +36,11 @@ def load(data: Bytes, size: int, reseal: bool) -> bool:
     put_bytes(out, data, size - 8 * reseal)
     if reseal:
         seal(out, 0)
+    report, place = Report(), address_of(value).cast(uint8)
     try:
-        found = load_value(out.items, len(out), type_info(Saved), address_of(value).cast(uint8))
+        found = load_value(out.items, len(out), type_info(Saved), place, report)
     finally:
+        report.release()
         out.release()
     show(value)
     return found
@@ -176,7 +179,7 @@ def test_another_build_matches_fields_and_members_by_name(new, saved):
 def test_damage_is_noticed(old, saved):
     for at in range(len(saved)):
         for data in (saved[:at], saved[:at] + bytes([saved[at] ^ 4]) + saved[at + 1 :]):
-            with pytest.raises(Failure, match="Malformed"):
+            with pytest.raises(Failure, match=r"Malformed|OtherVersion"):
                 shown(old, data)
 
 

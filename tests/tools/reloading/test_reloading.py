@@ -174,7 +174,12 @@ def test_the_match_and_local_state_carry_over_by_name(desk):
         assert desk.printed() == ["dealt", "shown", "joined", "fired"]
         [entity] = desk.match.entities("Card")
         news = yield from desk.save(AFTER)
-        assert news == "tidemill: reloaded: 3 fields reset, 1 entity dropped\n"
+        assert sorted(news.splitlines()) == [
+            "tidemill: not kept: Card.gone: `Suit` has no member `WANDS`",
+            "tidemill: not kept: Card.old_name: it no longer exists",
+            "tidemill: not kept: Dust: it no longer exists (2 times)",
+            "tidemill: reloaded: 3 fields reset, 1 entity dropped",
+        ]
         score, card = desk.match.singleton("Score"), desk.match.get(entity, "Card")
         assert (score.points, score.bonus, desk.local.singleton("Menu").opened) == (7, 5, "shop")
         assert (card.rank, card.kept.name, card.gone.name, card.new_name) == (3, "COINS", "CUPS", 6)
@@ -343,7 +348,8 @@ def test_a_tide_folder_reloads_and_only_changed_tasks_are_dropped(desk):
         desk.printed()
         lines = TIDE.replace('"changed"', '"other"').replace("+= 1", "+= 2").split("\n")
         news = yield from desk.save("\n".join(lines[::-1]), "game.tide")
-        assert news == CLEAN.replace("\n", ", 1 waiting task dropped\n")
+        assert news.endswith(CLEAN.replace("\n", ", 1 waiting task dropped\n"))
+        assert "a waiting task was dropped, as `Changed` has changed" in news
         yield from desk.play(10)
         assert (points(desk), desk.printed()) == (25, ["steady 4"])
         (desk.folder / "more").mkdir()

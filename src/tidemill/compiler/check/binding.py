@@ -141,6 +141,9 @@ def _aim(solver: generics.Solver, result: Type, want: Type | None) -> None:
     aimed = generics.Solver(solver.body, solver.span)
     if aimed.match(result, variables.fitting(result, want) or want):
         solver.bindings.update({**aimed.bindings, **solver.bindings})
+    is_optional = types.NONE in types.members_of(want)
+    if isinstance(result, types.Variable) and is_optional and solver.apply(result) is types.NONE:
+        solver.bindings[result.decl] = want  # `None` alone does not say what it stands in for.
 
 
 def _fit(body: Body, value: ir.Expr, slot: Slot, kind: Type, span: Span, what: str) -> ir.Expr:

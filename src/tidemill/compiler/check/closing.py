@@ -5,15 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from tidemill.compiler.check import construction, functions, shapes
-from tidemill.compiler.syntax.source import NOWHERE
+from tidemill.compiler.check import construction, field_defaults, functions, shapes
 from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.compiler.typed import checked as graphs
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.checked import Checked
 
 if TYPE_CHECKING:
-    from tidemill.compiler.check.body import Body
     from tidemill.compiler.check.program import Program
 
 # Recursion may use this many units of stack on any target. A call takes one, and one more for
@@ -101,26 +99,10 @@ def _describe(program: Program, checked: Checked, root: types.Type) -> list[ir.F
 def _describe_fields(program: Program, checked: Checked, kind: types.Class) -> list[ir.Function]:
     """Note what loading a save needs to know of a game's class, and return the new functions."""
     checked.unset |= {(kind, f) for f in kind.fields if construction.may_be_unset(kind, f)}
-    fresh = [f for f in kind.fields if f.decl and f.decl.default and f not in checked.defaults]
-    made = {field: writer for field in fresh if (writer := _default_writer(program, field))}
+    fresh = [field for field in kind.fields if field not in checked.defaults]
+    made = {field: writer for field in fresh if (writer := field_defaults.writer(program, field))}
     checked.defaults |= made
     return list(made.values())
-
-
-def _default_writer(program: Program, field: types.Field) -> ir.Function | None:
-    """Make a function that stores a field's default, unless that is zero or cannot be compiled."""
-    place = ir.Local(types.pointer_to(field.type), "place")
-
-    def build(body: Body) -> None:
-        value = construction.default_value(body, field, NOWHERE)
-        if not isinstance(value, ir.Const) or value.value:
-            body.emit(ir.Assign(ir.Deref(field.type, place), value), ir.Return(ir.NOTHING))
-
-    writer = program.generate(
-        f"{field.owner.symbol}.{field.name}.default", [place], types.NONE, build
-    )
-    problems = program.problems.pop(writer)
-    return writer if writer.body and not problems else None
 
 
 def seal(program: Program, checked: Checked) -> None:

@@ -59,6 +59,7 @@ class Part:
     transient: bool  # Rebuilt by `__restored__`, so never hashed or saved.
     may_be_unset: bool  # Each read checks it, so a cell's address here may be null.
     default: Code[[Bytes], None]  # Writes a field's default. Null if that is zero.
+    former_names: Bytes  # What a field `was`: null, or names up to an empty one.
 
 
 @record
@@ -73,6 +74,8 @@ class TypeInfo:
     declared: Bytes  # A class's or an enum's name, after its module's. Null for any other type.
     kind: Kind
     container: Container  # Like `declared`, it is in no saved file.
+    is_flag: bool  # An ENUM whose members combine.
+    is_nominal: bool  # One of the engine's classes, for which no other class can stand in.
     size: int32  # In a field.
     cell_size: int32  # Of the cell that it points at, without an array's items.
     count: int32  # Of a FIXED's items.

@@ -89,13 +89,32 @@ class Table(Generic[K, V]):
         if self.held:  # A copy, made inside such a loop.
             self.held = 0
             _tidy(table)
-        if not bit_cast(Bytes, self.index) and not _adopt_entries(table):
+        was_read = not bit_cast(Bytes, self.index)
+        if was_read and not _adopt_entries(table):
             return False
         for position in range(self.entries.used):
             if entries[position].live:
                 entries[position].hash = spread_hash(entries[position].key)
-        _fill_index(table)
+        if was_read:
+            self._link_distinct()
+        else:
+            _fill_index(table)
         return True
+
+    def _link_distinct(self) -> None:
+        """Fill a new index. Keys that were converted may now be equal, and the first one stays."""
+        table, entries, count = self._untyped(), self.entries.items(), self.count
+        fill_bytes(self.index.items(), 0, self.index.used * 4)
+        for position in range(self.entries.used):
+            if not entries[position].live:
+                continue
+            if self._find(entries[position].key, entries[position].hash) < 0:
+                _link(self.index, entries[position].hash, position)
+            else:
+                entries[position].live = False
+                self.count -= 1
+        if self.count < count:
+            _compact(table)
 
     @inline
     def __len__(self) -> int:

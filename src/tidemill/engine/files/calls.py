@@ -56,10 +56,12 @@ class Operation(IntEnum):
     LIST_FILES = 13
     LIST_DIRECTORIES = 14
     READ_SAVE = 15
-    WRITE_SAVE = 16
+    WRITE_SAVE = 16  # The option says that the save it replaces has other types.
     DELETE_SAVE = 17
     SET_ASIDE = 18
     LIST_SAVES = 19  # Newest first, each as its time, its name's length and its name, with spaces.
+    NOTE_LOAD = 20  # The data has a line for each value that loading a save could not keep.
+    LIST_LOSSES = 21  # The lines of the last `NOTE_LOAD`.
 
 
 SUCCEEDED = -1

@@ -1,4 +1,4 @@
-"""`Storage`: values saved by name, and the save files that `Session.save` also uses."""
+"""`Storage`: values saved by name."""
 
 from copy import deepcopy
 from typing import TypeVar
@@ -7,11 +7,19 @@ from tidemill.engine.core.marks import Effect, effect
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, address_of
 from tidemill.engine.core.reflect import Kind, kind_of, type_info
-from tidemill.engine.files.calls import FileError, Operation, ask, holds, request
-from tidemill.engine.state.schema import VALUE_MAGIC, Schema
+from tidemill.engine.files.calls import Operation, holds
+from tidemill.engine.files.save_files import (
+    losses_of,
+    note_load,
+    read_save,
+    read_sound_save,
+    write_save,
+)
+from tidemill.engine.state.losses import Report
+from tidemill.engine.state.saved_values import load_value, save_value
+from tidemill.engine.state.schema import VALUE_MAGIC
 from tidemill.engine.state.shapes import Info
-from tidemill.engine.state.values import load_value, save_value
-from tidemill.engine.state.wire import Malformed, Output, Reader
+from tidemill.engine.state.wire import Malformed, Output
 from tidemill.engine.world.waits import Delay
 
 T = TypeVar("T")
@@ -32,11 +40,16 @@ class Storage:
 
     @staticmethod
     def load(name: str, default: T) -> T:
-        """Return a saved value, or a copy of `default`. Fields are matched by name."""
+        """Return a saved value, or a copy of `default`. It is converted to the type of that."""
         value = deepcopy(default)
         if _load(name, type_info(type(value)), address_of(value).cast(uint8)):
             return value
         return deepcopy(default)
+
+    @staticmethod
+    def losses(name: str) -> list[str]:
+        """List what the last `load` of a name could not keep, each with the path of its field."""
+        return losses_of(name + VALUE)
 
     @staticmethod
     def exists(name: str) -> bool:
@@ -54,42 +67,6 @@ class Storage:
         return Delay(0)
 
 
-def read_save(file: str) -> tuple[Bytes, int]:
-    """Return a save's bytes, which are good until the next file call, or a size of -1."""
-    try:
-        return request(Operation.READ_SAVE, file, Bytes(), 0)
-    except FileError:
-        return Bytes(), -1
-
-
-def write_save(file: str, magic: int, data: Output) -> bool:
-    """Replace a save, having set it aside if it is damaged. The host reports a failure."""
-    old, size = read_save(file)
-    schema = Schema()
-    try:
-        if size >= 0:
-            schema.read(Reader(old, size), magic)
-    except Malformed as problem:
-        if not set_aside(file, str(problem)):
-            return False
-    finally:
-        schema.release()
-    try:
-        request(Operation.WRITE_SAVE, file, data.items, len(data))
-    except FileError:
-        return False
-    return True
-
-
-def set_aside(file: str, reason: str) -> bool:
-    """Move a save that cannot be used out of the way, with a message."""
-    try:
-        ask(Operation.SET_ASIDE, file, reason)
-    except FileError:
-        return False
-    return True
-
-
 def _save(name: str, info: Info, value: Bytes) -> bool:
     data = Output()
     try:
@@ -100,11 +77,16 @@ def _save(name: str, info: Info, value: Bytes) -> bool:
 
 
 def _load(name: str, info: Info, value: Bytes) -> bool:
-    data, size = read_save(name + VALUE)
+    data, size = read_sound_save(name + VALUE, VALUE_MAGIC)
+    if size < 0:
+        return False
+    report = Report()
     try:
-        if size < 0 or load_value(data, size, info, value):
-            return size >= 0
-        set_aside(name + VALUE, "it holds a value of another type")
+        fitted = load_value(data, size, info, value, report)
+        note_load(name + VALUE, report.text())
     except Malformed as problem:
-        set_aside(name + VALUE, str(problem))
-    return False
+        note_load(name + VALUE, str(problem))
+        return False
+    finally:
+        report.release()
+    return fitted

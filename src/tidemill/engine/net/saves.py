@@ -1,13 +1,20 @@
 """Saving a match to a file, and going on with one. Both happen once the frame is over."""
 
 from tidemill.engine.core.raw import code_of
-from tidemill.engine.files.storage import read_save, set_aside, write_save
+from tidemill.engine.files.save_files import (
+    losses_of,
+    note_load,
+    read_save,
+    read_sound_save,
+    write_save,
+)
 from tidemill.engine.net.lines import text_of
 from tidemill.engine.net.requests import Wish, ask
-from tidemill.engine.state.loading import load_world
+from tidemill.engine.state.loading import convert_world
+from tidemill.engine.state.losses import Report
 from tidemill.engine.state.saving import save_world
-from tidemill.engine.state.schema import WORLD_MAGIC, Schema
-from tidemill.engine.state.wire import Malformed, Output, Reader
+from tidemill.engine.state.schema import WORLD_MAGIC
+from tidemill.engine.state.wire import Malformed, Output
 from tidemill.engine.world.lifecycle import free_world, new_match
 from tidemill.engine.world.runner import runner
 from tidemill.engine.world.state import WorldState
@@ -22,20 +29,15 @@ def ask_to_save(name: str) -> None:
 
 def ask_to_resume(name: str) -> bool:
     """Say whether there is an undamaged save of that name."""
-    data, size = read_save(name + SUFFIX)
-    if size < 0:
+    if read_sound_save(name + SUFFIX, WORLD_MAGIC)[1] < 0:
         return False
-    schema = Schema()
-    try:
-        schema.read(Reader(data, size), WORLD_MAGIC)
-    except Malformed as problem:
-        set_aside(name + SUFFIX, str(problem))
-        return False
-    finally:
-        schema.release()
     if request := ask(Wish.FILE, 0, name + SUFFIX):
         request[0].action = code_of(_load)
     return bool(request)
+
+
+def match_losses(name: str) -> list[str]:
+    return losses_of(name + SUFFIX)
 
 
 def _save(file: Output) -> WorldState | None:
@@ -48,12 +50,15 @@ def _save(file: Output) -> WorldState | None:
 
 
 def _load(file: Output) -> WorldState | None:
-    world = new_match(0)
+    world, report = new_match(0), Report()
     data, size = read_save(text_of(file))
     try:
-        load_world(world, data, max(size, 0))
+        convert_world(world, data, max(size, 0), report)
+        note_load(text_of(file), report.text())
     except Malformed as problem:
-        set_aside(text_of(file), str(problem))
+        note_load(text_of(file), str(problem))
         free_world(world)
         return None
+    finally:
+        report.release()
     return world

@@ -17,7 +17,7 @@ from tidemill.engine.net.requests import (
     ask_to_start,
     ask_to_start_prefab,
 )
-from tidemill.engine.net.saves import ask_to_resume, ask_to_save
+from tidemill.engine.net.saves import ask_to_resume, ask_to_save, match_losses
 from tidemill.engine.world.entity import PlayerID
 from tidemill.engine.world.prefabs import Prefab
 from tidemill.engine.world.primitives import bundle_of, copied, is_local
@@ -111,6 +111,13 @@ class Session:
     def resume(name: str) -> bool:
         """Leave any match and go on with a saved one, if there is one. Fields match by name."""
         return ask_to_resume(name)
+
+    @staticmethod
+    @inline
+    @effect(Effect.LOCAL)
+    def losses(name: str) -> list[str]:
+        """List what resuming a match could not keep. It is known from the next frame on."""
+        return match_losses(name)
 
     @staticmethod
     @inline

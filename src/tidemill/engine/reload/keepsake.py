@@ -14,9 +14,10 @@ from tidemill.engine.frame.solo import drive_solo, take_match
 from tidemill.engine.frame.state import frame_state
 from tidemill.engine.reload.worlds import KeptWorld, Losses, put_named
 from tidemill.engine.state.collector import collect
+from tidemill.engine.state.saved_values import load_value
 from tidemill.engine.state.schema import read_name
 from tidemill.engine.state.shapes import same_name
-from tidemill.engine.state.values import load_value, unpack
+from tidemill.engine.state.values import unpack
 from tidemill.engine.state.wire import Output, Reader, put_number
 from tidemill.engine.world.commands import Commands
 from tidemill.engine.world.info import HIDDEN, SHOWN
@@ -61,7 +62,7 @@ class Keepsake:
                 if event.command and same_name(event.info[0].name, name):
                     me.local.spare.reserve(event.info[0].size + 1)
                     fill_bytes(me.local.spare.items, 0, event.info[0].size)
-                    if load_value(data, size, event.info, me.local.spare.items):
+                    if load_value(data, size, event.info, me.local.spare.items, self.losses.report):
                         post_command(event.number, target, me.local.spare.items)
         collect(me.local)
 
@@ -85,6 +86,7 @@ def keep_solo(kept: Keepsake) -> None:
 def restore_machine(kept: Keepsake) -> None:
     """Fill a machine that has not launched, or raise. `resume_solo` or `resume_session` follows."""
     me = runner()
+    kept.losses.report.release()
     kept.losses = Losses()
     kept.local.restore(me.local, kept.losses)
     hub().hardware = kept.hardware
@@ -121,4 +123,5 @@ def free_keepsake(kept: Keepsake) -> None:
     kept.match.release()
     kept.commands.release()
     kept.watchers.release()
+    kept.losses.report.release()
     free(kept)

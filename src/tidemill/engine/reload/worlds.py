@@ -11,11 +11,12 @@ from tidemill.engine.core.raw import Bytes
 from tidemill.engine.core.reflect import Part
 from tidemill.engine.core.utf8 import from_terminated
 from tidemill.engine.state.collector import collect
-from tidemill.engine.state.loading import load_world
+from tidemill.engine.state.loading import convert_world
+from tidemill.engine.state.losses import NO_LONGER_EXISTS, Report
+from tidemill.engine.state.saved_values import load_value, save_value
 from tidemill.engine.state.saving import save_world
 from tidemill.engine.state.schema import put_name, read_name
-from tidemill.engine.state.shapes import Info, same_name
-from tidemill.engine.state.values import load_value, save_value
+from tidemill.engine.state.shapes import Info, answers_to, same_name
 from tidemill.engine.state.wire import Output, Reader, put_number, put_run
 from tidemill.engine.world.info import ComponentInfo, Routine
 from tidemill.engine.world.state import FIRST_ENTITY_TABLE, SINGLETONS, WorldState
@@ -31,7 +32,7 @@ class CannotCarry(ValueError):
 
 @record
 class Losses:
-    fields: int  # Reset to their defaults.
+    report: Report
     entities: int
     tasks: int
 
@@ -42,13 +43,14 @@ class KeptWorld:
 
     saved: Output
     scenes: int
+    tasks: int
     bare: Buffer[int]  # The entities that had no components to begin with.
     routines: Buffer[uint64]  # The key of each that resumes tasks.
     local_fields: Output  # For each: its handle, its component's name, and a named value.
 
     def keep(self, world: WorldState) -> None:
         save_world(self.saved, world)
-        self.scenes = _count_scenes(world)
+        self.scenes, self.tasks = _count_scenes(world), _count_tasks(world)
         _list_bare(self.bare, world)
         for routine in _task_routines(world):
             self.routines.append(routine.key)
@@ -69,30 +71,23 @@ class KeptWorld:
 
     def restore(self, world: WorldState, losses: Losses) -> None:
         """Fill a world in which nothing has run."""
-        resets = load_world(world, self.saved.items, len(self.saved))
+        convert_world(world, self.saved.items, len(self.saved), losses.report)
         if _count_scenes(world) < self.scenes:
             raise CannotCarry("the current scene was removed")
         context().writable = LOCAL if world.local else MATCH
-        dropped = self._renumber_tasks(world)
+        self._renumber_tasks(world)
         context().writable = 0
-        losses.tasks += dropped
-        losses.fields += max(resets - dropped, 0)
+        losses.tasks += self.tasks - _count_tasks(world)
         losses.entities += self._drop_emptied(world)
-        self._return_local_fields(world)
+        self._return_local_fields(world, losses.report)
         collect(world)
 
-    def _renumber_tasks(self, world: WorldState) -> int:
-        """Find each task's routine again. A changed function's tasks have been read as blanks."""
-        table, routines, dropped = world.tables[SINGLETONS], _task_routines(world), 0
-        for number in table.components:
-            name = from_terminated(world.game.components[number].info[0].name)
-            if name.startswith("LocalTasks[" if world.local else "Tasks["):
-                for task in table.blocks[number].data.cast(Tasks[Task])[0].waiting:
-                    if task.state == 0 and task.due != ENDED:
-                        task.due, dropped = ENDED, dropped + 1
-                    elif 0 <= task.routine < len(self.routines):
-                        task.routine = _position(routines, self.routines[task.routine])
-        return dropped
+    def _renumber_tasks(self, world: WorldState) -> None:
+        """Find each task's routine again. A changed function's tasks have been dropped."""
+        routines = _task_routines(world)
+        for task in _waiting_tasks(world):
+            if 0 <= task.routine < len(self.routines):
+                task.routine = _position(routines, self.routines[task.routine])
 
     def _drop_emptied(self, world: WorldState) -> int:
         bare, dropped = Buffer[int](), 0
@@ -106,20 +101,23 @@ class KeptWorld:
         bare.release()
         return dropped
 
-    def _return_local_fields(self, world: WorldState) -> None:
+    def _return_local_fields(self, world: WorldState, report: Report) -> None:
         source = Reader(self.local_fields.items, len(self.local_fields))
         while source.left() > 0:
             slot = world.find(source.number())
             owner, name, size = read_name(source), read_name(source), source.number()
             table = world.tables[slot[0].table if slot else SINGLETONS]
-            data, row = source.take(size), slot[0].row if slot else 0
+            data, row, found = source.take(size), slot[0].row if slot else 0, False
+            path = from_terminated(owner) + "." + from_terminated(name)
             for number in table.components:
                 component = world.game.components[number]
                 for part in _local_parts(component):
-                    if same_name(component.info[0].name, owner) and same_name(part.name, name):
-                        value = _read(world, component, table, row)
-                        load_value(data, size, part.info, value + part.offset)
+                    if same_name(component.info[0].name, owner) and answers_to(part, name):
+                        value, found = _read(world, component, table, row), True
+                        load_value(data, size, part.info, value + part.offset, report, path)
                         write_row(component, table, row, value, True)
+            if not found:
+                report.add(path + ": " + NO_LONGER_EXISTS)
 
     def release(self) -> None:
         self.saved.release()
@@ -159,6 +157,19 @@ def _list_bare(handles: Buffer[int], world: WorldState) -> None:
         if table.number >= FIRST_ENTITY_TABLE and len(table.components) == 0:
             for row in range(table.count):
                 handles.append(table.handles[row])
+
+
+def _waiting_tasks(world: WorldState) -> Iterator[Task]:
+    table = world.tables[SINGLETONS]
+    for number in table.components:
+        name = from_terminated(world.game.components[number].info[0].name)
+        if name.startswith("LocalTasks[" if world.local else "Tasks["):
+            for task in table.blocks[number].data.cast(Tasks[Task])[0].waiting:  # noqa: UP028
+                yield task
+
+
+def _count_tasks(world: WorldState) -> int:
+    return sum(task.due != ENDED for task in _waiting_tasks(world))
 
 
 def _task_routines(world: WorldState) -> Buffer[Routine]:

@@ -10,9 +10,10 @@ from tidemill.engine.core.raw import Bytes, fill_bytes, free
 from tidemill.engine.core.reflect import Kind
 from tidemill.engine.replay.first_version import FirstTypes
 from tidemill.engine.replay.inputs import InputConverter
+from tidemill.engine.state.saved_values import unpack_as
 from tidemill.engine.state.schema import VALUE_MAGIC, Catalogue, Schema, seal
 from tidemill.engine.state.shapes import Info, same_name
-from tidemill.engine.state.values import pack, unpack_as
+from tidemill.engine.state.values import pack
 from tidemill.engine.state.wire import Malformed, Output, Reader, malformed, put_bytes, put_number
 from tidemill.engine.world.commands import Commands
 from tidemill.engine.world.info import INPUT, EventInfo, GameInfo

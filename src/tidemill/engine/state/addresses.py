@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.machine import greatest, unlikely
-from tidemill.engine.core.marks import record
+from tidemill.engine.core.marks import inline, record
 from tidemill.engine.core.numbers import uint8, uint64
 from tidemill.engine.core.raw import Bytes, Ptr, address_of, fill_bytes, host_free, size_of, zeroed
 
@@ -20,13 +20,18 @@ class AddressMap:
     buckets: Buffer[Bucket]
     count: int
 
+    @inline
     def place(self, cell: Bytes) -> Ptr[int]:
         """Return where a cell's number is kept, until the next call. A new cell's is 0."""
+        return self.entry(cell.address)
+
+    def entry(self, key: int) -> Ptr[int]:
+        """Do as `place` does, for any key but 0."""
         if unlikely(self.count * 2 >= len(self.buckets)):
             self._grow()
-        bucket = self._find(cell.address)
+        bucket = self._find(key)
         if bucket.key == 0:
-            bucket.key = cell.address
+            bucket.key = key
             self.count += 1
         return address_of(bucket.value)
 

@@ -1,385 +1,233 @@
-"""Reading what an `Encoder` wrote, from bytes that are not trusted.
+"""The second pass of reading, for values whose types have not changed since they were written.
 
-The types that were written may differ from those wanted. Fields, members and subclasses are
-matched by name, a number is converted where that loses nothing, and anything else keeps the
-value that its place had.
-
-There are two passes. The first has no places to write to: it checks the bytes and finds where
-each cell is. The second makes only the cells that a wanted field reaches, in the scratch arena.
+It makes only the cells that a wanted value reaches, in the scratch arena. A new cell is queued
+and filled in later, so nothing recurses further than types nest. `converting` reads the rest.
 """
 
 from typing import cast
 
 from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.cells import MOST_ITEMS, allocate, is_instance
+from tidemill.engine.core.cells import allocate, is_instance
 from tidemill.engine.core.header import CONSTANT, Header
-from tidemill.engine.core.machine import least, unlikely
-from tidemill.engine.core.marks import inline, record
-from tidemill.engine.core.numbers import double, uint32, uint64
+from tidemill.engine.core.marks import record
 from tidemill.engine.core.raw import Bytes, copy_bytes, fill_bytes, size_of
-from tidemill.engine.core.reflect import Kind, Part
-from tidemill.engine.core.text import LAST_CODE, LAST_NARROW, Text, new_chars, text_in
+from tidemill.engine.core.reflect import Kind
+from tidemill.engine.core.text import Text, new_chars, text_in
 from tidemill.engine.state.addresses import AddressMap
-from tidemill.engine.state.encoding import find_constant, is_byte
+from tidemill.engine.state.encoding import find_constant
+from tidemill.engine.state.scanning import Scanner
 from tidemill.engine.state.shapes import (
     Info,
     as_array,
     find_member,
-    find_part,
-    has_cells,
     info_of,
     is_address,
+    is_byte,
+    pointee,
     read_integer,
     same_name,
+    starts_with,
     write_integer,
 )
-from tidemill.engine.state.wire import Reader, malformed
-
-DEEPEST = 64  # Of types within types, not counting cells.
-# Reading may take this many steps for each byte, and this many more. Only values of no size,
-# which a hostile writer could nest or repeat without end, come near it.
-STEPS_PER_BYTE = 64
-FREE_STEPS = 1 << 16
+from tidemill.engine.state.wire import malformed
 
 
 @record
-class Node:
-    """A cell in the bytes."""
+class Made:
+    """A new cell, and what it is to be filled from."""
 
-    stored: Info  # Its own type, once the first pass has reached it.
-    position: int  # Of its fields or items.
-    count: int  # Of its items.
-    constant: bool
-    digest: uint64  # Of a constant, and its rank among equal ones.
-    rank: int
-    has_gaps: bool  # An array whose owner's `__restored__` says which items may be null.
     cell: Bytes
+    stored: Info  # Null if it is filled already.
+    position: int
+    node: int  # Or -1, for what was not a cell.
+    earlier: int  # The cell of another type that was made for the same node, counted from 1.
+    has_gaps: bool  # An array whose owner's `__restored__` says which items may be null.
 
 
 @record
 class Decoder:
-    """Reads values with `take`, then calls `finish`; all twice. Its owner calls `release`."""
+    """Reads values with `take`, then fills each of `made` and calls `finish`, then `release`."""
 
-    source: Reader
-    nodes: Buffer[Node]
-    wanted: Buffer[int]  # The nodes that have a cell, in the order they were reached.
-    blanks: Buffer[Bytes]  # Cells made for fields that were not written.
+    scanner: Scanner
+    made: Buffer[Made]
     digests: AddressMap  # Of this build's constants.
-    checked: bool  # The first pass is over.
     thaws: bool  # What was a constant becomes an ordinary cell.
     has_gaps: bool  # The place being read may hold null, whatever its type says.
     owner_checks: bool  # The cell being read has a `__restored__`.
-    steps: int
-    depth: int
-    resets: int  # How many fields kept their default.
+    blanks: int  # How many places were given an empty cell, as their own was null.
 
     def __init__(self, data: Bytes, size: int) -> None:
-        self.source = Reader(data, size)
-        self.steps = FREE_STEPS + 2 * STEPS_PER_BYTE * size
+        self.scanner = Scanner(data, size)
 
-    @inline
-    def spend(self, steps: int) -> None:
-        self.steps -= steps
-        if unlikely(self.steps < 0 or self.depth > DEEPEST):
-            malformed("it is nested or repeated too much")
-
-    def take(self, stored: Info, info: Info, place: Bytes) -> bool:
-        """Read a value into a place, and say whether it fitted. With a null `info`, skip it."""
-        self.spend(1)
-        self.depth += 1
-        fitted = self._take(stored, info, place)
-        self.depth -= 1
-        return fitted
-
-    @inline
-    def _take(self, stored: Info, info: Info, place: Bytes) -> bool:
-        kind = stored[0].kind
-        if kind == Kind.UNION:
-            member = stored[0].parts[self.source.below(stored[0].part_count)]
-            return self.take(member.info, info, place)
-        if info and info[0].kind == Kind.UNION:
-            return self._take_member(stored, info, place)
+    def take(self, stored: Info, info: Info, place: Bytes) -> None:
+        """Read a value into a place. The two types must have the same structure."""
+        kind, source = info[0].kind, self.scanner.source
+        self.scanner.spend(1)
         if kind == Kind.FLOAT:
-            return self._take_float(stored, info, place)
-        if Kind.BOOL <= kind <= Kind.ENUM:
-            return self._take_integer(stored, info, place)
-        if is_address(stored):
-            return self._take_address(stored, info, place)
-        if kind == Kind.NONE or kind == Kind.OPAQUE:
-            if info and info[0].kind == Kind.NULLABLE:
-                place.cast(Bytes)[0] = Bytes()
-            return bool(info) and (info[0].kind == kind or info[0].kind == Kind.NULLABLE)
-        info = info if info and info[0].kind == kind else Info()
-        if kind == Kind.TEXT:
-            self._take_text(place if info else Bytes())
+            copy_bytes(place, source.take(info[0].size), info[0].size)
+        elif Kind.BOOL <= kind <= Kind.ENUM:
+            number = self.scanner.integer(stored)
+            write_integer(info, place, number)
+            if read_integer(info, place) != number:
+                malformed("a value does not fit its type")
+        elif kind == Kind.TEXT:
+            self._take_text(place)
+        elif kind == Kind.UNION:
+            tag = source.below(stored[0].part_count)
+            fill_bytes(place, 0, info[0].size)
+            place[0], member = tag, info[0].parts[tag]
+            self.take(stored[0].parts[tag].info, member.info, place + member.offset)
         elif kind == Kind.FIXED:
-            kept = least(stored[0].count, info[0].count) if info else 0
-            self._take_items(stored[0].item, info[0].item if info else info, place, kept)
-            self._take_items(stored[0].item, Info(), place, stored[0].count - kept)
-            if info and kept < info[0].count:
-                self.complete(info, place)
-        else:
-            self.take_parts(stored, info, place)
-        return bool(info)
-
-    def _take_member(self, stored: Info, union: Info, place: Bytes) -> bool:
-        for index in range(union[0].part_count):
-            member = union[0].parts[index]
-            if same_name(member.info[0].name, stored[0].name):
-                fill_bytes(place, 0, union[0].size)
-                place[0] = index
-                self.fill(stored, member.info, place + member.offset)
-                return True
-        return self.take(stored, Info(), place)
-
-    def _take_float(self, stored: Info, info: Info, place: Bytes) -> bool:
-        data = self.source.take(stored[0].size)
-        if not info or info[0].kind != Kind.FLOAT:
-            return False
-        narrow = stored[0].size == size_of(float)
-        _write_float(info, place, double(data.cast(float)[0]) if narrow else data.cast(double)[0])
-        return True
-
-    def _take_integer(self, stored: Info, info: Info, place: Bytes) -> bool:
-        kind = stored[0].kind
-        if kind == Kind.BOOL:
-            number = self.source.below(2)
-        else:
-            number = self.source.take(1)[0] if is_byte(stored) else self.source.signed()
-        if not info:
-            return False
-        if kind == Kind.INT or kind == Kind.UNSIGNED:
-            if info[0].kind == Kind.FLOAT:
-                _write_float(info, place, double(number))
-                return True
-            if info[0].kind != Kind.INT and info[0].kind != Kind.UNSIGNED:
-                return False
-        elif info[0].kind != kind:
-            return False
-        elif kind == Kind.ENUM and (member := find_member(stored, number)) >= 0:
-            member = find_part(info, stored[0].parts[member].name, member)
-            if member < 0:
-                return False
-            number = info[0].parts[member].offset
-        before = read_integer(info, place)
-        write_integer(info, place, number)
-        if read_integer(info, place) != number:
-            write_integer(info, place, before)
-            return False
-        return True
+            self._take_items(stored[0].item, info[0].item, place, info[0].count)
+        elif is_address(info):
+            self._take_address(info, place)
+        elif kind == Kind.STRUCT or kind == Kind.TUPLE:
+            self._take_parts(stored, info, place)
 
     def _take_text(self, place: Bytes) -> None:
-        form = self.source.below(MOST_ITEMS)
+        form = self.scanner.source.number()
         length, wide = form >> 1, form & 1 != 0
         size = length * 4 if wide else length
-        data = self.source.take(size)
-        if wide:
-            highest = 0
-            for index in range(length):
-                highest = max(highest, data.cast(uint32)[index])
-            if not LAST_NARROW < highest <= LAST_CODE:
-                malformed("it has text that is not Unicode")
-        if place and size == 0:
+        data = self.scanner.source.take(size)
+        if size == 0:
             place.cast(Text)[0] = cast(Text, "")
-        elif place:
+        else:
             chars = new_chars(size)
             chars.used = size
             copy_bytes(chars.items(), data, size)
             place.cast(Text)[0] = cast(Text, text_in(chars, 0, length, wide))
 
-    def take_parts(self, stored: Info, info: Info, place: Bytes) -> None:
-        """Read the fields of a struct, a tuple or a cell."""
-        for index in range(info[0].part_count if info and stored != info else 0):
-            self._prepare(stored, info[0].parts[index], index, place)
-        has_gaps = self.has_gaps
-        for index in range(stored[0].part_count):
-            part = stored[0].parts[index]
-            if part.transient:
-                continue
-            match = index if stored == info else find_part(info, part.name, index) if info else -1
-            if match < 0 or info[0].parts[match].transient:
-                self.take(part.info, Info(), place)
-            else:
-                field = info[0].parts[match]
-                self.has_gaps = has_gaps or (field.may_be_unset and is_address(field.info))
-                self.fill(part.info, field.info, place + field.offset)
+    def _take_parts(self, stored: Info, info: Info, place: Bytes) -> None:
+        has_gaps, taken = self.has_gaps, 0
+        for index in range(info[0].part_count):
+            part = info[0].parts[index]
+            if not part.transient:
+                # A file leaves transient fields out of its types.
+                written = stored[0].parts[index if stored == info else taken].info
+                self.has_gaps = has_gaps or (part.may_be_unset and is_address(part.info))
+                self.take(written, part.info, place + part.offset)
+                taken += 1
+            elif part.default and stored != info:
+                part.default(place + part.offset)
         self.has_gaps = has_gaps
 
-    def _prepare(self, stored: Info, field: Part, index: int, owner: Bytes) -> None:
-        """Give a field its default, if it has no value and the stored one may not replace it."""
-        match, place, kind = (
-            find_part(stored, field.name, index),
-            owner + field.offset,
-            field.info[0].kind,
-        )
-        if match >= 0 and stored[0].parts[match].info[0].key == field.info[0].key:
-            if kind <= Kind.FLOAT or kind == Kind.TEXT or is_address(field.info):
-                return
-        if field.default and _is_zero(place, field.info[0].size):
-            field.default(place)
-        if match < 0 and not field.transient:
-            self.resets += 1
-            self.complete(field.info, place)
-
     def _take_items(self, stored: Info, info: Info, items: Bytes, count: int) -> None:
-        if is_byte(stored) and (not info or is_byte(info)):
-            data = self.source.take(count)
-            if info:
-                copy_bytes(items, data, count)
-            return
-        for index in range(count):
-            self.fill(stored, info, items + (index * info[0].size if info else 0))
+        if is_byte(info):
+            copy_bytes(items, self.scanner.source.take(count), count)
+        else:
+            for index in range(count):
+                self.take(stored, info, items + index * info[0].size)
 
-    @inline
-    def fill(self, stored: Info, info: Info, place: Bytes) -> None:
-        """Read a value into a place, which is left sound even if the value does not fit."""
-        if not self.take(stored, info, place) and info:
-            self.resets += 1
+    def _take_address(self, info: Info, place: Bytes) -> None:
+        index = self.scanner.node_index()
+        if index >= 0:
+            own = _own_class(pointee(info), self.scanner.nodes[index].stored)
+            place.cast(Bytes)[0] = self.known_cell(index, own, True) or self.add_cell(index, own)
+            return
+        place.cast(Bytes)[0] = Bytes()
+        if info[0].kind != Kind.NULLABLE and not self.has_gaps:
+            self.blanks += 1
             self.complete(info, place)
 
-    def _take_address(self, stored: Info, info: Info, place: Bytes) -> bool:
-        declared = stored[0].item if stored[0].kind == Kind.NULLABLE else stored
-        number = self.source.below(len(self.nodes) + (1 if self.checked else 2))
-        if not self.checked:
-            if number > len(self.nodes):
-                self.nodes.resize(number)
-                self.nodes[number - 1].stored = declared
-            elif number > 0 and declared[0].kind == Kind.ARRAY:
-                malformed("two places share an array")
-            return False
-        if not info or not is_address(info):
-            return False
-        nullable = info[0].kind == Kind.NULLABLE
-        cell = self._cell(number - 1, info[0].item if nullable else info) if number else Bytes()
-        if not cell and (number > 0 or not (nullable or self.has_gaps)):
-            return False
-        place.cast(Bytes)[0] = cell
-        return True
-
-    def _cell(self, index: int, declared: Info) -> Bytes:
-        """Return a node's cell, or null if a place of this type cannot hold it."""
-        node = self.nodes[index]
-        if node.stored[0].kind != declared[0].kind:
+    def known_cell(self, index: int, info: Info, unchanged: bool) -> Bytes:
+        """Return the cell of a type that already stands for a node, or null."""
+        node = self.scanner.nodes[index]
+        if info[0].kind == Kind.ARRAY:
             return Bytes()
-        if node.cell:
-            fits = declared[0].kind == Kind.CELL and is_instance(node.cell, declared[0].key)
-            return node.cell if fits else Bytes()
-        info = declared if declared[0].kind == Kind.ARRAY else _variant(declared, node.stored)
-        if info and info[0].kind == Kind.CELL and node.constant and not self.thaws:
-            node.cell = find_constant(info, node.digest, node.rank, self.digests)
-        if info and not node.cell:
-            node.cell, node.has_gaps = _new_cell(info, node.count), self.owner_checks
-            self.wanted.append(index)
-        return node.cell
+        number = node.last_made
+        while number > 0:
+            if is_instance(self.made[number - 1].cell, info[0].key):
+                return self.made[number - 1].cell
+            number = self.made[number - 1].earlier
+        if node.constant and unchanged and not self.thaws:
+            return find_constant(info, node.digest, node.rank, self.digests)
+        return Bytes()
+
+    def add_cell(self, index: int, info: Info) -> Bytes:
+        """Queue a new cell for a node."""
+        node = self.scanner.nodes[index]
+        self.scanner.spend(node.count)
+        made = self.queue(new_cell(info, node.count), node.stored, node.position)
+        made.node, made.earlier, made.has_gaps = index, node.last_made, self.owner_checks
+        node.last_made = len(self.made)
+        return made.cell
+
+    def queue(self, cell: Bytes, stored: Info, position: int) -> Made:
+        """Queue a cell that stands for no node."""
+        made = self.made.extend(1)[0]
+        made.cell, made.stored, made.position = cell, stored, position
+        made.node, made.earlier, made.has_gaps = -1, 0, False
+        return made
+
+    def fill(self, index: int) -> None:
+        """Fill a queued cell, whose type must have the structure of the stored one."""
+        made = self.made[index]
+        cell, stored, info = made.cell, made.stored, info_of(made.cell)
+        self.scanner.source.position = made.position
+        self.has_gaps = made.has_gaps and info[0].kind == Kind.ARRAY
+        self.owner_checks = bool(info[0].restored)
+        if info[0].kind == Kind.ARRAY:
+            array = as_array(cell)
+            self._take_items(stored[0].item, info[0].item, array.items(), array.used)
+        else:
+            self._take_parts(stored, info, cell)
+        self.has_gaps = self.owner_checks = False
 
     def complete(self, info: Info, place: Bytes) -> None:
-        """Give an empty cell to each place in a value that must have one and has none."""
+        """Make a value sound: an empty cell for each null, and a member for each enum."""
         kind = info[0].kind
-        if not has_cells(info) or kind == Kind.TEXT or kind == Kind.NULLABLE:
-            return
-        self.depth += 1
-        if self.depth > DEEPEST:
-            malformed("a new field has no empty value")
+        self.scanner.depth += 1
+        self.scanner.spend(0)
         if kind == Kind.UNION:
             member = info[0].parts[place[0]]
             self.complete(member.info, place + member.offset)
         elif kind == Kind.FIXED:
             for index in range(info[0].count):
                 self.complete(info[0].item, place + index * info[0].item[0].size)
-        elif not is_address(info):
+        elif kind == Kind.STRUCT or kind == Kind.TUPLE:
             self._complete_parts(info, place)
-        elif not place.cast(Bytes)[0]:
-            cell = place.cast(Bytes)[0] = _new_cell(info, 0)
-            self.blanks.append(cell)
-            if kind == Kind.CELL:
-                self._complete_parts(info, cell)
-        self.depth -= 1
+        elif kind == Kind.ENUM and not info[0].is_flag and info[0].part_count > 0:
+            if read_integer(info, place) == 0 and find_member(info, 0) < 0:
+                write_integer(info, place, info[0].parts[0].offset)
+        elif (kind == Kind.CELL or kind == Kind.ARRAY) and not place.cast(Bytes)[0]:
+            cell = place.cast(Bytes)[0] = new_cell(info, 0)
+            self.queue(cell, Info(), 0)
+            self._complete_parts(info, cell)
+        self.scanner.depth -= 1
 
     def _complete_parts(self, info: Info, place: Bytes) -> None:
         for index in range(info[0].part_count):
             part = info[0].parts[index]
             if not part.transient:
+                if part.default and is_zero(place + part.offset, part.info[0].size):
+                    part.default(place + part.offset)
                 self.complete(part.info, place + part.offset)
 
-    def finish(self, start: int) -> None:
-        """End a pass. The first leaves the reader at `start`, ready for the second."""
-        if self.checked:
-            self._make_cells()
-            return
-        index = 0
-        while index < len(self.nodes):
-            self._check_node(index)
-            index += 1
-        self.source.finish()
-        self.source.position, self.checked = start, True
-
-    def _check_node(self, index: int) -> None:
-        node = self.nodes[index]
-        stored = node.stored
-        is_array = stored[0].kind == Kind.ARRAY
-        form = self.source.below(2 * (MOST_ITEMS if is_array else stored[0].variant_count) + 2)
-        node.constant = form & 1 != 0
-        if node.constant and not is_array:
-            node.digest, node.rank = self.source.word(), self.source.number()
-        node.position = self.source.position
-        if is_array:
-            node.count = form >> 1
-            self._take_items(stored[0].item, Info(), Bytes(), form >> 1)
-        else:
-            stored = node.stored = stored[0].variants[(form >> 1) - 1] if form >> 1 else stored
-            self.take_parts(stored, Info(), Bytes())
-
-    def _make_cells(self) -> None:
-        index = 0
-        while index < len(self.wanted):
-            node = self.nodes[self.wanted[index]]
-            self.source.position = node.position
-            info = info_of(node.cell)
-            self.has_gaps = node.has_gaps and info[0].kind == Kind.ARRAY
-            self.owner_checks = bool(info[0].restored)
-            if info[0].kind == Kind.ARRAY:
-                items = as_array(node.cell).items()
-                self._take_items(node.stored[0].item, info[0].item, items, node.count)
-            else:
-                self.take_parts(node.stored, info, node.cell)
-            index += 1
-        for cell in self.blanks:
-            _restore(cell)
-        for index in range(len(self.wanted) - 1, -1, -1):
-            _restore(self.nodes[self.wanted[index]].cell)
-        for wanted in self.wanted:
-            if self.nodes[wanted].constant and not self.thaws:
-                self.nodes[wanted].cell.cast(Header)[0].state = CONSTANT
+    def finish(self) -> None:
+        """Rebuild what was not written, once every cell is filled."""
+        for may_be_key in (True, False):  # A table hashes its keys, so those come first.
+            for index in range(len(self.made) - 1, -1, -1):
+                cell = self.made[index].cell
+                info = info_of(cell)[0]
+                if info.restored and starts_with(info.name, "frozenset[") == may_be_key:
+                    if not info.restored(cell):
+                        malformed("it has a container that is not sound")
+        for made in self.made:
+            if made.node >= 0 and self.scanner.nodes[made.node].constant and not self.thaws:
+                made.cell.cast(Header)[0].state = CONSTANT
 
     def release(self) -> None:
-        self.nodes.release()
-        self.wanted.release()
-        self.blanks.release()
+        self.scanner.release()
+        self.made.release()
         self.digests.release()
 
 
-def _is_zero(place: Bytes, size: int) -> bool:
+def is_zero(place: Bytes, size: int) -> bool:
     return not any(place[index] for index in range(size))
 
 
-def _write_float(info: Info, place: Bytes, value: double) -> None:
-    if info[0].size == size_of(float):
-        place.cast(float)[0] = float(value)
-    else:
-        place.cast(double)[0] = value
-
-
-def _variant(declared: Info, stored: Info) -> Info:
-    """Find the class with a stored class's name, among those that a place can hold."""
-    found = declared if same_name(declared[0].name, stored[0].name) else Info()
-    for index in range(declared[0].variant_count):
-        variant = declared[0].variants[index]
-        if same_name(variant[0].name, stored[0].name):
-            found = variant if not found or variant[0].key == stored[0].key else found
-    return found
-
-
-def _new_cell(info: Info, count: int) -> Bytes:
+def new_cell(info: Info, count: int) -> Bytes:
+    """Return a cell of zeros. An array has `count` items."""
     size = info[0].cell_size + (count * info[0].item[0].size if info[0].kind == Kind.ARRAY else 0)
     cell = allocate(info, size)
     fill_bytes(cell + size_of(Header), 0, size - size_of(Header))
@@ -388,7 +236,15 @@ def _new_cell(info: Info, count: int) -> Bytes:
     return cell
 
 
-def _restore(cell: Bytes) -> None:
-    restored = info_of(cell)[0].restored
-    if restored and not restored(cell):
-        malformed("it has a container that is not sound")
+def _own_class(declared: Info, stored: Info) -> Info:
+    """Find a stored class among those that a place can hold. Its key settles a tie of names."""
+    if declared[0].key == stored[0].key and declared[0].kind == stored[0].kind:
+        return declared
+    found = Info()
+    for index in range(-1, declared[0].variant_count):
+        info = declared if index < 0 else declared[0].variants[index]
+        if info[0].kind == stored[0].kind and same_name(info[0].name, stored[0].name):
+            found = info if not found or info[0].key == stored[0].key else found
+    if not found:
+        malformed("a value does not fit its type")
+    return found

@@ -29,6 +29,7 @@ from tidemill.engine.state.shapes import (
     as_array,
     has_cells,
     info_of,
+    is_byte,
     packing_of,
     read_integer,
 )
@@ -215,12 +216,6 @@ def find_constant(info: Info, digest: uint64, rank: int, known: AddressMap) -> B
 @inline
 def _is_constant(cell: Bytes) -> bool:
     return cell.cast(Header)[0].state & CONSTANT != 0
-
-
-@inline
-def is_byte(info: Info) -> bool:
-    """Say whether a type is `uint8`, whose runs are written as they are."""
-    return info[0].kind == Kind.UNSIGNED and info[0].size == 1
 
 
 def variant_of(declared: Info, actual: Info) -> int:

@@ -1,20 +1,22 @@
 """Reading a saved world, from bytes that are not trusted and perhaps of another build.
 
 Every index is checked, and the slots of living entities are rebuilt from the tables, so no bytes
-can make a world that the engine could not have made itself. Components and fields are matched by
-name. An entity keeps its handle and whichever of its components still exist.
+can make a world that the engine could not have made itself. Components are matched by name, or
+else by their fields. An entity keeps its handle and whichever of its components still exist.
 """
 
 from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.machine import least
 from tidemill.engine.core.marks import export, record
-from tidemill.engine.core.numbers import int32, uint8, uint64
+from tidemill.engine.core.numbers import int32, uint8
 from tidemill.engine.core.raw import Bytes, fill_bytes
+from tidemill.engine.core.reflect import Kind, Part, TypeInfo
 from tidemill.engine.state.collector import collect
-from tidemill.engine.state.decoding import Decoder
+from tidemill.engine.state.converting import Converter, Target
 from tidemill.engine.state.ledger import ledger_of
+from tidemill.engine.state.losses import MUTED, ROOT, Reason, Report
 from tidemill.engine.state.plans import Plans
-from tidemill.engine.state.schema import MOST_PARTS, WORLD_MAGIC, Schema, read_name
+from tidemill.engine.state.schema import MOST_PARTS, WORLD_MAGIC, Schema
 from tidemill.engine.state.shapes import Info, same_name
 from tidemill.engine.state.wire import Reader, malformed
 from tidemill.engine.world.info import INPUT, LAST_INPUT, ComponentInfo
@@ -34,17 +36,10 @@ MOST_TABLE_BYTES = 1 << 32  # That the rows of one world may take.
 
 
 @record
-class StoredField:
-    info: Info
-    match: int  # An index into the plans' fields, or -1.
-
-
-@record
 class StoredComponent:
+    info: Info
     match: int  # The number of this build's component, or -1.
-    first_field: int
-    end_field: int
-    unmatched: int  # How many of this build's fields it lacks.
+    path: int
 
 
 @record
@@ -61,9 +56,10 @@ class Loader:
     """One reading of a world."""
 
     world: WorldState
-    decoder: Decoder
     schema: Schema
-    fields: Buffer[StoredField]
+    converter: Converter
+    structs: Buffer[TypeInfo]  # Each of this build's components, with only the fields it saves.
+    fields: Buffer[Part]
     components: Buffer[StoredComponent]
     tables: Buffer[StoredTable]
     members: Buffer[int32]  # The stored components of each stored table.
@@ -71,10 +67,12 @@ class Loader:
     value: Buffer[uint8]
     table_bytes: int
 
-    def read(self) -> None:
-        source, world = self.decoder.source, self.world
+    def read(self, report: Report) -> None:
+        scanner, world = self.converter.decoder.scanner, self.world
+        source = scanner.source
         self.schema.read(source, WORLD_MAGIC)
-        self._read_components(source, ledger_of(world).plans)
+        self._describe_components(ledger_of(world).plans)
+        self._read_components(source)
         self._read_slots(source)
         count = source.below(least(MOST_TABLES + 1, source.left()))
         if count < FIRST_ENTITY_TABLE:
@@ -84,39 +82,76 @@ class Loader:
         _check_free_slots(world)
         self._check_scenes()
         start = source.position
-        for _ in range(2):
-            for stored in self.tables:
-                self._read_values(stored)
-            self.decoder.finish(start)
+        for stored in self.tables:
+            self._read_values(stored)
+        scanner.finish(start)
+        for stored in self.tables:
+            self._read_values(stored)
+        self.converter.finish(report)
 
-    def _read_components(self, source: Reader, plans: Plans) -> None:
+    def _describe_components(self, plans: Plans) -> None:
         self.value.reserve(plans.largest)
+        self.structs.resize(len(self.world.game.components))
+        self.fields.resize(len(plans.fields))
+        for index in range(len(plans.fields)):
+            part, field = self.fields[index], plans.fields[index]
+            part.name, part.former_names = field.name, field.former_names
+            part.info, part.offset = field.info, field.offset
+        for component in self.world.game.components:
+            info, first = self.structs[component.number], plans.starts[component.number]
+            info.kind, info.size = Kind.STRUCT, component.size
+            info.name, info.key = component.info[0].name, component.info[0].key
+            info.parts = self.fields.items + first
+            info.part_count = plans.starts[component.number + 1] - first
+
+    def _read_components(self, source: Reader) -> None:
         for position in range(source.below(least(MOST_PARTS, source.left()))):
             stored = self.components.extend(1)[0]
-            stored.match = self._find_component(read_name(source), source.word(), position)
-            stored.first_field = len(self.fields)
-            first = plans.starts[stored.match] if stored.match >= 0 else 0
-            end = plans.starts[stored.match + 1] if stored.match >= 0 else 0
-            for _ in range(source.below(least(MOST_PARTS, source.left() + 1))):
-                name, field = read_name(source), self.fields.extend(1)[0]
-                field.info, field.match = self.schema.read_reference(source), -1
-                for index in range(first, end):
-                    if _is_input(stored.match) or same_name(plans.fields[index].name, name):
-                        field.match = index
-            stored.end_field, stored.unmatched = len(self.fields), end - first
-            for index in range(stored.first_field, stored.end_field):
-                stored.unmatched -= int(self.fields[index].match >= 0)
+            stored.info = self.schema.read_component(source)
+            stored.match, stored.path = position, MUTED  # An input is sampled again each tick.
+            if not _is_input(position):
+                stored.match = self._find_component(stored.info)
+                stored.path = self.converter.losses.within(ROOT, stored.info[0].name)
+            elif stored.info[0].part_count == 1 and self.structs[position].part_count == 1:
+                stored.info[0].parts[0].name = self.structs[position].parts[0].name
+        for stored in self.components:
+            if stored.match < 0:
+                stored.match = self._find_renamed(stored.info)
 
-    def _find_component(self, name: Bytes, key: uint64, position: int) -> int:
+    def _find_component(self, stored: Info) -> int:
         """Match by name. The key, which also covers the module, settles a tie."""
-        if _is_input(position):
-            return position
         found = -1
         for component in self.world.game.components:
             info = component.info[0]
-            if component.local == self.world.local and same_name(info.name, name):
-                found = component.number if found < 0 or info.key == key else found
+            if component.local == self.world.local and same_name(info.name, stored[0].name):
+                found = component.number if found < 0 or info.key == stored[0].key else found
         return -1 if _is_input(found) else found
+
+    def _find_renamed(self, stored: Info) -> int:
+        """Match a component whose name is gone to the only new one that has its fields."""
+        matcher, found = self.converter.matcher, -1
+        for component in self.world.game.components:
+            info = self.structs.items + component.number
+            if same_name(info[0].name, stored[0].name):
+                return -1
+            is_candidate = component.local == self.world.local and not component.info[0].is_nominal
+            if is_candidate and matcher.is_renamed(stored, info) and self._is_new(component):
+                if found >= 0:
+                    return -1
+                found = component.number
+        for other in self.components:
+            is_rival = found >= 0 and other.match < 0 and other.info != stored
+            if is_rival and matcher.is_renamed(other.info, self.structs.items + found):
+                return -1
+        return found
+
+    def _is_new(self, component: ComponentInfo) -> bool:
+        for stored in self.components:
+            if stored.match == component.number or same_name(
+                stored.info[0].name, component.info[0].name
+            ):
+                return False
+        return True
 
     def _read_slots(self, source: Reader) -> None:
         world = self.world
@@ -203,43 +238,41 @@ class Loader:
                 member.scene = 0
 
     def _read_values(self, stored: StoredTable) -> None:
-        table, components = stored.table, self.world.game.components
+        table, scanner = stored.table, self.converter.decoder.scanner
         for member in range(stored.first_component, stored.end_component):
             source = self.components[self.members[member]]
-            kept = self.decoder.checked and source.match >= 0 and table.has(source.match)
-            self.decoder.spend(stored.count)
+            kept = scanner.checked and source.match >= 0 and table.has(source.match)
+            if scanner.checked and not kept:
+                self.converter.losses.note(
+                    source.path, Reason.REMOVED, Bytes(), Bytes(), stored.count
+                )
             for row in range(stored.first_row, stored.first_row + stored.count):
                 if kept:
-                    self._read_row(source, components[source.match], table, row)
+                    self._read_row(source, table, row)
                 else:
-                    for index in range(source.first_field, source.end_field):
-                        self.decoder.take(self.fields[index].info, Info(), Bytes())
+                    scanner.skip(source.info)
 
-    def _read_row(
-        self, source: StoredComponent, component: ComponentInfo, table: Table, row: int
-    ) -> None:
-        plans, value = ledger_of(self.world).plans, self.value.items
+    def _read_row(self, source: StoredComponent, table: Table, row: int) -> None:
+        component, value = self.world.game.components[source.match], self.value.items
+        converter, info = self.converter, self.structs.items + source.match
         fill_bytes(value, 0, component.size)
         if component.default:
             component.default(value)
         else:
             _write_defaults(component.info, value)
         prepare(self.world, component, table.handles[row], value)
-        for index in range(source.first_field, source.end_field):
-            stored = self.fields[index]
-            if stored.match < 0:
-                self.decoder.take(stored.info, Info(), Bytes())
-            else:
-                field = plans.fields[stored.match]
-                self.decoder.fill(stored.info, field.info, value + field.offset)
-        self.decoder.resets += source.unmatched
-        self.decoder.complete(component.info, value)
+        if converter.matcher.is_unchanged(source.info, info):
+            converter.decoder.take(source.info, info, value)
+        else:
+            position = converter.decoder.scanner.source.position
+            converter.convert_fields(source.info, position, Target(info, value, source.path, False))
         write_row(component, table, row, value, False)
         write_row(component, table, row, value, True)
 
     def release(self) -> None:
-        self.decoder.release()
         self.schema.release()
+        self.converter.release()
+        self.structs.release()
         self.fields.release()
         self.components.release()
         self.tables.release()
@@ -276,17 +309,26 @@ def _check_free_slots(world: WorldState) -> None:
     malformed("its list of free slots is not sound")
 
 
-@export
-def load_world(world: WorldState, data: Bytes, size: int) -> int:
-    """Read into a world in which nothing has run, and count the fields that were reset.
+def convert_world(world: WorldState, data: Bytes, size: int, report: Report) -> None:
+    """Read into a world in which nothing has run, and report what could not be kept.
 
     It raises `Malformed`, after which the world may only be freed.
     """
     loader = Loader()
-    loader.world, loader.decoder = world, Decoder(data, size)
+    loader.world, loader.converter = world, Converter(data, size)
     try:
-        loader.read()
+        loader.read(report)
     finally:
         loader.release()
     collect(world)
-    return loader.decoder.resets
+
+
+@export
+def load_world(world: WorldState, data: Bytes, size: int) -> int:
+    """Do as `convert_world` does, but only count the fields that were reset."""
+    report = Report()
+    try:
+        convert_world(world, data, size, report)
+    finally:
+        report.release()
+    return report.resets

@@ -6,7 +6,7 @@ from enum import IntEnum
 from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.marks import record
 from tidemill.engine.core.raw import Bytes
-from tidemill.engine.core.reflect import Kind
+from tidemill.engine.core.reflect import Kind, Part
 from tidemill.engine.state.shapes import Info, Packing, is_address, packing_of
 from tidemill.engine.world.info import INPUT, LAST_INPUT, ComponentInfo, GameInfo
 from tidemill.engine.world.storage import column, copy_leaf
@@ -24,6 +24,7 @@ class Field:
     """A field that is part of the world's state, so not a local one."""
 
     name: Bytes
+    former_names: Bytes
     info: Info
     offset: int
     first_leaf: int
@@ -53,23 +54,24 @@ class Plans:
             self.largest = max(self.largest, component.size)
             info = component.info
             if component.number == INPUT or component.number == LAST_INPUT:  # Stored whole.
-                self._add(component, info[0].name, info, 0, Role.ALONE)
+                whole = Part()
+                whole.name, whole.info = info[0].name, info
+                self._add(component, whole, Role.ALONE)
                 continue
             for index in range(info[0].part_count):
                 part = info[0].parts[index]
-                self._add(component, part.name, part.info, part.offset, _role_of(part.info))
+                self._add(component, part, _role_of(part.info))
         self.starts.append(len(self.fields))
 
-    def _add(
-        self, component: ComponentInfo, name: Bytes, info: Info, offset: int, role: Role
-    ) -> None:
-        first = end = 0
+    def _add(self, component: ComponentInfo, part: Part, role: Role) -> None:
+        info, offset, first, end = part.info, part.offset, 0, 0
         for leaf in component.leaves:
             first += int(leaf.offset < offset)
             end += int(leaf.offset < offset + info[0].size)
         if first < end and (component.local or not component.leaves[first].local):
             field = self.fields.extend(1)[0]
-            field.name, field.info, field.offset = name, info, offset
+            field.name, field.former_names = part.name, part.former_names
+            field.info, field.offset = info, offset
             field.first_leaf, field.end_leaf, field.role = first, end, role
 
     def fields_of(self, component: int) -> Iterator[Field]:

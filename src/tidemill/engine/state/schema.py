@@ -9,11 +9,12 @@ from tidemill.engine.core.cells import MOST_ITEMS
 from tidemill.engine.core.machine import least
 from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import uint8, uint64
-from tidemill.engine.core.raw import Bytes, host_free, size_of
+from tidemill.engine.core.raw import Bytes, address_of, host_free, size_of
 from tidemill.engine.core.reflect import Kind, Part, TypeInfo
 from tidemill.engine.state.digest import digest_of
 from tidemill.engine.state.shapes import Info, Packing, name_size
 from tidemill.engine.state.wire import (
+    Malformed,
     Output,
     Reader,
     malformed,
@@ -29,6 +30,10 @@ VERSION = 1
 MOST_TYPES = 1 << 14
 MOST_PARTS = 1 << 12  # Of one type, and its subclasses.
 LONGEST_NAME = 1 << 12
+
+
+class OtherVersion(Malformed):
+    """A file that may well be sound, in a format that this release does not know."""
 
 
 @record
@@ -109,19 +114,23 @@ def seal(out: Output, start: int) -> None:
 class Schema:
     """The types of a file. Their names point into its bytes. Its owner calls `release`."""
 
-    types: Buffer[TypeInfo]
+    types: Buffer[TypeInfo]  # They never move. A world has room to add its components.
+    written: int  # How many of them the file lists.
 
     def read(self, source: Reader, magic: int) -> None:
         """Check a whole file, read its head, and leave `source` on its body."""
         if source.left() < 16 or source.word() != uint64(magic):
             malformed("it is not a save of this kind")
         if source.number() != VERSION:
-            malformed("it was saved by another version of Tidemill")
+            raise OtherVersion("it was saved by another version of Tidemill")
         source.size -= 8
         digest = digest_of(source.data, source.size, Packing.EXACT)
         if source.left() < 0 or (source.data + source.size).cast(uint64)[0] != digest:
             malformed("it is damaged or cut short")
-        self.types.resize(source.below(MOST_TYPES))
+        count = source.below(MOST_TYPES)
+        self.types.reserve(count + (MOST_PARTS if magic == WORLD_MAGIC else 0))
+        self.types.resize(count)
+        self.written = count
         for index in range(len(self.types)):
             self._read_type(source, self.types[index])
         for index in range(len(self.types)):
@@ -129,7 +138,18 @@ class Schema:
 
     def read_reference(self, source: Reader) -> Info:
         """Read the number of a type."""
-        return self.types.items + source.below(len(self.types))
+        return self.types.items + source.below(self.written)
+
+    def read_component(self, source: Reader) -> Info:
+        """Read a component's name and fields, as a struct."""
+        self.types.resize(len(self.types) + 1)
+        info = self.types[len(self.types) - 1]
+        info.kind, info.name, info.key = Kind.STRUCT, read_name(source), source.word()
+        _allocate_parts(info, source.below(least(MOST_PARTS, source.left() + 1)))
+        for index in range(info.part_count):
+            info.parts[index].name = read_name(source)
+            info.parts[index].info = self.read_reference(source)
+        return address_of(info)
 
     def _read_type(self, source: Reader, info: TypeInfo) -> None:
         kind = info.kind = Kind(source.below(int(Kind.OPAQUE) + 1))
@@ -143,8 +163,7 @@ class Schema:
         if _has_item(kind):
             info.item = self.read_reference(source)
         if _has_parts(kind):
-            info.part_count = _read_count(source)
-            info.parts = allocate_native(info.part_count * size_of(Part) + 1).cast(Part)
+            _allocate_parts(info, _read_count(source))
             for index in range(info.part_count):
                 self._read_part(source, info.parts[index], kind)
         if kind == Kind.CELL:
@@ -167,6 +186,10 @@ class Schema:
             host_free(self.types[index].parts.cast(uint8))
             host_free(self.types[index].variants.cast(uint8))
         self.types.release()
+
+
+def _allocate_parts(info: TypeInfo, count: int) -> None:
+    info.part_count, info.parts = count, allocate_native(count * size_of(Part) + 1).cast(Part)
 
 
 def _read_count(source: Reader) -> int:

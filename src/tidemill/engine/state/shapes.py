@@ -7,7 +7,8 @@ from tidemill.engine.core.cells import Array, Header
 from tidemill.engine.core.marks import inline
 from tidemill.engine.core.numbers import double, int8, int16, int32, uint8, uint16, uint32
 from tidemill.engine.core.raw import Bytes, Ptr, bit_cast, size_of
-from tidemill.engine.core.reflect import Kind, TypeInfo
+from tidemill.engine.core.reflect import Kind, Part, TypeInfo
+from tidemill.engine.core.text import code_at
 
 Info = Ptr[TypeInfo]
 
@@ -38,6 +39,23 @@ def is_address(info: Info) -> bool:
     """Say whether a value is one cell's address, which may be null."""
     kind = info[0].kind
     return kind == Kind.CELL or kind == Kind.ARRAY or kind == Kind.NULLABLE
+
+
+@inline
+def pointee(info: Info) -> Info:
+    """Return the class of an optional cell, or any other type itself."""
+    return info[0].item if info[0].kind == Kind.NULLABLE else info
+
+
+@inline
+def is_byte(info: Info) -> bool:
+    """Say whether a type is `uint8`, whose runs are written as they are."""
+    return info[0].kind == Kind.UNSIGNED and info[0].size == 1
+
+
+def is_none(info: Info) -> bool:
+    """Tell `None` from the other types that have no bytes."""
+    return info[0].kind == Kind.NONE and is_named(info[0].name, "None")
 
 
 @inline
@@ -143,6 +161,28 @@ def same_name(first: Bytes, second: Bytes) -> bool:
     while first[index] == second[index] and first[index] != 0:
         index += 1
     return first[index] == second[index]
+
+
+def starts_with(name: Bytes, start: str) -> bool:
+    """Say whether a name begins with some ASCII text."""
+    return all(name[index] == code_at(start, index) for index in range(len(start)))
+
+
+def is_named(name: Bytes, text: str) -> bool:
+    return starts_with(name, text) and name[len(text)] == 0
+
+
+def former_names(part: Part) -> Iterator[Bytes]:
+    """Visit the names that a field `was`."""
+    name = part.former_names
+    while name and name[0] != 0:
+        yield name
+        name = name + (name_size(name) + 1)
+
+
+def answers_to(part: Part, name: Bytes) -> bool:
+    """Say whether a field has a name, or once had it."""
+    return same_name(part.name, name) or any(same_name(each, name) for each in former_names(part))
 
 
 def find_part(info: Info, name: Bytes, guess: int) -> int:

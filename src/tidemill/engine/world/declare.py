@@ -8,7 +8,7 @@ import dataclasses
 import inspect
 import itertools
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import partial
 from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform, overload
@@ -89,6 +89,7 @@ def field(
     *,
     default: Any = dataclasses.MISSING,
     default_factory: Any = dataclasses.MISSING,
+    was: str | Sequence[str] = (),
     smooth: Smooth | None = None,
     local: bool = False,
     clamp: tuple[Any, Any] | None = None,
@@ -96,16 +97,27 @@ def field(
     absolute: bool = False,
     init: bool = True,
     repr: bool = True,
+    hash: bool | None = None,
     compare: bool = True,
+    metadata: Mapping[Any, Any] | None = None,
     kw_only: bool = False,
 ) -> Any:
     """Describe a field, as `dataclasses.field` does.
+
+    `was` gives a renamed field's former name, or several with the latest first, so that saves and
+    reloads keep its value.
 
     A `local` field of a match type belongs to each machine's views. `clamp` bounds a field of the
     input or of a command, and either bound may be `None`. While a player's input is being guessed,
     a field that is not to `predict` has its default, and an `absolute` one never goes stale.
     """
-    options: dict[str, Any] = {}
+    options: dict[str, Any] = dict(metadata or {})
+    if was:
+        options["was"] = (was,) if isinstance(was, str) else tuple(was)
+        if not all(isinstance(name, str) and name.isidentifier() for name in options["was"]):
+            raise ValueError(
+                f'`was` takes the former names of a field, as in `was="coins"`: {was!r}'
+            )
     if smooth is not None:
         options["smooth"] = Smooth(smooth).value
     if local:
@@ -119,6 +131,7 @@ def field(
         default_factory=default_factory,
         init=init and not local,
         repr=repr and not local,
+        hash=hash,
         compare=compare and not local,
         kw_only=kw_only or dataclasses.MISSING,
         metadata=options,

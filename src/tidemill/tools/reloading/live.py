@@ -170,6 +170,8 @@ class Live:
             else:
                 self._stage.launch(kept)
                 self._has_launched = True
+                for line in losses.values:
+                    say(f"not kept: {line}")
                 self._tell(f"reloaded: {losses}")
                 return
         self._tell(otherwise)

@@ -170,6 +170,12 @@ class DataWriter:
         if isinstance(kind, types.Class | types.Enum):
             values["declared"] = self.string(kind.decl.symbol)
             values["container"] = kind.decl.traits.get("container")
+        if isinstance(kind, types.Enum):
+            values["is_flag"] = kind.decl.traits.get("flag")
+        elif isinstance(kind, types.Class):
+            values["is_nominal"] = (
+                kind.decl.home.dialect.trusted and "vector" not in kind.decl.traits
+            )
         item = kind.nullable if isinstance(kind, types.Union) else None
         if isinstance(kind, types.Class) and types.is_cell(kind):
             packing, variants = layout.instance(kind), self.checked.subclasses[kind]
@@ -241,6 +247,8 @@ class DataWriter:
                         "may_be_unset": (kind, f) in self.checked.unset,
                         "default": (writer := self.checked.defaults.get(f))
                         and self.name_of(writer),
+                        "former_names": (names := f.options.get("was"))
+                        and self.string("".join(f"{name}\0" for name in names)),
                     }
                     for f, at in pairs
                 ]

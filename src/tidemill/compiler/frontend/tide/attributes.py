@@ -38,6 +38,7 @@ RULES = {
     "SceneRequired": Rule(("component field", "scene field"), group="required"),
     "Sparse": Rule(("component",), group="sparse"),
     "Json": Rule((*_BLENDED, "event field"), 1, 1, "json"),
+    "Was": Rule((*_BLENDED, "event field", "command field"), 1, 1, "was"),
     "Channel": Rule(("command",), 1, 1, "channel"),
     "Unordered": Rule(("command",), group="channel"),
     "Filter": Rule(_SAMPLED, 1, 1, "filter"),
@@ -96,6 +97,8 @@ def expressions(attribute: items.Attribute) -> list[tree.Expr]:
 
 def constant_of(game: Game, home: Home, option: str, node: tree.Expr) -> Any:
     """Work out an attribute's argument. `[Filter]` and `[Wrap]` take the enum of their name."""
+    if option == "was":
+        return (game.constant(node, home, "string"),)
     return game.constant(node, home, {"filter": "Filter", "wrap": "Wrap", "json": "string"}[option])
 
 

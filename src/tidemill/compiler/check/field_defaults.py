@@ -1,0 +1,72 @@
+"""The functions that give a field its default when a save lacks it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from tidemill.compiler.check import construction
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.source import NOWHERE
+from tidemill.compiler.syntax.symbols import FieldDecl, FunctionDecl
+from tidemill.compiler.syntax.walk import walk
+from tidemill.compiler.typed import ir, types
+
+if TYPE_CHECKING:
+    from tidemill.compiler.check.body import Body
+    from tidemill.compiler.check.program import Program
+
+
+def writer(program: Program, field: types.Field) -> ir.Function | None:
+    """Make a function that stores a field's default, unless that is zero or cannot be compiled."""
+    if not (field.decl and field.decl.default):
+        if (initial := _initial_value(field)) is None:
+            return None
+        field = replace(field, decl=FieldDecl(field.name, initial.span, initial, initial))
+    place = ir.Local(types.pointer_to(field.type), "place")
+
+    def build(body: Body) -> None:
+        value = construction.default_value(body, field, NOWHERE)
+        if not isinstance(value, ir.Const) or value.value:
+            body.emit(ir.Assign(ir.Deref(field.type, place), value), ir.Return(ir.NOTHING))
+
+    made = program.generate(
+        f"{field.owner.symbol}.{field.name}.default", [place], types.NONE, build
+    )
+    problems = program.problems.pop(made)
+    return made if made.body and not problems else None
+
+
+def _initial_value(field: types.Field) -> tree.Expr | None:
+    """Find what an initialiser always gives an attribute, as in `self.lives = 3`.
+
+    That is an expression with none of its variables, or the default of a parameter.
+    """
+    for name in ("__init__", "__post_init__"):
+        method = field.owner.decl.body.member(name)
+        if not isinstance(method, FunctionDecl) or not method.node.parameters:
+            continue
+        node = method.node
+        if (value := _assigned_to(node, field.name)) is None:
+            continue
+        defaults = {parameter.name: parameter.default for parameter in node.parameters}
+        if isinstance(value, tree.Name) and value.text in defaults:
+            return defaults[value.text]
+        targets = [each.targets for each in walk(node.body) if isinstance(each, tree.Assign)]
+        variables = {*defaults, *_names(targets)}
+        return None if variables & _names(value) else value
+    return None
+
+
+def _assigned_to(method: tree.Function, attribute: str) -> tree.Expr | None:
+    for statement in method.body:
+        for target in statement.targets if isinstance(statement, tree.Assign) else ():
+            match target:
+                case tree.Attribute(owner=tree.Name(text=owner), name=name) if name == attribute:
+                    if owner == method.parameters[0].name and isinstance(statement, tree.Assign):
+                        return statement.value
+    return None
+
+
+def _names(nodes: object) -> set[str]:
+    return {each.text for each in walk(nodes) if isinstance(each, tree.Name)}
