@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from tidemill._annotations import parameters_of
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
@@ -29,7 +30,7 @@ def _parameters(entry: Declared) -> list[type]:
         annotations = inspect.get_annotations(entry.target, eval_str=True)
     except NameError:
         annotations = {}
-    names = list(inspect.signature(entry.target).parameters)
+    names = list(parameters_of(inspect.unwrap(entry.target)))
     for name in names:
         traits = traits_of(annotations.get(name))
         is_local_singleton = traits.get("role") == "singleton" and traits.get("local")

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any, is_typeddict
 
 import tidemill
+from tidemill._annotations import annotations_of
 from tidemill.engine.core.reflect import Container, Kind
 from tidemill.runtime.float_mode import in_standard_mode
 from tidemill.runtime.imports import symbol_of
@@ -173,6 +174,6 @@ class Reader:
         for name, value in self._fields(shape, address).items():
             if not is_typeddict(cls):
                 object.__setattr__(made, name, value)
-            elif value is not None or re.search("None|Optional", str(cls.__annotations__[name])):
+            elif value is not None or re.search("None|Optional", str(annotations_of(cls)[name])):
                 made[name] = value
         return made

@@ -5,7 +5,6 @@ describes the build, as JSON. The next ones are the engine's records, and an emp
 file. So a run that was killed leaves a replay of all but its last moments.
 """
 
-import inspect
 import json
 import os
 import re
@@ -15,6 +14,7 @@ from collections import ChainMap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python.capture import digest_value
 from tidemill.runtime.game import Game
 from tidemill.runtime.manifest import engine_digest
@@ -92,7 +92,7 @@ def _float_fields(game: Game) -> Iterator[bytes]:
         classes = (value for value in vars(scope).values() if isinstance(value, type))
         for kind in (each for each in classes if each.__module__ in modules and each not in scopes):
             scopes.append(kind)
-            declared = (inspect.get_annotations(base) for base in kind.__mro__)
+            declared = (annotations_of(base) for base in kind.__mro__)
             for name, annotation in ChainMap(*declared).items():
                 if words := re.findall(r"\b(?:float|double)\b", str(annotation)):
                     yield f"{kind.__name__}\0{name}\0".encode() + bytes(["float" in words])

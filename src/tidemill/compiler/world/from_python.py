@@ -8,6 +8,7 @@ from enum import Enum
 from types import FunctionType
 from typing import Any
 
+from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
@@ -165,7 +166,7 @@ class _Reader:
         return routine
 
     def _bindings(self, function: FunctionType) -> Iterator[tuple[str, Binding]]:
-        for name, written in inspect.get_annotations(function).items():
+        for name, written in annotations_of(function).items():
             try:
                 live = eval(written, function.__globals__) if isinstance(written, str) else written
             except Exception:

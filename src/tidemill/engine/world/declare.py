@@ -13,6 +13,7 @@ from enum import Enum
 from functools import partial
 from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform, overload
 
+from tidemill._annotations import annotations_of
 from tidemill.engine.core.marks import mark
 
 T = TypeVar("T")
@@ -142,7 +143,7 @@ def field(
 def make_dataclass(cls: type[T]) -> type[T]:
     """Make a dataclass in which each instance has its own copy of a default that can change."""
     shared = []
-    for name, annotation in inspect.get_annotations(cls).items():
+    for name, annotation in annotations_of(cls).items():
         written = vars(cls).get(name, dataclasses.MISSING)
         described = written if isinstance(written, dataclasses.Field) else field(default=written)
         value = described.default

@@ -15,6 +15,7 @@ from functools import cached_property
 from types import FunctionType
 from typing import Any
 
+from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python import aliases, caching
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.frontend.python.protocols import assigned_attributes
@@ -66,7 +67,7 @@ class LiveBody:
             statements = (s for s in self.node.body if isinstance(s, ast.AnnAssign))
             written = {ast.unparse(statement.target): statement for statement in statements}
         found = []
-        for name, live in inspect.get_annotations(self.cls).items():
+        for name, live in annotations_of(self.cls).items():
             is_final = re.fullmatch(r"(\w+\.)?Final", str(live)) is not None
             if _NO_FIELD.match(str(live)) or (is_final and not _generates_init(self.cls)):
                 continue
@@ -83,7 +84,7 @@ class LiveBody:
 
     def _unannotated_fields(self) -> Iterator[FieldDecl]:
         """Give the fields that a bare default declares or changes, and each cached property's."""
-        span, declared = self.span(), inspect.get_annotations(self.cls)
+        span, declared = self.span(), annotations_of(self.cls)
         for name, value in vars(self.cls).items():
             if isinstance(value, cached_property):
                 yield caching.field(self._cached(value))
@@ -135,7 +136,7 @@ class LiveBody:
 
     def _shares_default(self, name: str) -> bool:
         """Say whether CPython's instances would all use a field's default, where ours copy it."""
-        if self.home.dialect.trusted or name not in inspect.get_annotations(self.cls):
+        if self.home.dialect.trusted or name not in annotations_of(self.cls):
             return False
         code = getattr(getattr(self.cls, "__init__", None), "__code__", None)
         return (
@@ -295,7 +296,7 @@ def _generates_init(cls: type) -> bool:
 
 def _leaves_to_class(base: type, name: str) -> bool:
     """Say whether a base has a field that no generated `__init__` sets, so a class may give it."""
-    written = inspect.get_annotations(base).get(name)
+    written = annotations_of(base).get(name)
     if written is None:
         return _is_assigned_default(base, name)
     is_field = not _NO_FIELD.match(str(written))
@@ -309,7 +310,7 @@ def _is_assigned_default(cls: type, name: str) -> bool:
         return False
     if name.startswith("__") or callable(value) or hasattr(value, "__get__"):
         return False
-    if any(name in inspect.get_annotations(base) for base in cls.__mro__):
+    if any(name in annotations_of(base) for base in cls.__mro__):
         return False
     members = (member for each in (cls, *_descendants(cls)) for member in vars(each).values())
     methods = (getattr(member, "fset", member) for member in members)
@@ -381,7 +382,7 @@ def _named_types(kind: Any) -> list[Any]:
         if not (frozen or issubclass(kind, tuple)):
             return []
         scope = getattr(sys.modules.get(kind.__module__), "__dict__", {}) | {kind.__name__: kind}
-        written = map(str, inspect.get_annotations(kind).values())
+        written = map(str, annotations_of(kind).values())
         words = re.findall(r"\w+", " ".join(text for text in written if "ClassVar" not in text))
         mentioned = [scope.get(word) for word in words]
     else:

@@ -14,6 +14,7 @@ from importlib import import_module
 from types import FunctionType, MethodType, ModuleType
 from typing import Any, Literal
 
+from tidemill._annotations import parameters_of
 from tidemill._home import ENGINE
 from tidemill.compiler.frontend.python import aliases, classes, libraries, protocols
 from tidemill.compiler.frontend.python.capture import Capture
@@ -272,7 +273,7 @@ class PythonFront:
 
     def _keep_defaults(self, node: tree.Function, function: FunctionType, home: Globals) -> None:
         """Use the value that a default had at the `def`, where evaluating it again may differ."""
-        live = inspect.signature(function, follow_wrapped=False).parameters
+        live = parameters_of(function)
         for parameter in node.parameters:
             default, value = parameter.default, getattr(live.get(parameter.name), "default", None)
             moved = isinstance(default, tree.Name) and home.values.get(default.text) is not value

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from types import FunctionType, ModuleType
 from typing import Any
 
+from tidemill._annotations import annotations_of
 from tidemill.engine.core.marks import traits_of
 
 _HOUSEKEEPING = ("__init__", "__subclasshook__", "__init_subclass__", "__annotate_func__")
@@ -48,7 +49,7 @@ def _members(cls: type) -> set[str]:
     names = set[str]()
     for each in cls.__mro__:
         if each.__module__ not in ("builtins", "typing"):
-            names |= inspect.get_annotations(each).keys()
+            names |= annotations_of(each).keys()
             names |= {n for n, v in vars(each).items() if n[0] != "_" or inspect.isfunction(v)}
             names |= assigned_attributes(vars(each).get("__init__"))
     return names

@@ -1,10 +1,10 @@
 """A `TypedDict` as a class: a field for each key, and the engine's methods."""
 
-import inspect
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python.classes import LiveBody
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import tree
@@ -19,7 +19,7 @@ class _Body(LiveBody):
         return [self._key(field) for field in super().fields()]
 
     def _key(self, field: FieldDecl) -> FieldDecl:
-        span, written = field.span, str(inspect.get_annotations(self.cls)[field.name])
+        span, written = field.span, str(annotations_of(self.cls)[field.name])
         marked = re.search(r"\b(Not)?Required\[", written)  # CPython misses a quoted one.
         if not (marked[1] if marked else field.name in vars(self.cls)["__optional_keys__"]):
             return field
