@@ -83,8 +83,10 @@ class Thread:
         self.library = library
         self.context = mirror(Context)()
         self.address = ctypes.addressof(self.context)
-        self._trace = mirror(Trace)()  # Made now, since there may be no memory when it is needed.
-        self.context.slots[Slot.FAILURE] = ctypes.addressof(self._trace)
+        # Made now, since there may be no memory when it is needed. The context owns it, because a
+        # bound function keeps the context alive and may outlive this object.
+        self.context.trace = mirror(Trace)()
+        self.context.slots[Slot.FAILURE] = ctypes.addressof(self.context.trace)
         self._bound: dict[Entry, Callable[..., Any]] = {}
 
     def call(self, entry: Entry, *arguments: object) -> Any:
