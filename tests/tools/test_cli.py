@@ -28,6 +28,7 @@ from tidemill.tools.cli import COMMANDS, parser_for
         ("run --capture a.png", "add `--frames 60`"),
         ("run --frames 1 --players 2 --host", "cannot host or join"),
         ("run --server --anonymous --capture a.png", "remove it or `--capture`"),
+        ("run --connect localhost --port 9000", "`--port` is only for `--server`"),
         ("run --web --save-replay a.replay", "remove it or `--save-replay`"),
         ("run --interactive a.txt --script b.txt", "remove it or `--script`"),
         ("sim --seed -1", "from 0 to 2147483647"),

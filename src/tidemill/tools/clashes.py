@@ -2,6 +2,7 @@
 
 from tidemill.runtime.problems import UsageProblem
 from tidemill.tools.arguments import Options
+from tidemill.tools.network_flags import SERVER_OPTIONS
 
 NETWORK = ("host", "connect", "join")
 WATCHING = ("script", "interactive", "players", "capture", "record", "capture_audio", "stats")
@@ -26,5 +27,11 @@ def refuse_clashes(options: Options) -> None:
     for flag, reason, others in CLASHES:
         if flag in given and (other := next(filter(given.__contains__, others), None)):
             raise UsageProblem(f"`--{flag}` {reason}; remove it or `--{other.replace('_', '-')}`")
+    for name, default in SERVER_OPTIONS.items():
+        if not options.server and getattr(options, name) != default:
+            fix = (
+                "write `--host PORT` or `--connect ADDRESS:PORT`" if name == "port" else "add that"
+            )
+            raise UsageProblem(f"`--{name.replace('_', '-')}` is only for `--server`; {fix}")
     if options.interactive and options.display not in ("auto", "none"):
         raise UsageProblem("`--interactive` has no display; see a frame with `capture FILE.png`")

@@ -7,7 +7,15 @@ from tidemill.tools.arguments import Parser, number
 
 DEFAULT_PORT = 7777
 EVERY_JOINER = 0
-TICK_BUDGET = 2.0  # Other matches wait for it, and their players give up after 5 s.
+# What only `--server` reads, and each one's default.
+SERVER_OPTIONS = {
+    "anonymous": False,
+    "udp_only": False,
+    "port": DEFAULT_PORT,
+    "max_matches": 64,
+    "max_connections": 256,
+    "tick_budget": 2.0,  # Other matches wait for it, and their players give up after 5 s.
+}
 port = number(int, 0, 65535)
 
 
@@ -59,18 +67,17 @@ def _add_server_flags(parser: Parser) -> None:
     group = parser.add_argument_group("with --server")
     group.add_argument("--anonymous", action="store_true", help="let anyone make and join matches")
     group.add_argument("--udp-only", action="store_true", help="refuse browsers")
-    for flag, convert, default, meaning in (
-        ("--port", port, DEFAULT_PORT, "the UDP port"),
-        ("--max-matches", number(int, 1, 4096), 64, "the most matches at once"),
-        ("--max-connections", number(int, 1, 65536), 256, "the most players at once"),
+    for name, convert, unit, meaning in (
+        ("port", port, "N", "the UDP port"),
+        ("max_matches", number(int, 1, 4096), "N", "the most matches at once"),
+        ("max_connections", number(int, 1, 65536), "N", "the most players at once"),
+        ("tick_budget", number(float, 0.1, 10), "SECONDS", "end a match whose tick takes longer"),
     ):
+        default = SERVER_OPTIONS[name]
         group.add_argument(
-            flag, type=convert, default=default, metavar="N", help=f"{meaning} (default: {default})"
+            f"--{name.replace('_', '-')}",
+            type=convert,
+            default=default,
+            metavar=unit,
+            help=f"{meaning} (default: {default:g})",
         )
-    group.add_argument(
-        "--tick-budget",
-        type=number(float, 0.1, 10),
-        default=TICK_BUDGET,
-        metavar="SECONDS",
-        help=f"end a match whose tick takes more CPU time than this (default: {TICK_BUDGET:g})",
-    )
