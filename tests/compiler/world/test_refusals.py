@@ -148,6 +148,7 @@ GAMES = {
     "classes": """
     settings(tick_rate=0)  # error: 1 to 1000
     settings(titel="x")  # error: title
+    import collections
 
     @component
     class Holder:
@@ -171,7 +172,7 @@ GAMES = {
 
     @command
     class Wish:  # error: 0 handlers
-        names: set[int]  # error: one by one
+        names: collections.deque[int]  # error: one by one
 
     @command
     class Unheard:  # error: 0 handlers

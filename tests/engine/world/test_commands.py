@@ -31,6 +31,7 @@ game = game_fixture("""
         worth: dict[Gem, float]
         seen: set[float]
         spare: Item | None = None
+        marks: tuple[float, ...] = ()
 
     @command
     class Restore:
@@ -107,8 +108,8 @@ def test_each_machines_first_commands_arrive_once_and_whole(game, kinds):
 def test_a_dataclass_in_a_command_is_repaired_throughout(game, kinds):
     restore, pack, item, blade, gem = kinds
     match, items = game.match(), [item(math.nan), blade(99, math.inf)]
-    match.send(restore(pack("", items, {gem.RUBY: math.nan}, {1}, item(-1))), player=0)
-    mended = pack("", [item(1.5), blade(9, 0.25)], {gem.RUBY: 0}, {1}, item(0))
+    match.send(restore(pack("", items, {gem.RUBY: math.nan}, {1}, item(-1), (math.nan,))), player=0)
+    mended = pack("", [item(1.5), blade(9, 0.25)], {gem.RUBY: 0}, {1}, item(0), (0,))
     assert match.singleton("Kept").packs == [mended]
 
 

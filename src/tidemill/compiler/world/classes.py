@@ -10,7 +10,7 @@ from tidemill.compiler.syntax.symbols import Storage
 from tidemill.compiler.typed import types
 from tidemill.compiler.typed.types import Class, Field, Type
 from tidemill.compiler.world.blends import interpolator
-from tidemill.compiler.world.repair import is_games_own, is_table
+from tidemill.compiler.world.repair import is_games_own, is_sequence, is_table
 from tidemill.compiler.world.roles import is_local, role_of, trait
 
 Problem = tuple[str, str]  # A message and a fix.
@@ -61,7 +61,7 @@ def _held_by(program: Program, kind: Type) -> list[Type]:
 
 def _unsendable(program: Program, holder: Class, kind: Type) -> Problem | None:
     """A command holds only what `repair` can walk through to the end."""
-    if not types.is_cell(kind) or program.is_hook(kind, "list") or program.is_hook(kind, "array"):
+    if not types.is_cell(kind) or is_sequence(kind) or program.is_hook(kind, "array"):
         return None
     is_python = not holder.decl.home.dialect.declared
     if is_python and is_games_own(kind):

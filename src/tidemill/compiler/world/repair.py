@@ -12,6 +12,7 @@ from tidemill.compiler.typed.types import INT, Class, Type
 from tidemill.compiler.world import building as build
 from tidemill.compiler.world.defaults import field_constant
 
+ITEMS = "tidemill.engine.core.sequences.Items"
 TABLE = "tidemill.engine.core.tables.Table"
 
 
@@ -36,6 +37,11 @@ def is_games_own(kind: Type) -> bool:
     return isinstance(kind, Class) and not any(
         each.decl.home.dialect.trusted for each in kind.lineage()
     )
+
+
+def is_sequence(kind: Type) -> bool:
+    """Say whether a type is a list, a `tuple[T, ...]` or one of their kin."""
+    return isinstance(kind, Class) and kind.lineage()[-1].decl.symbol == ITEMS
 
 
 def is_table(kind: Type) -> bool:
@@ -88,9 +94,10 @@ class _Repair(NamedTuple):
             for member in kind.members:
                 with _only_if(body, unions.has_member(place, member)):
                     self.fresh(unions.as_member(place, member), bounds)
-        elif isinstance(kind, Class) and types.is_cell(kind):
-            with _only_if(body, unions.negate(unions.is_null(place))):  # It may not have been set.
-                self._cell(body.let(place), kind, bounds)
+        elif isinstance(kind, Class) and (types.is_cell(kind) or is_sequence(kind)):
+            is_set = unions.negate(unions.is_null(place)) if kind.by_address else ir.TRUE
+            with _only_if(body, is_set):
+                self._contents(body.let(place), kind, bounds)
         elif not types.is_address(kind) and not body.program.is_hook(kind, "str"):
             for index in range(len(kind.parts)):
                 inner = [bound.part(index) for bound in bounds]
@@ -98,9 +105,9 @@ class _Repair(NamedTuple):
                     inner += _bounds_of(body, kind.fields[index])
                 self.value(ir.field_of(place, index), ir.field_of(default, index), inner)
 
-    def _cell(self, cell: ir.Expr, kind: Class, bounds: Sequence[Bound]) -> None:
+    def _contents(self, cell: ir.Expr, kind: Class, bounds: Sequence[Bound]) -> None:
         body = self.body
-        if body.program.is_hook(kind, "list"):
+        if is_sequence(kind):
             self._each(build.member(cell, "items"), lambda item: self.fresh(item, bounds))
         elif is_table(kind):
             self._each(build.member(cell, "entries"), lambda entry: self._entry(entry, bounds))
