@@ -152,6 +152,12 @@ def test_a_later_release_plays_on_and_says_where_the_hashes_stop_matching(
         assert "stop matching at tick 120" in outcome.err and "after tick 60" in outcome.err
 
 
+def test_a_later_release_names_what_the_match_loses(tmp_path, recorded, later_release):
+    path = write_game(tmp_path, (GAME % 1).replace("said", "heard"))
+    outcome = command("sim", path, "--replay", recorded[0])
+    assert (outcome.code, outcome.err.count("Notes.said: it no longer exists")) == (0, 1)
+
+
 SHAPES = """
 class Stance(Enum):
     %(members)s
@@ -172,7 +178,7 @@ class Keys:
 class Plot:
     %(extra)s
     scale: %(float)s = 0.0
-    steps: tuple[%(float)s, %(float)s] = (0.0, 0.0)
+    steps: list[%(float)s] = field(default_factory=list)
 
 @on(Plot)
 def plot(order: Plot) -> None:
@@ -186,7 +192,7 @@ def tell(keys: Keys, time: Time) -> None:
 @view
 def draw(devices: Devices) -> None:
     if devices.keyboard.t.down:
-        send(Plot(scale=0.5, steps=(1.25, -2.0)))
+        send(Plot(scale=0.5, steps=[1.25, -2.0]))
 """
 
 
@@ -199,7 +205,7 @@ def test_a_later_release_converts_inputs_and_commands_whose_layout_changed(tmp_p
     first = play(tmp_path, script, "--save-replay", file, game=write_game(tmp_path, SHAPES % old))
     monkeypatch.setattr(replay_file, "engine_digest", lambda: "of a later release")
     again = command("sim", write_game(tmp_path, SHAPES % new, "later.py"), "--replay", file)
-    lines = ["0.1000 1 STAND", "0.5 (1.25, -2.0)", "0.7500 -3 CROUCH", "0.1000 1 STAND"]
+    lines = ["0.1000 1 STAND", "0.5 [1.25, -2.0]", "0.7500 -3 CROUCH", "0.1000 1 STAND"]
     assert first.lines == again.lines == lines
 
 

@@ -53,7 +53,7 @@ class Keepsake:
         lines = losses.report.lines
         text = ctypes.string_at(lines.items, lines.count).decode() if lines.count else ""
         values = list(dict.fromkeys(text.splitlines()))
-        return Losses(losses.report.resets, losses.entities, losses.tasks, values)
+        return Losses(losses.report.resets, losses.entities, losses.report.tasks, values)
 
     def resume_alone(self, machine: Machine) -> None:
         """Launch a machine that `restore` has filled, with no session."""

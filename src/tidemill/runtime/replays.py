@@ -100,9 +100,13 @@ class Tape:
         pass
 
     def after_frame(self, frame: int) -> None:
-        self._tell_of_divergence()
+        self._tell_of_changes()
 
-    def _tell_of_divergence(self) -> None:
+    def _tell_of_changes(self) -> None:
+        if (lost := self._state.losses.lines).count:
+            for line in ctypes.string_at(lost.items, lost.count).decode().splitlines():
+                say(f"{self._recorded.name}: {line}")
+            lost.count = 0
         if self.diverged_at is not None and not self._has_told:
             self._has_told = True
             say(
@@ -120,7 +124,7 @@ class Tape:
 
     @contextmanager
     def explaining(self) -> Iterator[None]:
-        """Turn the failures that are the file's fault into problems, and tell of divergence."""
+        """Turn the failures that are the file's fault into problems, and tell of any changes."""
         try:
             yield
         except Failure as failure:
@@ -132,7 +136,7 @@ class Tape:
                 raise
             raise Problem(f"cannot play {self._recorded.name}: {reason}") from None
         finally:
-            self._tell_of_divergence()
+            self._tell_of_changes()
 
     def close(self) -> None:
         """Free it and its match."""

@@ -346,12 +346,13 @@ def test_a_tide_folder_reloads_and_only_changed_tasks_are_dropped(desk):
     def script(desk):
         yield from desk.play(5)
         desk.printed()
-        lines = TIDE.replace('"changed"', '"other"').replace("+= 1", "+= 2").split("\n")
+        edited = TIDE.replace('Debug.Log("changed")', "await Wait.Ticks(1)")
+        lines = edited.replace("+= 1", "+= 2").replace("steady", "still").split("\n")
         news = yield from desk.save("\n".join(lines[::-1]), "game.tide")
         assert news.endswith(CLEAN.replace("\n", ", 1 waiting task dropped\n"))
-        assert "a waiting task was dropped, as `Changed` has changed" in news
+        assert "`Changed`: a waiting task was dropped" in news
         yield from desk.play(10)
-        assert (points(desk), desk.printed()) == (25, ["steady 4"])
+        assert (points(desk), desk.printed()) == (25, ["still 4"])
         (desk.folder / "more").mkdir()
         assert (yield from desk.save('system Tell() { Debug.Log("1"); }', "more/new.tide")) == CLEAN
         yield from desk.play(1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
-from enum import Enum
 from functools import cache
 from typing import Any
 
@@ -34,15 +33,3 @@ def walk(root: object, opaque: type | None = None) -> Iterator[tree.Node]:
 def names_in(root: object) -> list[str]:
     """List the names that are read or written under a node, sorted."""
     return sorted({node.text for node in walk(root) if isinstance(node, tree.Name)})
-
-
-def outline(root: object) -> Iterator[str]:
-    """Spell out a tree without its spans, so that moving or reformatting it changes nothing."""
-    for node in walk(root):
-        yield type(node).__name__
-        for name in _child_names(type(node)):  # type: ignore[arg-type]
-            part = getattr(node, name)
-            if isinstance(part, str | int | float | Enum):
-                yield repr(part)
-            elif isinstance(part, list | tuple):
-                yield str(len(part))

@@ -1,7 +1,10 @@
 """The classes whose cells hold waiting tasks: one for each async function, under one base."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import NamedTuple
 
 from tidemill.compiler.check.program import Program
 from tidemill.compiler.syntax import tree
@@ -10,6 +13,16 @@ from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl, Storage
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.types import Class, Type
+
+DIGEST_SIZE = 8
+
+
+class Outline(NamedTuple):
+    """What identifies a task from one build to the next, beside its live variables."""
+
+    name: str
+    components: Sequence[str]  # Those that it takes.
+    awaits: Sequence[str]
 
 
 @dataclass
@@ -47,19 +60,36 @@ class Frames:
         decl = ClassDecl(symbol, symbol, lambda: NOWHERE, home, Storage.CELL, members)
         return self.program.class_type(decl)
 
-    def add(self, name: str, kept: Sequence[ir.Local]) -> Class:
-        """Declare a class with a field, after the inherited ones, for each variable."""
-        taken = {each.name for each in self.base.fields}
-        fields = []
-        for index, local in enumerate(kept):
-            unique = (
-                local.name if local.name and local.name not in taken else f"{local.name}#{index}"
-            )
-            taken.add(unique)
-            fields.append(FieldDecl(unique, NOWHERE, tree.Known(NOWHERE, field_type(local.type))))
-        made = self._declare(f"task {name}", _Members(self.base, fields))
+    def add(self, outline: Outline, live: Sequence[Sequence[ir.Local]]) -> Class:
+        """Declare a class with a field, after the inherited ones, for each live variable.
+
+        Its name is stored with each waiting task, and read by `engine.state.stored_tasks`. It has
+        the function's name and a digest of what a resumed task relies on, in the author's terms.
+        """
+        names = self._field_names(kept_of(live))
+        words = [sorted(outline.components), outline.awaits]
+        words += (sorted(names[local] for local in variables) for variables in live)
+        digest = blake2b(json.dumps(words).encode(), digest_size=DIGEST_SIZE).hexdigest()
+        fields = [
+            FieldDecl(name, NOWHERE, tree.Known(NOWHERE, field_type(local.type)))
+            for local, name in names.items()
+        ]
+        made = self._declare(f"task {outline.name} {digest}", _Members(self.base, fields))
         self._members.heirs.append(made.decl)
         return made
+
+    def _field_names(self, kept: Sequence[ir.Local]) -> dict[ir.Local, str]:
+        taken, names = {each.name for each in self.base.fields}, {}
+        for index, local in enumerate(kept):
+            is_free = local.name and local.name not in taken
+            names[local] = local.name if is_free else f"{local.name}#{index}"
+            taken.add(names[local])
+        return names
+
+
+def kept_of(live: Iterable[Sequence[ir.Local]]) -> list[ir.Local]:
+    """List the variables that are live at any wait, in the order of their fields."""
+    return list(dict.fromkeys(local for variables in live for local in variables))
 
 
 def field_type(kind: Type) -> Type:

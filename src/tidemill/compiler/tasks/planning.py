@@ -1,16 +1,14 @@
 """Finding a game's tasks, and giving each a starter and a routine that resumes it."""
 
 from collections.abc import Callable, Sequence
-from zlib import crc32
 
 from tidemill.compiler.check import construction, unions
 from tidemill.compiler.check.body import Body
 from tidemill.compiler.check.program import Program
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.symbols import ClassDecl
-from tidemill.compiler.syntax.walk import outline
 from tidemill.compiler.tasks.awaiting import is_async, starts_in
-from tidemill.compiler.tasks.frames import Frames
+from tidemill.compiler.tasks.frames import Frames, Outline
 from tidemill.compiler.tasks.hoisting import hoist
 from tidemill.compiler.tasks.parameters import argument_problems, signature_problems, tense_problems
 from tidemill.compiler.tasks.resuming import Machine
@@ -20,6 +18,7 @@ from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.types import INT, INT32, NONE
 from tidemill.compiler.world import building as build
 from tidemill.compiler.world.declarations import Binding, Routine
+from tidemill.compiler.world.effects import name_of
 from tidemill.compiler.world.plans import Parameter, Plan, Side
 from tidemill.compiler.world.registry import registry_of
 from tidemill.compiler.world.signatures import given_by, parameter_problems
@@ -69,7 +68,7 @@ class Tasks:
                 self.program.diagnostics.append(refusal.diagnostic)
         for side, functions in self.started.items():
             self.plans += [
-                self._plan(resumers[each], side) for each in functions if each in resumers
+                self._plan(*resumers[each], side) for each in functions if each in resumers
             ]
 
     def _keep(self, side: Side) -> int:
@@ -83,7 +82,8 @@ class Tasks:
         )
         return number
 
-    def _lower(self, function: ir.Function) -> ir.Function:
+    def _lower(self, function: ir.Function) -> tuple[ir.Function, types.Class]:
+        """Make a function start its task, and return what resumes it and the task's class."""
         assert function.decl
         span = function.decl.node.span
         given = [each for each in function.parameters if is_fetched(each.type)]
@@ -96,26 +96,25 @@ class Tasks:
                 copies.append(ir.Assign(copy, ir.Deref(kind.target, parameter)))
                 argument = ir.AddressOf(kind, copy)
             arguments.append(argument)
-        whole = Splicer(self.program, self.bodies, given).call(function, arguments, span, False)
-        machine = Machine(
-            self.frames, self._version(function), hoist([*copies, ir.Do(whole)], given), given
-        )
+        splicer = Splicer(self.program, self.bodies, given)
+        whole = splicer.call(function, arguments, span, False)
+        kinds = (types.unreferenced(each.type) for each in given)
+        components = [kind.name for kind in kinds if given_by(kind) == "component"]
+        outline = Outline(self._name(function), components, splicer.awaits)
+        machine = Machine(self.frames, outline, hoist([*copies, ir.Do(whole)], given), given)
         resumer = self._generate(function, given, lambda body: _resume(body, machine))
         starter = self._generate(
             function, function.parameters, lambda b: self._start(b, function, machine)
         )
         function.body = starter.body
-        return resumer
+        return resumer, machine.frame
 
-    def _version(self, function: ir.Function) -> str:
-        """Name a task by the code that it waits in, so that no other code resumes a saved one."""
+    def _name(self, function: ir.Function) -> str:
+        """Name a task after its function, and its module only where another has the same name."""
         assert function.decl
-        awaited = [function]
-        for caller in awaited:
-            callees = (ir.callee_of(node) for node in ir.walk(self.bodies[caller]))
-            awaited += (each for each in callees if each in self.bodies and each not in awaited)
-        words = (word for each in awaited if each.decl for word in outline(each.decl.node))
-        return f"{function.decl.name} {crc32(' '.join(words).encode(errors='replace')):08x}"
+        name, home = name_of(function), function.decl.home
+        rivals = (each.decl for each in self.bodies if each.decl and name_of(each) == name)
+        return f"{home.name}.{name}" if any(each.home is not home for each in rivals) else name
 
     def _generate(
         self, function: ir.Function, parameters: list[ir.Local], write: Callable[[Body], None]
@@ -139,10 +138,11 @@ class Tasks:
         machine.emit(body)
         body.emit(ir.Return(ir.Const(function.result)))
 
-    def _plan(self, resumer: ir.Function, side: Side) -> Plan:
+    def _plan(self, resumer: ir.Function, frame: types.Class, side: Side) -> Plan:
         assert resumer.decl
         nodes = {node.name: node for node in resumer.decl.node.parameters}
         plan = Plan(Routine("task", resumer.decl, local=side == "local"), side, resumer, [])
+        plan.frame = frame
         for index, local in enumerate(resumer.parameters):
             node, given = nodes[local.name], given_by(local.type)
             assert given

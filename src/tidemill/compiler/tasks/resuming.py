@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from tidemill.compiler.check import unions
 from tidemill.compiler.check.body import Body
-from tidemill.compiler.tasks.frames import Frames, check_kept
+from tidemill.compiler.tasks.frames import Frames, Outline, check_kept, kept_of
 from tidemill.compiler.tasks.hoisting import Waits
 from tidemill.compiler.tasks.liveness import live_after_waits
 from tidemill.compiler.typed import ir, types
@@ -22,7 +22,7 @@ class Machine:
     """A task's statements, the cell that it waits in, and the variables that hold both."""
 
     def __init__(
-        self, frames: Frames, name: str, steps: Sequence[ir.Stmt], given: Sequence[ir.Expr]
+        self, frames: Frames, outline: Outline, steps: Sequence[ir.Stmt], given: Sequence[ir.Expr]
     ) -> None:
         program = frames.program
         self.steps, self.waits = steps, Waits()
@@ -34,8 +34,8 @@ class Machine:
         for wait, variables in self.live.items():
             for local in variables:
                 check_kept(program, local, wait.span)
-        self.kept = list(dict.fromkeys(local for each in self.live.values() for local in each))
-        self.frame = frames.add(name, self.kept)
+        self.kept = kept_of(self.live.values())
+        self.frame = frames.add(outline, list(self.live.values()))
         self.task, self.state = ir.Local(self.frame, "task"), ir.Local(INT32, "state")
         self.end = ir.Label()
 

@@ -56,6 +56,7 @@ class Splicer:
         self.given = given
         self.active: list[ir.Function] = []
         self.splices = 0
+        self.awaits: list[str] = []  # For each wait, the names of the calls that lead to it.
 
     def call(
         self, function: ir.Function, arguments: Sequence[ir.Expr], span: Span, wanted: bool = True
@@ -115,6 +116,8 @@ class Splicer:
                 callee
             ):
                 return self.call(callee, self._copy(node.arguments, frame), node.span)
+            case ir.Call() if is_wait(node):
+                self.awaits.append(" ".join(each.decl.name for each in self.active if each.decl))
         return ir.rebuilt(node, lambda child: self._copy(child, frame))
 
     def _alias(self, node: ir.Assign, frame: _Frame) -> ir.Stmt:

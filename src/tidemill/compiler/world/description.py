@@ -247,6 +247,8 @@ class Description:
             verified=only_verified or is_verified(plan),
             editor=int(Venue[plan.routine.editor.upper() or "GAME"]),
         )
+        if plan.frame:
+            assign(body, added, frame=ir.InfoOf(info_type(body), plan.frame))
         if flagging := self.flagging[plan]:
             assign(body, added, flag_operation=int(flagging.operation), flag_bundle=flagging.bundle)
         taken = plan.taking("component", "singleton")

@@ -54,6 +54,7 @@ class Plan:
     function: ir.Function
     parameters: list[Parameter]
     trigger: Type | None = None
+    frame: Type | None = None  # The class of the tasks that it resumes.
     having: list[tuple[Type, Tense]] = field(default_factory=list)  # Its components included.
     without: list[tuple[Type, Tense]] = field(default_factory=list)
     summary: Summary = field(default_factory=Summary)

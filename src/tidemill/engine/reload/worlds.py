@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.context import context
-from tidemill.engine.core.header import LOCAL, MATCH
 from tidemill.engine.core.marks import record
-from tidemill.engine.core.numbers import uint8, uint64
+from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes
 from tidemill.engine.core.reflect import Part
 from tidemill.engine.core.utf8 import from_terminated
@@ -18,12 +16,11 @@ from tidemill.engine.state.saving import save_world
 from tidemill.engine.state.schema import put_name, read_name
 from tidemill.engine.state.shapes import Info, answers_to, same_name
 from tidemill.engine.state.wire import Output, Reader, put_number, put_run
-from tidemill.engine.world.info import ComponentInfo, Routine
+from tidemill.engine.world.info import ComponentInfo
 from tidemill.engine.world.state import FIRST_ENTITY_TABLE, SINGLETONS, WorldState
 from tidemill.engine.world.storage import read_row, write_row
 from tidemill.engine.world.structure import apply_destroys
 from tidemill.engine.world.table import Table
-from tidemill.engine.world.tasks import ENDED, Task, Tasks
 
 
 class CannotCarry(ValueError):
@@ -34,7 +31,6 @@ class CannotCarry(ValueError):
 class Losses:
     report: Report
     entities: int
-    tasks: int
 
 
 @record
@@ -43,17 +39,13 @@ class KeptWorld:
 
     saved: Output
     scenes: int
-    tasks: int
     bare: Buffer[int]  # The entities that had no components to begin with.
-    routines: Buffer[uint64]  # The key of each that resumes tasks.
     local_fields: Output  # For each: its handle, its component's name, and a named value.
 
     def keep(self, world: WorldState) -> None:
         save_world(self.saved, world)
-        self.scenes, self.tasks = _count_scenes(world), _count_tasks(world)
+        self.scenes = _count_scenes(world)
         _list_bare(self.bare, world)
-        for routine in _task_routines(world):
-            self.routines.append(routine.key)
         for table in world.tables:
             for number in table.components:
                 component = world.game.components[number]
@@ -74,20 +66,9 @@ class KeptWorld:
         convert_world(world, self.saved.items, len(self.saved), losses.report)
         if _count_scenes(world) < self.scenes:
             raise CannotCarry("the current scene was removed")
-        context().writable = LOCAL if world.local else MATCH
-        self._renumber_tasks(world)
-        context().writable = 0
-        losses.tasks += self.tasks - _count_tasks(world)
         losses.entities += self._drop_emptied(world)
         self._return_local_fields(world, losses.report)
         collect(world)
-
-    def _renumber_tasks(self, world: WorldState) -> None:
-        """Find each task's routine again. A changed function's tasks have been dropped."""
-        routines = _task_routines(world)
-        for task in _waiting_tasks(world):
-            if 0 <= task.routine < len(self.routines):
-                task.routine = _position(routines, self.routines[task.routine])
 
     def _drop_emptied(self, world: WorldState) -> int:
         bare, dropped = Buffer[int](), 0
@@ -122,7 +103,6 @@ class KeptWorld:
     def release(self) -> None:
         self.saved.release()
         self.bare.release()
-        self.routines.release()
         self.local_fields.release()
 
 
@@ -157,27 +137,3 @@ def _list_bare(handles: Buffer[int], world: WorldState) -> None:
         if table.number >= FIRST_ENTITY_TABLE and len(table.components) == 0:
             for row in range(table.count):
                 handles.append(table.handles[row])
-
-
-def _waiting_tasks(world: WorldState) -> Iterator[Task]:
-    table = world.tables[SINGLETONS]
-    for number in table.components:
-        name = from_terminated(world.game.components[number].info[0].name)
-        if name.startswith("LocalTasks[" if world.local else "Tasks["):
-            for task in table.blocks[number].data.cast(Tasks[Task])[0].waiting:  # noqa: UP028
-                yield task
-
-
-def _count_tasks(world: WorldState) -> int:
-    return sum(task.due != ENDED for task in _waiting_tasks(world))
-
-
-def _task_routines(world: WorldState) -> Buffer[Routine]:
-    return world.game.local_tasks if world.local else world.game.tasks
-
-
-def _position(routines: Buffer[Routine], key: uint64) -> int:
-    for index in range(len(routines)):
-        if routines[index].key == key:
-            return index
-    return -1

@@ -5,9 +5,9 @@ from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import double, uint8
 from tidemill.engine.core.raw import Bytes, size_of
 from tidemill.engine.core.reflect import Kind
+from tidemill.engine.state.scalars import convert_member
 from tidemill.engine.state.shapes import (
     Info,
-    find_member,
     find_part,
     read_float,
     read_integer,
@@ -105,7 +105,6 @@ def _convert(source: Scalar, value: Bytes, target: Scalar, result: Bytes) -> Non
     number = int(read_float(old, place)) if is_float else read_integer(old, place)
     if new[0].kind == Kind.BOOL:
         number = int(number != 0)
-    elif old[0].kind == new[0].kind == Kind.ENUM and (member := find_member(old, number)) >= 0:
-        member = find_part(new, old[0].parts[member].name, member)
-        number = new[0].parts[member].offset if member >= 0 else number
     write_integer(new, to, number)
+    if old[0].kind == new[0].kind == Kind.ENUM:
+        convert_member(number, old, new, to)

@@ -8,7 +8,8 @@ from tidemill.engine.replay.converting import Converter
 from tidemill.engine.replay.recording import Record
 from tidemill.engine.replay.turns import TurnCoder
 from tidemill.engine.state.hashing import hash_world
-from tidemill.engine.state.loading import load_world
+from tidemill.engine.state.loading import convert_world
+from tidemill.engine.state.losses import Report
 from tidemill.engine.state.wire import Reader, malformed
 from tidemill.engine.world.frame import sent_commands, start_local
 from tidemill.engine.world.host import MOST_UNHEARD
@@ -34,6 +35,7 @@ class Tape:
     is_foreign: bool  # Another engine recorded it, so its turns are converted and it may diverge.
     matched: int  # The tick of the last recorded hash that the match had, or of its start.
     diverged: int  # The tick of the first that it did not have, or -1.
+    losses: Report  # What its worlds could not keep. The host takes these lines.
     coder: TurnCoder
     turn: Turn  # The next, unless it is over.
     is_over: bool
@@ -69,7 +71,7 @@ class Tape:
         self._take_types(data, size)
         world = new_match(0)
         try:
-            load_world(world, data, size)
+            convert_world(world, data, size, self.losses)
         except Exception as problem:
             free_world(world)
             malformed(str(problem))
@@ -160,5 +162,6 @@ def close_tape(tape: Tape) -> None:
     if (world := runner().match) is not None:
         free_world(world)
     tape.coder.release()
+    tape.losses.release()
     tape.turn.release()
     free(tape)

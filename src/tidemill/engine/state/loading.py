@@ -18,6 +18,7 @@ from tidemill.engine.state.losses import MUTED, ROOT, Reason, Report
 from tidemill.engine.state.plans import Plans
 from tidemill.engine.state.schema import MOST_PARTS, WORLD_MAGIC, Schema
 from tidemill.engine.state.shapes import Info, same_name
+from tidemill.engine.state.stored_tasks import StoredTasks, lists_tasks
 from tidemill.engine.state.wire import Reader, malformed
 from tidemill.engine.world.info import INPUT, LAST_INPUT, ComponentInfo
 from tidemill.engine.world.state import (
@@ -58,6 +59,7 @@ class Loader:
     world: WorldState
     schema: Schema
     converter: Converter
+    tasks: StoredTasks
     structs: Buffer[TypeInfo]  # Each of this build's components, with only the fields it saves.
     fields: Buffer[Part]
     components: Buffer[StoredComponent]
@@ -71,6 +73,7 @@ class Loader:
         scanner, world = self.converter.decoder.scanner, self.world
         source = scanner.source
         self.schema.read(source, WORLD_MAGIC)
+        self.tasks.match(self.schema, self.converter, world)
         self._describe_components(ledger_of(world).plans)
         self._read_components(source)
         self._read_slots(source)
@@ -88,6 +91,7 @@ class Loader:
         for stored in self.tables:
             self._read_values(stored)
         self.converter.finish(report)
+        self.tasks.finish(self.converter, world, report)
 
     def _describe_components(self, plans: Plans) -> None:
         self.value.reserve(plans.largest)
@@ -115,7 +119,9 @@ class Loader:
             elif stored.info[0].part_count == 1 and self.structs[position].part_count == 1:
                 stored.info[0].parts[0].name = self.structs[position].parts[0].name
         for stored in self.components:
-            if stored.match < 0:
+            if stored.match < 0 and lists_tasks(stored.info[0].name):
+                stored.path = MUTED  # Each task that was waiting is reported.
+            elif stored.match < 0:
                 stored.match = self._find_renamed(stored.info)
 
     def _find_component(self, stored: Info) -> int:
@@ -272,6 +278,7 @@ class Loader:
     def release(self) -> None:
         self.schema.release()
         self.converter.release()
+        self.tasks.release()
         self.structs.release()
         self.fields.release()
         self.components.release()

@@ -8,7 +8,6 @@ from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes
 from tidemill.engine.core.utf8 import from_terminated, from_utf8
-from tidemill.engine.state.shapes import starts_with
 
 MOST_LOSSES = 1000  # Kinds of loss that are named. A last line counts the rest.
 ROOT = -1  # The path above every other.
@@ -32,6 +31,7 @@ class Report:
 
     lines: Buffer[uint8]  # UTF-8, one for each loss.
     resets: int  # How many fields have their default, as they are new or were not kept.
+    tasks: int  # How many waiting tasks were dropped.
 
     def add(self, line: str) -> None:
         write_utf8(self.lines, line + "\n")
@@ -68,6 +68,7 @@ class Losses:
 
     steps: Buffer[Step]
     losses: Buffer[Loss]
+    unspoken: Buffer[Bytes]  # The names of stored types whose loss is reported elsewhere.
     unnamed: int
     resets: int
     altered: int  # How many values were reset, dropped or rounded.
@@ -98,7 +99,7 @@ class Losses:
         self, path: int, reason: Reason, subject: Bytes, wanted: Bytes, count: int = 1
     ) -> None:
         self.altered += int(reason != Reason.REMOVED)
-        if path == MUTED or count == 0:
+        if path == MUTED or count == 0 or any(subject == name for name in self.unspoken):
             return
         for known in self.losses:
             if known.path == path and known.reason == reason and known.subject == subject:
@@ -133,14 +134,12 @@ class Losses:
     def release(self) -> None:
         self.steps.release()
         self.losses.release()
+        self.unspoken.release()
 
 
 def _explain(loss: Loss) -> str:
     if loss.reason == Reason.REMOVED:
         return NO_LONGER_EXISTS
-    if loss.subject and starts_with(loss.subject, "task "):  # Then its function, and a digest.
-        function = from_terminated(loss.subject).split(" ")[1]
-        return "a waiting task was dropped, as `" + function + "` has changed"
     subject = "`" + (from_terminated(loss.subject) if loss.subject else "None") + "`"
     wanted = "`" + from_terminated(loss.wanted) + "`"
     if loss.reason == Reason.UNFIT:

@@ -111,6 +111,7 @@ class Routine:
     name: Bytes  # UTF-8, ending in a zero byte.
     key: uint64  # A hash of the name.
     run: Code[[Table, int, int], None]  # For a range of rows. One that needs no entity runs once.
+    frame: Ptr[TypeInfo]  # The class of the tasks that it resumes, if any.
     selection: Selection | None
     takes: Buffer[int32]  # The match's components and singletons among its parameters.
     writes: Buffer[int32]  # The components that it writes on its own entity.
