@@ -116,6 +116,8 @@ def describe(module: str, name: str, nodes: list[ast.stmt]) -> Entry:
     if isinstance(first, Function):
         functions = [node for node in nodes if isinstance(node, Function)]
         shown = [node for node in functions if "overload" in decorators(node)] or [first]
+        if any("Unpack[" in ast.unparse(node.args) for node in shown):  # The last spells them out.
+            shown = functions[-1:]
         texts = dict.fromkeys(filter(None, map(ast.get_docstring, functions)))
         return Entry(name, [signature(name, node) for node in shown], "\n\n".join(texts))
     assert isinstance(first, ast.Assign | ast.AnnAssign) and first.end_lineno

@@ -92,6 +92,10 @@ class Pet:
         self.age = age
         self.lives = 3
         self.toys = ["ball"]
+        self.luck = roll()
+
+def roll() -> int:
+    return 6
 
 class Point(NamedTuple):
     x: float
@@ -120,6 +124,7 @@ CASES = {
         "[4]",
         "list[uint64][]: a saved `uint64` does not fit `int`",
     ),
+    "a union of numbers": ("value = [300]", "default: list[bool | float] = []", "value", "[300.0]"),
     "bools": ("value = [True, False]", "default = [0]", "value", "[1, 0]"),
     "all flags": ("value = Skill.ALL", "default = Skill(0)", "value.value", "6"),
     "a wrapped deque": (
@@ -228,8 +233,8 @@ CASES = {
     "attributes": (
         "value = [Pet('Tom')]",
         "default: list[Pet] = []",
-        "[(p.name, p.age, p.lives, p.toys) for p in value]",
-        "[('Tom', 2, 3, ['ball'])]",
+        "[(p.name, p.age, p.lives, p.toys, p.luck) for p in value]",
+        "[('Tom', 2, 3, ['ball'], 0)]",
     ),
     "a long chain": (
         "value = chain()",

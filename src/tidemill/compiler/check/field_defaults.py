@@ -16,10 +16,13 @@ if TYPE_CHECKING:
     from tidemill.compiler.check.body import Body
     from tidemill.compiler.check.program import Program
 
+INITIALISERS = ("__init__", "__post_init__")
+
 
 def writer(program: Program, field: types.Field) -> ir.Function | None:
     """Make a function that stores a field's default, unless that is zero or cannot be compiled."""
-    if not (field.decl and field.decl.default):
+    is_declared = bool(field.decl and field.decl.default)
+    if not is_declared:
         if (initial := _initial_value(field)) is None:
             return None
         field = replace(field, decl=FieldDecl(field.name, initial.span, initial, initial))
@@ -34,7 +37,17 @@ def writer(program: Program, field: types.Field) -> ir.Function | None:
         f"{field.owner.symbol}.{field.name}.default", [place], types.NONE, build
     )
     problems = program.problems.pop(made)
-    return made if made.body and not problems else None
+    if not made.body or problems:
+        return None
+    return made if is_declared or all(map(_only_builds, made.references)) else None
+
+
+def _only_builds(node: ir.Expr | ir.Stmt) -> bool:
+    """Rule out a call that might spawn, draw or roll, which loading a save must not do."""
+    decl = callee.decl if (callee := ir.callee_of(node)) else None
+    if decl is None or decl.name in INITIALISERS:
+        return True
+    return decl.home.dialect.trusted and not decl.traits.keys() & {"effect", "action"}
 
 
 def _initial_value(field: types.Field) -> tree.Expr | None:
@@ -42,7 +55,7 @@ def _initial_value(field: types.Field) -> tree.Expr | None:
 
     That is an expression with none of its variables, or the default of a parameter.
     """
-    for name in ("__init__", "__post_init__"):
+    for name in INITIALISERS:
         method = field.owner.decl.body.member(name)
         if not isinstance(method, FunctionDecl) or not method.node.parameters:
             continue

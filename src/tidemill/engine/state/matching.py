@@ -105,10 +105,7 @@ class Matcher:
         named = SAME_NAME + int(stored[0].key == info[0].key)
         named = named if same_name(stored[0].name, info[0].name) else UNFIT
         if _is_number(old) and _is_number(new):
-            return (
-                named
-                or SIMILAR + 16 * int((old == Kind.FLOAT) == (new == Kind.FLOAT)) + info[0].size
-            )
+            return named or _rank_number(stored, info)
         if is_record(stored) and is_record(info):
             return named or self._rank_record(stored, info)
         if old == Kind.ENUM and new == Kind.ENUM:
@@ -232,6 +229,12 @@ def _inherits(info: Info, base: Info) -> bool:
     while info and info != base:
         info = info[0].base
     return bool(info)
+
+
+def _rank_number(stored: Info, info: Info) -> int:
+    """Prefer a number of the same kind that is as wide, then a float, and then the widest."""
+    widens = stored[0].kind == info[0].kind and info[0].size >= stored[0].size
+    return SIMILAR + 32 * int(widens) + 16 * int(info[0].kind == Kind.FLOAT) + info[0].size
 
 
 def _rank_enum(stored: Info, info: Info) -> int:

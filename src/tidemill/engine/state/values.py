@@ -31,10 +31,10 @@ def unpack(data: Bytes, size: int, info: Info, value: Bytes) -> None:
         decoder.scanner.finish(0)
         decoder.take(info, info, value)
         while index < len(decoder.made):
-            if decoder.blanks != 0 or decoder.made[index].stored != info_of(
-                decoder.made[index].cell
-            ):
+            made = decoder.made[index]
+            if decoder.blanks != 0 or made.stored[0].key != info_of(made.cell)[0].key:
                 malformed("a value does not fit its type")
+            made.stored = info_of(made.cell)
             decoder.fill(index)
             index += 1
         decoder.finish()

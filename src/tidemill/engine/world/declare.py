@@ -11,7 +11,16 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from functools import partial
-from typing import Annotated, Any, NamedTuple, TypeVar, dataclass_transform, overload
+from typing import (
+    Annotated,
+    Any,
+    NamedTuple,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    dataclass_transform,
+    overload,
+)
 
 from tidemill._annotations import annotations_of
 from tidemill.engine.core.marks import mark
@@ -86,6 +95,29 @@ def declare(kind: str, target: T, options: dict[str, Any]) -> T:
     return target
 
 
+class FieldOptions(TypedDict, total=False):
+    """What `field` takes beside a default."""
+
+    was: str | Sequence[str]
+    smooth: Smooth | None
+    local: bool
+    clamp: tuple[Any, Any] | None
+    predict: bool
+    absolute: bool
+    init: bool
+    repr: bool
+    hash: bool | None
+    compare: bool
+    metadata: Mapping[Any, Any] | None
+    kw_only: bool
+
+
+@overload
+def field(*, default: T, **options: Unpack[FieldOptions]) -> T: ...
+@overload
+def field(*, default_factory: Callable[[], T], **options: Unpack[FieldOptions]) -> T: ...
+@overload
+def field(**options: Unpack[FieldOptions]) -> Any: ...
 def field(
     *,
     default: Any = dataclasses.MISSING,
