@@ -7,7 +7,8 @@ after the file is edited, and may be kept in the match or in a save.
 import os
 import sys
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from types import FrameType
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 from tidemill._home import is_tidemills
 
 RESERVED = 16  # Handles below this are the engine's own.
+Stamp = tuple[int, int] | None  # A file's size and time, if it is there.
 
 
 class AssetError(Exception):
@@ -26,22 +28,35 @@ class Asset:
     path: str
     reader: str  # "module:function". The engine does no I/O, so it only names who does.
     value: Any = None  # What the reader made of the file.
-    stamp: tuple[int, int] = (-1, -1)  # The file's size and time when it was read.
+    stamps: dict[str, Stamp] = field(default_factory=dict)  # When each file was read.
+
+    @property
+    def files(self) -> Sequence[str]:
+        """Those that it was read from. A value that took several lists them as its own `files`."""
+        return getattr(self.value, "files", None) or [self.path]
 
     def refresh(self) -> bool:
-        """Read the file if it has changed, and say whether it had."""
+        """Read it again if one of its files has changed, and say whether one had."""
         module, name = self.reader.split(":")
         try:
-            status = os.stat(self.path)
-            if self.stamp == (status.st_size, status.st_mtime_ns):
+            stamps = {path: _stamp(path) for path in self.files}
+            if stamps == self.stamps:
                 return False
             self.value = getattr(import_module(module), name)(self.path)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise AssetError(f"cannot load {self.path}: {reason}") from None
-        self.stamp = (status.st_size, status.st_mtime_ns)
+        self.stamps = {path: stamps.get(path) or _stamp(path) for path in self.files}
         ASSETS.version += 1
         return True
+
+
+def _stamp(path: str) -> Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
 
 
 class Assets(dict[int, Asset]):

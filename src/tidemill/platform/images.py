@@ -2,14 +2,17 @@
 
 import ctypes
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageChops, ImageOps, UnidentifiedImageError
+from PIL.PngImagePlugin import PngImageFile
 
 from tidemill.engine.draw.images import LONGEST_SIDE, MARGIN
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "PSD", "QOI", "TGA")
 FACES = ("px", "nx", "py", "ny", "pz", "nz")
+LARGEST_GREYS = {"1": 1, "L;2": 3, "L;4": 15}  # By Pillow's names for a PNG's packing.
 MOST_PIXELS = 1 << 27  # 512 MB.
 BAND = 1 << 16  # Bytes converted at a time, so that the copies on the way stay in the cache.
 
@@ -17,7 +20,8 @@ BAND = 1 << 16  # Bytes converted at a time, so that the copies on the way stay 
 class Picture:
     """Premultiplied pixels with the stride and the margins of an engine `Image`."""
 
-    def __init__(self, image: Image.Image) -> None:
+    def __init__(self, image: Image.Image, files: Sequence[str] = ()) -> None:
+        self.files = files  # That it was put together from, if it took several.
         self.width, self.height = image.size
         pitch = 4 * ((self.width + 3) & ~3)
         self._memory = ctypes.create_string_buffer(pitch * (self.height + 1) + 2 * MARGIN)
@@ -38,7 +42,12 @@ def decode_image(path: str) -> Image.Image:
             with Image.open(path, formats=FORMATS) as opened:
                 if max(opened.size) > LONGEST_SIDE or opened.width * opened.height > MOST_PIXELS:
                     raise Image.DecompressionBombError
+                packing = _packing(opened)
                 ImageOps.exif_transpose(opened, in_place=True)  # This also decodes it.
+                if "transparency" in opened.info and packing == "RGB;16B":
+                    return _with_wide_clear_color(opened, path)
+                if "transparency" in opened.info and packing in LARGEST_GREYS:
+                    _scale_clear_level(opened, LARGEST_GREYS[packing])
                 return _in_bytes(opened)
     except Image.DecompressionBombError:
         raise ValueError(f"{too_large}; scale it down or split it") from None
@@ -48,6 +57,30 @@ def decode_image(path: str) -> Image.Image:
         if isinstance(error, OSError) and error.errno:
             raise
         raise ValueError(f"it is damaged ({error}); save it again") from None
+
+
+def _packing(image: Image.Image) -> str:
+    """Name how a PNG that is not yet decoded stores its pixels."""
+    return str(image.tile[0].args) if isinstance(image, PngImageFile) and image.tile else ""
+
+
+def _scale_clear_level(image: Image.Image, largest: int) -> None:
+    """Pillow scales a PNG's few greys up to bytes, but not the one that is clear."""
+    image.info["transparency"] = (image.info["transparency"] & largest) * (255 // largest)
+
+
+def _with_wide_clear_color(high: Image.Image, path: str) -> Image.Image:
+    """Pillow keeps the high byte of a PNG's 16-bit colours, but all 16 bits say which is clear."""
+    clear = high.info["transparency"]
+    with PngImageFile(path) as low:
+        low.tile = [tile._replace(args="RGB;16L") for tile in low.tile]
+        ImageOps.exif_transpose(low, in_place=True)
+        low.info["transparency"] = tuple(channel & 255 for channel in clear)
+        alpha = low.convert("RGBA").getchannel("A")
+    high.info["transparency"] = tuple(channel >> 8 for channel in clear)
+    image = high.convert("RGBA")
+    image.putalpha(ImageChops.lighter(image.getchannel("A"), alpha))
+    return image
 
 
 def _in_bytes(image: Image.Image) -> Image.Image:
@@ -72,9 +105,9 @@ def read_cube(path: str) -> Picture:
     start, ending = first.stem[:-2], first.stem[-2:]
     if ending.lower() != FACES[0]:
         raise ValueError("name the face whose name ends in `px`; the others are found beside it")
+    files = [first.with_stem(start + (f.upper() if ending.isupper() else f)) for f in FACES]
     whole = None
-    for number, face in enumerate(FACES):
-        file = first.with_stem(start + (face.upper() if ending.isupper() else face))
+    for number, file in enumerate(files):
         if not file.is_file():
             raise ValueError(f"a cube map has six faces, and there is no {file.name}")
         image = decode_image(str(file))
@@ -86,4 +119,4 @@ def read_cube(path: str) -> Picture:
         whole = whole or Image.new("RGBA", (side * 3, side * 2))
         whole.paste(image, (number % 3 * side, number // 3 * side))
     assert whole
-    return Picture(whole)
+    return Picture(whole, list(map(str, files)))

@@ -119,7 +119,7 @@ def game_files(options: Options) -> tuple[Request, dict[str, bytes | Path]]:
     for warning in first.warnings:
         print(warning, file=sys.stderr)
     named = [path for path in sources.files if "site-packages" not in Path(path).parts]
-    named += [each.path for each in ASSETS.values()]
+    named += [path for each in ASSETS.values() for path in each.files]
     if icon := first.settings["icon"]:
         named.append(os.path.abspath(os.path.join(sources.folder, icon)))
     try:

@@ -18,6 +18,7 @@ Stamp = tuple[int, int, int] | None  # None for a file that is not there.
 
 QUIET_MS = 8  # A save is over once its folder has been still for this long.
 LONGEST_WAIT_MS = 500
+POLL_MS = 200  # Between looks, where the system gives no notices.
 MOST_FALSE_ALARMS = 3  # Before a data file is taken to be one that the game writes.
 FILE_NAME = re.compile(r"""["']([^"'\0\n{}]{1,200}\.[A-Za-z]\w{0,7})["']""")
 
@@ -54,7 +55,7 @@ class Watch:
         named = (name for path in self._sources for name in FILE_NAME.findall(read_text(path)))
         paths = (os.path.normpath(os.path.join(self._folder, name)) for name in named)
         self._files = {path for path in paths if not os.path.isdir(path)}
-        self._files |= {asset.path for asset in list(ASSETS.values())}
+        self._files |= {path for asset in list(ASSETS.values()) for path in asset.files}
         before, self._stamps = self._stamps, self._look()
         for path, stamp in self._stamps.items():
             if path in before:
@@ -103,10 +104,11 @@ class Watch:
 
 def _moments(folders: set[str], stop: threading.Event) -> Iterator[object]:
     """Yield whenever it is worth looking."""
-    import watchfiles
-
     yield None
-    with suppress(OSError, RuntimeError):  # The system has no watches left, or a folder has gone.
+    # watchfiles cannot load, the system has no watches left, or a folder has gone.
+    with suppress(ImportError, OSError, RuntimeError):
+        import watchfiles
+
         yield from watchfiles.watch(
             *folders,
             watch_filter=None,
@@ -117,5 +119,5 @@ def _moments(folders: set[str], stop: threading.Event) -> Iterator[object]:
             yield_on_timeout=True,
             recursive=False,
         )
-    while not stop.wait(LONGEST_WAIT_MS / 1000):
+    while not stop.wait(POLL_MS / 1000):
         yield None
