@@ -26,6 +26,10 @@ def show() -> None:
         ("return helper(x * 0.5) if x > 1 else x", "recursion"),
         ("return len([x, x]) * 1.0", "container"),
         ("return len(str(x)) * 1.0", "text"),
+        ("return (int(x) * 747796405 & 0xFFFFFFFF) / 1e9", "4,294,967,295"),
+        ("if int(x) > 1 << 40: x = 0.0\n    return x", "64 bits"),
+        ("return hash32(double(x)) * 1.0", "64 bits of a `double`"),
+        ("return Random(int(x)).next_float()", "64 bits"),
     ],
 )
 def test_a_shader_is_refused_at_the_line(tmp_path, body, reason):

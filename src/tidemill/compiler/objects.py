@@ -69,3 +69,4 @@ class Shader(NamedTuple):
     title: str
     code: str  # WGSL.
     textures: list[tuple[int, ...]]  # What `plan.add_texture_use` takes, for each that it reads.
+    is_solid: bool  # Its vertices are 3D.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tidemill.compiler.check import functions
 from tidemill.compiler.check.program import Program
-from tidemill.compiler.codegen.wgsl.function import NotForGpu
+from tidemill.compiler.codegen.wgsl.limits import NotForGpu
 from tidemill.compiler.codegen.wgsl.module import ShaderWriter
 from tidemill.compiler.objects import Shader
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal
@@ -25,7 +25,6 @@ DEPTH_TEXTURE = "tidemill.engine.draw.depths.DepthTexture"
 CUBEMAP = "tidemill.engine.draw.cubemaps.Cubemap"
 FILTER = "tidemill.engine.draw.modes.Filter"
 PICTURES = ("Grid2[Color]", "Grid2[float]")  # The low half of one's address serves as its handle.
-FIX = "a shader computes with numbers, vectors, colours and structs, and reads constant lists"
 
 
 def _decl(program: Program, path: str) -> FunctionDecl:
@@ -35,15 +34,19 @@ def _decl(program: Program, path: str) -> FunctionDecl:
 
 
 def _writer(program: Program) -> ShaderWriter:
-    from tidemill.engine.gpu.stand_ins import STAND_INS
+    from tidemill.engine.gpu.stand_ins import STAND_INS, STAND_INS_FOR_REALS
 
     def stand_in(function: ir.Function) -> ir.Function:
-        other = STAND_INS.get(function.decl.traits.get("live")) if function.decl else None
+        live = function.decl.traits.get("live") if function.decl else None
+        kinds = [each.type for each in function.parameters]
+        other = STAND_INS.get(live)
+        if kinds and isinstance(kinds[0], types.Float):
+            other = STAND_INS_FOR_REALS.get(live, other)
         if other is None:
             return function
         decl = program.python.symbol_of(other)
         assert isinstance(decl, FunctionDecl)
-        return program.instantiate(decl, [each.type for each in function.parameters])
+        return program.instantiate(decl, kinds)
 
     def with_body(function: ir.Function) -> ir.Function:
         if function.linkage == "shared":
@@ -84,7 +87,7 @@ def game_shaders(program: Program, checked: Checked) -> list[Shader]:
                 message = (
                     f"`{'` with `'.join(names)}` runs on the GPU, so it cannot use {problem.what}"
                 )
-                problems.append(Diagnostic(problem.span or function.origin, message, FIX))
+                problems.append(Diagnostic(problem.span or function.origin, message, problem.fix))
             except Refusal as refusal:
                 problems.append(refusal.diagnostic)
     if problems:
@@ -113,7 +116,13 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
     title = ", ".join(
         getattr(kind.meaning, "name", "") for kind in kinds if isinstance(kind, types.Static)
     )
-    return Shader(types.INT.wrap(type_key(types.tuple_of(kinds))), title, code, textures)
+    key = types.INT.wrap(type_key(types.tuple_of(kinds)))
+    return Shader(key, title, code, textures, _is_solid(vertex.result.parts[2].parts[0]))
+
+
+def _is_solid(vertex: Type) -> bool:
+    assert isinstance(vertex, types.Class)
+    return any(field.name == "position" and field.type.name == "float3" for field in vertex.fields)
 
 
 def _texture_uses(writer: ShaderWriter, inputs: list[tuple[Type, int]]) -> list[tuple[int, ...]]:

@@ -57,7 +57,7 @@ class Canvas:
 
     def __init__(self, thread: Thread) -> None:
         self._thread = thread
-        self._list = mirror(DrawList).from_address(thread.call(frame.open_drawing))
+        self.draw_list = mirror(DrawList).from_address(thread.call(frame.open_drawing))
         self._begin = thread.bind(frame.begin_drawing)
         self._rasterise = thread.bind(raster.rasterise)
         self._lent: dict[int, Any] = {}  # The engine reads these pictures in place.
@@ -104,7 +104,7 @@ class Canvas:
     def finish(self) -> Any:
         """End the frame, and return a view of its `DrawList` for a renderer."""
         self._thread.call(frame.finish_drawing)
-        return self._list
+        return self.draw_list
 
     def changed(self) -> bool:
         """End the frame, and say whether it may look different from the last one asked about."""
@@ -122,7 +122,7 @@ class Canvas:
     @property
     def uses_targets(self) -> bool:
         """Whether this frame draws into a render target, and so matters even if it is not shown."""
-        return bool(self._list.uses_targets)
+        return bool(self.draw_list.uses_targets)
 
     def draw_targets(self) -> None:
         """End the frame and draw its render targets, unless that was done."""
@@ -147,7 +147,7 @@ class Canvas:
 
     def take_fullscreen(self) -> bool | None:
         """Return what the game has asked of `Screen.set_fullscreen` since the last call."""
-        drawing = self._list
+        drawing = self.draw_list
         request, drawing.fullscreen = drawing.fullscreen, 0
         return request == 2 if request else None
 

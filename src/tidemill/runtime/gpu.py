@@ -1,10 +1,13 @@
 """What any WebGPU host needs to issue a plan: the engine's shaders, and its states by name."""
 
+from collections.abc import Sequence
 from functools import cache as remembered
-from typing import Any
+from typing import Any, NamedTuple
 
 from tidemill.compiler.codegen.llvm.target import WEB
+from tidemill.compiler.objects import Shader
 from tidemill.engine.draw.modes import Cull, Depth, Format, StencilOp, StencilTest
+from tidemill.engine.draw.quads import Work
 from tidemill.engine.gpu.steps import Mixing
 from tidemill.runtime import cache
 from tidemill.runtime.manifest import engine_digest
@@ -61,3 +64,45 @@ def engine_shader(module: str) -> str:
     code = shaders.engine_shader(module)
     cache.store(key, code.encode())
     return code
+
+
+class Recipe(NamedTuple):
+    """All that a pipeline is made from. The states are named as a `DrawSetup`'s are."""
+
+    code: str
+    format: str  # Of the target.
+    work: int
+    mixing: int = Mixing.ALPHA
+    stencil_test: int = StencilTest.ALWAYS
+    stencil_op: int = StencilOp.KEEP
+    depth: int = Depth.NONE
+    cull: int = Cull.NONE
+
+    @classmethod
+    def copying(cls, format: str) -> "Recipe":
+        """Describe the pipeline that copies a texture over a viewport."""
+        return cls(engine_shader("copies"), format, Work.COPY)
+
+    @classmethod
+    def of(cls, setup: Any, code: str, format: str) -> "Recipe":
+        return cls(code, format, *(getattr(setup, state) for state in cls._fields[2:]))
+
+
+def likely_recipes(shaders: Sequence[Shader]) -> list[Recipe]:
+    """List the pipelines that a game will probably draw with, the likeliest first."""
+    plain, wide = FORMATS.values()
+    quads = Recipe(engine_shader("quads"), plain, Work.QUADS)
+    clearing = quads._replace(
+        work=Work.CLEAR, mixing=Mixing.OVERWRITE, stencil_op=StencilOp.REPLACE
+    )
+    solid = [
+        Recipe(shader.code, plain, Work.MESH, depth=Depth.READ_WRITE, cull=Cull.BACK)
+        for shader in shaders
+        if shader.is_solid
+    ]
+    flat = [Recipe(shader.code, plain, Work.MESH) for shader in shaders if not shader.is_solid]
+    blits = [recipe._replace(mixing=Mixing.OVERWRITE) for recipe in flat]
+    likely = [clearing, quads, *solid, *flat, *blits, quads._replace(mixing=Mixing.ADD)]
+    # Only a frag can make use of the range of a float target.
+    in_floats = [recipe._replace(format=wide) for recipe in likely if shaders]
+    return [*likely, Recipe.copying(plain), quads._replace(mixing=Mixing.MULTIPLY), *in_floats]

@@ -7,6 +7,7 @@ from tidemill.engine.reload import keepsake
 from tidemill.runtime.library import Failure, Thread
 from tidemill.runtime.machine import Machine
 from tidemill.runtime.mirror import mirror
+from tidemill.runtime.protocols import TargetHolder
 
 
 class CannotCarry(Exception):
@@ -34,6 +35,8 @@ class Keepsake:
     def __init__(self, machine: Machine, has_session: bool) -> None:
         self._max_players = machine.game.settings["max_players"]
         self.address = machine.thread.call(keepsake.keep_machine)
+        holder = machine.renderer
+        self._targets = holder.keep_targets() if isinstance(holder, TargetHolder) else {}
         if has_session:
             from tidemill.engine.reload import sessions
 
@@ -54,6 +57,11 @@ class Keepsake:
         text = ctypes.string_at(lines.items, lines.count).decode() if lines.count else ""
         values = list(dict.fromkeys(text.splitlines()))
         return Losses(losses.report.resets, losses.entities, losses.report.tasks, values)
+
+    def restore_targets(self, machine: Machine) -> None:
+        """Hand what the old renderer had drawn to that of a restored machine, once it has one."""
+        if isinstance(machine.renderer, TargetHolder):
+            machine.renderer.take_targets(self._targets)
 
     def resume_alone(self, machine: Machine) -> None:
         """Launch a machine that `restore` has filled, with no session."""

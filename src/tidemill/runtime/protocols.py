@@ -1,7 +1,7 @@
 """What the frame loop needs from the outside world. `platform` implements each."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 if TYPE_CHECKING:
     from tidemill.runtime.machine import Machine
@@ -43,6 +43,17 @@ class WindowRenderer(Renderer, Protocol):
         Both are in physical pixels. It may wait for the display's refresh. Return False if the
         frame could not be shown, so that the next one should be even if it looks the same.
         """
+
+
+@runtime_checkable
+class TargetHolder(Protocol):
+    """A renderer that has the contents of render targets itself, outside the draw list."""
+
+    def keep_targets(self) -> dict[int, Any]:
+        """Return what each target holds, by its handle, for the renderer of the next build."""
+
+    def take_targets(self, kept: dict[int, Any]) -> None:
+        """Take those over, once the draw list has its targets back and before a frame is drawn."""
 
 
 class Display(Protocol):

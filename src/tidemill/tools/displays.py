@@ -87,11 +87,10 @@ def give_renderer(machine: Machine, choice: str, window: "Window | None") -> Non
     if not (choice == "gpu" or (choice == "auto" and window and hardware.may_have_gpu())):
         use()
         return
-    from tidemill.platform.gpu.fallback import Fallback
-    from tidemill.platform.gpu.renderer import open_renderer
+    from tidemill.platform.gpu.fallback import Fallback, open_gpu
 
     try:
-        gpu = open_renderer(machine, window.address if window else None, choice == "gpu")
+        gpu = open_gpu(machine, window.address if window else None, choice == "gpu")
     except GpuProblem:
         if choice == "gpu":
             raise

@@ -19,6 +19,8 @@ import { download } from "./page.js";
  * @property {string} quads
  * @property {string} copies
  * @property {{key: string, code: string, uses: number[][]}[]} programs
+ * @property {(import("./gpu_pipelines.js").States & {code: number})[]} likely Pipelines to make
+ *   ahead. `code` counts through `quads`, `copies` and `programs`.
  * @property {Record<string, any[]>} states Those of `runtime/gpu.py`.
  * @property {GPUTextureFormat} depthFormat
  */
@@ -56,6 +58,7 @@ class GpuRenderer {
     this.surface = /** @type {GPUCanvasContext} */ (canvas.getContext("webgpu"));
     this.surface.configure({ device, format: this.format });
     this.pipelines = new Pipelines(device, site.enums, shaders);
+    this.pipelines.expect();
     this.images = new Images(engine, device, site.enums, shaders, this.pipelines.textureLayout);
     this.plan = engine.struct("Plan", engine.call.open_plan());
     const uploads = engine.items("Upload", {

@@ -31,9 +31,10 @@ export class Buffers {
 
   /** @param {number} size */
   #create(size) {
+    const { UNIFORM, STORAGE, INDEX, COPY_DST } = GPUBufferUsage;
     return this.device.createBuffer({
       size: 2 ** Math.ceil(Math.log2(Math.max(size, 4))),
-      usage: GPUBufferUsage.STORAGE | GPUBufferUsage.INDEX | GPUBufferUsage.COPY_DST,
+      usage: UNIFORM | STORAGE | INDEX | COPY_DST,
     });
   }
 

@@ -1,4 +1,15 @@
-/** Render pipelines, made as each combination of a shader and its states is first drawn. */
+/** Render pipelines: one for each combination of a shader and its states. */
+
+/**
+ * @typedef {object} States What a pipeline has besides its shader, as `runtime/gpu.py` has it.
+ * @property {GPUTextureFormat} format
+ * @property {number} work
+ * @property {number} [mixing]
+ * @property {number} [stencil_test]
+ * @property {number} [stencil_op]
+ * @property {number} [depth]
+ * @property {number} [cull]
+ */
 
 export class Pipelines {
   /** @type {Map<string, {module: GPUShaderModule, made: Map<string, GPURenderPipeline>}>} */
@@ -23,7 +34,10 @@ export class Pipelines {
         })),
       });
     this.bufferLayout = layoutOf(enums.Region.CONSTANTS, (region) => ({
-      buffer: { type: "read-only-storage", hasDynamicOffset: region === enums.Region.SETUPS },
+      buffer:
+        region === enums.Region.SETUPS
+          ? { type: "uniform", hasDynamicOffset: true }
+          : { type: "read-only-storage" },
     }));
     this.textureLayout = layoutOf(enums.limits.TEXTURES, () => ({
       texture: { sampleType: "unfilterable-float" },
@@ -32,38 +46,28 @@ export class Pipelines {
     this.layout = device.createPipelineLayout({ bindGroupLayouts });
   }
 
-  /**
-   * @param {string} code @param {string} key
-   * @param {() => [GPUColorTargetState, Partial<GPURenderPipelineDescriptor>]} describe
-   */
-  #find(code, key, describe) {
-    const shader = this.#byCode.get(code) ?? {
-      module: this.device.createShaderModule({ code }),
-      made: new Map(),
-    };
-    this.#byCode.set(code, shader);
-    const { module, made } = shader;
-    if (!made.has(key)) {
-      const [target, states] = describe();
-      made.set(
-        key,
-        this.device.createRenderPipeline({
-          ...states,
-          layout: this.layout,
-          vertex: { module, entryPoint: "vertex" },
-          fragment: { module, entryPoint: "fragment", targets: [target] },
-        }),
+  /** Make the likely pipelines in the background, one at a time, until the device is lost. */
+  async expect() {
+    const { quads, copies, programs, likely } = this.shaders;
+    const codes = [quads, copies, ...programs.map(({ code }) => code)];
+    let isLost = false;
+    this.device.lost.then(() => (isLost = true));
+    for (const { code, ...states } of likely) {
+      if (isLost) return;
+      const [{ module, made }, key] = [this.#shader(codes[code]), this.#key(states)];
+      if (made.has(key)) continue;
+      const coming = this.device.createRenderPipelineAsync(this.#describe(module, states));
+      // A fault is reported if the pipeline is ever needed, and made again.
+      await coming.then(
+        (pipeline) => made.set(key, pipeline),
+        () => {},
       );
     }
-    return /** @type {GPURenderPipeline} */ (made.get(key));
   }
 
   /** Return the pipeline that copies a texture over a target. @param {GPUTextureFormat} format */
   copying(format) {
-    return this.#find(this.shaders.copies, format, () => [
-      { format },
-      { primitive: { topology: "triangle-strip" } },
-    ]);
+    return this.#get(this.shaders.copies, { format, work: this.enums.Work.COPY });
   }
 
   /**
@@ -71,33 +75,71 @@ export class Pipelines {
    * @param {string} code
    * @param {GPUTextureFormat} format
    */
-  forSetup(setup, code, format) {
-    const { work, mixing, stencil_test: test, stencil_op: operation, depth, cull } = setup;
-    return this.#find(code, [format, work, mixing, test, operation, depth, cull].join(), () => {
-      const [{ states, depthFormat }, { Work }] = [this.shaders, this.enums];
-      const [color, alpha] = states.blends[mixing].map(
-        (/** @type {string[]} */ [srcFactor, dstFactor]) => ({ srcFactor, dstFactor }),
-      );
-      const [depthCompare, depthWriteEnabled] =
-        work === Work.CLEAR ? ["always", true] : states.depths[depth];
-      const face = { compare: states.stencilTests[test], passOp: states.stencilOps[operation] };
-      return [
-        { format, blend: { color, alpha } },
-        {
-          primitive: {
-            topology: work === Work.MESH ? "triangle-list" : "triangle-strip",
-            frontFace: "cw",
-            cullMode: states.culls[cull],
-          },
-          depthStencil: {
-            format: depthFormat,
-            depthCompare,
-            depthWriteEnabled,
-            stencilFront: face,
-            stencilBack: face,
-          },
-        },
-      ];
+  forSetup({ work, mixing, stencil_test, stencil_op, depth, cull }, code, format) {
+    return this.#get(code, { format, work, mixing, stencil_test, stencil_op, depth, cull });
+  }
+
+  /** @param {string} code @param {States} states */
+  #get(code, states) {
+    const [{ module, made }, key] = [this.#shader(code), this.#key(states)];
+    const pipeline =
+      made.get(key) ?? this.device.createRenderPipeline(this.#describe(module, states));
+    made.set(key, pipeline);
+    return pipeline;
+  }
+
+  /** @param {string} code */
+  #shader(code) {
+    const shader = this.#byCode.get(code) ?? {
+      module: this.device.createShaderModule({ code }),
+      made: new Map(),
+    };
+    this.#byCode.set(code, shader);
+    return shader;
+  }
+
+  /** @param {States} states */
+  #key({ format, work, mixing, stencil_test, stencil_op, depth, cull }) {
+    if (work === this.enums.Work.COPY) return format;
+    return [format, work, mixing, stencil_test, stencil_op, depth, cull].join();
+  }
+
+  /**
+   * @param {GPUShaderModule} module @param {States} states
+   * @returns {GPURenderPipelineDescriptor}
+   */
+  #describe(
+    module,
+    { format, work, mixing = 0, stencil_test = 0, stencil_op = 0, depth = 0, cull = 0 },
+  ) {
+    const [{ states, depthFormat }, { Work }] = [this.shaders, this.enums];
+    /** @param {GPUColorTargetState} target */
+    const stages = (target) => ({
+      layout: this.layout,
+      vertex: { module, entryPoint: "vertex" },
+      fragment: { module, entryPoint: "fragment", targets: [target] },
     });
+    const topology = work === Work.MESH ? "triangle-list" : "triangle-strip";
+    if (work === Work.COPY) return { ...stages({ format }), primitive: { topology } };
+    const [color, alpha] = states.blends[mixing].map(
+      (/** @type {string[]} */ [srcFactor, dstFactor]) => ({ srcFactor, dstFactor }),
+    );
+    const [depthCompare, depthWriteEnabled] =
+      work === Work.CLEAR ? ["always", true] : states.depths[depth];
+    const face = {
+      compare: states.stencilTests[stencil_test],
+      passOp: states.stencilOps[stencil_op],
+    };
+    return {
+      ...stages({ format, blend: { color, alpha } }),
+      primitive: { topology, frontFace: "cw", cullMode: states.culls[cull] },
+      depthStencil: {
+        format: depthFormat,
+        depthCompare,
+        depthWriteEnabled,
+        stencilFront: face,
+        stencilBack: face,
+      },
+    };
   }
 }

@@ -1,41 +1,24 @@
 """The GPU draws what the CPU does, in few calls, and sends only what has changed."""
 
+import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
-import tidemill
 from tidemill.engine.gpu.machine import Region
 from tidemill.platform.gpu.fallback import Fallback
 from tidemill.platform.gpu.native import address_of
-from tidemill.platform.gpu.renderer import open_renderer
 from tidemill.runtime import events
-from tidemill.runtime.files import DataFolder
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.gpu import likely_recipes
+from tidemill.runtime.machine import FRAME_SECONDS
 from tidemill.runtime.problems import GpuProblem
 from tidemill.runtime.protocols import Viewport
 from tidemill.tools.commands.examples import examples
+from tidemill.tools.displays import give_renderer
 
 SCENES = Path(__file__).with_name("scenes.py")
-VIEWPORT = Viewport.scaled((320, 240))
-
-
-@pytest.fixture
-def launch(device, tmp_path):
-    machines = []
-
-    def start(path, viewport=VIEWPORT):
-        machines.append(machine := Machine(tidemill.load(path), viewport, threads=1))
-        DataFolder(tmp_path).attach(machine.thread)
-        gpu = open_renderer(machine, None, software=True)
-        machine.closing.callback(gpu.close)
-        machine.play_alone()
-        return machine, gpu
-
-    yield start
-    for machine in machines:
-        machine.close()
 
 
 def play(machine, gpu, frames=1):
@@ -120,3 +103,24 @@ def test_a_steady_frame_prepares_nothing_in_python(launch, monkeypatch):
     play(machine, gpu, 2)
     monkeypatch.setattr(gpu, "_prepare", pytest.fail)
     assert play(machine, gpu) < 0.002
+
+
+@pytest.mark.parametrize("name", ["bounce", "lights"])
+def test_the_pipelines_that_a_game_needs_are_made_ahead(launch, name):
+    machine, gpu = launch(examples()[name])
+    likely = likely_recipes(machine.game.shaders)
+    gpu.pipelines.expect(likely[:2])
+    with mock.patch.object(gpu.pipelines, "get", wraps=gpu.pipelines.get) as get:
+        assert play(machine, gpu, 2) < 0.005
+    assert {call.args[0] for call in get.call_args_list} <= set(likely)
+
+
+def test_the_cpu_draws_if_wgpu_cannot_load(launch, monkeypatch):
+    machine, _ = launch(SCENES)
+    monkeypatch.setitem(sys.modules, "wgpu.backends.wgpu_native", None)
+    monkeypatch.setattr("tidemill.platform.hardware.may_have_gpu", lambda: True)
+    window = mock.Mock()
+    give_renderer(machine, "auto", window)
+    window.use.assert_called_once_with(machine, None)
+    with pytest.raises(GpuProblem, match=r"^wgpu cannot load \(.+\); `--renderer cpu`"):
+        give_renderer(machine, "gpu", window)

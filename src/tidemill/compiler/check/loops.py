@@ -143,7 +143,7 @@ def check_while(body: Body, node: tree.While) -> None:
     breaks, label = Exit(), ir.Label()
     with body.collect() as steps, repeating(body, node):
         test = statements.recovering(body, node.condition)
-        body.emit(ir.If(test.value, [], [ir.Leave(label)]), *poll(body, node.span))
+        body.emit(ir.If(test.value, [], [ir.Leave(label)], node.span), *poll(body, node.span))
         body.flow = test.yes
         check_body(body, node.body, breaks)
         body.emit(*body.block(node.step))

@@ -271,7 +271,7 @@ def _branch(body: Body, node: tree.If) -> None:
     other = body.block(node.otherwise)
     body.merge(after, body.flow)
     if test.yes and test.no:
-        body.emit(ir.If(test.value, chosen, other))
+        body.emit(ir.If(test.value, chosen, other, node.span))
     else:
         body.emit(*[ir.Do(test.value)] * (not isinstance(test.value, ir.Const)), *chosen, *other)
 
@@ -292,8 +292,7 @@ def _return(body: Body, node: tree.Return) -> None:
             value: ir.Expr = ir.FALSE
         else:
             value = body.expression(node.value, want) if node.value else ir.NOTHING
-        body.emit(
-            ir.Return(functions.give(body, value, node.value.span if node.value else node.span))
-        )
+        span = node.value.span if node.value else node.span
+        body.emit(ir.Return(functions.give(body, value, span), span))
     finally:
         body.flow = None

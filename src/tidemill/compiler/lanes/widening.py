@@ -127,8 +127,8 @@ class Widener:
             case ir.If() if self._divergence.varies(step.condition):
                 self._divide(step)
             case ir.If():
-                arms = (self._arm(each, has_rows) for each in (step.body, step.otherwise))
-                self._out.append(ir.If(step.condition, *arms))
+                body, other = (self._arm(each, has_rows) for each in (step.body, step.otherwise))
+                self._out.append(ir.If(step.condition, body, other))
             case ir.Loop() | ir.Block():
                 self._labelled(step, has_rows)
             case ir.Leave() if self._divergence.is_partial(step):

@@ -173,6 +173,7 @@ class If(Stmt):
     condition: Expr
     body: Sequence[Stmt]
     otherwise: Sequence[Stmt] = ()
+    span: Span = NOWHERE
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -200,6 +201,7 @@ class Leave(Stmt):
 @dataclass(eq=False, repr=False, slots=True)
 class Return(Stmt):
     value: Expr
+    span: Span = NOWHERE
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -12,7 +12,7 @@ from tidemill.engine.core.raw import compiled_only
 from tidemill.engine.draw.api import RenderTarget, target_of
 from tidemill.engine.draw.frame import open_drawing
 from tidemill.engine.draw.modes import Filter, Format
-from tidemill.engine.draw.surface import image_index
+from tidemill.engine.draw.surface import image_index, report
 from tidemill.engine.draw.targets import FACES, dispose_target, face_of, new_cube, size_cube
 from tidemill.engine.draw.textures import CUBE_READER
 from tidemill.engine.math.color import Color
@@ -85,6 +85,8 @@ class Cubemap:
         """Give the faces a new size, and lose their contents."""
         if self.is_valid and self._handle < 0:
             size_cube(self._handle, size)
+        else:
+            report(8, "a cube map was not resized: only one made with a size can be")
 
     @effect(Effect.LOCAL)
     def dispose(self) -> None:

@@ -70,16 +70,19 @@ class Image:
             self.block = allocate_native(size + 2 * MARGIN)
         self.pixels = self.block + MARGIN
 
+    def forget_memory(self) -> None:
+        """Let go of the pixels and all that was made from them, without giving them back."""
+        self.block = self.pixels = self.stencil = Ptr[uint8]()
+        self.depth = Ptr[float]()
+        self.smaller, self.has_fresh_mips = None, 0
+
     def release(self) -> None:
         """Give back the pixels and all that was made from them."""
         host_free(self.block)
         host_free(self.depth.cast(uint8))
         host_free(self.stencil)
-        self.block = self.pixels = self.stencil = Ptr[uint8]()
-        self.depth = Ptr[float]()
-        self.has_fresh_mips = 0
         level = self.smaller
-        self.smaller = None
+        self.forget_memory()
         while level is not None:
             following = level.smaller
             host_free(level.block)

@@ -11,7 +11,7 @@ from tidemill.engine.draw.images import LONGEST_SIDE, Image
 from tidemill.engine.draw.modes import Format
 from tidemill.engine.draw.pen import BRIGHTEST, BYTES, Dye
 from tidemill.engine.draw.recording import draw_list
-from tidemill.engine.draw.surface import WINDOW, image_index
+from tidemill.engine.draw.surface import WINDOW, image_index, report
 from tidemill.engine.draw.table import MISSING
 from tidemill.engine.math.color import Color
 
@@ -73,9 +73,12 @@ def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_se
     Textures are found by their contents, so an unchanged grid is not converted again. A settled
     grid has not been written since the last frame, so even its digest is needed only once.
     """
-    if not (0 < width <= LONGEST_SIDE and 0 < height <= LONGEST_SIDE):
-        return 0
     drawing = open_drawing()
+    if width > LONGEST_SIDE or height > LONGEST_SIDE:
+        report(10, "a grid was not drawn: a picture is up to 16,384 cells a side")
+        return 0
+    if width <= 0 or height <= 0:
+        return 0
     digest = drawing.by_address.get(cells.address) if is_settled and cells else MISSING
     if digest == MISSING:
         size = width * height * (size_of(Color) if is_color else 4) if cells else 0

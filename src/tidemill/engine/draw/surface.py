@@ -33,6 +33,13 @@ def image_index(handle: int) -> int:
     return greatest(drawing.by_address.get(NAME_KEY + handle), 0)
 
 
+@inline
+def drawn_index(index: int) -> int:
+    """Return the image that takes a target's draws and has its depths: its double, if any."""
+    drawn = draw_list().images[index].drawn
+    return drawn if drawn != 0 else index
+
+
 def name_image(name: int, handle: int) -> None:
     """Let another number stand for a handle until the frame ends."""
     draw_list().by_address.put(NAME_KEY + name, image_index(handle))
@@ -44,8 +51,7 @@ def target_pen(handle: int) -> Pen:
     if index == 0:
         report(1, "a draw was skipped: its render target was never made, or was disposed of")
         return drawing.void
-    drawn = drawing.images[index].drawn
-    return drawing.images[drawn if drawn != 0 else index].pen
+    return drawing.images[drawn_index(index)].pen
 
 
 @cold

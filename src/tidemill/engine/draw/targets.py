@@ -104,6 +104,9 @@ def dispose_target(handle: int) -> None:
 
 
 def new_cube(side: float, format: Format) -> int:
+    if format == Format.DEPTH:
+        open_drawing()
+        report(9, "a cube map cannot have the depth format, so it is RGBA8")
     formats = int(Format.RGBA16F if format == Format.RGBA16F else Format.RGBA8) + 1
     cube, drawing = new_target(float2(1.0), 1.0, 0.0, formats, 1), draw_list()
     drawing.spread = code_of(spread_batches)

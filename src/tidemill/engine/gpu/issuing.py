@@ -8,8 +8,9 @@ from tidemill.engine.core.marks import export, foreign
 from tidemill.engine.core.numbers import int32, uint32, uint64
 from tidemill.engine.core.raw import Bytes, Ptr, address_of, compiled_only
 from tidemill.engine.draw.quads import Work
+from tidemill.engine.gpu.machine import SETUP_SIZE
 from tidemill.engine.gpu.plan import Plan, plan_frame
-from tidemill.engine.gpu.steps import SETUP_SIZE, DrawSetup, Start, Step
+from tidemill.engine.gpu.steps import DrawSetup, Start, Step
 
 INDEX_FORMAT_UINT32 = 2
 

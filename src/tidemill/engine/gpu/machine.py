@@ -11,18 +11,22 @@ T = TypeVar("T")
 
 REGION_BITS = 29
 TEXTURES = 8
+SETUP_SIZE = 256  # What every GPU allows between the bindings of one buffer.
 
 
 class Region(IntEnum):
     """The top bits of an address, and the binding of the buffer that it is in."""
 
-    SETUPS = 0
+    SETUPS = 0  # Uniforms, which no pointer reaches.
     STAMPS = 1
     WORDS = 2
     DRAWS = 3
     DATA = 4
     VERTICES = 5
     CONSTANTS = 6  # The shader's own tables.
+
+
+STORED = [Region(binding) for binding in range(Region.STAMPS, Region.CONSTANTS)]
 
 
 @inline

@@ -14,7 +14,7 @@ from tidemill.engine.draw.pen import lanes_of, premultiplied
 from tidemill.engine.draw.vertices import Pixel
 from tidemill.engine.gpu.machine import Region, start_of
 from tidemill.engine.gpu.sampling import changes_of, footprint_of, sample_slot, source_at
-from tidemill.engine.gpu.steps import setup
+from tidemill.engine.gpu.steps import uniforms
 from tidemill.engine.math.matrices import apply
 from tidemill.engine.math.vectors import float2
 
@@ -67,26 +67,26 @@ def fragment(
     kind: Any, item: Any, vert: Any, frag: Any, position: f32x4, instance: int, smooth: Any
 ) -> tuple[f32x4, float]:
     draw, seen = _draw(instance), smooth[0]
-    most = setup().brightest
+    most = uniforms().brightest
     tint, brightest = lanes_of(draw[0].tint), f32x4(most, most, most, 1.0)
     if frag is None:
         plain = lanes_of(seen.color) * tint if has_member(kind, "color") else tint
         uv = seen.uv if has_member(kind, "uv") else float2(0.0)
         return premultiplied(plain, brightest) * _texture_at(uv), 1.0
-    at = float2(position[0], position[1]) * draw[0].screen / setup().size
+    at = float2(position[0], position[1]) * draw[0].screen / uniforms().size
     pixel = Pixel(at, apply(draw[0].to_world, place_of(seen)).xyz, position[2])
     inputs = data_at(draw[0].inputs + captured_size(vert, kind, item, vert))
     result = call_shader(frag, (kind, item, vert), draw, inputs, (pixel, smooth[1]), seen)
     if result is None:
         return f32x4(0.0), 0.0
-    color = color_of(result, item, draw, setup().output)
+    color = color_of(result, item, draw, uniforms().output)
     return premultiplied(lanes_of(color) * tint, brightest), 1.0
 
 
 @inline
 def _texture_at(uv: float2) -> f32x4:
     changes = changes_of(uv)
-    if setup().images[0] == 0:
+    if not uniforms().has_image:
         return f32x4(1.0)
-    source = source_at(0, 0, setup().filter, setup().wrap)
+    source = source_at(0, 0, uniforms().filter, uniforms().wrap)
     return sample_slot(0, source, uv * source.size, footprint_of(changes, source.size))

@@ -19,18 +19,18 @@ from tidemill.engine.draw.modes import Blend, Cull, Depth, Filter, Format, Stenc
 from tidemill.engine.draw.pen import BRIGHTEST
 from tidemill.engine.draw.quads import NO_COLOR, Area, Batch, Work
 from tidemill.engine.draw.recording import draw_list
-from tidemill.engine.draw.surface import image_index, report
+from tidemill.engine.draw.surface import drawn_index, image_index, report
 from tidemill.engine.draw.table import MISSING, Table
-from tidemill.engine.gpu.machine import TEXTURES, Region
+from tidemill.engine.gpu.machine import SETUP_SIZE, TEXTURES, Region
 from tidemill.engine.gpu.steps import (
     ATLAS,
     DEPTHS,
-    SETUP_SIZE,
     SURFACE,
     DrawSetup,
     Mixing,
     Start,
     Step,
+    Uniforms,
 )
 from tidemill.engine.math.vectors import float2
 
@@ -123,6 +123,14 @@ def add_texture_use(
     use = plan.uses.extend(1)[0]
     use.program, use.handle, use.offset, use.mips = program, handle, offset, Mips(mips)
     use.part = part
+
+
+@export
+def hold_as_drawn(plan: Plan, index: int) -> None:
+    """Say that the GPU already has a target's contents, from the plan of an earlier build."""
+    plan.held.resize(draw_list().images.count)
+    held = plan.held[index]
+    held.version, held.is_drawn = draw_list().images[index].version, True
 
 
 @export
@@ -242,22 +250,23 @@ def _add_mips(plan: Plan, index: int) -> None:
 
 def _describe(setup: DrawSetup, batch: Batch) -> None:
     target = draw_list().images[batch.target]
-    setup.work, setup.target, setup.mixing = batch.work, batch.target, Mixing(batch.blend)
-    setup.mixing, setup.output = (
-        Mixing.KEEP if batch.output == NO_COLOR else setup.mixing,
-        batch.output,
-    )
+    setup.work, setup.target, setup.images[0] = batch.work, batch.target, batch.image
+    setup.mixing = Mixing.KEEP if batch.output == NO_COLOR else Mixing(batch.blend)
     setup.stencil_test, setup.stencil_op = batch.stencil_test, batch.stencil_op
     setup.depth, setup.cull = Depth.NONE, Cull.NONE
-    setup.images[0], setup.filter, setup.wrap = batch.image, batch.filter, batch.wrap
-    setup.with_mips = int(batch.filter == Filter.TRILINEAR)
-    setup.size = float2(target.width, target.height)
-    setup.brightest = BRIGHTEST if target.format == Format.RGBA16F else 1.0
+    values = Uniforms()
+    values.filter, values.wrap, values.output = batch.filter, batch.wrap, batch.output
+    values.with_mips = int(batch.filter == Filter.TRILINEAR)
+    values.size = float2(target.width, target.height)
+    values.brightest = BRIGHTEST if target.format == Format.RGBA16F else 1.0
+    values.is_clear, values.has_image = batch.work == Work.CLEAR, batch.image != 0
+    setup.uniforms = values
 
 
 def _add_draw(plan: Plan, setup: DrawSetup, batch: Batch, first: int, count: int) -> Step:
-    for slot in range(TEXTURES if setup.with_mips != 0 else 0):
-        if setup.with_mips >> (slot & 7) & 1 != 0:
+    with_mips = setup.uniforms.with_mips
+    for slot in range(TEXTURES if with_mips != 0 else 0):
+        if with_mips >> (slot & 7) & 1 != 0:
             _add_mips(plan, setup.images[slot])
     step = _add_step(plan, setup, batch.clip)
     step.stencil_value, step.first, step.count = batch.stencil_value, first, count
@@ -273,13 +282,14 @@ def _add_quads(plan: Plan, batch: Batch) -> None:
         setup.mixing, setup.images[0], batch.stencil_value = Mixing.OVERWRITE, 0, 0
         setup.stencil_test, setup.stencil_op = StencilTest.ALWAYS, StencilOp.REPLACE
     elif batch.blend == Blend.REPLACE and batch.target == 0:
-        setup.mixing, setup.alpha_is_coverage = Mixing.ALPHA, True  # The window's alpha is free.
+        # The window's alpha is free.
+        setup.mixing, setup.uniforms.alpha_is_coverage = Mixing.ALPHA, True
     elif batch.blend == Blend.REPLACE and batch.output != NO_COLOR:
         for index in range(batch.first, batch.first + batch.count):
-            setup.mixing, setup.alpha_is_coverage = Mixing.ERASE, True
+            setup.mixing, setup.uniforms.alpha_is_coverage = Mixing.ERASE, True
             setup.stencil_op = StencilOp.KEEP
             _add_draw(plan, setup, batch, index, 1)
-            setup.mixing, setup.alpha_is_coverage = Mixing.SUM, False
+            setup.mixing, setup.uniforms.alpha_is_coverage = Mixing.SUM, False
             setup.stencil_op = batch.stencil_op
             _add_draw(plan, setup, batch, index, 1)
         return
@@ -315,14 +325,16 @@ def _fill_slots(plan: Plan, setup: DrawSetup, draw: MeshDraw) -> None:
         )
         if index == 0 or images[index].owner == images[setup.target].owner:
             continue
-        if use.part == DEPTHS and not plan.held[index].is_drawn:
-            continue
+        if use.part == DEPTHS:
+            index = drawn_index(index)
+            if not plan.held[index].is_drawn:
+                continue
         if slot == TEXTURES:
             report(6, "a shader reads more than 8 images, counting each of a target's")
             return
         setup.images[slot] = index + (DEPTHS if use.part == DEPTHS else 0)
-        setup.handles[slot] = handle - use.part
-        setup.with_mips |= int(_needs_mips(use, draw)) << (slot & 7)
+        setup.uniforms.handles[slot] = handle - use.part
+        setup.uniforms.with_mips |= int(_needs_mips(use, draw)) << (slot & 7)
         slot += 1
 
 

@@ -6,10 +6,10 @@ from tidemill.engine.core.marks import inline
 from tidemill.engine.draw.affine import norm
 from tidemill.engine.draw.coverage import Form, form_of, own_axes, reach, shade, unpack
 from tidemill.engine.draw.modes import Filter, Wrap
-from tidemill.engine.draw.quads import Look, Quad, Stamp, Word, Work, quad_of
+from tidemill.engine.draw.quads import Look, Quad, Stamp, Word, quad_of
 from tidemill.engine.gpu.machine import Region, start_of
 from tidemill.engine.gpu.sampling import sample_slot, source_at
-from tidemill.engine.gpu.steps import setup
+from tidemill.engine.gpu.steps import uniforms
 from tidemill.engine.math.vectors import float2
 from tidemill.engine.raster.sampling import sample
 
@@ -20,7 +20,7 @@ FAR = 32768.0  # Pixels. A larger quad is drawn over the whole target, to keep i
 def vertex(index: int, instance: int) -> tuple[f32x4, Quad, None]:
     quad = quad_of(start_of(Region.STAMPS, Stamp)[instance], start_of(Region.WORDS, Word))
     side = float2(index & 1, index >> 1) * 2.0 - 1.0
-    if setup().work == Work.CLEAR:
+    if uniforms().is_clear:
         quad.look = Look.SOLID
         return f32x4(side.x, side.y, 1.0, 1.0), quad, None
     half, margin = form_of(quad).half, 1.0 if quad.look == Look.LINE else reach(quad)
@@ -29,8 +29,8 @@ def vertex(index: int, instance: int) -> tuple[f32x4, Quad, None]:
     if quad.look == Look.CHARACTER:
         corner = quad.center
     elif norm(quad.across) + norm(quad.down) > FAR and quad.look != Look.SOLID:
-        corner = (side * 0.5 + 0.5) * setup().size
-    at = corner / setup().size * 2.0 - 1.0
+        corner = (side * 0.5 + 0.5) * uniforms().size
+    at = corner / uniforms().size * 2.0 - 1.0
     return f32x4(at.x, -at.y, 0.0, 1.0), quad, None
 
 
@@ -48,7 +48,7 @@ def _textured(form: Form, x: float, y: float) -> tuple[f32x4, float]:
         float2(form.to_x.x, form.to_y.x) * scale,
         float2(form.to_x.y, form.to_y.y) * scale,
     )
-    source = source_at(0, 0, setup().filter, setup().wrap).keep_within(corner, opposite)
+    source = source_at(0, 0, uniforms().filter, uniforms().wrap).keep_within(corner, opposite)
     is_in = magnitude(own_x) < form.half.x + 0.5 and magnitude(own_y) < form.half.y + 0.5
     return sample_slot(0, source, at, greatest(norm(across), norm(down))), 1.0 if is_in else 0.0
 
@@ -63,6 +63,6 @@ def fragment(position: f32x4, quad: Quad, smooth: None) -> tuple[f32x4, float]:
     elif quad.look != Look.SOLID:
         red, green, blue, alpha, coverage = shade(form_of(quad), position[0], position[1])
         color = f32x4(red, green, blue, alpha)
-    if setup().alpha_is_coverage:
+    if uniforms().alpha_is_coverage:
         color = f32x4(color[0], color[1], color[2], coverage)
-    return least(color, f32x4(setup().brightest)), coverage
+    return least(color, f32x4(uniforms().brightest)), coverage

@@ -13,7 +13,7 @@ from tidemill.engine.draw.affine import norm
 from tidemill.engine.draw.images import LONGEST_SIDE
 from tidemill.engine.draw.modes import Filter, Wrap
 from tidemill.engine.gpu.machine import TEXTURES, dpdx, dpdy, extent, log2, texel
-from tidemill.engine.gpu.steps import DEPTHS, setup
+from tidemill.engine.gpu.steps import DEPTHS, uniforms
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2, int2
 from tidemill.engine.raster.sampling import Source, sample
@@ -40,7 +40,7 @@ def sample_slot(slot: int, source: Source, at: float2, footprint: float) -> f32x
 
     Drivers inline every call, so all three reads go through one.
     """
-    is_minified = footprint > 1.0 and setup().with_mips >> slot & 1 != 0
+    is_minified = footprint > 1.0 and uniforms().with_mips >> slot & 1 != 0
     level = least(log2(footprint), extent(slot)[2] - 1.0) if is_minified else 0.0
     uv, total = at / source.size, f32x4(0.0)
     for number in range(int(level), int(round_up(level)) + 1):
@@ -70,7 +70,7 @@ def footprint_of(changes: f32x4, scale: float2) -> float:
 @inline
 def _slot_of(handle: int) -> int:
     for slot in range(TEXTURES):
-        if handle != 0 and setup().handles[slot] == handle:
+        if handle != 0 and uniforms().handles[slot] == handle:
             return slot
     return -1
 

@@ -3,15 +3,13 @@
 from enum import IntEnum
 from typing import Literal
 
-from tidemill.engine.core.marks import inline, record
+from tidemill.engine.core.marks import foreign, mark, record, struct
 from tidemill.engine.core.numbers import int32, uint8, uint64
-from tidemill.engine.core.raw import Fixed
+from tidemill.engine.core.raw import Fixed, compiled_only
 from tidemill.engine.draw.modes import Cull, Depth, Filter, StencilOp, StencilTest, Wrap
 from tidemill.engine.draw.quads import Area, Work
-from tidemill.engine.gpu.machine import Region, start_of
 from tidemill.engine.math.vectors import float2
 
-SETUP_SIZE = 256  # What every GPU allows between the bindings of one buffer.
 # In place of an image's index.
 ATLAS = -1
 SURFACE = -2  # What the display shows.
@@ -30,10 +28,27 @@ class Mixing(IntEnum):
     KEEP = 6
 
 
+@struct
+class Uniforms:
+    """What the stages know of a draw call. Every number has 32 bits."""
+
+    handles: Fixed[int32, Literal[8]]  # Of what each texture slot holds.
+    filter: Filter
+    wrap: Wrap
+    size: float2  # Of the target.
+    brightest: float
+    alpha_is_coverage: int32
+    with_mips: int32  # A bit for each slot whose smaller levels are up to date.
+    output: int32
+    is_clear: int32
+    has_image: int32
+
+
 @record
 class DrawSetup:
-    """All that a call needs objects for. The host makes those once, and the stages read it too."""
+    """All that a call needs objects for, which the host makes once. It has `SETUP_SIZE` bytes."""
 
+    uniforms: Uniforms  # First, where the stages' binding starts.
     # What chooses the pipeline.
     program: int  # Its key.
     work: Work
@@ -47,16 +62,7 @@ class DrawSetup:
     level: int32  # The target's mip level, which `Work.COPY` makes from the one before if above 0.
     geometry: int32
     images: Fixed[int32, Literal[8]]  # What each texture slot holds, or 0.
-    # For the stages.
-    handles: Fixed[int32, Literal[8]]
-    filter: Filter
-    wrap: Wrap
-    size: float2  # Of the target.
-    brightest: float
-    alpha_is_coverage: int32
-    with_mips: int32  # A bit for each slot whose smaller levels are up to date.
-    output: int32
-    spare: Fixed[uint8, Literal[68]]
+    spare: Fixed[uint8, Literal[60]]
     # The addresses of wgpu's objects, which only `issuing` needs.
     pipeline: uint64
     buffers: uint64
@@ -85,7 +91,8 @@ class Step:
     corners: int32  # Of one instance.
 
 
-@inline
-def setup() -> DrawSetup:
-    """On the GPU: return the setup of the step that is being drawn."""
-    return start_of(Region.SETUPS, DrawSetup)[0]
+@foreign
+@mark(uniform=True)
+def uniforms() -> Uniforms:
+    """On the GPU: return the values of the step that is being drawn."""
+    compiled_only()

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.marks import struct
+from tidemill.engine.core.utf8 import utf8_size
 from tidemill.engine.devices.controls import TEXT
 from tidemill.engine.devices.hub import hub
 from tidemill.engine.devices.strokes import SHIFTS
 from tidemill.engine.draw.api import Draw
+from tidemill.engine.draw.surface import report
 from tidemill.engine.gui.control import GUIControl, interact, responds, strokes_for
-from tidemill.engine.gui.editor import Editor
+from tidemill.engine.gui.editor import MOST_BYTES, Editor
 from tidemill.engine.gui.focus import ACTIVATE, CANCEL, ENTER, SOUTH, step_of
 from tidemill.engine.gui.metrics import across, in_cells
 from tidemill.engine.gui.paint import blend, fill, layer, show_focus, width_of, write, write_within
@@ -33,6 +35,8 @@ class Entry:
 
 def enter(gui: Gui, identity: int, role: Role, rect: Rect, text: str) -> Entry:
     """Show a box that holds `text`. Text is taken at each edit, and a number when editing ends."""
+    if utf8_size(text) > MOST_BYTES:
+        report(11, "a text field was given over 255 bytes, and an edit will keep only that many")
     control = interact(gui, identity, role, rect)
     hub().requests.shows_field = True
     entry = Entry(text, False, False, 0)

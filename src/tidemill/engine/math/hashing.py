@@ -11,7 +11,7 @@ from tidemill.engine.math.precision import double_bits, float_bits, float_from_b
 from tidemill.engine.math.vector_base import Vector
 
 PRIME1, PRIME2, PRIME3, PRIME4, PRIME5 = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F, 0x165667B1
-STRIPE_SEEDS = (PRIME1 + PRIME2, PRIME2, 0, -PRIME1)
+STRIPE_SEEDS = tuple(map(int32, (PRIME1 + PRIME2, PRIME2, 0, -PRIME1)))
 STRIPE_TURNS = (1, 7, 12, 18)
 
 

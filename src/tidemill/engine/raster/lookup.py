@@ -9,7 +9,7 @@ from tidemill.engine.draw.frame import open_drawing
 from tidemill.engine.draw.images import Image
 from tidemill.engine.draw.modes import Filter, Format, Wrap
 from tidemill.engine.draw.recording import draw_list
-from tidemill.engine.draw.surface import image_index
+from tidemill.engine.draw.surface import drawn_index, image_index
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2, int2
 from tidemill.engine.raster.sampling import sample, sample_minified, source_of
@@ -73,14 +73,14 @@ def look_up_level(handle: int, uv: float2, filter: Filter, footprint: float) -> 
 @effect(Effect.DRAW)
 def size_of_depths(handle: int) -> float2:
     """Return the size of a target's depths, or zero if it has none to read."""
-    index = image_index(handle)
+    index = drawn_index(image_index(handle))
     image = draw_list().images[index]
     return float2(image.width, image.height) if index != 0 and image.depth else float2(0.0)
 
 
 @inline
 def depth_at(handle: int, x: int, y: int) -> float:
-    image = draw_list().images[image_index(handle)]
+    image = draw_list().images[drawn_index(image_index(handle))]
     return 1.0 - image.depth[y * image.stride + x]
 
 

@@ -12,6 +12,7 @@ from tidemill.engine.devices.hardware import Hardware
 from tidemill.engine.devices.hub import hub
 from tidemill.engine.frame.solo import drive_solo, take_match
 from tidemill.engine.frame.state import frame_state
+from tidemill.engine.reload.targets import KeptTargets
 from tidemill.engine.reload.worlds import KeptWorld, Losses, put_named
 from tidemill.engine.state.collector import collect
 from tidemill.engine.state.saved_values import load_value
@@ -36,6 +37,7 @@ class Keepsake:
     commands: Output  # For each that waits for a tick: its target, and a named value.
     watchers: Buffer[uint64]  # The keys of the handlers of `Shown` and `Hidden`.
     hardware: Hardware
+    targets: KeptTargets
     phase: int  # Of the tick clock.
     losses: Losses  # Counted when it is restored.
 
@@ -73,6 +75,7 @@ def keep_machine() -> Keepsake:
     kept = Keepsake()
     kept.local.keep(runner().local)
     kept.hardware = hub().hardware
+    kept.targets.keep()
     return kept
 
 
@@ -90,6 +93,7 @@ def restore_machine(kept: Keepsake) -> None:
     kept.losses = Losses()
     kept.local.restore(me.local, kept.losses)
     hub().hardware = kept.hardware
+    kept.targets.restore()
     if len(kept.match.saved) == 0:
         return
     match = me.match = new_match(0)
@@ -124,4 +128,5 @@ def free_keepsake(kept: Keepsake) -> None:
     kept.commands.release()
     kept.watchers.release()
     kept.losses.report.release()
+    kept.targets.release()
     free(kept)

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import wgpu
 
 from tidemill.engine.draw.mesh_list import Geometry
-from tidemill.engine.gpu.machine import REGION_BITS, Region
-from tidemill.engine.gpu.steps import SETUP_SIZE
+from tidemill.engine.gpu.machine import REGION_BITS, SETUP_SIZE, Region
 from tidemill.platform.gpu.native import address_of
 from tidemill.runtime.mirror import mirror
 from tidemill.runtime.problems import GpuProblem
 
-USAGE = wgpu.BufferUsage.STORAGE | wgpu.BufferUsage.INDEX | wgpu.BufferUsage.COPY_DST
+_USE = wgpu.BufferUsage
+USAGE = _USE.UNIFORM | _USE.STORAGE | _USE.INDEX | _USE.COPY_DST
 
 
 def bytes_at(address: int, size: int) -> memoryview:

@@ -10,8 +10,8 @@ from typing import Any
 
 import wgpu
 
+from tidemill.engine.gpu.machine import STORED
 from tidemill.platform.gpu.native import surface_formats
-from tidemill.platform.gpu.pipelines import BUFFERS
 from tidemill.runtime.problems import GpuProblem
 
 # Colours are already the display's numbers, which an sRGB or a float surface would convert.
@@ -98,7 +98,7 @@ def find_device(software: bool, /) -> Any:
         adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")
         if adapter.info["adapter_type"] == "CPU" and not software:
             raise GpuProblem("the only graphics adapter is a software one")
-        if adapter.limits["max-storage-buffers-per-shader-stage"] < len(BUFFERS):
+        if adapter.limits["max-storage-buffers-per-shader-stage"] < len(STORED):
             raise GpuProblem("the GPU is too old: its shaders cannot read enough buffers")
         return adapter.request_device_sync()
     except (RuntimeError, wgpu.GPUError) as error:

@@ -1,15 +1,33 @@
-"""Carrying on with the CPU when the GPU has a fault in the middle of a game."""
+"""Carrying on with the CPU when the GPU cannot be used, or has a fault in the middle of a game."""
 
 from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from tidemill.runtime.problems import GpuProblem, say
-from tidemill.runtime.protocols import Renderer, WindowRenderer
+from tidemill.runtime.protocols import Renderer
+
+if TYPE_CHECKING:
+    from tidemill.platform.gpu.renderer import GpuRenderer
+    from tidemill.runtime.machine import Machine
+
+
+def open_gpu(machine: "Machine", window: int | None, software: bool) -> "GpuRenderer":
+    """Raise `GpuProblem` if there is no GPU to use, or wgpu cannot load to look for one."""
+    try:
+        import_module("wgpu.backends.wgpu_native")
+    except (ImportError, OSError, RuntimeError) as error:  # The last is for a missing library.
+        reason = str(error).strip().partition("\n")[0]
+        raise GpuProblem(f"wgpu cannot load ({reason})") from error
+    from tidemill.platform.gpu.renderer import open_renderer
+
+    return open_renderer(machine, window, software)
 
 
 class Fallback:
     """A GPU renderer that hands over at its first fault. Render targets lose their contents."""
 
-    def __init__(self, gpu: WindowRenderer, use_cpu: Callable[[], Renderer]) -> None:
+    def __init__(self, gpu: "GpuRenderer", use_cpu: Callable[[], Renderer]) -> None:
         self._gpu = gpu
         self._use_cpu = use_cpu
 
@@ -36,6 +54,12 @@ class Fallback:
         except GpuProblem as problem:
             self._give_up(problem)
             return False
+
+    def keep_targets(self) -> dict[int, Any]:
+        return self._gpu.keep_targets()
+
+    def take_targets(self, kept: dict[int, Any]) -> None:
+        self._gpu.take_targets(kept)
 
     def close(self) -> None:
         self._gpu.close()

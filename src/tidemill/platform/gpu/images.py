@@ -62,6 +62,11 @@ class Picture:
         depth = self._depth.create_view()
         return [Pass(clears, 0.0, depth).aim(self.level_views[0]) for clears in (True, False)]
 
+    @property
+    def is_drawn(self) -> bool:
+        """Whether a pass has drawn to it. Until then, its depths are not cleared."""
+        return "passes" in vars(self)
+
     @cached_property
     def level_passes(self) -> list[Pass]:
         """The passes that copy to each level. The largest may be filled a part at a time."""
@@ -92,9 +97,13 @@ class Images:
         self._images: Sequence[int] = ()
         self.uploaded = 0  # Textures, ever.
 
+    def follow(self, drawing: Any) -> None:
+        """Look at a draw list's images again, as it may have moved them to add some."""
+        self._images = items_of(drawing.images, ctypes.c_void_p)
+
     def refresh(self, drawing: Any) -> None:
         """Send new glyphs, and forget what was disposed of."""
-        self._images = items_of(drawing.images, ctypes.c_void_p)
+        self.follow(drawing)
         for index in [i for i in self._pictures if i > 0 and not self._image(i).handle]:
             del self._pictures[index]
             self._groups.clear()
@@ -134,6 +143,22 @@ class Images:
             self.uploaded += 1
             known.write(image.pixels, image.stride * (16 if is_float else 4), 0, image.height)
         return known
+
+    def targets(self) -> dict[int, Picture]:
+        """Return the up-to-date pictures of render targets, by their handles."""
+        pairs = ((self._image(index), each) for index, each in self._pictures.items() if index > 0)
+        return {
+            image.handle: picture
+            for image, picture in pairs
+            if image.is_target and picture.version == (image.handle, image.version)
+        }
+
+    def take(self, targets: dict[int, Picture]) -> list[int]:
+        """Take over what `targets` returned, and list the indexes of those that were drawn to."""
+        handles = {index: self._image(index).handle for index in range(1, len(self._images))}
+        taken = {index: targets[handle] for index, handle in handles.items() if handle in targets}
+        self._pictures |= taken
+        return [index for index, picture in taken.items() if picture.is_drawn]
 
     def view(self, index: int) -> Any:
         """Return what a texture slot holds for an index, where 0 is nothing."""

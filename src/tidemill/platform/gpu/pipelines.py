@@ -1,27 +1,31 @@
-"""Render pipelines, made as each combination of a shader and its states is first drawn."""
+"""Render pipelines: one for each combination of a shader and its states.
 
+A driver may take seconds over one, so those that are likely are made on a thread of their own.
+"""
+
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import wgpu
 
 from tidemill.engine.draw.modes import Cull, Depth, StencilOp, StencilTest
 from tidemill.engine.draw.quads import Work
-from tidemill.engine.gpu.machine import TEXTURES, Region
+from tidemill.engine.gpu.machine import STORED, TEXTURES
 from tidemill.engine.gpu.steps import Mixing
 from tidemill.runtime import gpu
+from tidemill.runtime.gpu import Recipe
 
 STAGES = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
-BUFFERS = [region for region in Region if region is not Region.CONSTANTS]
 
 
 class Pipelines:
     def __init__(self, device: Any) -> None:
         self._device = device
-        storage = [
-            {"type": "read-only-storage", "has_dynamic_offset": region is Region.SETUPS}
-            for region in BUFFERS
-        ]
-        self.buffer_layout = self._layout("buffer", storage)
+        uniforms = {"type": "uniform", "has_dynamic_offset": True}
+        self.buffer_layout = self._layout(
+            "buffer", [uniforms, *[{"type": "read-only-storage"}] * len(STORED)]
+        )
         self.texture_layout = self._layout(
             "texture", [{"sample_type": "unfilterable-float"}] * TEXTURES
         )
@@ -29,7 +33,9 @@ class Pipelines:
             bind_group_layouts=[self.buffer_layout, self.texture_layout]
         )
         self._modules: dict[str, Any] = {}
-        self._made: dict[tuple[object, ...], Any] = {}
+        self._made: dict[Recipe, Any] = {}
+        self._coming: dict[Recipe, Future[Any]] = {}
+        self._maker = ThreadPoolExecutor(1, "tidemill pipelines")
 
     def _layout(self, kind: str, entries: list[dict[str, Any]]) -> Any:
         return self._device.create_bind_group_layout(
@@ -38,67 +44,61 @@ class Pipelines:
             ]
         )
 
-    def _create(self, code: str, target: dict[str, Any], **states: Any) -> Any:
-        if code not in self._modules:
-            self._modules[code] = self._device.create_shader_module(code=code)
-        module = self._modules[code]
+    def expect(self, recipes: Iterable[Recipe]) -> None:
+        """Start to make some pipelines, in order, without waiting for them."""
+        for recipe in recipes:
+            if recipe not in self._made and recipe not in self._coming:
+                self._coming[recipe] = self._maker.submit(self._make, recipe)
+
+    def get(self, recipe: Recipe) -> Any:
+        """Return a pipeline. One that the thread has not begun is made here, without queueing."""
+        if recipe not in self._made:
+            coming = self._coming.pop(recipe, None)
+            is_begun = coming is not None and not coming.cancel()
+            self._made[recipe] = coming.result() if coming and is_begun else self._make(recipe)
+        return self._made[recipe]
+
+    def close(self) -> None:
+        """Drop the pipelines that are still to come. One that is under way finishes by itself."""
+        self._maker.shutdown(wait=False, cancel_futures=True)
+
+    def _make(self, recipe: Recipe) -> Any:
+        if recipe.code not in self._modules:  # If both threads get here, either module serves.
+            self._modules[recipe.code] = self._device.create_shader_module(code=recipe.code)
+        module, is_copy = self._modules[recipe.code], recipe.work == Work.COPY
+        target = {"format": recipe.format, "blend": None if is_copy else _blend(recipe)}
         return self._device.create_render_pipeline(
             layout=self._both,
             vertex={"module": module, "entry_point": "vertex"},
             fragment={"module": module, "entry_point": "fragment", "targets": [target]},
-            **states,
-        )
-
-    def copying(self, target_format: str) -> Any:
-        """Return the pipeline that copies a texture over a viewport."""
-        if (target_format,) not in self._made:
-            strip = {"topology": "triangle-strip"}
-            made = self._create(
-                gpu.engine_shader("copies"), {"format": target_format}, primitive=strip
-            )
-            self._made[target_format,] = made
-        return self._made[target_format,]
-
-    def for_setup(self, setup: Any, code: str, target_format: str) -> Any:
-        key = (
-            code,
-            target_format,
-            setup.work,
-            setup.mixing,
-            setup.stencil_test,
-            setup.stencil_op,
-            setup.depth,
-            setup.cull,
-        )
-        if key not in self._made:
-            self._made[key] = self._for_states(setup, code, target_format)
-        return self._made[key]
-
-    def _for_states(self, setup: Any, code: str, target_format: str) -> Any:
-        color, alpha = (
-            {"operation": "add", "src_factor": source, "dst_factor": destination}
-            for source, destination in gpu.BLENDS[Mixing(setup.mixing)]
-        )
-        test, writes = (
-            ("always", True) if setup.work == Work.CLEAR else gpu.DEPTHS[Depth(setup.depth)]
-        )
-        face = {
-            "compare": gpu.STENCIL_TESTS[StencilTest(setup.stencil_test)],
-            "pass_op": gpu.STENCIL_OPS[StencilOp(setup.stencil_op)],
-        }
-        return self._create(
-            code,
-            {"format": target_format, "blend": {"color": color, "alpha": alpha}},
             primitive={
-                "topology": "triangle-list" if setup.work == Work.MESH else "triangle-strip",
+                "topology": "triangle-list" if recipe.work == Work.MESH else "triangle-strip",
                 "front_face": "cw",
-                "cull_mode": gpu.CULLS[Cull(setup.cull)],
+                "cull_mode": gpu.CULLS[Cull(recipe.cull)],
             },
-            depth_stencil={
-                "format": gpu.DEPTH_FORMAT,
-                "depth_compare": test,
-                "depth_write_enabled": writes,
-                "stencil_front": face,
-                "stencil_back": face,
-            },
+            depth_stencil=None if is_copy else _depth_and_stencil(recipe),
         )
+
+
+def _blend(recipe: Recipe) -> dict[str, Any]:
+    color, alpha = (
+        {"operation": "add", "src_factor": source, "dst_factor": destination}
+        for source, destination in gpu.BLENDS[Mixing(recipe.mixing)]
+    )
+    return {"color": color, "alpha": alpha}
+
+
+def _depth_and_stencil(recipe: Recipe) -> dict[str, Any]:
+    is_clear = recipe.work == Work.CLEAR
+    test, writes = ("always", True) if is_clear else gpu.DEPTHS[Depth(recipe.depth)]
+    face = {
+        "compare": gpu.STENCIL_TESTS[StencilTest(recipe.stencil_test)],
+        "pass_op": gpu.STENCIL_OPS[StencilOp(recipe.stencil_op)],
+    }
+    return {
+        "format": gpu.DEPTH_FORMAT,
+        "depth_compare": test,
+        "depth_write_enabled": writes,
+        "stencil_front": face,
+        "stencil_back": face,
+    }

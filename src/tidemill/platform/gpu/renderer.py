@@ -11,11 +11,12 @@ from tidemill.engine.gpu.steps import SURFACE, DrawSetup
 from tidemill.platform.gpu.buffers import Buffers, items_of
 from tidemill.platform.gpu.devices import Surface, find_device
 from tidemill.platform.gpu.faults import FAULTS
-from tidemill.platform.gpu.images import Images
+from tidemill.platform.gpu.images import Images, Picture
 from tidemill.platform.gpu.native import Pass, address_of
 from tidemill.platform.gpu.pipelines import Pipelines
 from tidemill.runtime import gpu
 from tidemill.runtime.canvas import Canvas
+from tidemill.runtime.gpu import Recipe
 from tidemill.runtime.library import Thread
 from tidemill.runtime.mirror import mirror
 
@@ -54,9 +55,9 @@ class GpuRenderer:
         self._shaders = {shader.key: shader.code for shader in shaders}
         self._surface = surface
         self._showing = Pass(clears=True, alpha=1.0)
-        self._pipelines = Pipelines(device)
-        self.buffers = Buffers(device, self._pipelines.buffer_layout)
-        self.images = Images(device, self._pipelines.texture_layout)
+        self.pipelines = Pipelines(device)
+        self.buffers = Buffers(device, self.pipelines.buffer_layout)
+        self.images = Images(device, self.pipelines.texture_layout)
         self._bound: list[Any] = []  # Keeps alive what the setups have the addresses of.
         self._address = thread.call(plan.open_plan)
         self._plan = mirror(plan.Plan).from_address(self._address)
@@ -66,6 +67,8 @@ class GpuRenderer:
         for shader in shaders:
             for use in shader.textures:
                 thread.call(plan.add_texture_use, self._address, shader.key, *use)
+        if surface:  # Without one, nobody sees a frame wait.
+            self.pipelines.expect([Recipe.copying(surface.format), *gpu.likely_recipes(shaders)])
 
     @property
     def draw_calls(self) -> int:
@@ -84,6 +87,15 @@ class GpuRenderer:
     def draw_targets(self) -> None:
         self.draw()
 
+    def keep_targets(self) -> dict[int, Picture]:
+        self.images.follow(self._canvas.draw_list)
+        return self.images.targets()
+
+    def take_targets(self, kept: dict[int, Picture]) -> None:
+        self.images.follow(self._canvas.draw_list)
+        for index in self.images.take(kept):
+            self._thread.call(plan.hold_as_drawn, self._address, index)
+
     def _prepare(self) -> None:
         planned, drawing = self._plan, self._canvas.finish()
         if planned.is_stale:
@@ -99,17 +111,17 @@ class GpuRenderer:
         mesh = self.buffers.meshes[setup.geometry] if setup.work == Work.MESH else None
         if self._surface and setup.target == SURFACE:
             views, setup.clearing = [images.picture(0).view], self._showing.address
-            pipeline = self._pipelines.copying(self._surface.format)
+            pipeline = self.pipelines.get(Recipe.copying(self._surface.format))
         elif setup.work == Work.COPY:
             target = images.picture(setup.target)
             views = [images.picture(setup.images[0]).level_views[max(setup.level - 1, 0)]]
             setup.clearing = setup.loading = target.level_passes[setup.level].address
-            pipeline = self._pipelines.copying(target.format)
+            pipeline = self.pipelines.get(Recipe.copying(target.format))
         else:
             target, views = images.picture(setup.target), list(map(images.view, setup.images))
             setup.clearing, setup.loading = (each.address for each in target.passes)
             code = self._shaders[setup.program] if mesh else gpu.engine_shader("quads")
-            pipeline = self._pipelines.for_setup(setup, code, target.format)
+            pipeline = self.pipelines.get(Recipe.of(setup, code, target.format))
         objects = pipeline, self.buffers.group(mesh), images.group(views)
         self._bound += objects
         setup.pipeline, setup.buffers, setup.textures = map(address_of, objects)
@@ -149,6 +161,7 @@ class GpuRenderer:
 
     def close(self) -> None:
         """Give back the plan and the window. A second call does nothing."""
+        self.pipelines.close()
         if self._address:
             self._thread.call(plan.close_plan, self._address)
         if self._surface:

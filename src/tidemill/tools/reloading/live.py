@@ -169,6 +169,7 @@ class Live:
                 otherwise = f"{otherwise}: {reason}"
             else:
                 self._stage.launch(kept)
+                kept.restore_targets(self._stage.machine)
                 self._has_launched = True
                 for line in losses.values:
                     say(f"not kept: {line}")

@@ -116,13 +116,15 @@ def _terms(request: Request, manifest: Manifest) -> dict[str, Any]:
 
 
 def _shaders(manifest: Manifest) -> dict[str, Any]:
+    shaders = [Shader(*fields) for fields in manifest.shaders]
     programs = [
-        {
-            "key": str(shader.key),
-            "code": shader.code,
-            "uses": shader.textures,
-        }
-        for shader in (Shader(*fields) for fields in manifest.shaders)
+        {"key": str(shader.key), "code": shader.code, "uses": shader.textures} for shader in shaders
     ]
     own = {name: gpu.engine_shader(name) for name in ("quads", "copies")}
-    return own | {"programs": programs, "states": gpu.states(), "depthFormat": gpu.DEPTH_FORMAT}
+    codes = [*own.values(), *(shader.code for shader in shaders)]
+    likely = [
+        recipe._asdict() | {"code": codes.index(recipe.code)}
+        for recipe in gpu.likely_recipes(shaders)
+    ]
+    states = {"states": gpu.states(), "depthFormat": gpu.DEPTH_FORMAT}
+    return own | states | {"programs": programs, "likely": likely}

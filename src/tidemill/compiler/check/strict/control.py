@@ -55,7 +55,7 @@ def branch(body: StrictBody, node: tree.If) -> None:
     other = body.block([] if skips and not test.no else node.otherwise)
     body.merge(after, body.flow)
     if test.yes and test.no:
-        body.emit(ir.If(test.value, chosen, other))
+        body.emit(ir.If(test.value, chosen, other, node.span))
     else:
         body.emit(ir.Do(test.value), *chosen, *other)
 
@@ -184,4 +184,4 @@ def finish(body: StrictBody, value: ir.Expr, span: Span) -> None:
             message = f"`{slot.name}` is an `out` parameter, and may be unassigned at this return"
             raise Refusal(span, message, "give it a value on every path")
     failable = kinds.is_outcome(body.result)
-    body.emit(ir.Return(optionals.outcome(body.result, value) if failable else value))
+    body.emit(ir.Return(optionals.outcome(body.result, value) if failable else value, span))

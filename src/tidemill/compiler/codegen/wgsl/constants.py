@@ -3,6 +3,7 @@
 import struct
 
 from tidemill.compiler.codegen.llvm.spelling import signature_code
+from tidemill.compiler.codegen.wgsl.limits import check_number
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Layout
 
@@ -32,6 +33,9 @@ class Constants:
             first = start + packing.size
             if isinstance(items, bytes):
                 self.image[first : first + len(items)] = items
+                if kind.arguments and kind.arguments[0] is types.INT:
+                    for (number,) in struct.iter_unpack("<q", items):
+                        check_number(types.INT, number, wraps=True)
             else:
                 for index, item in enumerate(items):
                     self._write(first + index * step, item)
@@ -40,6 +44,7 @@ class Constants:
     def _write(self, offset: int, value: ir.Expr) -> None:
         match value:
             case ir.Const() if value.value:
+                check_number(value.type, value.value, wraps=True)
                 struct.pack_into(f"<{signature_code(value.type)}", self.image, offset, value.value)
             case ir.Make():
                 starts = self.layout.of(value.type).offsets

@@ -11,25 +11,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tidemill.compiler.codegen.wgsl import operations
+from tidemill.compiler.codegen.wgsl import limits, operations
+from tidemill.compiler.codegen.wgsl.limits import CPU_ONLY, NotForGpu
 from tidemill.compiler.codegen.wgsl.spelling import identifier
-from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.types import Type
 
 if TYPE_CHECKING:
     from tidemill.compiler.codegen.wgsl.module import ShaderWriter
-
-
-CPU_ONLY = "text, a new container or a call into the engine"
-
-
-class NotForGpu(Exception):
-    """Names what a shader used. `span` becomes the nearest line of the game as it passes up."""
-
-    def __init__(self, what: str) -> None:
-        self.what = what
-        self.span: Span | None = None
 
 
 @dataclass(eq=False)
@@ -78,7 +68,8 @@ class FunctionWriter:
             else:
                 parameters.append(f"p{index}: {self.spell(each.type)}")
                 self.emit(f"{self.variable(each)} = p{index};")
-        self.run(self.function.body or ())
+        with self.blaming(self.function.decl.node.span if self.function.decl else None):
+            self.run(self.function.body or ())
         self.give_up()
         head = f"fn {name}({', '.join(parameters)}) -> {self.spell(self.function.result)} {{"
         return [head, *(f"  {line}" for line in self.variables), *self.lines, "}"]
@@ -128,7 +119,7 @@ class FunctionWriter:
         try:
             yield
         except NotForGpu as problem:
-            if problem.span is None and span and not span.source.engine:
+            if problem.span is None and span and span is not NOWHERE and not span.source.engine:
                 problem.span = span
             raise
 
@@ -207,11 +198,13 @@ class FunctionWriter:
 
     # Expressions
 
-    def value(self, node: ir.Expr) -> str:
+    def value(self, node: ir.Expr, wraps: bool = False) -> str:
+        """Compute a value and name it. If it `wraps`, only its low 32 bits are used."""
         if (callee := ir.callee_of(node)) and callee.decl and "names_cell" in callee.decl.traits:
             self.named_cells.update(ir.walk([node]))
         match node:
             case ir.Const():
+                limits.check_number(node.type, node.value, wraps)
                 self.shader.numbers.add((node.type, node.value))
                 return self.let(self.spell.number(node.type, node.value))
             case ir.Local() | ir.Field() | ir.Element() | ir.Deref():
@@ -228,11 +221,11 @@ class FunctionWriter:
                 parts = ", ".join(map(self.value, node.parts))
                 return self.let(f"{self.spell(node.type)}({parts})")
             case ir.Convert():
-                return self.let(
-                    operations.convert(self.value(node.value), node.value.type, node.type)
-                )
+                return self.let(operations.convert(node, self.value(node.value)))
             case ir.Prim():
-                values = [self.value(operand) for operand in node.operands]
+                limits.check_operation(node)
+                wrapping = node.operation in limits.WRAPPING
+                values = [self.value(operand, wrapping) for operand in node.operands]
                 if text := operations.operate(node, values, self.shader.layout):
                     return self.let(text)
                 raise NotForGpu(CPU_ONLY)

@@ -5,19 +5,19 @@ that its pixels share and a value to interpolate. The fragment stage takes the p
 those two values, and returns a colour and a coverage, of which 0 leaves the pixel alone.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tidemill.compiler.codegen.wgsl.constants import MOST_BYTES, Constants
-from tidemill.compiler.codegen.wgsl.function import CPU_ONLY, FunctionWriter, NotForGpu
-from tidemill.compiler.codegen.wgsl.spelling import TypeNames, identifier, scalar_name
+from tidemill.compiler.codegen.wgsl.function import FunctionWriter
+from tidemill.compiler.codegen.wgsl.limits import CPU_ONLY, NotForGpu
+from tidemill.compiler.codegen.wgsl.spelling import NAN_BITS, TypeNames, identifier, scalar_name
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Layout
 from tidemill.compiler.typed.types import Type
-from tidemill.engine.gpu.machine import REGION_BITS, TEXTURES, Region
+from tidemill.engine.gpu.machine import REGION_BITS, SETUP_SIZE, STORED, TEXTURES, Region
 
 MOST_VARYINGS = 15
 MACHINE = "tidemill.engine.gpu.machine"
-_BUFFERS = [region for region in Region if region is not Region.CONSTANTS]
 
 
 def _by_slot(expression: str) -> str:
@@ -30,9 +30,12 @@ def _by_slot(expression: str) -> str:
 
 _PRELUDE = [
     "diagnostic(off, derivative_uniformity);",
+    NAN_BITS,
+    f"@group(0) @binding({Region.SETUPS:d})",
+    f"var<uniform> setup: array<vec4<u32>, {SETUP_SIZE // 16}>;",
     *(
         f"@group(0) @binding({region}) var<storage, read> buffer{region}: array<u32>;"
-        for region in map(int, _BUFFERS)
+        for region in map(int, STORED)
     ),
     *(
         f"@group(1) @binding({slot}) var texture{slot}: texture_2d<f32>;"
@@ -45,13 +48,6 @@ _PRELUDE = [
     _by_slot("vec4(vec2<f32>(textureDimensions(texture#)), f32(textureNumLevels(texture#)), 0)"),
     "}",
     "fn no_slope(x: vec4<f32>) -> vec4<f32> { return vec4<f32>(); }",
-    "fn word(address: u32) -> u32 {",
-    f"  let at = (address & {(1 << REGION_BITS) - 1}u) >> 2u;",
-    f"  switch address >> {REGION_BITS}u {{",
-    *(f"    case {region}u: {{ return buffer{region}[at]; }}" for region in map(int, _BUFFERS)),
-    "    default: { return constants[at]; }",
-    "  }",
-    "}",
     "fn narrowed(address: u32) -> f32 {",
     "  let high = word(address + 4u);",
     "  let rest = (((high & 0x7FFFFFFFu) - 0x38000000u) << 3u) | (word(address) >> 29u);",
@@ -59,6 +55,19 @@ _PRELUDE = [
     "  return select(bitcast<f32>(rest | (high & 0x80000000u)), 0.0, small);",
     "}",
 ]
+
+
+def _word_reader(regions: Iterable[int]) -> list[str]:
+    """Write the function behind every pointer. Drivers copy it to each load, so it is short."""
+    return [
+        "fn word(address: u32) -> u32 {",
+        f"  let at = (address & {(1 << REGION_BITS) - 1}u) >> 2u;",
+        f"  switch address >> {REGION_BITS}u {{",
+        *(f"    case {region}u: {{ return buffer{region}[at]; }}" for region in regions),
+        "    default: { return constants[at]; }",
+        "  }",
+        "}",
+    ]
 
 
 class ShaderWriter:
@@ -100,6 +109,8 @@ class ShaderWriter:
         return address
 
     def name_of(self, function: ir.Function) -> str:
+        if function.decl and "uniform" in function.decl.traits:
+            return self._uniform(function)
         if function.linkage == "foreign":
             if function.decl is None or function.decl.home.name != MACHINE:
                 raise NotForGpu(CPU_ONLY)
@@ -115,6 +126,25 @@ class ShaderWriter:
             self._writing.add(function)
             self._lines += FunctionWriter(self, self.with_body(function)).write(name)
             self._writing.discard(function)
+        return self._names[function]
+
+    def _uniform(self, function: ir.Function) -> str:
+        """Write a function that gives the start of the setup as a struct of 32-bit numbers."""
+        if function not in self._names:
+            self._names[function] = name = f"uniform_{len(self._names)}{self._stage}"
+            kind = self.spell(function.result)
+            numbers = list(self._numbers(function.result, "values"))
+            assert len(numbers) * 4 == self.layout.size(function.result)
+            self._lines += [
+                f"fn {name}() -> {kind} {{",
+                f"  var values: {kind};",
+                *(
+                    f"  {path} = {_from_word(f'setup[{index // 4}][{index % 4}]', scalar)};"
+                    for index, (scalar, path) in enumerate(numbers)
+                ),
+                "  return values;",
+                "}",
+            ]
         return self._names[function]
 
     def load(self, kind: Type, address: str) -> str:
@@ -190,7 +220,9 @@ class ShaderWriter:
         words = self._constants.words()
         listed = ", ".join(f"{word}u" for word in words)
         table = f"var<private> constants = array<u32, {len(words)}>({listed});"
-        return "\n".join([*_PRELUDE, table, *self.spell.lines, *self._lines, *entries, ""])
+        named = {value for kind, value in self.numbers if kind.symbol == f"{MACHINE}.Region"}
+        reader = _word_reader(int(region) for region in STORED if region in named)
+        return "\n".join([*_PRELUDE, table, *reader, *self.spell.lines, *self._lines, *entries, ""])
 
 
 def _to_word(value: str, name: str) -> str:

@@ -7,6 +7,7 @@ from tidemill.compiler.typed import types
 from tidemill.compiler.typed.types import Type
 
 LARGEST_FLOAT = 3.4028234e38  # WGSL has no way to write infinity.
+NAN_BITS = "var<private> nan_bits = 0x7FC00000u;"  # Nor may a constant be NaN, but a variable may.
 
 
 def scalar_name(kind: Type) -> str | None:
@@ -54,7 +55,9 @@ class TypeNames:
             return f"{name}()"
         if name == "bool":
             return "true" if value else "false"
+        if name == "f32" and math.isnan(value):
+            return "bitcast<f32>(nan_bits)"
         if name == "f32":
-            finite = 0.0 if math.isnan(value) else max(-LARGEST_FLOAT, min(LARGEST_FLOAT, value))
+            finite = max(-LARGEST_FLOAT, min(LARGEST_FLOAT, value))
             return f"f32({float(finite)!r})"
         return f"{name}({(types.INT32 if name == 'i32' else types.UINT32).wrap(int(value))})"
