@@ -31,6 +31,8 @@ from tidemill.tools.cli import COMMANDS, parser_for
         ("run --connect localhost --port 9000", "`--port` is only for `--server`"),
         ("run --web --save-replay a.replay", "remove it or `--save-replay`"),
         ("run --interactive a.txt --script b.txt", "remove it or `--script`"),
+        ("run --server --anonymous --loss 5", "remove it or `--loss`"),
+        ("run --display window --mode sixel", "`--mode` is for a terminal"),
         ("sim --seed -1", "from 0 to 2147483647"),
         ("examples bonce", "did you mean `bounce`?"),
         ("help --captur", "did you mean `--capture`?"),
