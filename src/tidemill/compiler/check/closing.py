@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from tidemill.compiler.check import construction, field_defaults, functions, shapes
+from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.compiler.typed import checked as graphs
 from tidemill.compiler.typed import ir, types
@@ -24,6 +25,12 @@ def hook_function(program: Program, name: str) -> ir.Function:
     decl = program.hook(name)
     assert isinstance(decl, FunctionDecl)
     return functions.plain_instance(program, decl)
+
+
+def restorer_of(program: Program, kind: types.Class, span: Span = NOWHERE) -> ir.Function | None:
+    """Return a class's `__restored__`. What is wrong in it is blamed on the first `span` given."""
+    decl = shapes.member(kind, "__restored__")
+    return program.instantiate(decl, [kind], span) if isinstance(decl, FunctionDecl) else None
 
 
 def close(program: Program, roots: Iterable[ir.Function]) -> Checked:
@@ -84,9 +91,9 @@ def _describe(program: Program, checked: Checked, root: types.Type) -> list[ir.F
             pending += [*kind.lineage(), *checked.subclasses[kind], *(f.type for f in kind.fields)]
             if kind.decl.traits.get("array"):
                 pending += kind.arguments
-            if isinstance(restorer := shapes.member(kind, "__restored__"), FunctionDecl):
-                checked.restorers[kind] = program.instantiate(restorer, [kind])
-                restorers.append(checked.restorers[kind])
+            if restorer := restorer_of(program, kind):
+                checked.restorers[kind] = restorer
+                restorers.append(restorer)
         elif isinstance(kind, types.Fixed):
             pending.append(kind.item)
         elif isinstance(kind, types.Union):

@@ -197,10 +197,14 @@ class _Capturer:
             case types.Union():
                 return unions.wrap(self.build(value, self._member(value, kind)), kind)
             case types.Enum() if isinstance(value, enum.Enum):
+                if type(value).__name__ != kind.decl.name:
+                    raise self._mismatch(value, kind)
                 return ir.Const(kind, kind.decl.numbers.get(value.name, value.value))
             case types.Int() | types.Enum() if isinstance(value, int):
                 return coercion.convert(ir.Const(INT, int(value)), kind)
             case types.Float() if isinstance(value, int | float):
+                if isinstance(value, int) and abs(value) > sys.float_info.max:
+                    raise self.refuse(value, "holds a number that is too large for a float")
                 return coercion.convert(ir.Const(DOUBLE, float(value)), kind)
             case types.Tuple() if isinstance(value, tuple) and len(value) == len(kind.items):
                 return ir.Make(kind, [self.build(*pair) for pair in zip(value, kind.items)])
@@ -214,7 +218,10 @@ class _Capturer:
             return ir.Const(kind)
         if kind is shapes.BROKEN:
             raise AlreadyReported
-        raise coercion.mismatch(self.body, self.infer(value), kind, self.span, "")
+        raise self._mismatch(value, kind)
+
+    def _mismatch(self, value: Any, kind: Type) -> Refusal:
+        return coercion.mismatch(self.body, self.infer(value), kind, self.span, "")
 
     def _member(self, value: Any, union: types.Union) -> Type:
         others = [member for member in union.members if member is not NONE]
@@ -229,7 +236,10 @@ class _Capturer:
     def _fields(self, value: Any, kind: types.Class) -> dict[str, Any]:
         if describe := getattr(kind.decl.traits.get("live"), "__capture__", None):
             value = self.capture.container(value)
-            return dict(describe(list(value) if _is_array(value) and value.ndim > 1 else value))
+            try:
+                return dict(describe(list(value) if _is_array(value) and value.ndim > 1 else value))
+            except (TypeError, AttributeError):  # CPython lets a field hold any value.
+                raise self._mismatch(value, kind) from None
         if shapes.trait(kind, "typed_dict") and isinstance(value, dict):
             required = {f.name for f in kind.fields if not f.options.get("optional")}
             if wrong := (required - value.keys()) | (value.keys() - {f.name for f in kind.fields}):
@@ -237,7 +247,7 @@ class _Capturer:
                 raise Refusal(self.span, message, "give it the keys that the class declares")
             return value
         if type(value).__name__ != kind.decl.name:
-            raise coercion.mismatch(self.body, self.infer(value), kind, self.span, "")
+            raise self._mismatch(value, kind)
         return self.capture.attributes(value, (field.name for field in kind.fields))
 
     def _instance(self, value: Any, wanted: types.Class) -> ir.Expr:

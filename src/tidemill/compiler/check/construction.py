@@ -147,7 +147,15 @@ def default_value(body: Body, field: types.Field, span: Span) -> ir.Expr:
     if field.decl is None or field.decl.default is None:
         return ir.Const(field.type)
     setting = shapes.setting_of(body.program, field.owner)
-    value = functions.default_of(setting, field.decl.default)(field.type, span)
+    active: set[types.Field] = body.program.memo("defaults being evaluated", set)
+    if field in active:
+        message = f"the default of `{field.name}` makes another `{field.owner}`, without end"
+        raise Refusal(field.decl.span, message, "leave it empty, and fill it in afterwards")
+    active.add(field)
+    try:
+        value = functions.default_of(setting, field.decl.default)(field.type, span)
+    finally:
+        active.remove(field)
     if (
         constants.is_constant(value)
         and types.holds_cells(value.type)

@@ -9,7 +9,7 @@ from tidemill.compiler.check import annotations as annotation_rules
 from tidemill.compiler.check import storing
 from tidemill.compiler.check.annotations import Setting, is_open
 from tidemill.compiler.syntax import symbols, tree
-from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FieldDecl, FunctionDecl, Symbol
 from tidemill.compiler.syntax.walk import walk
@@ -80,6 +80,8 @@ def _field_type(setting: Setting, kind: Class, decl: FieldDecl) -> Type:
             raise Refusal(decl.span, message, "keep it in a list")
     except Refusal as refusal:
         setting.program.diagnostics.append(refusal.diagnostic)
+        return BROKEN
+    except AlreadyReported:
         return BROKEN
     return found
 

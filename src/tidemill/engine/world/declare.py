@@ -19,6 +19,7 @@ from typing import (
     TypeVar,
     Unpack,
     dataclass_transform,
+    is_typeddict,
     overload,
 )
 
@@ -196,6 +197,8 @@ def _class(role: str, cls: Any, **traits: bool) -> Any:
         return lambda later: _class(role, later, **traits)
     if not isinstance(cls, type):
         raise TypeError(f"a {role} is a class, and {cls!r} is not")
+    if is_typeddict(cls):
+        raise TypeError(f"a {role} cannot be a `TypedDict`; leave that base class out")
     if "__dataclass_fields__" not in vars(cls):
         make_dataclass(cls)
     return declare("class", mark(storage="record", role=role, **traits)(cls), {})
