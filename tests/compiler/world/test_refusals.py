@@ -187,6 +187,64 @@ GAMES = {
     @system(stage=Phase.TWO, before=a)  # error: cycle
     def b() -> None: ...
     """,
+    "a constant whose field holds another type": """
+    from collections import deque
+
+    class Way(Enum):
+        UP = 1
+
+    @dataclass
+    class Odd:
+        name: str = ""
+        counts: dict[str, int] = field(default_factory=dict)
+        line: deque[int] = field(default_factory=deque)
+        way: Way = Way.UP
+        size: float = 0.0
+
+    NAME, COUNTS, LINE = Odd(name=[1]), Odd(counts=[1]), Odd(line=[1])
+    WAY, SIZE = Odd(way=Editor.ALSO), Odd(size=10**400)
+
+    @start
+    def show() -> None:
+        print(NAME)  # error: needs `str`
+        print(COUNTS)  # error: needs `dict[str, int]`
+        print(LINE)  # error: needs `deque[int]`
+        print(WAY)  # error: needs `Way`
+        print(SIZE)  # error: too large
+    """,
+    "a key that can change": """
+    @singleton
+    class Board:
+        seen: dict[list[int], int] = field(default_factory=dict)  # error: can change
+    """,
+    "a default that makes its own class": """
+    @dataclass
+    class Tree:
+        kids: "list[Tree]" = field(default_factory=lambda: [Tree()])  # error: without end
+
+    @start
+    def plant() -> None:
+        print(Tree())
+    """,
+    "a component that is a dict": """
+    from typing import TypedDict
+
+    @component  # error: TypedDict
+    class Bag(TypedDict):
+        size: int
+    """,
+    "sound that would never be heard": """
+    @singleton
+    class Band:
+        lead: Sound = Sound()  # error: only in local state
+        rest: dict[str, list[Sound]] = {}  # error: only in local state
+        mine: list[Sound] = field(default_factory=list, local=True)
+
+    @start(local=True)
+    def quieten() -> None:
+        Audio.set_volume(0, 0.5)  # error: one frame
+        Audio.set_listener(float2(1, 1))  # error: one frame
+    """,
 }
 
 

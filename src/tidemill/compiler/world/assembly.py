@@ -72,7 +72,8 @@ def assemble(program: Program, game: Declarations, vector_bits: int = 128) -> As
         if plan.routine.kind == "task" and any(found.severity == "error" for found in problems):
             continue  # What a task may not do is blamed on its starter, where that is at fault.
         decl, selected = plan.routine.function, frozenset(kind for kind, _ in plan.having)
-        rights = Rights(plan.side, decl, plan.parameters, plan.summary, targeted, selected)
+        once = plan.routine.kind == "start"
+        rights = Rights(plan.side, decl, plan.parameters, plan.summary, targeted, selected, once)
         problems += rights.problems()
     for function in effects.own_functions():
         problems += broken_seals(function, effects.of(function))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tidemill.compiler.check import shapes
+from tidemill.compiler.check import closing, shapes
 from tidemill.compiler.check.program import Program
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Span
@@ -31,6 +31,25 @@ def class_problems(program: Program, kind: Class) -> Iterator[Diagnostic]:
         yield from _option_problems(kind, field, field, top=True)
         if found := _held_problem(program, kind, field.type, {kind}):
             yield Diagnostic(_span(field), f"`{kind}.{field.name}` {found[0]}", found[1])
+        elif _is_unheard(program, kind, field):
+            message = f"`{kind}.{field.name}` holds a `Sound`, which plays only in local state"
+            yield Diagnostic(_span(field), message, "make the field local, or hold the `Clip`")
+        else:
+            _answer_for_keys(program, field)
+
+
+def _answer_for_keys(program: Program, field: Field) -> None:
+    """Have a field blamed if a dict or a set in it turns out to have keys that cannot be hashed."""
+    for kind in _held_within(program, field.type):
+        if isinstance(kind, Class) and is_table(kind):
+            for each in kind.lineage():
+                closing.restorer_of(program, each, _span(field))
+
+
+def _is_unheard(program: Program, holder: Class, field: Field) -> bool:
+    if role_of(holder) == "event" or is_local(holder) or field.options.get("local"):
+        return False
+    return any(trait(kind, "plays") for kind in _held_within(program, field.type))
 
 
 def _span(field: Field, option: str = "") -> Span:
@@ -65,7 +84,7 @@ def _unsendable(program: Program, holder: Class, kind: Type) -> Problem | None:
         return None
     is_python = not holder.decl.home.dialect.declared
     if is_python and is_games_own(kind):
-        if not _reaches(program, kind, kind, set()):
+        if all(kind not in _held_within(program, each) for each in _held_by(program, kind)):
             return None
         fix = "send a flat list, whose items name each other by index"
         return f"cannot hold a `{kind}`, which can hold another `{kind}` without end", fix
@@ -76,13 +95,12 @@ def _unsendable(program: Program, holder: Class, kind: Type) -> Problem | None:
     return f"cannot hold a `{kind}`, since a command's values are checked one by one", fix
 
 
-def _reaches(program: Program, start: Type, goal: Type, seen: set[Type]) -> bool:
-    for kind in _held_by(program, start):
-        if kind not in seen:
-            seen.add(kind)
-            if kind is goal or _reaches(program, kind, goal, seen):
-                return True
-    return False
+def _held_within(program: Program, start: Type) -> list[Type]:
+    """List a type, and all that a value of it can hold at any depth."""
+    found = [start]
+    for kind in found:
+        found += [each for each in dict.fromkeys(_held_by(program, kind)) if each not in found]
+    return found
 
 
 def _unkeepable(holder: Class, kind: Type) -> Problem | None:

@@ -20,7 +20,7 @@ from tidemill.engine.core.marks import Effect
 LINKED_COST = 40
 ROUNDS_OF_A_LOOP = 16
 HIGHEST_COST = 1 << 16
-MARKS = ("needs_entity", "access", "starts_task")
+MARKS = ("needs_entity", "access", "starts_task", "for_a_frame")
 # Engine classes that authors know only by the name of their one instance.
 SINGLE_INSTANCES = {"Window": "Draw", "Display": "Screen", "FrameClock": "Frame"}
 ON_ORIGINS = ("read", "write", "lend", "escape")

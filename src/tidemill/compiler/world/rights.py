@@ -76,6 +76,7 @@ class Rights:
     summary: Summary
     targeted: frozenset[Type] = frozenset()  # Events that some handler needs an entity for.
     selected: frozenset[Type] = frozenset()  # Components that the routine's entity surely has.
+    runs_once: bool = False  # It is a start function.
 
     def problems(self) -> Iterator[Diagnostic]:
         blamed: set[tuple[object, int]] = set()
@@ -123,6 +124,9 @@ class Rights:
                 return Breach(f"read {self._spell(name)}", "read it in a view")
             case Fact("mark", ("starts_task", _, _)) if self.side in ("sample", "pure"):
                 return Breach("start a task")
+            case Fact("mark", ("for_a_frame", _, name)) if self.runs_once and self.side != "match":
+                deed = f"use {self._spell(name)} as it starts: the setting lasts for one frame"
+                return Breach(deed, "call it in a view, which runs every frame")
             case Fact("action", Action() as action):
                 return self._action(action)
             case Fact("reach", (how, kind)):

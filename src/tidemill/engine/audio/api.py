@@ -4,7 +4,7 @@ from typing import Any, overload
 
 from tidemill.engine.audio.clips import Clip
 from tidemill.engine.audio.score import BUSES, MOST_VOICES, Cue, audible, score
-from tidemill.engine.core.marks import Effect, effect
+from tidemill.engine.core.marks import Effect, effect, mark
 from tidemill.engine.core.raw import compiled_only
 from tidemill.engine.math.quaternions import quaternion, right
 from tidemill.engine.math.vectors import float2, float3
@@ -38,32 +38,38 @@ class Audio:
 
     @overload
     @staticmethod
+    @mark(for_a_frame=True)
     def set_listener(position: float2) -> None:
         score().listener = float3(position, 0)
         score().right = float3(1, 0, 0)
 
     @overload
     @staticmethod
+    @mark(for_a_frame=True)
     def set_listener(position: float3, rotation: quaternion) -> None:
         score().listener = position
         score().right = right(rotation)
 
     @staticmethod
+    @mark(for_a_frame=True)
     def set_listener(*arguments: Any, **options: Any) -> None:
         """Say where positioned sounds are heard from. The default is the origin, facing +z."""
         compiled_only()
 
     @staticmethod
+    @mark(for_a_frame=True)
     def set_falloff(near: float, far: float) -> None:
         """Make sounds fade from full at `near` to silent at `far`. The default is 1 to 50."""
         score().near = near if near > SMALLEST_NEAR else SMALLEST_NEAR
         score().far = far
 
     @staticmethod
+    @mark(for_a_frame=True)
     def set_volume(bus: int, volume: float) -> None:
         """Set the volume of one of 16 buses. Bus 0 is the master, which the others feed."""
-        if 0 <= bus < BUSES:
-            score().volumes[bus] = audible(volume)
+        if not 0 <= bus < BUSES:
+            raise ValueError("a bus is a number from 0 to 15")
+        score().volumes[bus] = audible(volume)
 
 
 def _shoot(clip: Clip, spatial: bool, position: float3, volume: float, pitch: float) -> None:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from os import PathLike
 from typing import Any
@@ -48,6 +48,7 @@ def loaded_clips() -> dict[int, Any]:
 
 
 @struct
+@mark(plays=True)
 @dataclass(unsafe_hash=True)
 class Sound:
     """A continuous sound. Keep one in local state, and it plays while `playing` is true."""
@@ -60,3 +61,10 @@ class Sound:
     spatial: bool = False  # It is heard from `position`.
     position: float3 | float2 = float3(0, 0, 0)
     bus: int = 0
+    _voice: int = field(  # See `continuity`.
+        default=0,
+        init=False,
+        repr=False,
+        compare=False,
+        metadata={"transient": True, "hidden": True},
+    )

@@ -53,8 +53,7 @@ def close_mixer(mixer: Mixer) -> None:
     """Free a mixer that no device is using, and the running context's score."""
     mixer.recordings.release()
     mixer.voices.release()
-    mixer.gatherer.holders.release()
-    mixer.gatherer.row.release()
+    mixer.gatherer.release()
     free(mixer)
     score().sounds.release()
     free(score())
@@ -81,7 +80,7 @@ def set_recording(
 @export
 def gather_sounds(mixer: Mixer) -> None:
     """Add the world's playing `Sound`s to the frame's score."""
-    mixer.gatherer.gather(score())
+    mixer.gatherer.gather(score().sounds)
 
 
 @export

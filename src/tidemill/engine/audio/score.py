@@ -21,7 +21,7 @@ LOUDEST = 1000.0
 class Cue:
     """What a voice should play."""
 
-    id: int  # Of a `Sound`'s field and entity, or 0 for a one-shot.
+    id: int  # The number of a `Sound`'s voice, or 0 for a one-shot.
     clip: int32
     volume: float
     pitch: float

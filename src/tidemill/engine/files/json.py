@@ -12,6 +12,7 @@ from tidemill.engine.core.reflect import (
     kind_of,
     part_default,
     part_names,
+    part_option,
     part_types,
     parts,
     refuse,
@@ -107,9 +108,10 @@ def _write_parts(out: TextBuilder, value: Any, depth: int) -> None:
     for index in unroll(range(len(parts(value)))):
         if kind_of(value) == Kind.TUPLE or trait(value, "vector"):
             out.write("," if index else "")
-        else:
+            _write(out, parts(value)[index], depth + 1)
+        elif part_option(value, index, "hidden") is not True:
             _write_name(out, "," if index else "", part_names(value)[index])
-        _write(out, parts(value)[index], depth + 1)
+            _write(out, parts(value)[index], depth + 1)
     out.write("]" if is_array else "}")
 
 

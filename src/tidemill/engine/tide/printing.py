@@ -8,6 +8,7 @@ from tidemill.engine.core.raw import Ptr
 from tidemill.engine.core.reflect import (
     Kind,
     TypeInfo,
+    cases,
     has_member,
     kind_of,
     part_names,
@@ -140,6 +141,9 @@ def write_value(builder: TextBuilder, value: Any, quoted: bool, letter: int, cou
     elif kind_of(value) == Kind.UNION or kind_of(value) == Kind.NULLABLE:
         if value is None:
             builder.write("null")
+        elif kind_of(value) == Kind.UNION:
+            for member in cases(value):
+                _write_inner(builder, member)
         else:
             _write_inner(builder, value)
     elif kind_of(value) == Kind.FIXED or kind_of(value) == Kind.CELL:
@@ -173,7 +177,7 @@ def _write_struct(builder: TextBuilder, value: Any) -> None:
     builder.write(type_name(value))
     separator = " { "
     for index in unroll(range(len(parts(value)))):
-        if part_option(value, index, "local") is not True:
+        if part_option(value, index, "transient") is not True:  # As a local field is.
             builder.write(separator)
             if trait(value, "own_names"):
                 builder.write(part_names(value)[index])
