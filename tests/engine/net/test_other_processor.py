@@ -14,6 +14,7 @@ from tidemill.compiler.build import build_object
 from tidemill.compiler.check import functions
 from tidemill.compiler.check.program import Program
 from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.codegen.llvm.float_mode import register_of
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.objects import ENTRY_PREFIX
 from tidemill.engine.core.numbers import uint8, uint64
@@ -72,6 +73,8 @@ PROCESSORS = {
     "x86_64": ("x86-64-v2", 1, 60, "4889c8 0f05 c3"),
     "aarch64": ("generic", 64, 93, "e80303aa 010000d4 c0035fd6"),
 }
+# Flushing to zero and rounding toward it, which the other processor is in as it enters the game.
+ODD_MODES = {"x86_64": 0xFFC0, "aarch64": 7 << 22}
 OTHER = "aarch64" if platform.machine() == "x86_64" else "x86_64"
 
 # All of the C library that the engine needs. Memory is never reused.
@@ -80,10 +83,12 @@ SYSTEM = """
 @syscall = internal constant SYSCALL, section ".text", align 4
 @used = internal global i64 0
 @context = internal global [1024 x i8] zeroinitializer, align 16
+INTRINSICS
 declare ptr @"DESCRIBE"(ptr)
 declare void @"PLAY"(ptr, ptr)
 
 define void @_start() "stackrealign" {
+  MEDDLE
   INITIALISE
   %game = call ptr @"DESCRIBE"(ptr @context)
   call void @"PLAY"(ptr @context, ptr %game)
@@ -155,6 +160,11 @@ def system_for(objects, target):
     initialisers = [ENTRY_PREFIX + built.initialiser for built in objects if built.initialiser]
     words = {"DESCRIBE": ENTRY_PREFIX + ENTRY, "PLAY": ENTRY_PREFIX + "play", "SYSCALL": syscall}
     words["INITIALISE"] = "\n".join(f'call void @"{name}"(ptr @context)' for name in initialisers)
+    register = register_of(target.triple)
+    words["MEDDLE"] = "\n".join([*register.read, *register.writing(ODD_MODES[OTHER])])
+    words["INTRINSICS"] = "\n".join(
+        f"declare {result} {name}({takes})" for name, (result, takes) in register.intrinsics.items()
+    )
     text = SYSTEM + "".join(f'declare void @"{name}"(ptr)\n' for name in initialisers)
     for word, value in (words | {"WRITE": str(write), "EXIT": str(leave)}).items():
         text = text.replace(word, value)
