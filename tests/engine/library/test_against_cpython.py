@@ -1,5 +1,7 @@
 """Compiled programs print what CPython prints."""
 
+import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,11 +11,26 @@ from tests.support import cpython_output_of, output_of
 
 PROGRAMS = sorted(Path(__file__).parent.glob("*/*.py"))
 
+# Compiled code keeps Python 3.11's messages. These are the ones that later versions reworded.
+REWORDED = [
+    ((3, 12), r"arg is an empty sequence", "iterable argument is empty"),
+    ((3, 14), r"integer (division or )?modulo by zero", "division by zero"),
+    ((3, 14), r"\w+ is not in list", "list.index(x): x not in list"),
+    ((3, 14), r"'\w+' is not in deque", "deque.remove(x): x not in deque"),
+]
+
+
+def in_this_pythons_words(output):
+    for version, old, new in REWORDED:
+        if sys.version_info >= version:
+            output = re.sub(old, new, output)
+    return output
+
 
 def assert_same_output(source):
     expected = cpython_output_of(source).splitlines()
     assert expected
-    assert output_of(source).splitlines() == expected
+    assert in_this_pythons_words(output_of(source)).splitlines() == expected
 
 
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
