@@ -27,7 +27,7 @@ def test_the_shell_passes_each_word_on_unchanged(tmp_path):
         ("tidemill[web]", '"tidemill[web]"'),
         ("R&D", '"R&D"'),
         ("a b\\", r'"a b\\"'),
-        ("%OS%", '""^%"OS"^%""'),
+        ("%OS%", '^%"OS"^%'),
         ('a"b', r'"a"\^""b"'),
     ],
 )

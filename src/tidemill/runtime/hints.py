@@ -4,6 +4,9 @@ import os
 import re
 import sys
 
+# Quotes do not hide these from cmd.exe, so they go outside, after a caret.
+_ESCAPES = {"%": "^%", '"': r'\^"'}
+
 
 def command_line(program: str, *arguments: str | os.PathLike[str]) -> str:
     """Return a command that runs one of this Python's programs, such as `tidemill` or `pip`.
@@ -25,10 +28,14 @@ def quote_for_cmd(word: str) -> str:
     """Quote a word that cmd.exe reads first, and then the C runtime of the program it starts."""
     if re.fullmatch(r"[\w+./:\\-]+", word):
         return word
-    # Backslashes are escapes only before a quote, and one follows each run that is doubled here.
-    word = re.sub(r'(\\+)(?=["%]|\Z)', r"\1\1", word)
-    # Quotes do not stop cmd.exe from reading `%` and `"`, so those go outside, after a caret.
-    return '"' + word.replace('"', r'"\^""').replace("%", '"^%"') + '"'
+    return "".join(map(_quote_part, re.findall(r'[%"]|[^%"]+', word) or [""]))
+
+
+def _quote_part(part: str) -> str:
+    if part in _ESCAPES:
+        return _ESCAPES[part]
+    # Backslashes are doubled before the closing quote, which they would otherwise escape.
+    return '"' + re.sub(r"(\\+)\Z", r"\1\1", part) + '"'
 
 
 def _real(folder: str) -> str:
