@@ -80,7 +80,16 @@ OF_VECTORS = [
     "quaternion.from_to_rotation(b, float3(0, 1, 0)).value.x",
     "float4x4.perspective_fov(u + 1.5, 1.5, 0.1, 9).c1.y",
 ]
-GROUPS = {"floats": OF_FLOATS, "doubles and ints": OF_DOUBLES_AND_INTS, "vectors": OF_VECTORS}
+OF_CONSTANTS = [
+    *("XS[j]", "BY_INT.get(j, 9.0)", "BY_INT[2 if x > 0 else -1]", "j in SOME", "(j, 1) in PAIRS"),
+    *("sum(BY_INT.values()) + x", "len(SOME) + x", "max(YS) + x", "x in YS"),
+]
+GROUPS = {
+    "floats": OF_FLOATS,
+    "doubles and ints": OF_DOUBLES_AND_INTS,
+    "vectors": OF_VECTORS,
+    "constants": OF_CONSTANTS,
+}
 
 ROWS = 24  # To a frag. lavapipe takes minutes to compile a frag that has them all.
 
@@ -88,6 +97,7 @@ GAME = f"""
 import math
 
 XS, YS = {XS}, {YS}
+BY_INT, SOME, PAIRS = {{2: 0.5, -1: 0.25}}, {{0, 3}}, {{(2, 1), (3, 0)}}
 SQUARE = [Vertex(float2(x, y)) for y in (-999, 999) for x in (-999, 999)]
 """
 FRAG = """

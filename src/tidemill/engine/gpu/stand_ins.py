@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from tidemill.engine.core.keys import same_item
+from tidemill.engine.core.tables import Table
 from tidemill.engine.draw import geometry
 from tidemill.engine.gpu import machine, maths, meshes, sampling
 from tidemill.engine.library import arithmetic, real_math, scalars, whole_math
@@ -16,6 +18,14 @@ def _of_a_float(function: Callable[[float], float]) -> Callable[[Any], float]:
         return function(float(x))
 
     return of_any_number
+
+
+def _position(table: Any, key: Any) -> int:
+    """Search a constant dict or set from its start, since its hashes take 64 bits."""
+    for position in range(table.entries.used):
+        if same_item(table.entries[position].key, key):
+            return position
+    return -1
 
 
 _ELEMENTARY: dict[str, Callable[..., float]] = {
@@ -44,6 +54,7 @@ STAND_INS: dict[object, Callable[..., Any]] = {
     scalars.round_integer: maths.round_integer,
     scalars._modular_product: maths.modular_product,
     whole_math.isqrt: maths.isqrt,
+    Table._position: _position,
     geometry.data_at: meshes.data_at,
     **{getattr(lookup, name): getattr(sampling, name) for name in _READS},
     cpu_sampling._texel: sampling.texel_of,

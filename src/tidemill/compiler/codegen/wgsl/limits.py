@@ -7,7 +7,7 @@ from tidemill.compiler.typed.types import Type
 CPU_ONLY = "text, a new container or a call into the engine"
 USUAL_FIX = "a shader computes with numbers, vectors, colours and structs, and reads constant lists"
 WIDTH_FIX = (
-    "its `int` and its `double` have 32 bits; mask with `0x7FFFFFFF`, and use `hash32` for chance"
+    "its `int` and its `double` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random`"
 )
 # The low 32 bits of these depend only on the low 32 bits of their operands.
 WRAPPING = ("add", "sub", "mul", "or", "xor")
