@@ -66,8 +66,8 @@ class _Hoister:
             return self._value(node.value, out)
         if isinstance(node, ir.Choose):
             result = ir.Local(node.type)
-            sides = ([ir.Assign(result, side)] for side in (node.chosen, node.other))
-            out += self.statements([ir.If(node.condition, *sides)])
+            chosen, other = ([ir.Assign(result, side)] for side in (node.chosen, node.other))
+            out += self.statements([ir.If(node.condition, chosen, other)])
             return result
         made: ir.Expr = self._in_order(node, out)  # type: ignore[assignment]
         if not is_wait(made):
