@@ -1,76 +1,22 @@
-"""Recording a machine's matches to a file, and playing one back."""
+"""Playing back a recorded match."""
 
 import ctypes
 import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tidemill.engine.replay import playing, recording
+from tidemill.engine.replay import playing
 from tidemill.runtime.game import Game
 from tidemill.runtime.inspection import Inspection
 from tidemill.runtime.library import Failure
 from tidemill.runtime.mirror import mirror
-from tidemill.runtime.problems import Problem, say, writing_to
-from tidemill.runtime.replay_file import Recording, Source, block, head, read_recording
+from tidemill.runtime.problems import Problem, say
+from tidemill.runtime.replay_file import Recording, Source, read_recording
 from tidemill.runtime.threads import GameThread
 from tidemill.runtime.workers import Workers, usable_cores
 
-if TYPE_CHECKING:
-    from tidemill.runtime.machine import Machine
-
-FRAMES_BETWEEN_WRITES = 30
 TO_THE_END = 1 << 62
-
-
-class ReplayWriter:
-    """The service that records. A reload that changes the match's code starts the file again."""
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-        with writing_to(path):
-            self._file = open(path, "wb")
-        self._build: int | None = None  # The simulation ID that the file's head names.
-
-    def follow(self, machine: "Machine") -> None:
-        """Record a machine that has not launched, until it closes."""
-        self._machine = machine
-        self._address = machine.thread.call(recording.open_recorder)
-        self._out = mirror(recording.Recorder).from_address(self._address).out
-        machine.closing.callback(self._let_go)
-
-    def before_frame(self, frame: int) -> None:
-        pass
-
-    def after_frame(self, frame: int) -> None:
-        if self._out.count and (frame % FRAMES_BETWEEN_WRITES == 0 or self._build is None):
-            self._write()
-
-    def _write(self) -> None:
-        game = self._machine.game
-        with writing_to(self._path):
-            if self._build != game.simulation_id:
-                if self._build is not None:
-                    self._file.seek(0)
-                    self._file.truncate()
-                self._build = game.simulation_id
-                self._file.write(head(game, self._machine.thread.runner.player))
-            if self._out.count:
-                self._file.write(block(ctypes.string_at(self._out.items, self._out.count)))
-                self._out.count = 0
-            self._file.flush()
-
-    def _let_go(self) -> None:
-        self._machine.thread.call(recording.finish_recording, self._address)
-        try:
-            self._write()
-        finally:
-            self._machine.thread.call(recording.close_recorder, self._address)
-
-    def close(self) -> None:
-        """End the file, once the last machine has closed."""
-        with writing_to(self._path), self._file:
-            self._file.write(block(b""))
 
 
 class Tape:

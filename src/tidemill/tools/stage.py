@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from tidemill.platform.network.base import BaseNetwork
     from tidemill.platform.network.online import Wires
     from tidemill.runtime.keepsake import Keepsake
-    from tidemill.runtime.replays import ReplayWriter, Tape
+    from tidemill.runtime.replay_writer import ReplayWriter
+    from tidemill.runtime.replays import Tape
     from tidemill.runtime.stats import StatsDrawer
 
 
@@ -57,9 +58,9 @@ class Stage:
         self._profiler: ProfilerPanel | None = None
         self._writer: ReplayWriter | None = None
         if options.save_replay:
-            from tidemill.runtime import replays
+            from tidemill.runtime import replay_writer
 
-            self._writer = replays.ReplayWriter(options.save_replay)
+            self._writer = replay_writer.ReplayWriter(options.save_replay)
 
     @property
     def machine(self) -> Machine:

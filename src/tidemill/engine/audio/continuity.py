@@ -9,7 +9,7 @@ from tidemill.engine.audio.clips import Sound
 from tidemill.engine.core.buffer import Buffer
 from tidemill.engine.core.marks import inline, record
 from tidemill.engine.core.raw import Bytes, Ptr
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.state.addresses import AddressMap
 
 

@@ -10,7 +10,7 @@ from tidemill.engine.core.numbers import uint8
 from tidemill.engine.core.raw import Bytes, Ptr, bit_cast, copy_bytes
 from tidemill.engine.core.reflect import Container, Kind, type_info
 from tidemill.engine.library.deques import Deque
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.vectors import float2, float3
 from tidemill.engine.state.addresses import AddressMap
 from tidemill.engine.state.shapes import Info, as_array, info_of, is_address

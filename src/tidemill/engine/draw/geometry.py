@@ -4,9 +4,9 @@ from tidemill.engine.core.byte_runs import hash_bytes, scramble
 from tidemill.engine.core.machine import greatest
 from tidemill.engine.core.marks import record
 from tidemill.engine.core.numbers import int32, uint8, uint64
-from tidemill.engine.core.raw import Bytes, Ptr, code_of, copy_bytes
+from tidemill.engine.core.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.draw.affine import Affine, scaling
-from tidemill.engine.draw.mesh_list import MeshDraw, Prepare, Shade
+from tidemill.engine.draw.mesh_list import MeshDraw
 from tidemill.engine.draw.modes import Cull, Depth
 from tidemill.engine.draw.pen import Pen
 from tidemill.engine.draw.quads import Work
@@ -17,8 +17,6 @@ from tidemill.engine.math.algebra import mul
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.matrices import determinant, float4x4
 from tidemill.engine.math.vectors import float2, float4
-from tidemill.engine.raster.clipping import deal_meshes
-from tidemill.engine.raster.triangles import paint_triangle
 
 MOST_VERTICES = 1 << 24
 MOST_DRAWS = 1 << 22
@@ -117,19 +115,6 @@ def geometry_of(vertices: Run, indices: Run) -> int:
             triangle[corner] = vertex
         geometry.indices.count += 3 if is_sound else 0
     return index
-
-
-def program_of(key: int, prepare: Prepare, shade: Shade, corner_size: int, outputs: int) -> int:
-    """Return the index of a program, which is added the first time that a frame uses it."""
-    meshes = draw_list().meshes
-    for index in range(meshes.programs.count):
-        if meshes.programs[index].key == key:
-            return index
-    meshes.deal, meshes.paint = code_of(deal_meshes), code_of(paint_triangle)
-    program = meshes.programs.extend(1)[0]
-    program.key, program.prepare, program.shade = key, prepare, shade
-    program.corner_size, program.outputs = corner_size, outputs
-    return meshes.programs.count - 1
 
 
 def reserve_data(size: int) -> int:

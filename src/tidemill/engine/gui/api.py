@@ -19,7 +19,7 @@ from tidemill.engine.gui.frame import EVERYWHERE, gui
 from tidemill.engine.gui.state import Claim, Role
 from tidemill.engine.gui.theme import GUITheme, sound_theme
 from tidemill.engine.math.color import Color
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float3, float4
 

@@ -11,7 +11,7 @@ from tidemill.engine.gui.metrics import across, fitted, in_cells, line_height, o
 from tidemill.engine.gui.paint import blend, layer
 from tidemill.engine.gui.state import Gui, Role, Viewport, inset, intersection
 from tidemill.engine.gui.theme import LARGEST, within
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
 

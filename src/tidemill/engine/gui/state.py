@@ -13,7 +13,7 @@ from tidemill.engine.devices.strokes import Stroke
 from tidemill.engine.gui.editor import Editor
 from tidemill.engine.gui.memory import Note, Notes
 from tidemill.engine.gui.theme import GUITheme
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
 

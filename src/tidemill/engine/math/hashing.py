@@ -3,11 +3,11 @@
 from typing import Any
 
 from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import double, int32, uint32
+from tidemill.engine.core.numbers import double, int32, uint32, uint64
 from tidemill.engine.core.reflect import unroll
 from tidemill.engine.math.functions import lanes_of
 from tidemill.engine.math.lanewise import lanewise_bits
-from tidemill.engine.math.precision import double_bits, float_bits, float_from_bits
+from tidemill.engine.math.precision import double_bits, float_bits, float_from_bits, signed
 from tidemill.engine.math.vector_base import Vector
 
 PRIME1, PRIME2, PRIME3, PRIME4, PRIME5 = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F, 0x165667B1
@@ -61,3 +61,12 @@ def hash32(value: Any) -> int32:
     if isinstance(value, float):
         return xxhash((float_bits(value),))
     return xxhash((value,)) if value == int32(value) else xxhash((value, value >> 32))
+
+
+@inline
+def mix(seed: int) -> int:
+    """Scatter a seed into a state that is never 0, by one step of SplitMix64."""
+    z = uint64(uint64(seed) + 0x9E3779B97F4A7C15)
+    z = uint64((z ^ z >> 30) * 0xBF58476D1CE4E5B9)
+    z = uint64((z ^ z >> 27) * 0x94D049BB133111EB)
+    return signed(z ^ z >> 31) if z != 0 else 1

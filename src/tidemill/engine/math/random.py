@@ -10,6 +10,7 @@ from tidemill.engine.core.marks import Effect, effect, inline, mark, record
 from tidemill.engine.core.numbers import int32, uint32, uint64
 from tidemill.engine.core.raw import address_of
 from tidemill.engine.math.functions import TAU, direction, sqrt
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.precision import float_bits, float_from_bits, rounded, signed, single
 from tidemill.engine.math.quaternions import quaternion
 from tidemill.engine.math.vectors import float2, float3
@@ -24,15 +25,6 @@ MULTIPLIER = 6364136223846793005
 INCREMENT = 1442695040888963407
 UNIT_SQUARE = float2(1.0)
 UNIT_CUBE = float3(1.0)
-
-
-@inline
-def mix(seed: int) -> int:
-    """Scatter a seed into a state that is never 0, by one step of SplitMix64."""
-    z = uint64(uint64(seed) + 0x9E3779B97F4A7C15)
-    z = uint64((z ^ z >> 30) * 0xBF58476D1CE4E5B9)
-    z = uint64((z ^ z >> 27) * 0x94D049BB133111EB)
-    return signed(z ^ z >> 31) if z != 0 else 1
 
 
 @inline

@@ -13,15 +13,8 @@ from tidemill.engine.draw.pen import BRIGHTEST, lanes_of, premultiplied
 from tidemill.engine.draw.quads import NO_COLOR
 from tidemill.engine.math.vectors import float2
 from tidemill.engine.raster.bands import Band, bytes_where
-from tidemill.engine.raster.pixels import (
-    JOINED,
-    WHOLE,
-    blend_pixel,
-    over,
-    passes_stencil,
-    repeated,
-    unit,
-)
+from tidemill.engine.raster.output_merger import blend_pixel, passes_stencil
+from tidemill.engine.raster.pixels import JOINED, WHOLE, over, repeated, unit
 from tidemill.engine.raster.sampling import sample, sample_levels, source_of
 from tidemill.engine.raster.slopes import Slopes
 

@@ -7,7 +7,8 @@ from tidemill.engine.draw.atlas import WIDTH
 from tidemill.engine.draw.coverage import form_of, own_axes
 from tidemill.engine.draw.quads import Area, Quad
 from tidemill.engine.raster.bands import Band, live_bytes
-from tidemill.engine.raster.pixels import over, put_pixel, repeated, scaled
+from tidemill.engine.raster.output_merger import put_pixel
+from tidemill.engine.raster.pixels import over, repeated, scaled
 from tidemill.engine.raster.shapes import light_of
 from tidemill.engine.raster.spans import box_strips
 

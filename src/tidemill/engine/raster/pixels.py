@@ -1,4 +1,4 @@
-"""Blending. Four byte pixels at a time for the common modes, and one at a time for any."""
+"""Arithmetic on pixels: packing and unpacking them, and blending four at a time."""
 
 from typing import Any
 
@@ -16,10 +16,7 @@ from tidemill.engine.core.machine import greatest, least
 from tidemill.engine.core.marks import inline
 from tidemill.engine.core.numbers import uint32
 from tidemill.engine.core.raw import Ptr, bit_cast
-from tidemill.engine.draw.modes import Blend, Format, StencilOp, StencilTest
 from tidemill.engine.draw.pen import FIXED
-from tidemill.engine.draw.quads import NO_COLOR
-from tidemill.engine.raster.bands import Band
 
 WHOLE = 8388608.0  # Adding it rounds a small float into its own low bits.
 SECOND_BYTES = tuple(lane & ~3 | 1 for lane in range(16))
@@ -101,67 +98,3 @@ def fill_groups(first: Ptr[u8x16], count: int, ink: uint32, covered: uint32) -> 
     elif ink != 0:
         for index in range(count):
             first[index] = over(first[index], source, channels)
-
-
-def passes_stencil(band: Band, index: int) -> bool:
-    """Test a pixel's stored number, and update it if the pixel is to be drawn."""
-    value, stored = band.batch.stencil_value, band.target.stencil[index]
-    test, op = band.batch.stencil_test, band.batch.stencil_op
-    # Each test after ALWAYS is a set of outcomes, with a bit for less, equal and greater.
-    outcome = 1 if value < stored else 2 if value == stored else 4
-    if test != StencilTest.ALWAYS and (int(test) - 1) & outcome == 0:
-        return False
-    if op == StencilOp.REPLACE:
-        stored = value
-    elif op == StencilOp.INCREMENT:
-        stored = least(stored + 1, 255)
-    elif op == StencilOp.DECREMENT:
-        stored = greatest(stored - 1, 0)
-    elif op == StencilOp.ZERO:
-        stored = 0
-    elif op == StencilOp.INVERT:
-        stored = 255 - stored
-    band.target.stencil[index] = stored
-    return True
-
-
-@inline
-def _blended(mode: Blend, under: f32x4, source: f32x4, coverage: float) -> f32x4:
-    alpha = source[3]
-    if mode == Blend.REPLACE:
-        return source + under * (1.0 - coverage)
-    if mode == Blend.ADD:
-        return source + under * f32x4(1.0, 1.0, 1.0, 1.0 - alpha)
-    if mode == Blend.MULTIPLY:
-        return under * (source + (1.0 - alpha))
-    return source + under * (1.0 - alpha)
-
-
-@inline
-def blend_pixel(band: Band, index: int, source: f32x4, coverage: float) -> None:
-    """Blend a premultiplied colour, which is already times its coverage, in any mode and format."""
-    mode = band.batch.blend
-    if band.batch.output == NO_COLOR:
-        return
-    if band.target.format == Format.RGBA16F:
-        wide = band.target.pixels.cast(f32x4) + index
-        wide[0] = _blended(mode, wide[0], source, coverage)
-    else:
-        place = band.target.pixels.cast(uint32) + index
-        ink = ink_of(_blended(mode, floats_of(place[0]), source, coverage))
-        place[0] = ink | 0xFF000000 if band.is_window else ink
-
-
-@inline
-def put_pixel(band: Band, index: int, source: f32x4, coverage: float) -> None:
-    if not band.has_stencil or passes_stencil(band, index):
-        blend_pixel(band, index, source, coverage)
-
-
-def put_group(
-    band: Band, index: int, red: f32x4, green: f32x4, blue: f32x4, alpha: f32x4, coverage: f32x4
-) -> None:
-    for lane in range(4):
-        if coverage[lane] > 0.0:
-            source = f32x4(red[lane], green[lane], blue[lane], alpha[lane])
-            put_pixel(band, index + lane, source, coverage[lane])

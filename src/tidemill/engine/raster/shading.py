@@ -13,7 +13,6 @@ from tidemill.engine.core.reflect import (
     type_info,
 )
 from tidemill.engine.draw.calling import call_shader, color_of, outputs_of, place_of
-from tidemill.engine.draw.geometry import program_of
 from tidemill.engine.draw.inputs import (
     captured_size,
     passed_on_by,
@@ -25,6 +24,7 @@ from tidemill.engine.draw.recording import draw_list
 from tidemill.engine.draw.vertices import Pixel
 from tidemill.engine.math.matrices import apply
 from tidemill.engine.math.vectors import float2, float4
+from tidemill.engine.raster.clipping import deal_meshes
 from tidemill.engine.raster.fragments import (
     PLAIN_CORNER,
     VARYINGS,
@@ -32,6 +32,7 @@ from tidemill.engine.raster.fragments import (
     brightest_of,
     group_of,
 )
+from tidemill.engine.raster.triangles import paint_triangle
 
 S = TypeVar("S", bound=tuple[Any, Any, Any, Any])
 
@@ -137,3 +138,16 @@ def _shade(stages: Any, run: Fragments) -> None:
         else:
             color = color_of(result, item, draw, output)
             run.colors[index] = premultiplied(lanes_of(color) * tint, brightest)
+
+
+def program_of(key: int, prepare: Prepare, shade: Shade, corner_size: int, outputs: int) -> int:
+    """Return the index of a program, which is added the first time that a frame uses it."""
+    meshes = draw_list().meshes
+    for index in range(meshes.programs.count):
+        if meshes.programs[index].key == key:
+            return index
+    meshes.deal, meshes.paint = code_of(deal_meshes), code_of(paint_triangle)
+    program = meshes.programs.extend(1)[0]
+    program.key, program.prepare, program.shade = key, prepare, shade
+    program.corner_size, program.outputs = corner_size, outputs
+    return meshes.programs.count - 1

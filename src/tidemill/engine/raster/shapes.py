@@ -18,14 +18,13 @@ from tidemill.engine.draw.coverage import (
 from tidemill.engine.draw.pen import FIXED
 from tidemill.engine.draw.quads import Area, Look, Quad
 from tidemill.engine.raster.bands import Band, centers_from, live_bytes
+from tidemill.engine.raster.output_merger import put_group, put_pixel
 from tidemill.engine.raster.pixels import (
     fill_groups,
     floats_of,
     ink_of,
     over,
     packed,
-    put_group,
-    put_pixel,
     repeated,
     scaled,
     spread,

@@ -12,7 +12,8 @@ from tidemill.engine.draw.modes import Filter, Wrap
 from tidemill.engine.draw.quads import Area, Quad
 from tidemill.engine.math.vectors import float2
 from tidemill.engine.raster.bands import Band, centers_from, live_bytes
-from tidemill.engine.raster.pixels import over, put_pixel, repeated, scaled, unit
+from tidemill.engine.raster.output_merger import put_pixel
+from tidemill.engine.raster.pixels import over, repeated, scaled, unit
 from tidemill.engine.raster.sampling import (
     SUBTEXELS,
     Source,

@@ -24,16 +24,8 @@ from tidemill.engine.core.scratch import (
 )
 from tidemill.engine.core.utf8 import from_terminated
 from tidemill.engine.state.addresses import AddressMap
-from tidemill.engine.state.heap import (
-    Heap,
-    Segment,
-    cached_digest,
-    caches_digest,
-    find_segment,
-    heap_of,
-    size_in_heap,
-    size_in_use,
-)
+from tidemill.engine.state.cell_sizes import cached_digest, caches_digest, size_in_heap, size_in_use
+from tidemill.engine.state.heap import Heap, Segment, find_segment, heap_of
 from tidemill.engine.state.ledger import release_ledger
 from tidemill.engine.state.shapes import Info, cell_places, info_of, item_places
 from tidemill.engine.world.info import ComponentInfo

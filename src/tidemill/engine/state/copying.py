@@ -6,7 +6,7 @@ from tidemill.engine.core.header import CONSTANT, Header
 from tidemill.engine.core.marks import record
 from tidemill.engine.core.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.state.addresses import AddressMap
-from tidemill.engine.state.heap import size_in_heap, size_in_use
+from tidemill.engine.state.cell_sizes import size_in_heap, size_in_use
 from tidemill.engine.state.shapes import Info, cell_places, info_of, item_places
 
 

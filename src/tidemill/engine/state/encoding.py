@@ -21,8 +21,8 @@ from tidemill.engine.core.reflect import Kind
 from tidemill.engine.core.scratch import MEMORY_LIMIT, too_large
 from tidemill.engine.core.text import Text, byte_size, data_of, is_wide
 from tidemill.engine.state.addresses import AddressMap
+from tidemill.engine.state.cell_sizes import LARGE_ARRAY, cached_digest
 from tidemill.engine.state.digest import DOUBLE_NAN, FLOAT_NAN, digest_of
-from tidemill.engine.state.heap import LARGE_ARRAY, cached_digest
 from tidemill.engine.state.shapes import (
     Info,
     Packing,

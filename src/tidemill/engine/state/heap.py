@@ -4,15 +4,11 @@ from tidemill.engine.core.buffer import Buffer, allocate_native
 from tidemill.engine.core.cells import LOCAL, MATCH
 from tidemill.engine.core.machine import greatest, unlikely
 from tidemill.engine.core.marks import cold, inline, native, record
-from tidemill.engine.core.numbers import uint64
-from tidemill.engine.core.raw import Bytes, Ptr, bit_cast, host_free, size_of
-from tidemill.engine.core.reflect import Kind
-from tidemill.engine.state.shapes import as_array, has_cells, info_of
+from tidemill.engine.core.raw import Bytes, bit_cast, host_free
 from tidemill.engine.world.state import WorldState
 
 PAGE_SIZE = 1 << 13
 SMALLEST_SEGMENT = 1 << 16
-LARGE_ARRAY = 256  # From this many bytes, a plain array ends in a word that caches its digest.
 
 
 @record
@@ -100,35 +96,3 @@ def _give_heap(world: WorldState) -> None:
     heap = Heap()
     heap.owner = LOCAL if world.local else MATCH
     world.heap = bit_cast(Bytes, heap)
-
-
-@inline
-def caches_digest(array: Bytes) -> bool:
-    """Say whether an array, once it is in a heap, ends in a word for its digest."""
-    item = info_of(array)[0].item
-    return as_array(array).capacity * item[0].size >= LARGE_ARRAY and not has_cells(item)
-
-
-@inline
-def size_in_use(cell: Bytes) -> int:
-    """Return how many of a cell's bytes mean anything."""
-    info = info_of(cell)[0]
-    items = as_array(cell).used * info.item[0].size if info.kind == Kind.ARRAY else 0
-    return info.cell_size + items
-
-
-@inline
-def size_in_heap(cell: Bytes) -> int:
-    """Return the bytes that a cell takes in a heap."""
-    info = info_of(cell)
-    size = info[0].cell_size
-    if info[0].kind == Kind.ARRAY:
-        size += as_array(cell).capacity * info[0].item[0].size
-        size += size_of(uint64) if caches_digest(cell) else 0
-    return (size + 7) & ~7
-
-
-@inline
-def cached_digest(array: Bytes) -> Ptr[uint64]:
-    """Return the word for a large array's digest, which is 0 after each write."""
-    return (array + size_in_heap(array)).cast(uint64) - 1

@@ -9,15 +9,9 @@ from tidemill.engine.core.marks import export
 from tidemill.engine.core.numbers import int32, uint8
 from tidemill.engine.core.raw import Bytes, Ptr, fill_bytes
 from tidemill.engine.core.scratch import scratch_in_use
+from tidemill.engine.state.cell_sizes import size_in_heap
 from tidemill.engine.state.collector import collect, settle
-from tidemill.engine.state.heap import (
-    PAGE_SIZE,
-    Heap,
-    Segment,
-    find_segment,
-    heap_of,
-    size_in_heap,
-)
+from tidemill.engine.state.heap import PAGE_SIZE, Heap, Segment, find_segment, heap_of
 from tidemill.engine.state.ledger import Ledger, review
 from tidemill.engine.state.shapes import cell_places, item_places
 from tidemill.engine.state.snapshots import Snapshot

@@ -5,7 +5,7 @@ from tidemill.engine.core.marks import export, inline, native, record
 from tidemill.engine.core.numbers import double, int8, int16, int32, uint8, uint16, uint32
 from tidemill.engine.core.raw import Bytes, Ptr, free, size_of
 from tidemill.engine.core.reflect import Kind
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.world.host import run_ticks
 from tidemill.engine.world.info import INPUT, OWNER
 from tidemill.engine.world.lifecycle import free_world, new_match

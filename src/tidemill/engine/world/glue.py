@@ -4,7 +4,7 @@ from tidemill.engine.core.context import context
 from tidemill.engine.core.marks import inline
 from tidemill.engine.core.numbers import uint64
 from tidemill.engine.core.raw import Bytes, bit_cast
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.world.info import Routine
 from tidemill.engine.world.runner import Runner, runner
 from tidemill.engine.world.state import SINGLETONS, WorldState

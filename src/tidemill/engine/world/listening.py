@@ -18,7 +18,7 @@ from tidemill.engine.core.raw import (
     move_bytes,
     size_of,
 )
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.world.dispatch import begin_routine
 from tidemill.engine.world.info import HIDDEN, SHOWN, EventInfo, Leaf, Routine
 from tidemill.engine.world.runner import Runner, runner

@@ -9,7 +9,7 @@ from tidemill.engine.core.machine import least, unlikely
 from tidemill.engine.core.marks import inline
 from tidemill.engine.core.numbers import int32
 from tidemill.engine.core.raw import Bytes, prefetch
-from tidemill.engine.math.random import mix
+from tidemill.engine.math.hashing import mix
 from tidemill.engine.world.history import begin_rows, keeps_history, note_departure
 from tidemill.engine.world.info import Bundle, ComponentInfo
 from tidemill.engine.world.moving import BATCH, admit, close_gaps, scatter, vacate
