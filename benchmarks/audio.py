@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 
 import tidemill
-from benchmarks.harness import Figure, duration, race, report
+from benchmarks.support.harness import Figure, duration, race, report
 from tidemill import Clip, Frame, Random, Sound, component, direction, spawn, start, view
 from tidemill.platform.audio import FRAMES_A_STEP, Mixing
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 
 VOICES = 256
 NOISE = np.random.default_rng(1).uniform(-0.05, 0.05, (10 * 44100, 2))

@@ -6,8 +6,8 @@ import math
 import skia
 
 from benchmarks.games.figures import PALETTE, Look, Scatter
-from benchmarks.harness import race, report, speedup
-from benchmarks.painters import pygame, pygame_frames, skia_frames, tidemill_frames, turned
+from benchmarks.support.harness import race, report, speedup
+from benchmarks.support.painters import pygame, pygame_frames, skia_frames, tidemill_frames, turned
 from tidemill.platform.fonts import BUNDLED
 
 

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import tidemill
-from benchmarks.harness import Figure, duration, race, report, seconds, speedup
+from benchmarks.support.harness import Figure, duration, race, report, seconds, speedup
 
 SHAPES = Path(__file__).with_name("games") / "shapes.py"
 WORKLOADS = {
@@ -73,7 +73,7 @@ print(resident() - before)
 
 
 def shapes() -> Iterator[Figure]:
-    from benchmarks import ecs_peer
+    from benchmarks.support import ecs_peer
 
     game = tidemill.load(SHAPES)
     taken = seconds(game.match(threads=1).step)

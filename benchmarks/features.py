@@ -15,16 +15,16 @@ from PIL import Image
 
 import tidemill
 from benchmarks.games import chores
-from benchmarks.harness import Figure, duration, race, report, speedup
 from benchmarks.programs import with_tidemill
+from benchmarks.support.harness import Figure, duration, race, report, speedup
 from tests.platform.test_tiled import tmj
 from tests.player import Player
 from tests.sessions import Party
-from tidemill.platform.images import read_image
-from tidemill.platform.tiled import read_map
-from tidemill.runtime.files import DataFolder
-from tidemill.runtime.inspection import Inspection
-from tidemill.runtime.match import store
+from tidemill.platform.assets.images import read_image
+from tidemill.platform.assets.tiled import read_map
+from tidemill.runtime.match.inspection import Inspection
+from tidemill.runtime.match.match import store
+from tidemill.runtime.services.files import DataFolder
 
 Work = Callable[[], object]
 

@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Figure, report, seconds
-from benchmarks.processes import TIDEMILL, cpu_seconds
+from benchmarks.support.harness import Figure, report, seconds
+from benchmarks.support.processes import TIDEMILL, cpu_seconds
 
 MENU = """
 from tidemill import Anchor, GUILayout, settings, view

@@ -15,11 +15,11 @@ from PIL import Image
 
 import tidemill
 from benchmarks.games.figures import ART, HEIGHT, MOST, STARTS, WIDTH
-from benchmarks.harness import Figure, report, speedup
+from benchmarks.support.harness import Figure, report, speedup
 from tidemill.platform.gpu.renderer import open_renderer
-from tidemill.runtime import events
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 
 os.environ["ARCADE_HEADLESS"] = "1"
 import arcade

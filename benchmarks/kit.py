@@ -12,9 +12,9 @@ import tcod.path
 from scipy.spatial import cKDTree
 
 import tidemill
-from benchmarks import kit_games
-from benchmarks.harness import Figure, race, report, speedup
-from benchmarks.kit_games import Begin, Work
+from benchmarks.games import kit
+from benchmarks.games.kit import Begin, Work
+from benchmarks.support.harness import Figure, race, report, speedup
 
 
 def begun(game: Any, work: Work, size: int, diagonal: bool = False) -> Any:
@@ -27,7 +27,7 @@ def begun(game: Any, work: Work, size: int, diagonal: bool = False) -> Any:
 def tree_pairs(points: Any) -> int:
     """Use SciPy's quickest settings for a tree that is built to be searched once."""
     tree = cKDTree(points, balanced_tree=False, compact_nodes=False)
-    return len(tree.query_pairs(kit_games.RADIUS, output_type="ndarray"))
+    return len(tree.query_pairs(kit.RADIUS, output_type="ndarray"))
 
 
 def neighbours(game: Any) -> Iterator[Figure]:
@@ -63,8 +63,8 @@ def tcod_field(costs: Any, diagonal: bool) -> Any:
 
 
 def routes(game: Any) -> Iterator[Figure]:
-    for size, diagonal in itertools.product((64, kit_games.LARGEST), (False, True)):
-        costs = kit_games.COSTS.reshape(kit_games.LARGEST, -1)[:size, :size].copy()
+    for size, diagonal in itertools.product((64, kit.LARGEST), (False, True)):
+        costs = kit.COSTS.reshape(kit.LARGEST, -1)[:size, :size].copy()
         grid = f"{size:,} x {size:,}, {8 if diagonal else 4} ways"
         path, field = (begun(game, work, size, diagonal) for work in (Work.PATH, Work.FIELD))
         assert path.singleton("Job").answer == field.singleton("Job").answer
@@ -82,7 +82,7 @@ def pymunk_level(count: int) -> Any:
     """Drive boxes over the same level, merged into long walls. Like ours, they pass each other."""
     space = pymunk.Space()
     space.gravity = (0, -37.5)
-    width = kit_games.LEVEL_WIDTH
+    width = kit.LEVEL_WIDTH
     blocks = [pymunk.BB(x, 1, x + 1, 2) for x in range(15, width - 1, 15)]
     for block in [
         pymunk.BB(0, 0, width, 1),
@@ -113,7 +113,7 @@ def bodies(game: Any) -> Iterator[Figure]:
 
 
 def figures() -> Iterator[Figure]:
-    game = tidemill.load(kit_games)
+    game = tidemill.load(kit)
     return itertools.chain(neighbours(game), routes(game), bodies(game))
 
 

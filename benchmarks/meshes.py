@@ -6,7 +6,7 @@ import wgpu
 import tidemill
 from benchmarks.games import terrain
 from benchmarks.games.figures import ART, HEIGHT, WIDTH
-from benchmarks.harness import Figure, race, report, speedup
+from benchmarks.support.harness import Figure, race, report, speedup
 
 SHADERS = """
 @group(0) @binding(0) var image: texture_2d<f32>;

@@ -14,18 +14,18 @@ from typing import Any
 import xxhash
 
 import tidemill
-from benchmarks.harness import Figure, duration, report
+from benchmarks.support.harness import Figure, duration, report
 from tests.sessions import AWFUL, VIEWPORT, Party, mash
 from tidemill.engine.net import driver
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.engine.net.requests import Wish
 from tidemill.platform.network.addresses import Address
+from tidemill.platform.network.certificates import make_identity
 from tidemill.platform.network.conditions import Conditions
 from tidemill.platform.network.dedicated import Matches
 from tidemill.platform.network.endpoint import Endpoint, host_configuration
-from tidemill.platform.network.identity import make_identity
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.session import Notice, Station
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.match.session import Notice, Station
 
 SWARM = Path(__file__).parent / "games" / "swarm.py"
 TAG = Path(tidemill.__file__).parent / "examples" / "tag.py"

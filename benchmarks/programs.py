@@ -16,9 +16,9 @@ from pathlib import Path
 import mypy.version
 import platformdirs
 
-from benchmarks.harness import Figure, race, report, speedup
+from benchmarks.support.harness import Figure, race, report, speedup
 from tests.support import compile_functions
-from tidemill.engine.core import scratch
+from tidemill.engine.core.memory import scratch
 
 SOURCES = Path(__file__).with_name("workloads")
 SIZES = {

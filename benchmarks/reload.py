@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.harness import Figure, report, speedup
+from benchmarks.support.harness import Figure, report, speedup
 from tidemill.tools.commands.examples import examples
 
 ROUNDS = 5

@@ -5,8 +5,8 @@ import itertools
 import skia
 
 from benchmarks.games.figures import ART, Look, Pave, Scatter
-from benchmarks.harness import Figure, duration, race, report, speedup
-from benchmarks.painters import (
+from benchmarks.support.harness import Figure, duration, race, report, speedup
+from benchmarks.support.painters import (
     pygame,
     pygame_frames,
     pygame_screen,

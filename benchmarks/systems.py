@@ -13,7 +13,7 @@ import numpy as np
 from numba import float32, njit, uint64
 
 import tidemill
-from benchmarks.harness import Figure, race, report, speedup
+from benchmarks.support.harness import Figure, race, report, speedup
 
 GAME = Path(__file__).parent / "games" / "rules.py"
 COUNT = 100_000

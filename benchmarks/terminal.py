@@ -14,13 +14,13 @@ from typing import NamedTuple
 import numpy as np
 
 import tidemill
-from benchmarks.harness import Figure, duration, race, report, speedup
-from benchmarks.processes import TIDEMILL, cpu_seconds
-from tidemill.platform.terminal.abilities import Abilities
-from tidemill.platform.terminal.frames import BEGIN_UPDATE, FrameEncoder
-from tidemill.platform.terminal.layout import lay_out
+from benchmarks.support.harness import Figure, duration, race, report, speedup
+from benchmarks.support.processes import TIDEMILL, cpu_seconds
+from tidemill.platform.terminal.capabilities import Abilities
+from tidemill.platform.terminal.frame_encoder import BEGIN_UPDATE, FrameEncoder
+from tidemill.platform.terminal.geometry import lay_out
 from tidemill.tools.commands.examples import examples
-from tidemill.tools.play_flags import TERMINAL_MODES
+from tidemill.tools.options.play_flags import TERMINAL_MODES
 
 CELLS = (160, 50)
 RATIOS = {"blocks": 30, "quadrants": 5, "braille": 5, "sixel": 5}

@@ -3,7 +3,7 @@
 import gymnasium
 import numpy as np
 
-from benchmarks.harness import race, report, speedup
+from benchmarks.support.harness import race, report, speedup
 from tidemill.examples import cartpole
 from tidemill.gym import Task, VectorEnv
 

@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import tidemill
-from benchmarks.harness import Figure, duration, report
+from benchmarks.support.harness import Figure, duration, report
 from tidemill.tools.commands.examples import examples
 from tidemill.tools.web.node import simulate
 

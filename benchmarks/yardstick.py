@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.harness import Figure, report
+from benchmarks.support.harness import Figure, report
 
 RUNNER = Path(__file__).parents[2] / "shared" / "yardstick" / "run"
 VERDICT = re.compile(r"([\d.]+)x (?:>=|MISSES) ([\d.]+)")

@@ -22,8 +22,8 @@ DOCS = Path(__file__).parents[1] / "docs"
 NOTICE = "<!-- Written by scripts/reference.py. Edit the docstrings, then run `make docs`. -->"
 # The pages of `tidemill` itself. A name goes on the first that lists the start of its module.
 SUBJECTS = {
-    "World": ("engine.world", "engine.frame"),
-    "Maths": ("engine.math", "engine.core"),
+    "World": ("engine.world", "engine.frame", "engine.dates"),
+    "Maths": ("engine.math", "engine.random", "engine.core", "engine.grids"),
     "Drawing": ("engine.draw",),
     "Input": ("engine.devices",),
     "GUI": ("engine.gui",),

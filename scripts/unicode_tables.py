@@ -1,4 +1,4 @@
-"""Write `engine/library/unicode_tables.py` from the running CPython's Unicode data.
+"""Write `engine/library/text/unicode_tables.py` from the running CPython's Unicode data.
 
 The tables are kept in the source, so that a game gives the same answers whichever Python built
 it. Run `python scripts/unicode_tables.py` to move to a newer Unicode.
@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-TARGET = Path(__file__).parents[1] / "src/tidemill/engine/library/unicode_tables.py"
+TARGET = Path(__file__).parents[1] / "src/tidemill/engine/library/text/unicode_tables.py"
 CHARACTERS = [chr(code) for code in range(sys.maxunicode + 1)]
 TESTS = ["alpha", "decimal", "digit", "numeric", "space", "printable", "lower", "upper"]
 HEADER = f'''"""Unicode {unicodedata.unidata_version}, in hexadecimal. `scripts/unicode_tables.py` writes this file.

@@ -16,7 +16,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def data_root(tmp_path_factory, monkeypatch):
     """Keep the games that this process plays away from the user's own saves."""
     root = functools.cache(lambda: str(tmp_path_factory.mktemp("data")))
-    monkeypatch.setattr("tidemill.runtime.data_folders.data_root", root)
+    monkeypatch.setattr("tidemill.runtime.services.data_folders.data_root", root)
     return root
 
 

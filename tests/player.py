@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 
 import tidemill
-from tidemill.engine.draw.cells import Cell
-from tidemill.runtime import events
-from tidemill.runtime.machine import FRAME_SECONDS as TICK
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.mirror import mirror
-from tidemill.runtime.protocols import Viewport
+from tidemill.engine.terminal.text_cells import Cell
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS as TICK
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.native.mirror import mirror
 
 
 @functools.cache

@@ -26,7 +26,7 @@ def resident():
 
 
 def random_input(chance):
-    from tidemill.runtime import events
+    from tidemill.runtime.frames import events
 
     down = chance.random() < 0.5
     return chance.choice(
@@ -51,8 +51,8 @@ def soak(path, frames, seed=0, players=1):
     import tidemill
     from tests.sessions import AWFUL, Party
     from tidemill.engine.debug import self_check
-    from tidemill.runtime.files import DataFolder
-    from tidemill.runtime.protocols import Viewport
+    from tidemill.runtime.frames.interfaces import Viewport
+    from tidemill.runtime.services.files import DataFolder
 
     game, chance, sizes = tidemill.load(path), random.Random(seed), []
     players = min(players, game.settings["max_players"])

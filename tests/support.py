@@ -15,7 +15,7 @@ from tidemill.compiler.check.program import Program
 from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
-from tidemill.runtime.library import Library
+from tidemill.runtime.native.library import Library
 
 _folder = tempfile.TemporaryDirectory()
 _numbers = itertools.count()

@@ -12,7 +12,7 @@ from tidemill.compiler.frontend.tide.loading import declare
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Refusal
 from tidemill.compiler.syntax.source import Source
 from tidemill.compiler.world import assembly  # noqa: F401
-from tidemill.runtime.library import Library
+from tidemill.runtime.native.library import Library
 
 _engine = PythonFront()
 

@@ -1,8 +1,15 @@
 """Easing, damping, springs, clocks and Bezier curves."""
 
-from tidemill.engine.kit.bezier import Bezier
-from tidemill.engine.kit.easing import Ease, back_strength, bezier_ease, ease, out_back, tween
-from tidemill.engine.kit.following import Clock, angle_delta, damp, move_toward, spring
+from tidemill.engine.kit.curves.bezier import Bezier
+from tidemill.engine.kit.curves.easing import (
+    Ease,
+    back_strength,
+    bezier_ease,
+    ease,
+    out_back,
+    tween,
+)
+from tidemill.engine.kit.curves.smoothing import Clock, angle_delta, damp, move_toward, spring
 
 __all__ = [
     "Bezier",

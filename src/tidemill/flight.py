@@ -1,7 +1,7 @@
 """Projectiles, rockets and orbits."""
 
-from tidemill.engine.kit.ballistics import Arcs, Burn, Rocket, Stop, aim, fly, intercept
-from tidemill.engine.kit.orbits import Orbit, eccentric_anomaly
+from tidemill.engine.kit.flight.ballistics import Arcs, Burn, Rocket, Stop, aim, fly, intercept
+from tidemill.engine.kit.flight.orbits import Orbit, eccentric_anomaly
 
 __all__ = [
     "Arcs",

@@ -1,8 +1,16 @@
 """Lines, planes, spheres, frusta, bases and limbs."""
 
-from tidemill.engine.kit.lines import Line, Ray, RayHit, Reflection, Segment, echo, two_bone
-from tidemill.engine.kit.orientation import Basis, Bivector, rotor, wedge
-from tidemill.engine.kit.volumes import Box3, Frustum, Plane, Sphere
+from tidemill.engine.kit.geometry.lines import (
+    Line,
+    Ray,
+    RayHit,
+    Reflection,
+    Segment,
+    echo,
+    two_bone,
+)
+from tidemill.engine.kit.geometry.orientation import Basis, Bivector, rotor, wedge
+from tidemill.engine.kit.geometry.volumes import Box3, Frustum, Plane, Sphere
 
 __all__ = [
     "Basis",

@@ -9,8 +9,8 @@ from tests.games import write_game
 from tests.support import printed
 from tidemill.compiler import patching
 from tidemill.compiler.codegen.llvm.target import host
-from tidemill.runtime.compiling import compile_game
-from tidemill.runtime.game import Game
+from tidemill.runtime.build.compiling import compile_game
+from tidemill.runtime.match.game import Game
 
 GAME = """
     {gap}
@@ -84,7 +84,7 @@ def outcome(game):
             print(failure)
 
     match = game.match()
-    return printed(play), game.simulation_id, game.links("tidemill.engine.files.calls")
+    return printed(play), game.simulation_id, game.links("tidemill.engine.files.host_calls")
 
 
 def whole(game):
@@ -155,5 +155,5 @@ def test_a_game_with_much_data_shares_none_and_is_patched_again_with_less(build,
 
 
 def test_a_game_no_longer_links_what_an_edit_removed(build):
-    assert build(shown="Storage.delete('x')").links("tidemill.engine.files.calls")
-    assert not build().links("tidemill.engine.files.calls")
+    assert build(shown="Storage.delete('x')").links("tidemill.engine.files.host_calls")
+    assert not build().links("tidemill.engine.files.host_calls")

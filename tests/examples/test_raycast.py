@@ -7,7 +7,7 @@ import pytest
 
 import tidemill
 from tests.playing import play
-from tidemill.runtime.inspection import Inspection
+from tidemill.runtime.match.inspection import Inspection
 from tidemill.tools.commands.examples import examples
 
 RAYCAST = examples()["raycast"]

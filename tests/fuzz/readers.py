@@ -13,13 +13,13 @@ from PIL import Image
 from tests.fuzz.damage import damaged
 from tests.platform import test_models, test_tiled
 from tests.tide.test_fuzzing import mutated
-from tidemill.platform.images import FORMATS, read_image
-from tidemill.platform.models import read_model
+from tidemill.platform.assets.images import FORMATS, read_image
+from tidemill.platform.assets.models import read_model
+from tidemill.platform.assets.sounds import read_clip
+from tidemill.platform.assets.tiled import read_map
 from tidemill.platform.network.addresses import parse_invite
-from tidemill.platform.sounds import read_clip
 from tidemill.platform.terminal.keys import Keys
 from tidemill.platform.terminal.reader import split
-from tidemill.platform.tiled import read_map
 
 OBJ = "v 0 0 0\nv 1 0 0\nv 0 1 0 1 0 0\nvt 0 1\nvn 0 0 1\nf 1/1/1 2/1/1 -1/1/1\n"
 TYPED = "aé\r\x1b[C\x1bOP\x1b[97:65;2:3;65u\x1b[57441;2u\x1b[?31u\x1b[15;5~\x1b[27;5;13~\x1b[200~x"

@@ -19,14 +19,14 @@ from tests.runtime import test_replays
 from tests.support import compiled
 from tests.tide import test_fuzzing
 from tidemill.compiler.codegen.llvm.target import host
-from tidemill.engine.core import scratch
+from tidemill.engine.core.memory import scratch
 from tidemill.platform.script import read_script
-from tidemill.runtime.compiling import check_game
-from tidemill.runtime.library import Failure
-from tidemill.runtime.manifest import Request
+from tidemill.runtime.build.compiling import check_game
+from tidemill.runtime.build.manifest import Request
+from tidemill.runtime.build.sources import find_sources
+from tidemill.runtime.match.replay_file import block, head, read_recording
+from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import Problem, UsageProblem
-from tidemill.runtime.replay_file import block, head, read_recording
-from tidemill.runtime.sources import find_sources
 
 TESTS = Path(__file__).parents[1]
 SEAL = 8  # Bytes of checksum, at the end of a save.

@@ -9,11 +9,11 @@ import itertools
 import sys
 
 import tidemill
-from tidemill.engine.core.raw import host_calloc
-from tidemill.runtime import imports
+from tidemill.engine.core.primitives.raw import host_calloc
+from tidemill.runtime.native import host_functions
 
 calloc = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t, ctypes.c_size_t)(
-    imports.c_address("calloc")
+    host_functions.c_address("calloc")
 )
 granted = itertools.repeat(True)
 
@@ -25,7 +25,7 @@ def outcome(match):
 def main(path):
     global granted
     faulthandler.enable()
-    imports.provide(host_calloc, lambda count, size: next(granted) and calloc(count, size))
+    host_functions.provide(host_calloc, lambda count, size: next(granted) and calloc(count, size))
     game = tidemill.load(path)
     expected = None
     for allowed in itertools.chain([sys.maxsize], itertools.count()):

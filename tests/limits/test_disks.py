@@ -8,7 +8,7 @@ import pytest
 
 from tests.games import write_game
 from tests.playing import PROBE, tidemill, warm_up
-from tidemill.runtime import cache
+from tidemill.runtime.build import cache
 
 SAVER = """
     @start(local=True)
@@ -18,7 +18,7 @@ SAVER = """
 # The warm cache stands in for the prebuilt engine, so that only the game is compiled.
 LAUNCH = """
 import sys
-from tidemill.runtime import cache
+from tidemill.runtime.build import cache
 from tidemill.tools.cli import main
 cache.PREBUILT, room = sys.argv[1:3]
 if room:

@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.games import write_game
 from tests.playing import PROBE, tidemill
-from tidemill.runtime import replay_file
+from tidemill.runtime.match import replay_file
 
 PARTS = [f"C{n}" for n in range(17)]
 WIDE_QUERY = "".join(f"\n@component\nclass {name}: ...\n" for name in PARTS) + (

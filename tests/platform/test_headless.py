@@ -102,7 +102,7 @@ def test_a_file_that_declares_nothing_is_pointed_out(tmp_path):
 
 
 def test_asking_for_a_window_with_no_display_names_the_alternatives(monkeypatch):
-    monkeypatch.setattr("tidemill.platform.hardware.may_have_display", lambda: False)
+    monkeypatch.setattr("tidemill.platform.detection.may_have_display", lambda: False)
     outcome = tidemill("run", PROBE)
     assert outcome.code == 1
     assert "--display terminal" in outcome.err and "--capture" in outcome.err

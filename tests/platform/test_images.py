@@ -5,7 +5,7 @@ import zlib
 
 import pytest
 
-from tidemill.platform.images import decode_image
+from tidemill.platform.assets.images import decode_image
 
 GREY, RGB, PALETTE = 0, 2, 3
 

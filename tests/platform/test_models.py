@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import pytest
 
 from tidemill import AssetError, Color, Model, float2, float3
-from tidemill.platform.models import read_model
+from tidemill.platform.assets.models import read_model
 
 # Each vertex is a position and a normalised 16-bit uv, interleaved. The indices follow.
 CORNERS = [(0, 0, 0, 0, 0), (1, 0, 0, 65535, 0), (0, 1, 0, 0, 65535)]

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tidemill.platform.script import ACTIONS, read_script
-from tidemill.runtime import events
+from tidemill.runtime.frames import events
 from tidemill.runtime.problems import UsageProblem
 
 

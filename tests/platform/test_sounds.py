@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from tidemill import AssetError, Clip
-from tidemill.platform import sounds
+from tidemill.platform.assets import sounds
 
 
 def test_a_clip_made_from_numbers_is_clamped_and_has_a_stable_handle():

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tidemill.runtime import cache
+from tidemill.runtime.build import cache
 
 
 @pytest.fixture(autouse=True)
@@ -56,7 +56,9 @@ def test_readers_see_whole_entries_while_writers_race():
 
 
 def test_a_module_depends_on_those_that_its_constants_come_from():
-    assert "tidemill.engine.core.context" in cache.with_imports(["tidemill.engine.core.cells"])
+    assert "tidemill.engine.core.primitives.context" in cache.with_imports(
+        ["tidemill.engine.core.memory.cells"]
+    )
 
 
 def test_pruning_drops_the_oldest_entries_and_nothing_else(folder):

@@ -7,9 +7,9 @@ import pytest
 
 import tidemill
 from tidemill.compiler.frontend.python.capture import Capture, digest_value
-from tidemill.runtime import compiling
-from tidemill.runtime.manifest import _capture
-from tidemill.runtime.sources import find_sources
+from tidemill.runtime.build import compiling
+from tidemill.runtime.build.manifest import _capture
+from tidemill.runtime.build.sources import find_sources
 from tidemill.tools.commands.examples import examples
 
 # Each top level makes `shown()` give the number in the environment, and keeps no other copy of it.

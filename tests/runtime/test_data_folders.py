@@ -12,8 +12,8 @@ from tests.games import write_game
 from tests.playing import tidemill
 from tests.tools.shipping import needs
 from tidemill import CompileError
-from tidemill.runtime.data_folders import claim_id
-from tidemill.runtime.sources import Sources
+from tidemill.runtime.build.sources import Sources
+from tidemill.runtime.services.data_folders import claim_id
 from tidemill.tools.desktop import game_files
 
 COUNTER = """

@@ -86,7 +86,7 @@ def test_the_self_check_changes_neither_the_output_nor_the_hash(busy):
 
 def test_the_self_check_catches_a_tick_that_depends_on_something_outside(tmp_path):
     source = """
-from tidemill.engine.net.pace import read_clock
+from tidemill.engine.net.client.clock_sync import read_clock
 
 @singleton
 class Clock:

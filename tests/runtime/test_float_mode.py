@@ -7,7 +7,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.runtime import float_mode
+from tidemill.runtime.build import float_mode
 
 ARM = {"flush": 1 << 24, "upward": 1 << 22, "toward zero": 3 << 22}
 X86 = {"flush": 0x9F80, "subnormals are zero": 0x1FC0, "upward": 0x5F80, "toward zero": 0x7F80}

@@ -73,7 +73,7 @@ def test_an_unchanged_game_imports_no_checker(tmp_path):
     tidemill.load(path)
     code = "import sys, tidemill; tidemill.load(sys.argv[1]).match().step(); print(*sys.modules)"
     modules = python(code, path).communicate()[0]
-    assert "tidemill.runtime.match" in modules
+    assert "tidemill.runtime.match.match" in modules
     assert "tidemill.compiler.check" not in modules and "numpy" not in modules
 
 

@@ -4,8 +4,9 @@ import os
 
 import pytest
 
-from tidemill.runtime import cache, replacing
-from tidemill.runtime.replacing import remove_leftovers, write_atomically
+from tidemill.runtime import atomic_write
+from tidemill.runtime.atomic_write import remove_leftovers, write_atomically
+from tidemill.runtime.build import cache
 
 LEFTOVER = ".tidemill-0123456789abcdef.tmp"
 
@@ -19,7 +20,7 @@ def before_each_replace(monkeypatch, *steps):
         replace(source, target)
 
     monkeypatch.setattr("os.replace", hindered)
-    monkeypatch.setattr(replacing.time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(atomic_write.time, "sleep", lambda seconds: None)
 
 
 def scan():

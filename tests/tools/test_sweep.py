@@ -69,7 +69,7 @@ def test_a_misspelt_field_is_refused_before_anything_runs(game):
 
 def test_ray_gives_the_same_table_though_a_worker_dies(game, tmp_path):
     pytest.importorskip("ray")
-    from tidemill.runtime.cache import folder
+    from tidemill.runtime.build.cache import folder
 
     (tmp_path / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
     environment = os.environ | {

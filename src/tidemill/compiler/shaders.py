@@ -13,17 +13,17 @@ from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.checked import Checked, type_key
 from tidemill.compiler.typed.types import Type
-from tidemill.engine.draw.modes import Filter
-from tidemill.engine.draw.targets import MOST_COLORS
-from tidemill.engine.gpu.machine import TEXTURES
-from tidemill.engine.gpu.plan import Mips
-from tidemill.engine.gpu.steps import DEPTHS
+from tidemill.engine.draw.gpu.bindings import TEXTURES
+from tidemill.engine.draw.gpu.draw_calls import DEPTHS
+from tidemill.engine.draw.gpu.plan import Mips
+from tidemill.engine.draw.images.render_targets import MOST_COLORS
+from tidemill.engine.draw.list.modes import Filter
 
-TEXTURE = "tidemill.engine.draw.textures.Texture"
-TARGET = "tidemill.engine.draw.api.RenderTarget"
-DEPTH_TEXTURE = "tidemill.engine.draw.depths.DepthTexture"
-CUBEMAP = "tidemill.engine.draw.cubemaps.Cubemap"
-FILTER = "tidemill.engine.draw.modes.Filter"
+TEXTURE = "tidemill.engine.draw.images.textures.Texture"
+TARGET = "tidemill.engine.draw.api.draw.RenderTarget"
+DEPTH_TEXTURE = "tidemill.engine.draw.images.depth_textures.DepthTexture"
+CUBEMAP = "tidemill.engine.draw.api.cubemaps.Cubemap"
+FILTER = "tidemill.engine.draw.list.modes.Filter"
 PICTURES = ("Grid2[Color]", "Grid2[float]")  # The low half of one's address serves as its handle.
 
 
@@ -34,7 +34,7 @@ def _decl(program: Program, path: str) -> FunctionDecl:
 
 
 def _writer(program: Program) -> ShaderWriter:
-    from tidemill.engine.gpu.stand_ins import STAND_INS, STAND_INS_FOR_REALS
+    from tidemill.engine.draw.gpu.overrides import STAND_INS, STAND_INS_FOR_REALS
 
     def stand_in(function: ir.Function) -> ir.Function:
         live = function.decl.traits.get("live") if function.decl else None
@@ -64,9 +64,9 @@ def _writer(program: Program) -> ShaderWriter:
 
 
 def engine_shader(module: str) -> str:
-    """Return the WGSL of a module of `engine.gpu` that has a `vertex` and a `fragment`."""
+    """Return the WGSL of a module of `engine.draw.gpu` that has a `vertex` and a `fragment`."""
     program = Program()
-    stages = (_decl(program, f"gpu.{module}:{stage}") for stage in ("vertex", "fragment"))
+    stages = (_decl(program, f"draw.gpu.{module}:{stage}") for stage in ("vertex", "fragment"))
     return _writer(program).write(*(functions.plain_instance(program, decl) for decl in stages))
 
 
@@ -99,7 +99,7 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
     def stage(name: str, *parameters: Type) -> ir.Function:
         given = [ir.Local(kind) for kind in parameters]
         arguments = [*map(ir.Const, kinds), *given]
-        decl = _decl(program, f"gpu.meshes:{name}")
+        decl = _decl(program, f"draw.gpu.meshes:{name}")
         inner = program.instantiate(decl, [each.type for each in arguments], span)
         return ir.Function(
             name, given, inner.result, [ir.Return(ir.Call(inner.result, inner, arguments))]
@@ -109,7 +109,9 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
     fragment = stage("fragment", *vertex.result.parts)
     writer = _writer(program)
     code = writer.write(vertex, fragment)
-    captured = program.instantiate(_decl(program, "gpu.meshes:captured_types"), kinds, span).result
+    captured = program.instantiate(
+        _decl(program, "draw.gpu.meshes:captured_types"), kinds, span
+    ).result
     textures = _texture_uses(writer, list(_inputs(writer, captured.parts)))
     if len({use[:2] for use in textures}) > TEXTURES:
         raise NotForGpu(f"more than {TEXTURES} textures")

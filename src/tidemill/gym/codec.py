@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from tidemill.engine.world.episodes import END, FIRST_OBSERVED, REWARD, Probe
+from tidemill.engine.world.host.episodes import END, FIRST_OBSERVED, REWARD, Probe
 from tidemill.gym.task import Column, Pixels, Task
-from tidemill.runtime.match import Match
-from tidemill.runtime.mirror import mirror
-from tidemill.runtime.shapes import Shape, scalars_of
+from tidemill.runtime.match.match import Match
+from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.native.type_info import Shape, scalars_of
 
 LARGEST = float(np.finfo(np.float32).max)
 

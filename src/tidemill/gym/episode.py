@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tidemill.engine.world import episodes
+from tidemill.engine.world.host import episodes
 from tidemill.gym.codec import Controls, Senses
 from tidemill.gym.task import Pixels, Task
-from tidemill.runtime.match import LARGEST_SEED
+from tidemill.runtime.match.match import LARGEST_SEED
 
 RENDER_SIZE = (960, 540)
 

@@ -8,7 +8,7 @@ import pettingzoo
 
 from tidemill.gym.episode import Episode, metadata_for
 from tidemill.gym.task import Task
-from tidemill.runtime.match import Match
+from tidemill.runtime.match.match import Match
 
 ByAgent = dict[str, Any]
 

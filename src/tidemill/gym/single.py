@@ -6,7 +6,7 @@ import gymnasium
 
 from tidemill.gym.episode import Episode, metadata_for
 from tidemill.gym.task import Task
-from tidemill.runtime.match import Match
+from tidemill.runtime.match.match import Match
 
 
 class Env(gymnasium.Env[Any, Any]):

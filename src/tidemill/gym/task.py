@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
 
-from tidemill.runtime.game import Game, load
-from tidemill.runtime.match import Match
+from tidemill.runtime.match.game import Game, load
+from tidemill.runtime.match.match import Match
 
 
 @dataclass(frozen=True)

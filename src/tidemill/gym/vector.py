@@ -6,11 +6,11 @@ import numpy as np
 from gymnasium import vector
 from gymnasium.vector.utils import batch_space
 
-from tidemill.engine.world import episodes
+from tidemill.engine.world.host import episodes
 from tidemill.gym.codec import Controls, Senses
 from tidemill.gym.task import Pixels, Task
-from tidemill.runtime.match import LARGEST_SEED
-from tidemill.runtime.mirror import mirror
+from tidemill.runtime.match.match import LARGEST_SEED
+from tidemill.runtime.native.mirror import mirror
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):

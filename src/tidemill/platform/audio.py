@@ -11,8 +11,8 @@ from typing import Any
 from tidemill.engine.assets import ASSETS
 from tidemill.engine.audio import clips, mixer
 from tidemill.engine.audio.voice import RATE
-from tidemill.platform.hardware import FREE_DESKTOP
-from tidemill.runtime.library import Thread
+from tidemill.platform.detection import FREE_DESKTOP
+from tidemill.runtime.native.library import Thread
 from tidemill.runtime.problems import say, writing_to
 
 STANDARD_ERROR = 2

@@ -13,9 +13,9 @@ import fontpkg_inter
 import freetype
 
 from tidemill.engine.assets import ASSETS
-from tidemill.engine.draw.atlas import IN_CELLS, WIDTH, Glyph
-from tidemill.engine.draw.fonts import FIRST_DECODED, MOST_DECODED, Font
-from tidemill.runtime.mirror import mirror
+from tidemill.engine.draw.images.fonts import FIRST_DECODED, MOST_DECODED, Font
+from tidemill.engine.draw.list.atlas import IN_CELLS, WIDTH, Glyph
+from tidemill.runtime.native.mirror import mirror
 
 BUNDLED = fontpkg_inter.ROOT / "files" / "Inter[opsz,wght].ttf"
 LARGEST_FILE = 64 << 20
@@ -119,7 +119,7 @@ class Typesetter:
         return wanted if isinstance(wanted, Typeface) and wanted.has(code) else self._regular
 
     def decode_font(self, address: int | None, size: int) -> int:
-        """Do what `engine.draw.fonts.decode_font` says."""
+        """Do what `engine.draw.images.fonts.decode_font` says."""
         if not (address and 0 < size <= LARGEST_FILE):
             return 0
         data = ctypes.string_at(address, size)

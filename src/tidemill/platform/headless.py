@@ -1,8 +1,8 @@
 """The display of a run that has none."""
 
 from tidemill.platform.pacing import Pacer
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 
 
 class NoDisplay:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple, NoReturn
 
-from tidemill.runtime import events
-from tidemill.runtime.events import Event
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.events import Event
 from tidemill.runtime.problems import UsageProblem
 
 LARGEST_FILE = 1 << 26

@@ -6,11 +6,11 @@ import os
 from tidemill.compiler.codegen.llvm.target import Target
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
-from tidemill.runtime.data_folders import claim_id
-from tidemill.runtime.game import FILES
-from tidemill.runtime.manifest import Manifest, Request
-from tidemill.runtime.sources import read_text
-from tidemill.runtime.units import units_for
+from tidemill.runtime.build.manifest import Manifest, Request
+from tidemill.runtime.build.sources import read_text
+from tidemill.runtime.build.units import units_for
+from tidemill.runtime.match.game import FILES
+from tidemill.runtime.services.data_folders import claim_id
 
 
 def require_id(request: Request, manifest: Manifest, target: Target) -> None:

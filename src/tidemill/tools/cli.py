@@ -22,7 +22,7 @@ from tidemill.runtime.problems import (
     our_fault,
     wants_tracebacks,
 )
-from tidemill.tools.arguments import Parser, suggestion
+from tidemill.tools.options.arguments import Parser, suggestion
 
 COMMANDS = {
     "run": "Play a game",
@@ -114,12 +114,12 @@ def _is_interpreted(error: BaseException) -> bool:
     from traceback import walk_tb
 
     modules = (frame.f_globals.get("__name__") for frame, _ in walk_tb(error.__traceback__))
-    return "tidemill.runtime.interpreting" in modules
+    return "tidemill.runtime.match.interpreted" in modules
 
 
 def _report(error: BaseException) -> int:
     from tidemill.compiler.syntax.diagnostics import CompileError, printable
-    from tidemill.runtime.library import Failure
+    from tidemill.runtime.native.library import Failure
 
     match error:
         case Problem():

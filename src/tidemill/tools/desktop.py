@@ -18,14 +18,14 @@ from tidemill._home import PACKAGE
 from tidemill.compiler.codegen.llvm import target as targets
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.engine.assets import ASSETS
-from tidemill.runtime import cache, gpu, units
+from tidemill.runtime.build import cache, gpu_shaders, units
+from tidemill.runtime.build.manifest import Request, manifest_for
 from tidemill.runtime.hints import command_line
-from tidemill.runtime.manifest import Request, manifest_for
 from tidemill.runtime.problems import Problem
 from tidemill.tools import shipped
 from tidemill.tools.app_id import require_id
-from tidemill.tools.arguments import Options
-from tidemill.tools.loading import request_for
+from tidemill.tools.game_loading import request_for
+from tidemill.tools.options.arguments import Options
 from tidemill.tools.output import publish, without_folders
 from tidemill.tools.prebuild import engine_modules
 
@@ -161,13 +161,13 @@ def _engine_objects() -> dict[str, Path]:
     """Find the cache's entries for the whole engine, so that players compile nothing."""
 
     def fetch_all() -> None:
-        for remembered in (units.unit, gpu.engine_shader):
+        for remembered in (units.unit, gpu_shaders.engine_shader):
             remembered.cache_clear()
         for target in _targets():
             for module in engine_modules():
                 units.unit(module, target)
         for module in ("quads", "copies"):
-            gpu.engine_shader(module)
+            gpu_shaders.engine_shader(module)
 
     fetch_all()
     with _files_opened() as opened:

@@ -8,9 +8,9 @@ def run() -> None:
 
     It returns when the game ends well, and otherwise exits with the command's code.
     """
-    from tidemill.tools.arguments import Parser, add_build_flags
     from tidemill.tools.cli import hurry_start_and_exit, reporting
-    from tidemill.tools.play_flags import add_play_flags
+    from tidemill.tools.options.arguments import Parser, add_build_flags
+    from tidemill.tools.options.play_flags import add_play_flags
 
     caller = sys._getframe(1).f_globals
     if caller["__name__"] != "__main__":

@@ -5,10 +5,10 @@ import sys
 from collections import defaultdict
 
 from tidemill.compiler.syntax.diagnostics import printable
-from tidemill.platform.recording import SUFFIXES, check_writable
+from tidemill.platform.capture import SUFFIXES, check_writable
 from tidemill.platform.script import LAST_FRAME, Mistake, read_line
 from tidemill.runtime.problems import Problem, writing_to
-from tidemill.tools.stage import Stage
+from tidemill.tools.game_host import Stage
 
 
 class Console:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from tidemill.runtime.build.sources import Sources
 from tidemill.runtime.problems import Problem, writing_to
-from tidemill.runtime.sources import Sources
 
 RECORD = ".tidemill-build"
 HEADING = "tidemill build 1: the next build may replace or remove these files"

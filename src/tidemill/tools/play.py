@@ -6,16 +6,16 @@ import time
 from contextlib import ExitStack
 from types import ModuleType
 
-from tidemill.runtime.game import BREAKPOINTS, Game
-from tidemill.runtime.library import Failure
+from tidemill.runtime.match.game import BREAKPOINTS, Game
+from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import UsageProblem
-from tidemill.tools.arguments import Options
-from tidemill.tools.clashes import refuse_clashes
-from tidemill.tools.cues import is_headless, last_frame_of, read_cues
-from tidemill.tools.displays import as_window, choose_display, open_display
-from tidemill.tools.loading import load_game
+from tidemill.tools.display_choice import as_window, choose_display, open_display
+from tidemill.tools.game_host import Stage, is_online
+from tidemill.tools.game_loading import load_game
+from tidemill.tools.options.arguments import Options
+from tidemill.tools.options.conflicts import refuse_clashes
 from tidemill.tools.progress import progress
-from tidemill.tools.stage import Stage, is_online
+from tidemill.tools.script_actions import is_headless, last_frame_of, read_cues
 
 
 def play(options: Options, source: str | ModuleType | Game) -> int:

@@ -13,7 +13,7 @@ from itertools import product
 
 from tidemill import engine
 from tidemill.compiler.codegen.llvm import target as targets
-from tidemill.runtime import cache, gpu, units
+from tidemill.runtime.build import cache, gpu_shaders, units
 
 
 def engine_modules() -> list[str]:
@@ -57,7 +57,7 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         list(pool.map(_build, product(engine_modules(), chosen)))
     for module in ("quads", "copies"):
-        gpu.engine_shader(module)
+        gpu_shaders.engine_shader(module)
 
 
 if __name__ == "__main__":

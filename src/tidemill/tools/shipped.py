@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tidemill.tools.arguments import Parser
 from tidemill.tools.cli import reporting
-from tidemill.tools.play_flags import add_play_flags
+from tidemill.tools.options.arguments import Parser
+from tidemill.tools.options.play_flags import add_play_flags
 
 FOLDER = "_game"
 SOURCE = Path(FOLDER, "source")
@@ -42,9 +42,9 @@ def play_folder(home: Path, words: list[str]) -> int:
 
     from tidemill.compiler.codegen.llvm import target as targets
     from tidemill.engine.assets import ASSETS, Asset
-    from tidemill.runtime.game import Game
-    from tidemill.runtime.manifest import Manifest, Request
-    from tidemill.runtime.sources import find_sources
+    from tidemill.runtime.build.manifest import Manifest, Request
+    from tidemill.runtime.build.sources import find_sources
+    from tidemill.runtime.match.game import Game
     from tidemill.tools.play import play
 
     described = Description(**json.loads((home / DESCRIPTION).read_bytes()))

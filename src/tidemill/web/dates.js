@@ -1,4 +1,4 @@
-/** The clock and the time zone behind `Date`, as `runtime/dates.py` has them on a desktop. */
+/** The clock and the time zone behind `Date`, as `runtime/services/dates.py` has them on a desktop. */
 
 /** @param {import("./engine.js").Engine} engine */
 export function attachDates(engine) {

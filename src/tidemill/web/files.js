@@ -1,4 +1,4 @@
-/** `File`, `Directory` and `Storage` in `localStorage`, as `runtime/files.py` has them on disk. */
+/** `File`, `Directory` and `Storage` in `localStorage`, as `runtime/services/files.py` has them on disk. */
 
 import { note } from "./page.js";
 

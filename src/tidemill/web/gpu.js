@@ -1,4 +1,4 @@
-/** Issues a plan to WebGPU, as `platform/gpu` and `engine/gpu/issuing.py` do to wgpu. */
+/** Issues a plan to WebGPU, as `platform/gpu` and `engine/draw/gpu/submission.py` do to wgpu. */
 
 import { Buffers } from "./gpu_buffers.js";
 import { Images } from "./gpu_images.js";
@@ -21,7 +21,7 @@ import { download } from "./page.js";
  * @property {{key: string, code: string, uses: number[][]}[]} programs
  * @property {(import("./gpu_pipelines.js").States & {code: number})[]} likely Pipelines to make
  *   ahead. `code` counts through `quads`, `copies` and `programs`.
- * @property {Record<string, any[]>} states Those of `runtime/gpu.py`.
+ * @property {Record<string, any[]>} states Those of `runtime/build/gpu_shaders.py`.
  * @property {GPUTextureFormat} depthFormat
  */
 

@@ -1,7 +1,7 @@
 /** Render pipelines: one for each combination of a shader and its states. */
 
 /**
- * @typedef {object} States What a pipeline has besides its shader, as `runtime/gpu.py` has it.
+ * @typedef {object} States What a pipeline has besides its shader, as `runtime/build/gpu_shaders.py` has it.
  * @property {GPUTextureFormat} format
  * @property {number} work
  * @property {number} [mixing]

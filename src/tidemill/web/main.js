@@ -1,4 +1,4 @@
-/** Loads a game and runs its frames, in the order of `runtime/machine.py`. */
+/** Loads a game and runs its frames, in the order of `runtime/frames/machine.py`. */
 
 import { attachDates } from "./dates.js";
 import { Devices } from "./devices.js";

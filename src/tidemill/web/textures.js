@@ -1,4 +1,4 @@
-/** Gives the engine its textures, laid out as `platform/images.py` has them. */
+/** Gives the engine its textures, laid out as `platform/assets/images.py` has them. */
 
 import { download, downloadBytes } from "./page.js";
 

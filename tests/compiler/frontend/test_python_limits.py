@@ -6,9 +6,9 @@ import tidemill
 from tests.games import write_game
 from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.syntax.limits import DEEPEST, LARGEST_FILE
-from tidemill.runtime.compiling import compile_game
-from tidemill.runtime.manifest import Request
-from tidemill.runtime.sources import find_sources
+from tidemill.runtime.build.compiling import compile_game
+from tidemill.runtime.build.manifest import Request
+from tidemill.runtime.build.sources import find_sources
 
 HEAD = "\n@system\ndef deep(time: Time) -> None:\n    x = time.tick\n"
 

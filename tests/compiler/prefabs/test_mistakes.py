@@ -9,9 +9,9 @@ import pytest
 from tests.games import write_game
 from tidemill import CompileError
 from tidemill.compiler.codegen.llvm.target import host
-from tidemill.runtime.compiling import check_game
-from tidemill.runtime.manifest import Request
-from tidemill.runtime.sources import find_sources
+from tidemill.runtime.build.compiling import check_game
+from tidemill.runtime.build.manifest import Request
+from tidemill.runtime.build.sources import find_sources
 
 GAME = """
     scene Main { }

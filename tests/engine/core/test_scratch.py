@@ -3,9 +3,9 @@
 import pytest
 
 from tests.support import compile_functions
-from tidemill.engine.core import scratch
-from tidemill.engine.core.raw import Bytes, bit_cast
-from tidemill.engine.core.scratch import mark_scratch, rewind_scratch
+from tidemill.engine.core.memory import scratch
+from tidemill.engine.core.memory.scratch import mark_scratch, rewind_scratch
+from tidemill.engine.core.primitives.raw import Bytes, bit_cast
 
 
 def make_lists(count: int, length: int) -> int:

@@ -8,13 +8,13 @@ from typing import cast
 import pytest
 
 from tests.support import compile_functions, printed
-from tidemill.engine.core.cells import Array
-from tidemill.engine.core.dicts import Dict
-from tidemill.engine.core.numbers import uint32
-from tidemill.engine.core.raw import Bytes, fill_bytes, size_of, zeroed
-from tidemill.engine.core.text import data_of
-from tidemill.engine.core.utf8 import from_utf8
-from tidemill.engine.library.deques import Deque
+from tidemill.engine.core.containers.dicts import Dict
+from tidemill.engine.core.containers.text import data_of
+from tidemill.engine.core.containers.utf8 import from_utf8
+from tidemill.engine.core.memory.cells import Array
+from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.raw import Bytes, fill_bytes, size_of, zeroed
+from tidemill.engine.library.modules.deques import Deque
 
 
 def echo(data: Bytes, size: int) -> None:

@@ -11,10 +11,10 @@ import pytest
 
 from tests.support import compile_functions
 from tidemill.engine.core import workers
-from tidemill.engine.core.raw import Bytes, atomic_add, atomic_load, code_of
+from tidemill.engine.core.primitives.raw import Bytes, atomic_add, atomic_load, code_of
 from tidemill.engine.core.workers import run_chunks, thread_index
-from tidemill.runtime.library import Failure
-from tidemill.runtime.workers import Workers
+from tidemill.runtime.native.library import Failure
+from tidemill.runtime.native.workers import Workers
 
 
 def count_visit(data: Bytes, chunk: int) -> None:

@@ -5,8 +5,8 @@ from functools import cache
 
 from tests.support import compile_functions
 from tidemill.engine.core import workers
-from tidemill.runtime.canvas import MODULES, Canvas
-from tidemill.runtime.workers import Workers
+from tidemill.runtime.native.workers import Workers
+from tidemill.runtime.services.canvas import MODULES, Canvas
 
 _FUNCTIONS = defaultdict(list)
 

@@ -8,8 +8,8 @@ import tidemill
 from tests.games import write_game
 from tests.playing import tidemill as command
 from tidemill.platform import fonts
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import Machine
 
 SQUARE = """
 QUAD = [0, 1, 2, 1, 3, 2]

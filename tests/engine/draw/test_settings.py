@@ -16,7 +16,7 @@ from tidemill import (
     StencilTest,
     float2,
 )
-from tidemill.engine.draw.overlay import confine, mark, move, overlay, sink
+from tidemill.engine.draw.api.overlay import confine, mark, move, overlay, sink
 
 WHOLE = Rect(-1e6, -1e6, 2e6, 2e6)
 

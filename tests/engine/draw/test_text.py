@@ -6,8 +6,8 @@ import pytest
 
 from tests.engine.draw.easel import picture
 from tidemill import TAU, Anchor, Color, Draw, Font, Rect, float2
-from tidemill.engine.draw.cells import Cell
-from tidemill.runtime.mirror import mirror
+from tidemill.engine.terminal.text_cells import Cell
+from tidemill.runtime.native.mirror import mirror
 
 ITALIC = Font.load(fontpkg_inter.ROOT / "files" / "Inter-Italic[opsz,wght].ttf")
 FONTS = [Font.REGULAR, Font.BOLD, ITALIC]

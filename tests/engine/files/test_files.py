@@ -9,7 +9,7 @@ import pytest
 
 from tests.support import compile_functions, printed
 from tidemill import Directory, File, FileError, Path, Storage
-from tidemill.runtime.files import DataFolder, safe_name
+from tidemill.runtime.services.files import DataFolder, safe_name
 
 
 @dataclass

@@ -94,7 +94,7 @@ def show(timestamp: int) -> None:
 @pytest.mark.skipif(os.name == "nt", reason="sets the time zone")
 @pytest.mark.parametrize("zone", ["UTC0", "EST5EDT,M3.2.0,M11.1.0", "NPT-5:45"])
 def test_dates_agree_with_pythons(zone):
-    import tidemill.runtime.dates  # noqa: F401
+    import tidemill.runtime.services.dates  # noqa: F401
 
     thread, dice = compile_functions(show, trusted=False).library.thread(), random.Random(1)
     stamps = [0, 951_782_400, 4_107_542_400, *(dice.randrange(-(2**33), 2**35) for _ in range(500))]

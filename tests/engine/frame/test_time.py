@@ -7,9 +7,9 @@ import pytest
 
 import tidemill
 from tests.playing import PROBE
-from tidemill.runtime import events
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import Machine
 
 VIEWPORT = Viewport.scaled((32, 18))
 

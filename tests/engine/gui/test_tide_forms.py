@@ -3,7 +3,7 @@
 import pytest
 
 from tests.player import Player
-from tidemill.runtime import events
+from tidemill.runtime.frames import events
 
 
 @pytest.fixture

@@ -14,15 +14,15 @@ from tests.games import game_fixture, write_game
 from tests.support import compile_functions, module_from, output_of
 from tidemill import Draw, float2
 from tidemill.engine.core import workers
-from tidemill.engine.core.context import context
-from tidemill.engine.core.raw import Bytes, atomic_add, code_of, free
+from tidemill.engine.core.primitives.context import context
+from tidemill.engine.core.primitives.raw import Bytes, atomic_add, code_of, free
 from tidemill.engine.core.workers import run_chunks
-from tidemill.engine.draw.images import Image
-from tidemill.engine.raster.sampling import build_mips
-from tidemill.runtime.canvas import MODULES, Canvas
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.protocols import Viewport
-from tidemill.runtime.workers import Workers
+from tidemill.engine.draw.images.sampling import build_mips
+from tidemill.engine.draw.list.image import Image
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.native.workers import Workers
+from tidemill.runtime.services.canvas import MODULES, Canvas
 
 game = game_fixture("""
     settings(tick_rate=64)

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import compile_functions, compiled, module_from, output_of, printed
 from tidemill import CompileError
-from tidemill.runtime.failure import Failure
+from tidemill.runtime.native.failure import Failure
 
 # Each function takes 0, so that it can show a result for constants and for run-time values.
 SOURCE = """\

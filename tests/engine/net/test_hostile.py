@@ -7,9 +7,9 @@ import pytest
 from tests.engine.net.test_rollback import ARENA, hero_of
 from tests.games import game_fixture
 from tests.sessions import Party, mash
-from tidemill.engine.net.mail import Topic
-from tidemill.engine.net.protocol import LARGEST_DATAGRAM, Packet
-from tidemill.runtime.session import Notice
+from tidemill.engine.net.common.protocol import LARGEST_DATAGRAM, Packet
+from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.runtime.match.session import Notice
 
 game = game_fixture(ARENA)
 

@@ -17,17 +17,17 @@ from tidemill.compiler.codegen.llvm import target as targets
 from tidemill.compiler.codegen.llvm.float_mode import register_of
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.objects import ENTRY_PREFIX
-from tidemill.engine.core.numbers import uint8, uint64
-from tidemill.engine.core.raw import address_of
-from tidemill.engine.state.hashing import hash_world
-from tidemill.engine.world.info import GameInfo
-from tidemill.engine.world.lifecycle import new_match, open_game
-from tidemill.engine.world.tick import run_tick, start_match
-from tidemill.engine.world.turn import Turn
-from tidemill.runtime.compiling import compile_game
-from tidemill.runtime.library import Library
-from tidemill.runtime.manifest import ENTRY
-from tidemill.runtime.units import units_for
+from tidemill.engine.core.primitives.numbers import uint8, uint64
+from tidemill.engine.core.primitives.raw import address_of
+from tidemill.engine.world.host.lifecycle import new_match, open_game
+from tidemill.engine.world.schedule.tick import run_tick, start_match
+from tidemill.engine.world.state.world_hash import hash_world
+from tidemill.engine.world.storage.game_info import GameInfo
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.runtime.build.compiling import compile_game
+from tidemill.runtime.build.manifest import ENTRY
+from tidemill.runtime.build.units import units_for
+from tidemill.runtime.native.library import Library
 
 GAME = """
 @player_input
@@ -99,7 +99,7 @@ define void @tidemill.engine.core.log.host_log(ptr %data, i64 %size) {
   call void @syscall(i64 1, ptr %data, i64 %size, i64 WRITE)
   ret void
 }
-define ptr @tidemill.engine.core.raw.host_calloc(i64 %count, i64 %size) {
+define ptr @tidemill.engine.core.primitives.raw.host_calloc(i64 %count, i64 %size) {
   %bytes = mul i64 %count, %size
   %padded = add i64 %bytes, 16
   %rounded = and i64 %padded, -16

@@ -10,9 +10,9 @@ import tidemill
 from tests.games import write_game
 from tests.sessions import Party, mash
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net import pace
+from tidemill.engine.net.client import clock_sync
 from tidemill.platform.network.conditions import Conditions
-from tidemill.runtime import imports
+from tidemill.runtime.native import host_functions
 
 WALK = """
 settings(%s)
@@ -71,7 +71,9 @@ def test_delay_grows_while_rollbacks_are_dear_and_shrinks_after(tmp_path, monkey
     with Party(load(tmp_path, ""), 2, SLOW) as party:
         readings = itertools.count(0, SECOND // 400)  # So each rollback takes 10 ms.
         monkeypatch.setitem(
-            imports._providers, imports.symbol_of(pace.read_clock), readings.__next__
+            host_functions._providers,
+            host_functions.symbol_of(clock_sync.read_clock),
+            readings.__next__,
         )
         party.setups[1].adapts = True
         party.run(300, lambda _: party.hold(0, "d", party.frame % 2 == 0))

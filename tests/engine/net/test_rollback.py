@@ -8,10 +8,10 @@ import pytest
 from tests.games import game_fixture
 from tests.sessions import AWFUL, Party, mash
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net.pace import read_clock
+from tidemill.engine.net.client.clock_sync import read_clock
 from tidemill.platform.network.conditions import Conditions
-from tidemill.runtime import imports
-from tidemill.runtime.match import store
+from tidemill.runtime.match.match import store
+from tidemill.runtime.native import host_functions
 
 ARENA = """
 settings(max_players=8)
@@ -140,7 +140,9 @@ def test_four_players_with_changing_inputs_stay_in_step(game, conditions):
 
 def test_sparse_snapshots_change_nothing(game, monkeypatch):
     readings = itertools.count(0, SECOND // 10_000)  # So snapshots seem as dear as ticks.
-    monkeypatch.setitem(imports._providers, imports.symbol_of(read_clock), readings.__next__)
+    monkeypatch.setitem(
+        host_functions._providers, host_functions.symbol_of(read_clock), readings.__next__
+    )
     with Party(game, 3, AWFUL) as party:
         party.setups[1].adapts, party.setups[1].always_hashes = True, False
         party.run(600, mash(random.Random(1), ["a", "space"]))

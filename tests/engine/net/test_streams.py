@@ -7,13 +7,13 @@ import random
 import pytest
 
 from tests.support import compile_functions
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, bit_cast, copy_bytes
-from tidemill.engine.net.lines import Line, Office, set_bytes
-from tidemill.engine.net.protocol import FRAME, LARGEST_DATAGRAM, Message
-from tidemill.engine.net.sha256 import sha256
-from tidemill.engine.state.wire import Reader
-from tidemill.runtime.session import unpack_notices
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, bit_cast, copy_bytes
+from tidemill.engine.net.common.connection import Line, Office, set_bytes
+from tidemill.engine.net.common.protocol import FRAME, LARGEST_DATAGRAM, Message
+from tidemill.engine.net.common.sha256 import sha256
+from tidemill.engine.serialisation.wire import Reader
+from tidemill.runtime.match.session import unpack_notices
 
 
 def new_end() -> Bytes:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.games import game_fixture
 from tests.sessions import Party
-from tidemill.engine.net.invites import with_match, with_port
+from tidemill.engine.net.common.invites import with_match, with_port
 from tidemill.platform.network.addresses import parse_address
 from tidemill.platform.network.conditions import Conditions
 

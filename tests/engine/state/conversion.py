@@ -4,7 +4,7 @@ import textwrap
 from typing import NamedTuple
 
 from tests.support import compile_functions, module_from, printed
-from tidemill.runtime.files import DataFolder
+from tidemill.runtime.services.files import DataFolder
 
 IMPORTS = """
 from collections import Counter, defaultdict, deque
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from typing import NamedTuple
 from tidemill import Grid2, Grid3, Storage, double, field, float2, int2, int16, uint8
-from tidemill.engine.core.numbers import uint64
+from tidemill.engine.core.primitives.numbers import uint64
 """
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.games import game_fixture
 from tests.sessions import Party
-from tidemill.runtime.library import Failure
+from tidemill.runtime.native.library import Failure
 
 KEEP = """
 TABLE = [1, 2, 3]

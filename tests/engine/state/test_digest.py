@@ -6,9 +6,9 @@ import struct
 import pytest
 
 from tests.support import compiled
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.state.digest import digest_of
-from tidemill.engine.state.shapes import Packing
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.serialisation.digest import digest_of
+from tidemill.engine.serialisation.type_queries import Packing
 
 SIZES = [8, 16, 120, 128, 136, 192, 2048, 2056, 5000]
 

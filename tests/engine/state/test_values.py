@@ -6,8 +6,8 @@ import random
 import pytest
 
 from tests.support import compile_functions, module_from, printed
-from tidemill.engine.core import scratch
-from tidemill.runtime.library import Failure
+from tidemill.engine.core.memory import scratch
+from tidemill.runtime.native.library import Failure
 
 IMPORTS = """
 from collections import deque
@@ -18,12 +18,12 @@ from tidemill import double, int16
 
 TOOLS = """
 from tidemill import uint8
-from tidemill.engine.core.raw import Bytes, address_of, copy_bytes
-from tidemill.engine.core.reflect import type_info
-from tidemill.engine.state.schema import seal
-from tidemill.engine.state.losses import Report
-from tidemill.engine.state.saved_values import load_value, save_value
-from tidemill.engine.state.wire import Output, put_bytes
+from tidemill.engine.core.primitives.raw import Bytes, address_of, copy_bytes
+from tidemill.engine.core.primitives.reflect import type_info
+from tidemill.engine.serialisation.schema import seal
+from tidemill.engine.migration.losses import Report
+from tidemill.engine.migration.saved_values import load_value, save_value
+from tidemill.engine.serialisation.wire import Output, put_bytes
 
 def save(target: Bytes) -> int:
     value, out = make(), Output()

@@ -6,17 +6,18 @@ import random
 import tidemill
 from tests.games import game_fixture, write_game
 from tests.support import compiled
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.numbers import uint8, uint64
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.state import hashing, loading, restoring, saving, snapshots
-from tidemill.engine.state.digest import digest_of
-from tidemill.engine.state.heap import Heap
-from tidemill.engine.state.shapes import Packing
-from tidemill.engine.world import lifecycle
-from tidemill.engine.world.state import WorldState
-from tidemill.runtime.library import Failure
-from tidemill.runtime.mirror import mirror
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.numbers import uint8, uint64
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.serialisation.digest import digest_of
+from tidemill.engine.serialisation.type_queries import Packing
+from tidemill.engine.world.host import lifecycle
+from tidemill.engine.world.saves import loading, saving
+from tidemill.engine.world.state import restoring, snapshots, world_hash
+from tidemill.engine.world.state.heap import Heap
+from tidemill.engine.world.storage.world_state import WorldState
+from tidemill.runtime.native.library import Failure
+from tidemill.runtime.native.mirror import mirror
 
 ZOO = """
 
@@ -256,7 +257,7 @@ def test_a_forged_world_is_refused_or_runs_safely(game):
         try:
             forged = load(game, bytes(data))
             forged.step(5)
-            forged.thread.call(hashing.hash_world, forged.world)
+            forged.thread.call(world_hash.hash_world, forged.world)
         except Failure as failure:
             assert failure.kind != "AssertionError", failure
             refused += failure.kind == "Malformed"

@@ -12,10 +12,10 @@ import pyte
 import pytest
 from PIL import Image
 
-from tidemill.platform.terminal.abilities import Abilities
-from tidemill.platform.terminal.frames import FrameEncoder
-from tidemill.platform.terminal.layout import CELL_PIXELS, Layout
-from tidemill.runtime.protocols import Viewport
+from tidemill.platform.terminal.capabilities import Abilities
+from tidemill.platform.terminal.frame_encoder import FrameEncoder
+from tidemill.platform.terminal.geometry import CELL_PIXELS, Layout
+from tidemill.runtime.frames.interfaces import Viewport
 
 QUADRANTS = " ▘▝▀▖▌▞▛"
 DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])

@@ -4,7 +4,7 @@ import pytest
 
 import tidemill
 from tests.games import game_fixture, write_game
-from tidemill.engine.world import frame
+from tidemill.engine.world.schedule import views
 
 game = game_fixture("""
     @component
@@ -59,7 +59,7 @@ def test_every_entity_blends_from_its_own_last_value(game, seed):
         match.state.watched = step % 5 != 0
         match.step()
         if match.state.watched:
-            match.thread.call(frame.run_views, 0.5)
+            match.thread.call(views.run_views, 0.5)
     assert match.count("Age") > 1000 and 0 < match.count("Red") < match.count("Blue")
 
 

@@ -7,13 +7,13 @@ import pytest
 
 import tidemill
 from tests.games import game_fixture, write_game
-from tidemill.engine.world import seats
-from tidemill.runtime import events
-from tidemill.runtime.inspection import room_for
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.protocols import Viewport
-from tidemill.runtime.reading import Reader
-from tidemill.runtime.writing import Writer
+from tidemill.engine.world.schedule import player_inputs
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.match.inspection import room_for
+from tidemill.runtime.native.reading import Reader
+from tidemill.runtime.native.writing import Writer
 
 game = game_fixture("""
     settings(max_players=3)
@@ -188,7 +188,7 @@ def test_a_guess_predicts_and_a_stale_one_keeps_only_what_is_absolute(game, matc
     value = room_for(game.classes.seat.size)
     address = ctypes.addressof(value)
     Writer(match.thread).write(shape, address, helm(sail=5, aim=2, boost=3), "input")
-    match.thread.call(seats.guess_input, address, stale)
+    match.thread.call(player_inputs.guess_input, address, stale)
     assert Reader(game.classes.live).read(shape, address) == helm(sail=sail, aim=2)
 
 

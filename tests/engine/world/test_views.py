@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.games import game_fixture
-from tidemill.engine.world import frame, listening
+from tidemill.engine.world.schedule import local_handlers, views
 
 game = game_fixture("""
     @dataclass(frozen=True)
@@ -158,10 +158,10 @@ class Stage:
         self.match.step()
 
     def frame(self, alpha=1.0):
-        self.match.thread.call(frame.begin_frame, 0.25)
-        self.match.thread.call(frame.run_views, alpha)
-        self.match.thread.call(frame.end_frame)
-        self.match.thread.call(frame.collect_local)
+        self.match.thread.call(views.begin_frame, 0.25)
+        self.match.thread.call(views.run_views, alpha)
+        self.match.thread.call(views.end_frame)
+        self.match.thread.call(views.collect_local)
         self.lines = [line.split() for line in self.capfd.readouterr().out.splitlines()]
         return [dict(zip(FIELDS, map(float, line))) for line in self.said("mover")]
 
@@ -218,15 +218,15 @@ def test_a_local_handler_sees_the_events_turn_even_after_the_entity_has_gone(sta
 
 def test_a_replayed_event_is_heard_once_and_a_verified_one_waits(stage):
     call = stage.match.thread.call
-    call(listening.confirm_heard, 0)
+    call(local_handlers.confirm_heard, 0)
     saved = stage.match.snapshot()
     stage.tick("hit")
     stage.frame()
     assert (len(stage.said("hit")), stage.said("sure")) == (1, [])
     stage.match.restore(saved)
-    call(listening.rewind_heard, 0)
+    call(local_handlers.rewind_heard, 0)
     stage.tick("hit")
-    call(listening.confirm_heard, 1)
+    call(local_handlers.confirm_heard, 1)
     stage.frame()
     assert (stage.said("hit"), stage.said("sure")) == ([], [["3"]])
 

@@ -2,10 +2,10 @@ import pytest
 
 import tidemill
 from tidemill.platform.gpu.fallback import open_gpu
-from tidemill.runtime.files import DataFolder
-from tidemill.runtime.machine import Machine
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import Machine
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.services.files import DataFolder
 
 VIEWPORT = Viewport.scaled((320, 240))
 

@@ -4,9 +4,9 @@ import sys
 
 from wgpu.backends.wgpu_native import lib
 
-from tidemill.platform import hardware
+from tidemill.platform import detection
 from tidemill.platform.gpu import renderer
-from tidemill.runtime.loop import Loop
+from tidemill.runtime.frames.loop import Loop
 from tidemill.tools.cli import main
 
 device, run_frame = renderer.find_device(True), Loop.run_frame
@@ -18,7 +18,7 @@ def run_losing_frame(loop, seconds):
     run_frame(loop, seconds)
 
 
-hardware.may_have_gpu = lambda: True
+detection.may_have_gpu = lambda: True
 renderer.find_device = lambda software: device
 Loop.run_frame = run_losing_frame
 sys.exit(main())

@@ -12,8 +12,8 @@ import pytest
 import tidemill
 from tests.games import write_game
 from tidemill.engine.library.index import STAND_INS
-from tidemill.runtime.machine import FRAME_SECONDS
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS
 
 XS = [-37.25, -7.5, -3.0, -2.0, -1.0, -0.7, -1e-3, 0.0, 2e-5, 0.3, 0.5, 1.0, 1.7, 2.0, 7.5, 41.5]
 YS = [-2.5, -1.0, 0.0, 0.1, 2.2, 3.0]

@@ -7,16 +7,16 @@ from unittest import mock
 import numpy as np
 import pytest
 
-from tidemill.engine.gpu.machine import Region
+from tidemill.engine.draw.gpu.bindings import Region
 from tidemill.platform.gpu.fallback import Fallback
 from tidemill.platform.gpu.native import address_of
-from tidemill.runtime import events
-from tidemill.runtime.gpu import likely_recipes
-from tidemill.runtime.machine import FRAME_SECONDS
+from tidemill.runtime.build.gpu_shaders import likely_recipes
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS
 from tidemill.runtime.problems import GpuProblem
-from tidemill.runtime.protocols import Viewport
 from tidemill.tools.commands.examples import examples
-from tidemill.tools.displays import give_renderer
+from tidemill.tools.display_choice import give_renderer
 
 SCENES = Path(__file__).with_name("scenes.py")
 
@@ -118,7 +118,7 @@ def test_the_pipelines_that_a_game_needs_are_made_ahead(launch, name):
 def test_the_cpu_draws_if_wgpu_cannot_load(launch, monkeypatch):
     machine, _ = launch(SCENES)
     monkeypatch.setitem(sys.modules, "wgpu.backends.wgpu_native", None)
-    monkeypatch.setattr("tidemill.platform.hardware.may_have_gpu", lambda: True)
+    monkeypatch.setattr("tidemill.platform.detection.may_have_gpu", lambda: True)
     window = mock.Mock()
     give_renderer(machine, "auto", window)
     window.use.assert_called_once_with(machine, None)

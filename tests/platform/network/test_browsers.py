@@ -12,9 +12,9 @@ from contextlib import ExitStack
 import pytest
 
 from tests.playing import wait_for
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.transport import Transport
-from tidemill.runtime.session import Notice
+from tidemill.runtime.match.session import Notice
 
 PAGE = """<script>
 async function call(path) {

@@ -6,10 +6,10 @@ from contextlib import closing
 import pytest
 
 from tests.games import game_fixture
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.dedicated import Matches
-from tidemill.runtime import watchdog
-from tidemill.runtime.session import Notice
+from tidemill.runtime.match.session import Notice
+from tidemill.runtime.native import watchdog
 
 FINE, STUCK, STUCK_AT_START, FAILS_AT_START, STUBBORN, SUMS, COUNTS = range(7)
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 import pytest
 
 from tests.playing import wait_for
-from tidemill.engine.net.mail import Topic
-from tidemill.platform.network import endpoint, interfaces
+from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.platform.network import endpoint, local_address
 from tidemill.platform.network.addresses import Address
-from tidemill.platform.network.identity import make_identity
+from tidemill.platform.network.certificates import make_identity
 
 
 def test_a_caller_that_takes_no_datagrams_is_dropped_and_the_host_goes_on(monkeypatch):
@@ -49,5 +49,5 @@ def test_an_invite_has_the_address_of_the_best_default_route(tmp_path, monkeypat
         "lo 00000000 0100007F 0003 0 0 100 00000000\n"
     )
     monkeypatch.delenv("TIDEMILL_BIND", raising=False)
-    monkeypatch.setattr(interfaces, "ROUTES", tmp_path / "route")
-    assert interfaces.own_address() == "127.0.0.1"
+    monkeypatch.setattr(local_address, "ROUTES", tmp_path / "route")
+    assert local_address.own_address() == "127.0.0.1"

@@ -19,8 +19,8 @@ from tests.playing import tidemill as command
 from tests.sessions import PERFECT, VIEWPORT
 from tidemill.platform.network.addresses import parse_address
 from tidemill.platform.network.online import OnlineNetwork
-from tidemill.runtime.inspection import Inspection
-from tidemill.runtime.machine import Machine
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.match.inspection import Inspection
 from tidemill.runtime.problems import Problem
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")

@@ -14,7 +14,7 @@ import tidemill
 from tests.games import write_game
 from tests.playing import PATIENCE, TIDEMILL, wait_for
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net.protocol import TIMEOUT
+from tidemill.engine.net.common.protocol import TIMEOUT
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends signals")
 GAME = """

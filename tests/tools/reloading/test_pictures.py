@@ -7,7 +7,7 @@ from PIL import Image
 
 from tests.editing import Desk
 from tests.platform.gpu.conftest import device  # noqa: F401
-from tidemill.platform.images import FACES
+from tidemill.platform.assets.images import FACES
 
 PAINTED_ONCE = """
 {extra}

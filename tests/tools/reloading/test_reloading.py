@@ -379,7 +379,7 @@ def test_removing_the_current_scene_restarts(desk):
 
 
 def test_a_new_save_stops_a_top_level_that_never_ends(desk, monkeypatch):
-    monkeypatch.setattr("tidemill.tools.reloading.building.ENDLESS", 0.1)
+    monkeypatch.setattr("tidemill.tools.reloading.rebuilding.ENDLESS", 0.1)
     began = desk.folder / "began"
 
     def script(desk):
@@ -406,12 +406,12 @@ def test_a_cached_game_compiles_nothing_and_links_nothing_once_it_plays(desk, mo
     """Only the order of the work is checked here. The benchmarks time it."""
 
     def script(desk):
-        monkeypatch.setattr("tidemill.runtime.threads.Library", None)
+        monkeypatch.setattr("tidemill.runtime.native.threads.Library", None)
         desk.press("space", "c")
         yield from desk.play(700)
         assert points(desk) == 800
 
     desk.write(BEFORE)
     tidemill.load(desk.folder / "game.py")
-    monkeypatch.setattr("tidemill.runtime.compiling.compile_game", None)
+    monkeypatch.setattr("tidemill.runtime.build.compiling.compile_game", None)
     assert desk.run(script) == 0

@@ -102,7 +102,7 @@ def test_a_desktop_builds_game_plays_from_its_own_files(probe, tmp_path, name):
     play = (
         "import sys; from pathlib import Path; from tidemill.tools import shipped; "
         "code = shipped.play_folder(Path('built').resolve(), sys.argv[1:]); "
-        "sys.exit(code or 'tidemill.runtime.compiling' in sys.modules)"
+        "sys.exit(code or 'tidemill.runtime.build.compiling' in sys.modules)"
     )
     flags = ["--frames", "2", "--capture", "frame.png", "--data-dir", "saves"]
     subprocess.run([sys.executable, "-c", play, *flags], cwd=tmp_path, check=True)

@@ -9,8 +9,8 @@ import pytest
 from tests.games import write_game
 from tests.playing import tidemill
 from tests.tools.shipping import needs
-from tidemill.runtime.manifest import Request
-from tidemill.runtime.sources import find_sources
+from tidemill.runtime.build.manifest import Request
+from tidemill.runtime.build.sources import find_sources
 from tidemill.tools.commands.examples import examples
 from tidemill.tools.web.interface import SCRIPTS, describe
 from tidemill.tools.web.linking import compile_for_web, link

@@ -18,7 +18,7 @@ from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE,
 
 if TYPE_CHECKING:
     from tidemill.compiler.check.body import Body
-from tidemill.engine.core.numbers import double
+from tidemill.engine.core.primitives.numbers import double
 
 LONGEST_TUPLE = 16  # A longer one, of one type, is a `tuple[T, ...]` and not so many values.
 _CODES = {"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from tidemill.compiler.check.body import Body
 
 ENDLESS = 1 << 30  # A range that goes this far is polled, though its loop then stays scalar.
-RANGE = "tidemill.engine.library.ranges.Range"
+RANGE = "tidemill.engine.library.builtins.ranges.Range"
 
 
 def is_iterable(kind: Type) -> bool:

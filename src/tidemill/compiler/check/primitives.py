@@ -1,4 +1,4 @@
-"""The meanings of `engine.core.raw`, `machine`, `lanes` and `context`."""
+"""The meanings of `raw`, `instructions`, `simd` and `context` in `engine.core.primitives`."""
 
 import zlib
 from collections.abc import Sequence

@@ -85,7 +85,7 @@ class Program:
 
     def info_type(self) -> types.Class:
         """Return the engine's `TypeInfo`."""
-        decl = self.engine("core.reflect:TypeInfo")
+        decl = self.engine("core.primitives.reflect:TypeInfo")
         assert isinstance(decl, ClassDecl)
         return self.class_type(decl)
 

@@ -1,4 +1,4 @@
-"""The meanings of `engine.core.reflect`."""
+"""The meanings of `engine.core.primitives.reflect`."""
 
 from collections.abc import Sequence
 

@@ -31,7 +31,7 @@ from tidemill.compiler.typed.types import NONE, Class
 from tidemill.compiler.world.declarations import Listed, Start
 from tidemill.compiler.world.defaults import default_of
 from tidemill.compiler.world.roles import ON_ENTITIES, is_local, role_of, subject_of
-from tidemill.engine.world.prefabs import Prefab
+from tidemill.engine.world.api.prefabs import Prefab
 
 SUFFIX = ".tprefab"
 

@@ -53,7 +53,7 @@ def scene_of(program: Program, root: Node, local: bool) -> Class:
 
 
 def _engines(program: Program, module: str, name: str, local: bool) -> Class:
-    return registry_of(program).engine_class(f"world.{module}:{'Local' * local}{name}")
+    return registry_of(program).engine_class(f"world.api.{module}:{'Local' * local}{name}")
 
 
 def spawner(program: Program, form: Form) -> ir.Function:
@@ -111,7 +111,7 @@ class _Instance:
         body.emit(ir.Return(ir.Element(self.handle, table, ir.integer(0))))
 
     def _call(self, body: Body, name: str, *arguments: ir.Expr) -> ir.Expr:
-        callee = self.program.engine(f"world.prefabs:{name}")
+        callee = self.program.engine(f"world.api.prefabs:{name}")
         return body.call(callee, arguments, self.form.root.name.span)
 
     def _create(self, table: ir.Expr, nodes: Sequence[Node], body: Body) -> None:

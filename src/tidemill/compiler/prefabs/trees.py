@@ -14,7 +14,7 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Captured, ClassDecl
 from tidemill.compiler.world.roles import ON_ENTITIES
-from tidemill.engine.world.prefabs import Prefab
+from tidemill.engine.world.api.prefabs import Prefab
 
 MOST_ENTITIES = 1024
 

@@ -52,7 +52,7 @@ class Namespace(Protocol):
 
 
 class Storage(Enum):
-    """Where instances of a class live. See `engine.core.marks`."""
+    """Where instances of a class live. See `engine.core.primitives.marks`."""
 
     VALUE = "value"
     RECORD = "record"

@@ -10,7 +10,7 @@ from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.typed import ir
 from tidemill.compiler.typed.types import Type
 
-WAIT = "world.waits:wait"
+WAIT = "world.api.waits:wait"
 
 
 def is_async(function: object) -> bool:

@@ -50,7 +50,7 @@ class _Members:
 class Frames:
     def __init__(self, program: Program) -> None:
         self.program = program
-        task = program.engine("world.tasks:Task")
+        task = program.engine("world.schedule.tasks:Task")
         assert isinstance(task, ClassDecl)
         self._members = _Members(program.class_type(task), [])
         self.base = self._declare("task", self._members)
@@ -63,8 +63,9 @@ class Frames:
     def add(self, outline: Outline, live: Sequence[Sequence[ir.Local]]) -> Class:
         """Declare a class with a field, after the inherited ones, for each live variable.
 
-        Its name is stored with each waiting task, and read by `engine.state.stored_tasks`. It has
-        the function's name and a digest of what a resumed task relies on, in the author's terms.
+        Its name is stored with each waiting task, and read by `engine.world.saves.stored_tasks`. It
+        has the function's name and a digest of what a resumed task relies on, in the author's
+        terms.
         """
         names = self._field_names(kept_of(live))
         words = [sorted(outline.components), outline.awaits]

@@ -74,11 +74,11 @@ class Tasks:
     def _keep(self, side: Side) -> int:
         """Give a world the singleton that lists its tasks, and return its number."""
         name, hook = SIDES[side]
-        decl = self.program.engine(f"world.tasks:{name}")
+        decl = self.program.engine(f"world.schedule.tasks:{name}")
         assert isinstance(decl, ClassDecl)
         number = registry_of(self.program).number(self.program.class_type(decl, [self.frames.base]))
         self.hooks[hook] = self.program.generate(
-            hook, [], NONE, lambda body: build.do(body, "world.tasks:resume_tasks", number)
+            hook, [], NONE, lambda body: build.do(body, "world.schedule.tasks:resume_tasks", number)
         )
         return number
 
@@ -134,7 +134,7 @@ class Tasks:
             for side, started in self.started.items()
         ]
         numbers = (ir.Make(pair, [*map(ir.integer, world)]) for world in worlds)
-        build.do(body, "world.tasks:begin_task", machine.task, *numbers)
+        build.do(body, "world.schedule.tasks:begin_task", machine.task, *numbers)
         machine.emit(body)
         body.emit(ir.Return(ir.Const(function.result)))
 
@@ -160,7 +160,7 @@ class Tasks:
 
 
 def _resume(body: Body, machine: Machine) -> None:
-    task = body.let(build.call(body, "world.tasks:running_task"))
+    task = body.let(build.call(body, "world.schedule.tasks:running_task"))
     body.emit(ir.If(unions.is_exactly(task, machine.frame), [], [ir.Return(ir.NOTHING)]))
     body.emit(ir.Assign(machine.task, unions.retype(task, machine.frame)))
     body.emit(ir.Assign(machine.state, build.member(task, "state")))

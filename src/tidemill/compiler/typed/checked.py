@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Layout
+from tidemill.compiler.typed.stable_names import stable_name
 
 T = TypeVar("T")
 
@@ -28,7 +29,9 @@ class Checked:
 
 def type_key(kind: types.Type) -> int:
     """Return the number that names a type in every object file: its `TypeInfo.key`."""
-    return int.from_bytes(blake2b(kind.symbol.encode(), digest_size=8).digest(), "little")
+    return int.from_bytes(
+        blake2b(stable_name(kind.symbol).encode(), digest_size=8).digest(), "little"
+    )
 
 
 def reachable(starts: Iterable[T], edges: Mapping[T, Iterable[T]]) -> set[T]:

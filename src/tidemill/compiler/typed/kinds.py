@@ -1,7 +1,7 @@
 """Each type's `Kind`, as reflection and `TypeInfo` report it."""
 
 from tidemill.compiler.typed import types
-from tidemill.engine.core.reflect import Kind
+from tidemill.engine.core.primitives.reflect import Kind
 
 
 def kind_of(kind: types.Type) -> Kind:

@@ -15,6 +15,7 @@ from tidemill.compiler.syntax.symbols import (
     Storage,
     TypeVariable,
 )
+from tidemill.compiler.typed.stable_names import stable_name
 
 if TYPE_CHECKING:
     from tidemill.compiler.typed.ir import Function
@@ -361,7 +362,7 @@ def union_of(types: Iterable[Type]) -> Type:
     members = dict.fromkeys(member for each in types for member in members_of(each))
     if len(members) <= 1:
         return next(iter(members), NEVER)
-    key = tuple(sorted(members, key=lambda member: (member is not NONE, member.symbol)))
+    key = tuple(sorted(members, key=lambda each: (each is not NONE, stable_name(each.symbol))))
     return _anchor(key).derive(("union", key), lambda: Union(key))
 
 

@@ -11,7 +11,7 @@ from tidemill.compiler.world import roles
 from tidemill.compiler.world.facts import Fact, Origin, Verb
 from tidemill.compiler.world.plans import Parameter, Plan
 from tidemill.compiler.world.roles import Path, overlaps, shown_path
-from tidemill.engine.core.marks import Effect
+from tidemill.engine.core.primitives.marks import Effect
 
 WRITING: tuple[Verb, ...] = ("write", "lend")
 STATE = ("component", "singleton")

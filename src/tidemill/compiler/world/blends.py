@@ -19,7 +19,7 @@ from tidemill.compiler.world.roles import (
     trait,
     type_at,
 )
-from tidemill.engine.world.info import Blend
+from tidemill.engine.world.storage.game_info import Blend
 
 
 def interpolator(kind: Type) -> FunctionDecl | None:
@@ -75,7 +75,7 @@ def interpolation(program: Program, kind: Class, seen: set[Path]) -> ir.Function
     if not paths or is_local(kind):
         return None
     registry = registry_of(program)
-    table = ir.Local(registry.engine_class("world.table:Table"), "table")
+    table = ir.Local(registry.engine_class("world.storage.table:Table"), "table")
     alpha, row = ir.Local(FLOAT, "alpha"), ir.Local(INT, "row")
 
     def blend_row(body: Body) -> None:

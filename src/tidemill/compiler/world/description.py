@@ -26,10 +26,10 @@ from tidemill.compiler.world.repair import repair
 from tidemill.compiler.world.roles import Path, is_local, overlaps, role_of, trait
 from tidemill.compiler.world.rows import row_function
 from tidemill.compiler.world.signatures import is_verified
-from tidemill.engine.world.describe import Group, Use
-from tidemill.engine.world.info import Blend, Venue
+from tidemill.engine.world.schedule.describe import Group, Use
+from tidemill.engine.world.storage.game_info import Blend, Venue
 
-DESCRIBE = "world.describe:"
+DESCRIBE = "world.schedule.describe:"
 
 
 def group_of(plan: Plan) -> Group:
@@ -86,7 +86,7 @@ class Description:
 
     def entry(self, settings: Mapping[str, Any], main: Class | None) -> ir.Function:
         """Generate the exported function. All that can number a class must have been checked."""
-        result = self.registry.engine_class("world.info:GameInfo")
+        result = self.registry.engine_class("world.storage.game_info:GameInfo")
 
         def write(body: Body) -> None:
             game = body.let(call(body, DESCRIBE + "new_game"))

@@ -15,7 +15,7 @@ from tidemill.compiler.world.tracing import (
     may_hold,
     surely,
 )
-from tidemill.engine.core.marks import Effect
+from tidemill.engine.core.primitives.marks import Effect
 
 LINKED_COST = 40
 ROUNDS_OF_A_LOOP = 16

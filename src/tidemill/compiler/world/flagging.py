@@ -12,7 +12,7 @@ from tidemill.compiler.typed import ir, types
 from tidemill.compiler.world.effects import Effects
 from tidemill.compiler.world.plans import Plan
 from tidemill.compiler.world.registry import registry_of
-from tidemill.engine.world.queue import Operation
+from tidemill.engine.world.storage.queue import Operation
 
 OPERATIONS = {"destroy": Operation.DESTROY, "add": Operation.ADD, "remove": Operation.REMOVE}
 

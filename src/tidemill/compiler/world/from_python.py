@@ -24,8 +24,8 @@ from tidemill.compiler.world.declarations import (
     Stage,
     Tense,
 )
-from tidemill.engine.world.declare import Declared, Editor, Having, Mine, Without
-from tidemill.engine.world.query import Query
+from tidemill.engine.world.api.declare import Declared, Editor, Having, Mine, Without
+from tidemill.engine.world.api.query import Query
 
 _ORDERING = ("having", "without", "after", "before", "stage", "offset")
 OPTIONS = {

@@ -34,7 +34,7 @@ class Inputs:
         self.kind = kind
         self.readers = [plan for plan in plans if plan.side == "match" and plan.taking("devices")]
         registry = registry_of(program)
-        packed = registry.engine_class("devices.travel:DeviceInput") if self.readers else NONE
+        packed = registry.engine_class("devices.device_input:DeviceInput") if self.readers else NONE
         self.seat = types.tuple_of([kind or NONE, packed])
         self.methods = {
             name: self._method(name, "sample" if name == "sample" else "pure")
@@ -82,10 +82,18 @@ class Inputs:
         if parameter.given == "devices":
             return build.passed_as(ir.Deref(kind, devices), parameter.type)
         table = call(
-            body, "world.glue:singletons_of", call(body, "world.runner:runner"), True, False
+            body,
+            "world.schedule.glue:singletons_of",
+            call(body, "world.storage.runner:runner"),
+            True,
+            False,
         )
         block = call(
-            body, "world.glue:block_of", table, registry_of(self.program).number(kind), False
+            body,
+            "world.schedule.glue:block_of",
+            table,
+            registry_of(self.program).number(kind),
+            False,
         )
         return build.passed_as(build.place_at(body.let(block), kind), parameter.type)
 
@@ -100,20 +108,20 @@ class Inputs:
         def write(body: Body, value: ir.Expr, packed: ir.Expr) -> None:
             method, devices = self.methods["sample"], ir.NOTHING
             if self.readers or (method and any(p.given == "devices" for p in method[1])):
-                do(body, "devices.hub:open_devices")
-                sampled = body.let(call(body, "devices.hub:sample_devices"))
+                do(body, "devices.device_manager:open_devices")
+                sampled = body.let(call(body, "devices.device_manager:sample_devices"))
                 self._run(body, "sample", value, sampled)
             else:
                 self._run(body, "sample", value, devices)
             if self.readers:
-                do(body, "devices.travel:pack_devices", self._wanted(body), packed)
+                do(body, "devices.device_input:pack_devices", self._wanted(body), packed)
 
         return self._generate("sample", [], write)
 
     def _wanted(self, body: Body) -> ir.Expr:
         """Only the controls that match code reads leave the machine."""
         from tidemill.engine.devices.controls import EVERYTHING
-        from tidemill.engine.devices.travel import wanted_controls
+        from tidemill.engine.devices.device_input import wanted_controls
 
         named = {field for plan in self.readers for field in plan.summary.subjects("name")}
         wanted = wanted_controls(sorted((field.owner.name, field.name) for field in named))
@@ -127,7 +135,7 @@ class Inputs:
                 repair(body, value)
                 self._run(body, "sanitize", value)
             if self.readers:
-                do(body, "devices.travel:repair_devices", packed)
+                do(body, "devices.device_input:repair_devices", packed)
 
         return self._generate("repair", [], write)
 

@@ -1,4 +1,4 @@
-"""The meanings of `engine.world.primitives`."""
+"""The meanings of `engine.world.api.primitives`."""
 
 from tidemill.compiler.check.coercion import info_type
 from tidemill.compiler.check.sites import Site
@@ -99,7 +99,7 @@ def _copied(site: Site) -> ir.Expr:
     if not holds_only_text(made.type):
         address = build.pointing_at(ir.AddressOf(types.pointer_to(made.type), made), types.UINT8)
         info = ir.InfoOf(info_type(body), made.type)
-        steps.append(ir.Do(build.call(body, "library.copying:copy_objects", address, info)))
+        steps.append(ir.Do(build.call(body, "library.modules.copy:copy_objects", address, info)))
     return ir.then(steps, made)
 
 
@@ -126,7 +126,7 @@ def _query_row(site: Site) -> ir.Expr:
     kinds, registry = queried(site.type(0)), registry_of(site.body.program)
     handle, blocks, stride, row = site.values(1)
     is_local_query = is_local(site.type(0))
-    entity = registry.engine_class(f"world.entity:{'Local' * is_local_query}Entity")
+    entity = registry.engine_class(f"world.api.entity:{'Local' * is_local_query}Entity")
     parts: list[ir.Expr] = [ir.Make(entity, [handle])]
     for index, kind in enumerate(kinds):
         block = ir.Element(types.BYTES, blocks, ir.integer(index))

@@ -20,7 +20,7 @@ class Selection(NamedTuple):
 
 
 class Registry:
-    """Each is numbered as it is first met. `info.py` in the engine has the fixed numbers."""
+    """Each is numbered as it is first met. `game_info.py` in the engine has the fixed numbers."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -35,7 +35,7 @@ class Registry:
         self.selections: dict[Selection, int] = {}
 
     def built_in(self, name: str) -> Class:
-        return self.engine_class(f"world.builtin:{name}")
+        return self.engine_class(f"world.api.builtin:{name}")
 
     def engine_class(self, path: str) -> Class:
         decl = self.program.engine(path)

@@ -12,8 +12,8 @@ from tidemill.compiler.typed.types import INT, Class, Type
 from tidemill.compiler.world import building as build
 from tidemill.compiler.world.defaults import field_constant
 
-ITEMS = "tidemill.engine.core.sequences.Items"
-TABLE = "tidemill.engine.core.tables.Table"
+ITEMS = "tidemill.engine.core.containers.sequences.Items"
+TABLE = "tidemill.engine.core.containers.hash_table.Table"
 
 
 class Bound(NamedTuple):
@@ -59,7 +59,7 @@ def _assign(body: Body, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
 
 
 def _refuse(body: Body, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
-    return ir.Do(build.call(body, "world.posting:refuse_key"))
+    return ir.Do(build.call(body, "world.api.command_packing:refuse_key"))
 
 
 class _Repair(NamedTuple):

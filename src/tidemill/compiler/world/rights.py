@@ -16,7 +16,7 @@ from tidemill.compiler.world.facts import Action, Fact, Origin, Site, Summary
 from tidemill.compiler.world.plans import Parameter, Side
 from tidemill.compiler.world.roles import is_local, role_of, shown_path, trait
 from tidemill.compiler.world.signatures import SIDES
-from tidemill.engine.core.marks import Effect
+from tidemill.engine.core.primitives.marks import Effect
 
 LOCAL_SIDES: tuple[Side, ...] = ("view", "heard", "local")
 # Who may have each effect, and what to do instead.

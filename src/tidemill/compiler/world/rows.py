@@ -23,9 +23,9 @@ from tidemill.compiler.world.registry import registry_of
 from tidemill.compiler.world.roles import Path, is_local, overlaps, role_of
 from tidemill.compiler.world.signatures import query_terms
 from tidemill.compiler.world.vectorising import lane_count, needs_lanes, prepare_loop
-from tidemill.engine.core.marks import Effect
+from tidemill.engine.core.primitives.marks import Effect
 
-GLUE = "world.glue:"
+GLUE = "world.schedule.glue:"
 # A load that sank into a branch would need a mask, which NEON and wasm lack.
 HOLD_LOADS = ir.Do(ir.Prim(NONE, "hold_loads"))
 
@@ -34,7 +34,7 @@ def row_function(
     program: Program, plan: Plan, flagging: Flagging | None, seat: Type
 ) -> ir.Function:
     """Generate a routine's `run`."""
-    table = ir.Local(registry_of(program).engine_class("world.table:Table"), "table")
+    table = ir.Local(registry_of(program).engine_class("world.storage.table:Table"), "table")
     begin, end = ir.Local(INT, "begin"), ir.Local(INT, "end")
 
     def write(body: Body) -> None:
@@ -71,7 +71,7 @@ class _Rows:
         self.after: list[ir.Stmt] = []
         self.undoing: list[ir.Stmt] = []  # What must be done even if a row fails.
         self.closing: list[ir.Stmt] = []
-        self.me = body.let(call(body, "world.runner:runner"))
+        self.me = body.let(call(body, "world.storage.runner:runner"))
         self.stride = body.let(member(table, "capacity"))
         self.handles = self.carry(member(table, "handles")) if plan.has_entity else ir.NOTHING
 
@@ -163,18 +163,20 @@ class _Rows:
         body, plan, access = self.body, self.plan, self.access
         modules = plan.summary.subjects("module")
         if plan.side == "view" and (modules or plan.taking("devices")):
-            do(body, "devices.hub:open_devices")
+            do(body, "devices.device_manager:open_devices")
             key = self.program.memo("views", dict).setdefault(
                 plan, len(self.program.memo("views", dict))
             )
-            do(body, "devices.hub:enter_view", key + 1)
+            do(body, "devices.device_manager:enter_view", key + 1)
         if Effect.RANDOM in access.effects and plan.side == "match":
             handle = self.handle if plan.has_entity else 0
             self.before.append(ir.Do(call(body, GLUE + "seed_rolls", handle)))
         if not plan.has_entity:
             return
         if plan.side == "view" and "gui" in modules:
-            self.before.append(ir.Do(call(body, "devices.hub:enter_entity", self.handle)))
+            self.before.append(
+                ir.Do(call(body, "devices.device_manager:enter_entity", self.handle))
+            )
         names = {action.name for action in access.actions}
         has_scenes = any(role_of(kind) == "scene" for kind in self.registry.stored_classes())
         if "needs_entity" in access.marks or "set" in names or ("spawn" in names and has_scenes):
@@ -220,7 +222,7 @@ class _Rows:
     def _devices(self, parameter: Parameter) -> ir.Expr:
         body = self.body
         if self.plan.side == "view":
-            devices = body.let(call(body, "devices.hub:view_devices"))
+            devices = body.let(call(body, "devices.device_manager:view_devices"))
         else:
             copy = ir.Local(parameter.kind, parameter.name)
             body.emit(ir.Assign(copy, ir.Const(copy.type)))
@@ -228,7 +230,7 @@ class _Rows:
             seats = [build.place_at(member(self.me, n), self.seat) for n in ("input", "last_input")]
             packed = [ir.field_of(seat, 1) for seat in seats]
             given = [ir.AddressOf(types.reference_to(each.type), each) for each in packed]
-            do(body, "devices.travel:unpack_devices", *given, devices)
+            do(body, "devices.device_input:unpack_devices", *given, devices)
         return build.passed_as(ir.Deref(parameter.kind, self.carry(devices)), parameter.type)
 
     def _query(self, parameter: Parameter) -> ir.Expr:

@@ -25,8 +25,8 @@ SIDES = {
     "pure": "this method",
 }
 _BY_SYMBOL: dict[str, Given] = {
-    "tidemill.engine.devices.parts.Devices": "devices",
-    "tidemill.engine.world.entity.PlayerID": "sender",
+    "tidemill.engine.devices.api.Devices": "devices",
+    "tidemill.engine.world.api.entity.PlayerID": "sender",
 }
 
 Named = tuple[Span, Type, Tense]
@@ -55,7 +55,7 @@ def read_parameters(
             binding = bindings.get(node.name, Binding())
             filters = (*binding.having, *binding.without)
             if isinstance(kind, types.Class) and filters and filters[0].decl.traits.get("local"):
-                handle = registry_of(program).engine_class("world.entity:LocalEntity")
+                handle = registry_of(program).engine_class("world.api.entity:LocalEntity")
                 kind = program.class_type(kind.decl, kind.arguments or [handle])
             found.append(Parameter(index, node.name, node.span, kind, given, binding))
             found[-1].mutable = node.mode == "mut"

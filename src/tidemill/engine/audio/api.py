@@ -2,10 +2,10 @@
 
 from typing import Any, overload
 
+from tidemill.engine.audio.audio_frame import BUSES, MOST_VOICES, Cue, audible, score
 from tidemill.engine.audio.clips import Clip
-from tidemill.engine.audio.score import BUSES, MOST_VOICES, Cue, audible, score
-from tidemill.engine.core.marks import Effect, effect, mark
-from tidemill.engine.core.raw import compiled_only
+from tidemill.engine.core.primitives.marks import Effect, effect, mark
+from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.math.quaternions import quaternion, right
 from tidemill.engine.math.vectors import float2, float3
 

@@ -8,11 +8,11 @@ from os import PathLike
 from typing import Any
 
 from tidemill.engine.assets import ASSETS, load_asset
-from tidemill.engine.core.marks import mark, struct
-from tidemill.engine.core.numbers import int32
+from tidemill.engine.core.primitives.marks import mark, struct
+from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.math.vectors import float2, float3
 
-DECODER = "tidemill.platform.sounds"
+DECODER = "tidemill.platform.assets.sounds"
 READER = f"{DECODER}:read_clip"
 MADE: dict[int, Any] = {}  # The samples of clips that came from no file, by negative handles.
 

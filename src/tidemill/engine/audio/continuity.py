@@ -6,11 +6,11 @@ its place, unless that has only moved.
 """
 
 from tidemill.engine.audio.clips import Sound
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import inline, record
-from tidemill.engine.core.raw import Bytes, Ptr
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.raw import Bytes, Ptr
 from tidemill.engine.math.hashing import mix
-from tidemill.engine.state.addresses import AddressMap
+from tidemill.engine.serialisation.address_map import AddressMap
 
 
 @record

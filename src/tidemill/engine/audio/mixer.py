@@ -7,15 +7,23 @@ calls `fill_stream`, which neither allocates nor fails. The host holds the devic
 
 from typing import Literal
 
-from tidemill.engine.audio.gathering import Gatherer
-from tidemill.engine.audio.score import MOST_VOICES, Cue, Score, score
+from tidemill.engine.audio.audio_frame import MOST_VOICES, Cue, Score, score
+from tidemill.engine.audio.sound_finder import Gatherer
 from tidemill.engine.audio.voice import BLOCK, ONE, RATE, Recording, Voice
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.context import Slot, current, install
-from tidemill.engine.core.machine import greatest, least, round_even
-from tidemill.engine.core.marks import export, native
-from tidemill.engine.core.numbers import double, int16, int32
-from tidemill.engine.core.raw import Bytes, Fixed, Ptr, address_of, copy_bytes, fill_bytes, free
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.context import Slot, current, install
+from tidemill.engine.core.primitives.instructions import greatest, least, round_even
+from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.numbers import double, int16, int32
+from tidemill.engine.core.primitives.raw import (
+    Bytes,
+    Fixed,
+    Ptr,
+    address_of,
+    copy_bytes,
+    fill_bytes,
+    free,
+)
 from tidemill.engine.math.vectors import float2
 
 FRAME_SIZE = 4  # Bytes.

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.audio.score import Cue
-from tidemill.engine.core.lanes import f32x4, i32x4, select, u32x4
-from tidemill.engine.core.machine import least, quotient, remainder
-from tidemill.engine.core.marks import inline, record, struct
-from tidemill.engine.core.numbers import int16, int32
-from tidemill.engine.core.raw import Ptr, bit_cast
+from tidemill.engine.audio.audio_frame import Cue
+from tidemill.engine.core.primitives.instructions import least, quotient, remainder
+from tidemill.engine.core.primitives.marks import inline, record, struct
+from tidemill.engine.core.primitives.numbers import int16, int32
+from tidemill.engine.core.primitives.raw import Ptr, bit_cast
+from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, u32x4
 from tidemill.engine.math.vectors import float2
 
 RATE = 48000

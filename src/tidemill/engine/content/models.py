@@ -5,14 +5,14 @@ from os import PathLike
 from typing import Any, Generic, TypeVar, get_type_hints, overload
 
 from tidemill.engine.assets import AssetError, asset, load_asset
-from tidemill.engine.core.numbers import int32
+from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2, float3, float4
 
 V = TypeVar("V")
 W = TypeVar("W")
 
-READER = "tidemill.platform.models:read_model"
+READER = "tidemill.platform.assets.models:read_model"
 FIELDS: dict[str, Any] = {
     "position": float3,
     "normal": float3,

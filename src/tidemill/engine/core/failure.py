@@ -2,15 +2,15 @@
 
 from typing import Literal, NoReturn
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.cells import header_of
-from tidemill.engine.core.context import Slot, context, current, install
-from tidemill.engine.core.errors import BaseError
 from tidemill.engine.core.log import write_utf8
-from tidemill.engine.core.machine import unlikely
-from tidemill.engine.core.marks import cold, export, inline, native, record
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, Fixed, Ptr, address_of, atomic_load, bit_cast
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.cells import header_of
+from tidemill.engine.core.primitives.context import Slot, context, current, install
+from tidemill.engine.core.primitives.errors import BaseError
+from tidemill.engine.core.primitives.instructions import unlikely
+from tidemill.engine.core.primitives.marks import cold, export, inline, native, record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Fixed, Ptr, address_of, atomic_load, bit_cast
 
 KEPT_FRAMES = 64
 

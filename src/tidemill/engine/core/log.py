@@ -1,12 +1,12 @@
 """Where printed text goes."""
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.cells import new_array
-from tidemill.engine.core.context import Slot, context, current
-from tidemill.engine.core.marks import Effect, effect, foreign, native
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, compiled_only
-from tidemill.engine.core.utf8 import encode_utf8, utf8_size
+from tidemill.engine.core.containers.utf8 import encode_utf8, utf8_size
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.cells import new_array
+from tidemill.engine.core.primitives.context import Slot, context, current
+from tidemill.engine.core.primitives.marks import Effect, effect, foreign, native
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, compiled_only
 
 
 @native

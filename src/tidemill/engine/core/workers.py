@@ -2,18 +2,19 @@
 
 Each thread is dealt a run of chunks, so a job that repeats finds its data in the same core's
 cache. A thread that finishes its own run takes chunks from the others. Idle workers spin for a
-moment, since jobs come in bursts, and then sleep on a lock. `runtime.workers` starts them.
+moment, since jobs come in bursts, and then sleep on a lock. `runtime.native.workers` starts them.
 """
 
 from typing import Literal
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.context import Context, Slot, context, current, install
 from tidemill.engine.core.failure import Trace
-from tidemill.engine.core.machine import least, quotient, unlikely
-from tidemill.engine.core.marks import cold, export, foreign, inline, native, record
-from tidemill.engine.core.numbers import int32, uint8
-from tidemill.engine.core.raw import (
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.scratch import release_scratch, share_scratch
+from tidemill.engine.core.primitives.context import Context, Slot, context, current, install
+from tidemill.engine.core.primitives.instructions import least, quotient, unlikely
+from tidemill.engine.core.primitives.marks import cold, export, foreign, inline, native, record
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import (
     Bytes,
     Code,
     Fixed,
@@ -29,7 +30,6 @@ from tidemill.engine.core.raw import (
     on_web,
     spin_hint,
 )
-from tidemill.engine.core.scratch import release_scratch, share_scratch
 
 Job = Code[[Bytes, int], None]
 

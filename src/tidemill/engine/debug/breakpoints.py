@@ -3,10 +3,10 @@
 from typing import Any
 
 from tidemill.engine.core.failure import poll
-from tidemill.engine.core.marks import Effect, effect, foreign
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, Ptr, address_of, compiled_only, on_web
-from tidemill.engine.core.reflect import Kind, TypeInfo, kind_of, map_parts, type_info
+from tidemill.engine.core.primitives.marks import Effect, effect, foreign
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only, on_web
+from tidemill.engine.core.primitives.reflect import Kind, TypeInfo, kind_of, map_parts, type_info
 
 
 @foreign

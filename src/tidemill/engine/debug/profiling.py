@@ -1,11 +1,11 @@
 """Adding up the time between a thread's laps."""
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.context import Slot, current, install
-from tidemill.engine.core.machine import greatest
-from tidemill.engine.core.marks import export, foreign, native, record
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.raw import (
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.context import Slot, current, install
+from tidemill.engine.core.primitives.instructions import greatest
+from tidemill.engine.core.primitives.marks import export, foreign, native, record
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import (
     Bytes,
     Code,
     Ptr,
@@ -15,8 +15,8 @@ from tidemill.engine.core.raw import (
     free,
     zeroed,
 )
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.witness import Lap
+from tidemill.engine.world.storage.observers import Lap
+from tidemill.engine.world.storage.runner import runner
 
 TIME_UTC = 1
 

@@ -1,16 +1,16 @@
 """Trying each tick twice before it runs, the second time from a snapshot, as a rollback would."""
 
-from tidemill.engine.core.marks import export
-from tidemill.engine.core.numbers import uint64
-from tidemill.engine.core.raw import Bytes, code_of
-from tidemill.engine.replay.rerunning import run_quietly
-from tidemill.engine.state.hashing import hash_world
-from tidemill.engine.state.restoring import restore_snapshot
-from tidemill.engine.state.snapshots import Snapshot, free_snapshot, take_snapshot
-from tidemill.engine.world.runner import add_witness
-from tidemill.engine.world.state import WorldState
-from tidemill.engine.world.tick import abandon_tick
-from tidemill.engine.world.turn import Turn
+from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.numbers import uint64
+from tidemill.engine.core.primitives.raw import Bytes, code_of
+from tidemill.engine.replay.resimulation import run_quietly
+from tidemill.engine.world.schedule.tick import abandon_tick
+from tidemill.engine.world.state.restoring import restore_snapshot
+from tidemill.engine.world.state.snapshots import Snapshot, free_snapshot, take_snapshot
+from tidemill.engine.world.state.world_hash import hash_world
+from tidemill.engine.world.storage.runner import add_witness
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.engine.world.storage.world_state import WorldState
 
 
 class SelfCheckError(RuntimeError):

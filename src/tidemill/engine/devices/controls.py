@@ -6,7 +6,7 @@ Holding, hiding and choosing what travels are then all operations on a `Controls
 from dataclasses import dataclass
 from functools import reduce
 
-from tidemill.engine.core.marks import inline, mark, struct
+from tidemill.engine.core.primitives.marks import inline, mark, struct
 from tidemill.engine.devices.keyboard import KEY_NAMES
 
 MOUSE_NAMES = ("left", "right", "middle", "back", "forward")

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.core.marks import Effect, effect, mark, struct
-from tidemill.engine.devices.hub import MOST_COPIED, hub, open_devices
+from tidemill.engine.core.primitives.marks import Effect, effect, mark, struct
+from tidemill.engine.devices.device_manager import MOST_COPIED, hub, open_devices
 
 
 @struct

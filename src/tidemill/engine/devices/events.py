@@ -1,9 +1,9 @@
-"""What the host tells the devices. `runtime.events` builds these."""
+"""What the host tells the devices. `runtime.frames.events` builds these."""
 
 from enum import IntEnum
 
-from tidemill.engine.core.marks import record
-from tidemill.engine.core.numbers import int32
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.numbers import int32
 
 
 class EventKind(IntEnum):

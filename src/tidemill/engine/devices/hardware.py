@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from tidemill.engine.core.marks import record
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.raw import Fixed
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices.controls import (
     AXIS,
     AXIS_COUNT,
@@ -30,8 +30,8 @@ from tidemill.engine.devices.controls import (
     only,
 )
 from tidemill.engine.devices.events import Event, EventKind
-from tidemill.engine.devices.reading import Places, Reading, finite, sound_axis
-from tidemill.engine.devices.strokes import Strokes
+from tidemill.engine.devices.input_sample import Places, Reading, finite, sound_axis
+from tidemill.engine.devices.keystrokes import Strokes
 from tidemill.engine.math.vectors import float2
 
 ESCAPE, Z = key("escape"), key("z")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark, record, struct
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.raw import Fixed, address_of
-from tidemill.engine.devices.typed import typed_text
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, record, struct
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Fixed, address_of
+from tidemill.engine.devices.typed_text import typed_text
 
 MOST_TYPED = 32  # Characters in one frame.
 

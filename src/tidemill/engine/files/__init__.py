@@ -1,1 +1,1 @@
-"""Saved data: files, JSON and `Storage`. The host does the I/O, in `runtime.files`."""
+"""Saved data: files, JSON and `Storage`. The host does the I/O, in `runtime.services.files`."""

@@ -5,11 +5,11 @@ Every call but `exists` raises `FileError` if it fails.
 
 from collections.abc import Sequence
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import Effect, effect
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.files.calls import Operation, ask, holds, request
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import Effect, effect
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.files.host_calls import Operation, ask, holds, request
 
 
 @effect(Effect.LOCAL)

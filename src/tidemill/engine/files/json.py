@@ -3,8 +3,9 @@
 from copy import copy
 from typing import Any, TypeVar, cast
 
-from tidemill.engine.core.numbers import double
-from tidemill.engine.core.reflect import (
+from tidemill.engine.core.containers.text_builder import TextBuilder
+from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.reflect import (
     Kind,
     blank,
     cases,
@@ -22,7 +23,6 @@ from tidemill.engine.core.reflect import (
     type_name,
     unroll,
 )
-from tidemill.engine.core.text_builder import TextBuilder
 from tidemill.engine.files.json_text import DEEPEST, BadJson, Source, bad_json, write_string
 
 T = TypeVar("T")

@@ -2,9 +2,9 @@
 
 from typing import NoReturn
 
-from tidemill.engine.core.marks import cold
-from tidemill.engine.core.numbers import double
-from tidemill.engine.core.text_builder import TextBuilder
+from tidemill.engine.core.containers.text_builder import TextBuilder
+from tidemill.engine.core.primitives.marks import cold
+from tidemill.engine.core.primitives.numbers import double
 
 DEEPEST = 100
 ESCAPED, ESCAPES = '"\\\b\f\n\r\t/', '"\\bfnrt/'

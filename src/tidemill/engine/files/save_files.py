@@ -5,10 +5,10 @@ The host is told what each load lost, and keeps a copy of such a file before it 
 
 from contextlib import suppress
 
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.files.calls import FileError, Operation, ask, request
-from tidemill.engine.state.schema import OtherVersion, Schema
-from tidemill.engine.state.wire import Malformed, Output, Reader
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.files.host_calls import FileError, Operation, ask, request
+from tidemill.engine.serialisation.schema import OtherVersion, Schema
+from tidemill.engine.serialisation.wire import Malformed, Output, Reader
 
 
 def read_save(file: str) -> tuple[Bytes, int]:

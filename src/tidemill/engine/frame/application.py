@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Final
 
-from tidemill.engine.core.context import Slot, context
-from tidemill.engine.core.marks import Effect, effect, inline, struct
-from tidemill.engine.files.calls import Operation, ask
-from tidemill.engine.frame.state import frame_state
+from tidemill.engine.core.primitives.context import Slot, context
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
+from tidemill.engine.files.host_calls import Operation, ask
+from tidemill.engine.frame.frame_state import frame_state
 
 
 @effect(Effect.LOCAL)

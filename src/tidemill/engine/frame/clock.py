@@ -4,9 +4,9 @@ Time is counted in flicks, which divide the common frame and tick lengths exactl
 1/60 s give 600 ticks at 60 a second, with no drift and no frame that gets none or two.
 """
 
-from tidemill.engine.core.machine import greatest, least
-from tidemill.engine.core.marks import inline, record
-from tidemill.engine.core.numbers import double
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.numbers import double
 
 SECOND = 705_600_000
 MOST_OWED = SECOND // 4

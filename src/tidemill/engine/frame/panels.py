@@ -1,12 +1,12 @@
 """What the engine itself draws over a game: statistics, the profiler, errors and a failure."""
 
-from tidemill.engine.core.marks import export
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.core.utf8 import from_terminated
-from tidemill.engine.draw.api import Draw, Screen
-from tidemill.engine.draw.fonts import Font
-from tidemill.engine.draw.modes import Anchor
-from tidemill.engine.draw.overlay import cell_size, overlay
+from tidemill.engine.core.containers.utf8 import from_terminated
+from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.draw.api.draw import Draw, Screen
+from tidemill.engine.draw.api.overlay import cell_size, overlay
+from tidemill.engine.draw.images.fonts import Font
+from tidemill.engine.draw.list.modes import Anchor
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2

@@ -1,18 +1,18 @@
 """The editor's preview: a world in which only editor views run, and the editor's camera."""
 
-from tidemill.engine.core.marks import export, native
-from tidemill.engine.core.raw import Bytes, Ptr, bit_cast, code_of, free
-from tidemill.engine.draw.api import Draw
-from tidemill.engine.draw.overlay import overlay
-from tidemill.engine.frame.state import frame_state
+from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, code_of, free
+from tidemill.engine.draw.api.draw import Draw
+from tidemill.engine.draw.api.overlay import overlay
+from tidemill.engine.frame.frame_state import frame_state
 from tidemill.engine.math import functions
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.quaternions import forward, quaternion
 from tidemill.engine.math.vectors import float2, float3
-from tidemill.engine.world.frame import collect_local, sent_commands, start_local
-from tidemill.engine.world.lifecycle import free_world, new_match
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.tick import start_match
+from tidemill.engine.world.host.lifecycle import free_world, new_match
+from tidemill.engine.world.schedule.tick import start_match
+from tidemill.engine.world.schedule.views import collect_local, sent_commands, start_local
+from tidemill.engine.world.storage.runner import runner
 
 FIELD_OF_VIEW = 53.130102  # Degrees. The height in sight then equals the distance.
 GRID_REACH = 20  # Lines to each side.

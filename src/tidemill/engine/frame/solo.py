@@ -1,21 +1,21 @@
 """The match of a game that is played alone: no snapshots, no hashes and no packets."""
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import export, inline, native
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, bit_cast, code_of, free
-from tidemill.engine.frame.state import frame_state
-from tidemill.engine.world.frame import start_local
-from tidemill.engine.world.info import INPUT
-from tidemill.engine.world.input_form import check_input
-from tidemill.engine.world.lifecycle import free_world, new_match
-from tidemill.engine.world.orders import Orders
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.seats import sample_input
-from tidemill.engine.world.state import WorldState
-from tidemill.engine.world.tick import start_match
-from tidemill.engine.world.turn import Turn
-from tidemill.engine.world.turn_taking import Attendance, play_turn
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import export, inline, native
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, bit_cast, code_of, free
+from tidemill.engine.frame.frame_state import frame_state
+from tidemill.engine.world.host.lifecycle import free_world, new_match
+from tidemill.engine.world.host.turn_taking import Attendance, play_turn
+from tidemill.engine.world.schedule.input_layout import check_input
+from tidemill.engine.world.schedule.player_inputs import sample_input
+from tidemill.engine.world.schedule.tick import start_match
+from tidemill.engine.world.schedule.views import start_local
+from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.game_info import INPUT
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.engine.world.storage.world_state import WorldState
 
 PLAYER = 0
 

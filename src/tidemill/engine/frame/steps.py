@@ -4,18 +4,18 @@ A host begins a canvas, calls `run_frame`, shows the picture and calls `finish_f
 the game's cells as the picture is drawn, so no cell may move until then.
 """
 
-from tidemill.engine.core.context import Slot, install
-from tidemill.engine.core.marks import export
-from tidemill.engine.core.raw import Bytes, Ptr, free
+from tidemill.engine.core.primitives.context import Slot, install
+from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, free
+from tidemill.engine.devices.device_manager import begin_devices, end_devices
 from tidemill.engine.devices.events import Event
-from tidemill.engine.devices.hub import begin_devices, end_devices
-from tidemill.engine.draw.frame import begin_drawing
-from tidemill.engine.draw.recording import draw_list
+from tidemill.engine.draw.list.draw_list import draw_list
+from tidemill.engine.draw.list.frame import begin_drawing
 from tidemill.engine.frame.clock import seconds
-from tidemill.engine.frame.state import FrameState, frame_state
-from tidemill.engine.world.frame import begin_frame, collect_local, end_frame, run_views
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.state import FIRST_ENTITY_TABLE, WorldState
+from tidemill.engine.frame.frame_state import FrameState, frame_state
+from tidemill.engine.world.schedule.views import begin_frame, collect_local, end_frame, run_views
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import FIRST_ENTITY_TABLE, WorldState
 
 
 @export

@@ -7,17 +7,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, overload
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark
-from tidemill.engine.core.raw import call_site, compiled_only
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.raw import call_site, compiled_only
 from tidemill.engine.devices.controls import CLICKS, KEYBOARD
-from tidemill.engine.devices.hub import hub, open_devices
-from tidemill.engine.draw.api import RenderTarget
-from tidemill.engine.draw.overlay import overlay
-from tidemill.engine.gui import animation, fields, paint, scrolling, sliders, targeting, widgets
-from tidemill.engine.gui.control import GUIControl, interact
-from tidemill.engine.gui.frame import EVERYWHERE, gui
-from tidemill.engine.gui.state import Claim, Role
-from tidemill.engine.gui.theme import GUITheme, sound_theme
+from tidemill.engine.devices.device_manager import hub, open_devices
+from tidemill.engine.draw.api.draw import RenderTarget
+from tidemill.engine.draw.api.overlay import overlay
+from tidemill.engine.gui import in_targets
+from tidemill.engine.gui.base import animation, paint
+from tidemill.engine.gui.base.control import GUIControl, interact
+from tidemill.engine.gui.base.gui_state import Claim, Role
+from tidemill.engine.gui.base.theme import GUITheme, sound_theme
+from tidemill.engine.gui.base.update import EVERYWHERE, gui
+from tidemill.engine.gui.widgets import buttons, fields, scrolling, sliders
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
@@ -34,20 +36,20 @@ class GUI:
     @inline
     def label(rect: Rect, text: str, size: float = 0.0) -> None:
         """Show text, at the theme's size unless one is given."""
-        widgets.label(gui(), rect, text, size)
+        buttons.label(gui(), rect, text, size)
 
     @staticmethod
     @inline
     @mark(unconditional=True)
     def button(rect: Rect, text: str, *, site: int = call_site()) -> bool:
         """Show a button, and say whether it was clicked in this frame."""
-        return widgets.button(gui(), site, rect, text)
+        return buttons.button(gui(), site, rect, text)
 
     @staticmethod
     @inline
     def toggle(rect: Rect, text: str, value: bool, *, site: int = call_site()) -> bool:
         """Show a box to tick, and return its new value."""
-        return widgets.toggle(gui(), site, rect, text, value)
+        return buttons.toggle(gui(), site, rect, text, value)
 
     @staticmethod
     @inline
@@ -143,12 +145,12 @@ class GUI:
 
         The block is skipped if the target is not valid, or is inside another.
         """
-        if targeting.can_open(target):
-            opened = targeting.open_target(gui(), site, target, shown)
+        if in_targets.can_open(target):
+            opened = in_targets.open_target(gui(), site, target, shown)
             try:
                 yield
             finally:
-                targeting.close_target(gui(), opened)
+                in_targets.close_target(gui(), opened)
 
     @staticmethod
     @contextmanager

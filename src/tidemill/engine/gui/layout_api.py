@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark
-from tidemill.engine.core.raw import call_site
-from tidemill.engine.draw.modes import Anchor
-from tidemill.engine.gui import areas, fields, layout, scrolling, sliders, widgets
-from tidemill.engine.gui.areas import Modal
-from tidemill.engine.gui.frame import gui
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.raw import call_site
+from tidemill.engine.draw.list.modes import Anchor
+from tidemill.engine.gui.base import layout
+from tidemill.engine.gui.base.update import gui
+from tidemill.engine.gui.widgets import areas, buttons, fields, scrolling, sliders
+from tidemill.engine.gui.widgets.areas import Modal
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float3, float4
@@ -22,20 +23,20 @@ class GUILayout:
     @inline
     def label(text: str, size: float = 0.0) -> None:
         """Show text, at the theme's size unless one is given."""
-        widgets.label(gui(), None, text, size)
+        buttons.label(gui(), None, text, size)
 
     @staticmethod
     @inline
     @mark(unconditional=True)
     def button(text: str, *, site: int = call_site()) -> bool:
         """Show a button, and say whether it was clicked in this frame."""
-        return widgets.button(gui(), site, None, text)
+        return buttons.button(gui(), site, None, text)
 
     @staticmethod
     @inline
     def toggle(text: str, value: bool, *, site: int = call_site()) -> bool:
         """Show a box to tick, and return its new value."""
-        return widgets.toggle(gui(), site, None, text, value)
+        return buttons.toggle(gui(), site, None, text, value)
 
     @staticmethod
     @inline

@@ -5,7 +5,7 @@ Each picks its case as it compiles. The overloads are stubs for type checkers.
 
 from typing import Any, TypeVar, overload
 
-from tidemill.engine.core.marks import inline
+from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.math import functions
 from tidemill.engine.math.matrices import M, Matrix, apply, each_column, invert
 from tidemill.engine.math.quaternions import compose, conjugate, normalized, quaternion, turn

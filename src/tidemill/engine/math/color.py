@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from tidemill.engine.core.marks import inline, mark, struct
+from tidemill.engine.core.primitives.marks import inline, mark, struct
 from tidemill.engine.math.functions import fabs, frac, lerp, saturate, step
 from tidemill.engine.math.precision import rounded
 from tidemill.engine.math.vector_base import RealVector

@@ -7,7 +7,7 @@ special values give what C's functions give.
 
 from math import factorial
 
-from tidemill.engine.core.machine import (
+from tidemill.engine.core.primitives.instructions import (
     greatest,
     least,
     magnitude,
@@ -16,7 +16,7 @@ from tidemill.engine.core.machine import (
     square_root,
     with_sign,
 )
-from tidemill.engine.core.numbers import double
+from tidemill.engine.core.primitives.numbers import double
 from tidemill.engine.math.extended import (
     FIXED_LN2,
     FIXED_LN10,

@@ -6,9 +6,9 @@ are worked out here in integers, as fixed-point numbers in which `ONE` is 1.
 
 from typing import Any
 
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.numbers import double
-from tidemill.engine.core.reflect import unroll
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.math.precision import double_from_bits
 
 Pair = tuple[double, double]

@@ -5,11 +5,11 @@ Integers convert to floats unless a function says otherwise, and a `double` make
 
 from typing import Any, TypeVar
 
-from tidemill.engine.core import machine
-from tidemill.engine.core.lanes import select
-from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import double
-from tidemill.engine.core.reflect import parts, unroll
+from tidemill.engine.core.primitives import instructions
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.reflect import parts, unroll
+from tidemill.engine.core.primitives.simd import select
 from tidemill.engine.math import elementary, singles
 from tidemill.engine.math.lanewise import (
     lanewise,
@@ -35,7 +35,7 @@ SMALLEST_NORMAL = 1.1754943508222875e-38
 @lanewise_numbers
 def fabs(x: N) -> N:
     """Return the magnitude. Integers stay integers."""
-    return machine.magnitude(x)
+    return instructions.magnitude(x)
 
 
 @lanewise_numbers
@@ -71,25 +71,25 @@ def saturate(x: N) -> Real:
 @lanewise
 def floor(x: N) -> Real:
     """Round down, to a float."""
-    return machine.round_down(real(x))
+    return instructions.round_down(real(x))
 
 
 @lanewise
 def ceil(x: N) -> Real:
     """Round up, to a float."""
-    return machine.round_up(real(x))
+    return instructions.round_up(real(x))
 
 
 @lanewise
 def trunc(x: N) -> Real:
     """Round toward zero, to a float."""
-    return machine.round_in(real(x))
+    return instructions.round_in(real(x))
 
 
 @lanewise
 def rint(x: N) -> Real:
     """Round to the nearest whole float, ties to even."""
-    return machine.round_even(real(x))
+    return instructions.round_even(real(x))
 
 
 @lanewise
@@ -101,7 +101,7 @@ def frac(x: N) -> Real:
 @lanewise
 def sqrt(x: N) -> Real:
     """Return the square root, or NaN below zero."""
-    return machine.square_root(real(x))
+    return instructions.square_root(real(x))
 
 
 @lanewise

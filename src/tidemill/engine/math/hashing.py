@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import double, int32, uint32, uint64
-from tidemill.engine.core.reflect import unroll
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import double, int32, uint32, uint64
+from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.math.functions import lanes_of
 from tidemill.engine.math.lanewise import lanewise_bits
 from tidemill.engine.math.precision import double_bits, float_bits, float_from_bits, signed

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.numbers import double
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.numbers import double
 from tidemill.engine.math.precision import Double, Single
 from tidemill.engine.math.vector_base import IntVector, RealVector, Vector, each_lane
 

@@ -6,8 +6,8 @@ A constructor takes the columns, or the elements row by row, or another matrix o
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from tidemill.engine.core.marks import inline, struct
-from tidemill.engine.core.reflect import map_parts, parts, unroll
+from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.reflect import map_parts, parts, unroll
 from tidemill.engine.math.functions import cross, dot, lanes_of, tan
 from tidemill.engine.math.precision import in_cpython, rounded
 from tidemill.engine.math.quaternions import forward, quaternion, right, up

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from tidemill.engine.core.marks import inline
+from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.math.functions import (
     clamp,
     csum,

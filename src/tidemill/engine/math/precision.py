@@ -12,9 +12,9 @@ from functools import wraps
 from struct import Struct
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.numbers import double, int32, uint64
-from tidemill.engine.core.raw import bit_cast
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.numbers import double, int32, uint64
+from tidemill.engine.core.primitives.raw import bit_cast
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from tidemill.engine.core.marks import inline, mark, struct
+from tidemill.engine.core.primitives.marks import inline, mark, struct
 from tidemill.engine.math.functions import (
     SMALLEST_NORMAL,
     acos,

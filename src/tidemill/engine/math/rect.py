@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.core.marks import inline, struct
+from tidemill.engine.core.primitives.marks import inline, struct
 from tidemill.engine.math.functions import clamp
 from tidemill.engine.math.precision import rounded_fields
 from tidemill.engine.math.vectors import float2

@@ -7,8 +7,7 @@ vectorises.
 
 from math import factorial
 
-from tidemill.engine.core.lanes import select
-from tidemill.engine.core.machine import (
+from tidemill.engine.core.primitives.instructions import (
     greatest,
     least,
     magnitude,
@@ -16,9 +15,10 @@ from tidemill.engine.core.machine import (
     square_root,
     with_sign,
 )
-from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import double
-from tidemill.engine.core.reflect import unroll
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.reflect import unroll
+from tidemill.engine.core.primitives.simd import select
 from tidemill.engine.math.extended import (
     FIXED_LN2,
     FIXED_LN10,

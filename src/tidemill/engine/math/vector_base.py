@@ -4,8 +4,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
-from tidemill.engine.core.marks import mark
-from tidemill.engine.core.numbers import double, int32
+from tidemill.engine.core.primitives.marks import mark
+from tidemill.engine.core.primitives.numbers import double, int32
 from tidemill.engine.math.precision import Double, Single, truncate
 
 Lane = TypeVar("Lane", int, float)

@@ -1,7 +1,7 @@
 """The vector types. Each is a value, with lane-wise operators and swizzles such as `v.yx`."""
 
-from tidemill.engine.core.marks import mark, struct
-from tidemill.engine.core.numbers import double, int32
+from tidemill.engine.core.primitives.marks import mark, struct
+from tidemill.engine.core.primitives.numbers import double, int32
 from tidemill.engine.math.vector_base import VECTORS as VECTORS
 from tidemill.engine.math.vector_base import IntVector, RealVector
 

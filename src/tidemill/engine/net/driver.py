@@ -1,10 +1,11 @@
 """A session as the frame and the host drive it."""
 
-from tidemill.engine.core.context import Slot, current, install
-from tidemill.engine.core.machine import least
-from tidemill.engine.core.marks import export, inline
-from tidemill.engine.core.numbers import uint8, uint64
-from tidemill.engine.core.raw import (
+from tidemill.engine.core.containers.utf8 import from_terminated
+from tidemill.engine.core.primitives.context import Slot, current, install
+from tidemill.engine.core.primitives.instructions import least
+from tidemill.engine.core.primitives.marks import export, inline
+from tidemill.engine.core.primitives.numbers import uint8, uint64
+from tidemill.engine.core.primitives.raw import (
     Bytes,
     Code,
     address_of,
@@ -14,29 +15,28 @@ from tidemill.engine.core.raw import (
     free,
     zeroed,
 )
-from tidemill.engine.core.reflect import type_info
-from tidemill.engine.core.utf8 import from_terminated
-from tidemill.engine.devices.hub import stop_sampling
+from tidemill.engine.core.primitives.reflect import type_info
+from tidemill.engine.devices.device_manager import stop_sampling
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.frame.state import frame_state
-from tidemill.engine.net.invites import with_match, with_port
-from tidemill.engine.net.lines import Office, set_bytes, text_of
-from tidemill.engine.net.link import Link
-from tidemill.engine.net.reasons import DisconnectReason, SessionState
+from tidemill.engine.frame.frame_state import frame_state
+from tidemill.engine.net.common.connection import Office, set_bytes, text_of
+from tidemill.engine.net.common.enums import DisconnectReason, SessionState
+from tidemill.engine.net.common.invites import with_match, with_port
+from tidemill.engine.net.common.setup import Setup
 from tidemill.engine.net.requests import MAIN_SCENE, Request, Requests, Wish, ask
 from tidemill.engine.net.session import Connected, Disconnected, Session
-from tidemill.engine.net.setup import Setup
-from tidemill.engine.state.collector import collect
-from tidemill.engine.state.values import unpack
-from tidemill.engine.state.wire import put_bytes
-from tidemill.engine.world.entity import PlayerID
-from tidemill.engine.world.frame import announce, local_singleton, start_local
-from tidemill.engine.world.input_form import InputForm
-from tidemill.engine.world.lifecycle import new_match
-from tidemill.engine.world.listening import forget_heard
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.state import FIRST_PLAYER_SEAT, SEATS, WorldState
-from tidemill.engine.world.tick import start_match, start_match_in, start_match_in_prefab
+from tidemill.engine.net.session_manager import Link
+from tidemill.engine.serialisation.values import unpack
+from tidemill.engine.serialisation.wire import put_bytes
+from tidemill.engine.world.api.entity import PlayerID
+from tidemill.engine.world.host.lifecycle import new_match
+from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.schedule.local_handlers import forget_heard
+from tidemill.engine.world.schedule.tick import start_match, start_match_in, start_match_in_prefab
+from tidemill.engine.world.schedule.views import announce, local_singleton, start_local
+from tidemill.engine.world.state.collector import collect
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import FIRST_PLAYER_SEAT, SEATS, WorldState
 
 
 @inline

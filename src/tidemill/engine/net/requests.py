@@ -2,17 +2,17 @@
 
 from enum import IntEnum
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.context import Slot, context, current
+from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.log import write_utf8
-from tidemill.engine.core.marks import native, record
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, Code, Ptr
-from tidemill.engine.core.utf8 import from_terminated
-from tidemill.engine.state.shapes import Info
-from tidemill.engine.state.values import pack
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.state import WorldState
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.context import Slot, context, current
+from tidemill.engine.core.primitives.marks import native, record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr
+from tidemill.engine.serialisation.type_queries import Info
+from tidemill.engine.serialisation.values import pack
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import WorldState
 
 DEFAULT_PORT = 7777
 MAIN_SCENE = -2

@@ -1,6 +1,6 @@
 """Saving a match to a file, and going on with one. Both happen once the frame is over."""
 
-from tidemill.engine.core.raw import code_of
+from tidemill.engine.core.primitives.raw import code_of
 from tidemill.engine.files.save_files import (
     losses_of,
     note_load,
@@ -8,16 +8,16 @@ from tidemill.engine.files.save_files import (
     read_sound_save,
     write_save,
 )
-from tidemill.engine.net.lines import text_of
+from tidemill.engine.migration.losses import Report
+from tidemill.engine.net.common.connection import text_of
 from tidemill.engine.net.requests import Wish, ask
-from tidemill.engine.state.loading import convert_world
-from tidemill.engine.state.losses import Report
-from tidemill.engine.state.saving import save_world
-from tidemill.engine.state.schema import WORLD_MAGIC
-from tidemill.engine.state.wire import Malformed, Output
-from tidemill.engine.world.lifecycle import free_world, new_match
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.state import WorldState
+from tidemill.engine.serialisation.schema import WORLD_MAGIC
+from tidemill.engine.serialisation.wire import Malformed, Output
+from tidemill.engine.world.host.lifecycle import free_world, new_match
+from tidemill.engine.world.saves.loading import convert_world
+from tidemill.engine.world.saves.saving import save_world
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import WorldState
 
 SUFFIX = ".match"
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Protocol, overload
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark, record
-from tidemill.engine.core.numbers import int32, uint8
-from tidemill.engine.core.raw import address_of
-from tidemill.engine.core.reflect import refuse, type_info, type_name
-from tidemill.engine.files.slots import SaveSlot, delete_slot, list_slots
-from tidemill.engine.net.reasons import DisconnectReason, SessionState
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, record
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import address_of
+from tidemill.engine.core.primitives.reflect import refuse, type_info, type_name
+from tidemill.engine.files.save_slots import SaveSlot, delete_slot, list_slots
+from tidemill.engine.net.common.enums import DisconnectReason, SessionState
 from tidemill.engine.net.requests import (
     DEFAULT_PORT,
     MAIN_SCENE,
@@ -18,9 +18,9 @@ from tidemill.engine.net.requests import (
     ask_to_start_prefab,
 )
 from tidemill.engine.net.saves import ask_to_resume, ask_to_save, match_losses
-from tidemill.engine.world.entity import PlayerID
-from tidemill.engine.world.prefabs import Prefab
-from tidemill.engine.world.primitives import bundle_of, copied, is_local
+from tidemill.engine.world.api.entity import PlayerID
+from tidemill.engine.world.api.prefabs import Prefab
+from tidemill.engine.world.api.primitives import bundle_of, copied, is_local
 
 
 @record

@@ -3,18 +3,18 @@
 Play pays for one snapshot in some hundreds of ticks, and a few bytes for each turn since.
 """
 
-from tidemill.engine.core.marks import export, native
-from tidemill.engine.core.raw import Bytes, bit_cast, code_of, free
-from tidemill.engine.replay.rerunning import run_quietly
+from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.raw import Bytes, bit_cast, code_of, free
+from tidemill.engine.replay.resimulation import run_quietly
 from tidemill.engine.replay.turns import TurnCoder
-from tidemill.engine.state.restoring import restore_snapshot
-from tidemill.engine.state.snapshots import Snapshot, free_snapshot
-from tidemill.engine.state.wire import Output, Reader
-from tidemill.engine.world.frame import collect_local
-from tidemill.engine.world.runner import add_witness, remove_witness, runner
-from tidemill.engine.world.state import WorldState
-from tidemill.engine.world.tick import abandon_tick
-from tidemill.engine.world.turn import Turn
+from tidemill.engine.serialisation.wire import Output, Reader
+from tidemill.engine.world.schedule.tick import abandon_tick
+from tidemill.engine.world.schedule.views import collect_local
+from tidemill.engine.world.state.restoring import restore_snapshot
+from tidemill.engine.world.state.snapshots import Snapshot, free_snapshot
+from tidemill.engine.world.storage.runner import add_witness, remove_witness, runner
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.engine.world.storage.world_state import WorldState
 
 TICKS_BETWEEN_CHECKPOINTS = 600
 

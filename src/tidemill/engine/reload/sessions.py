@@ -6,21 +6,21 @@ say hello again with their cookies, and are sent the world, without having left 
 
 from typing import Literal
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import export, native
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Fixed, free
-from tidemill.engine.net.client import Client
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Fixed, free
+from tidemill.engine.net.client.client import Client
+from tidemill.engine.net.common.connection import put_text, take_text
+from tidemill.engine.net.common.protocol import MIGRATION_WAIT, RELOAD_WAIT
 from tidemill.engine.net.driver import drive_session, own_link, settle
-from tidemill.engine.net.lines import put_text, take_text
-from tidemill.engine.net.link import Link
-from tidemill.engine.net.protocol import MIGRATION_WAIT, RELOAD_WAIT
-from tidemill.engine.net.server import Server
-from tidemill.engine.reload.keepsake import Keepsake
-from tidemill.engine.state.wire import Output, Reader, put_number
-from tidemill.engine.world.info import INPUT
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.state import FIRST_PLAYER_SEAT, SEATS
+from tidemill.engine.net.server.server import Server
+from tidemill.engine.net.session_manager import Link
+from tidemill.engine.reload.reload_state import Keepsake
+from tidemill.engine.serialisation.wire import Output, Reader, put_number
+from tidemill.engine.world.storage.game_info import INPUT
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import FIRST_PLAYER_SEAT, SEATS
 
 
 @native

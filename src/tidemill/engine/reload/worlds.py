@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import record
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.core.reflect import Part
-from tidemill.engine.core.utf8 import from_terminated
-from tidemill.engine.state.collector import collect
-from tidemill.engine.state.loading import convert_world
-from tidemill.engine.state.losses import NO_LONGER_EXISTS, Report
-from tidemill.engine.state.saved_values import load_value, save_value
-from tidemill.engine.state.saving import save_world
-from tidemill.engine.state.schema import put_name, read_name
-from tidemill.engine.state.shapes import Info, answers_to, same_name
-from tidemill.engine.state.wire import Output, Reader, put_number, put_run
-from tidemill.engine.world.info import ComponentInfo
-from tidemill.engine.world.state import FIRST_ENTITY_TABLE, SINGLETONS, WorldState
-from tidemill.engine.world.storage import read_row, write_row
-from tidemill.engine.world.structure import apply_destroys
-from tidemill.engine.world.table import Table
+from tidemill.engine.core.containers.utf8 import from_terminated
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.core.primitives.reflect import Part
+from tidemill.engine.migration.losses import NO_LONGER_EXISTS, Report
+from tidemill.engine.migration.saved_values import load_value, save_value
+from tidemill.engine.serialisation.schema import put_name, read_name
+from tidemill.engine.serialisation.type_queries import Info, answers_to, same_name
+from tidemill.engine.serialisation.wire import Output, Reader, put_number, put_run
+from tidemill.engine.world.saves.loading import convert_world
+from tidemill.engine.world.saves.saving import save_world
+from tidemill.engine.world.state.collector import collect
+from tidemill.engine.world.storage.allocation import read_row, write_row
+from tidemill.engine.world.storage.game_info import ComponentInfo
+from tidemill.engine.world.storage.structural_changes import apply_destroys
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.world_state import FIRST_ENTITY_TABLE, SINGLETONS, WorldState
 
 
 class CannotCarry(ValueError):

@@ -5,12 +5,12 @@ whose `float` had 32 bits. A compiled type need not tell that from `double`, so 
 which fields are declared with each.
 """
 
-from tidemill.engine.core.marks import record
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.core.reflect import Kind, TypeInfo
-from tidemill.engine.state.schema import VALUE_MAGIC, WORLD_MAGIC, Schema, read_name
-from tidemill.engine.state.shapes import same_name
-from tidemill.engine.state.wire import Output, Reader
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.core.primitives.reflect import Kind, TypeInfo
+from tidemill.engine.serialisation.schema import VALUE_MAGIC, WORLD_MAGIC, Schema, read_name
+from tidemill.engine.serialisation.type_queries import same_name
+from tidemill.engine.serialisation.wire import Output, Reader
 
 NARROW_SIZE = 4
 

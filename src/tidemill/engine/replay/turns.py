@@ -1,14 +1,14 @@
 """A run of turns as bytes. Each input is written as its change from that player's last."""
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import record
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.replay.converting import Converter
-from tidemill.engine.state.wire import Output, Reader, put_bytes, put_number, put_run
-from tidemill.engine.world.info import GameInfo
-from tidemill.engine.world.input_form import InputForm
-from tidemill.engine.world.turn import Turn
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.replay.turn_conversion import Converter
+from tidemill.engine.serialisation.wire import Output, Reader, put_bytes, put_number, put_run
+from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.storage.game_info import GameInfo
+from tidemill.engine.world.storage.turn import Turn
 
 HAS_PRESENCE, HAS_COMMANDS, HAS_HOST, INPUT_UNIT = 1, 2, 4, 8
 

@@ -6,12 +6,12 @@ Huffman codes. That finds most of what zlib would in a game's picture, several t
 
 from typing import Literal
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.machine import leading_zeros, least, trailing_zeros
-from tidemill.engine.core.marks import inline, record
-from tidemill.engine.core.numbers import int32, uint8, uint32
-from tidemill.engine.core.raw import Bytes, Fixed
-from tidemill.engine.terminal.output import close_at, room
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import leading_zeros, least, trailing_zeros
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.numbers import int32, uint8, uint32
+from tidemill.engine.core.primitives.raw import Bytes, Fixed
+from tidemill.engine.terminal.escapes import close_at, room
 
 PIXEL = 3
 SHORTEST, LONGEST = 4, 258

@@ -2,19 +2,19 @@
 
 from enum import IntEnum
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import export, native
-from tidemill.engine.core.numbers import int32, uint8
-from tidemill.engine.core.raw import Ptr, free
-from tidemill.engine.draw.cells import Cell
-from tidemill.engine.terminal.cells import LANES, Cells
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import Ptr, free
+from tidemill.engine.terminal.cell_grid import LANES, Cells
 from tidemill.engine.terminal.deflate import PIXEL, Deflater
-from tidemill.engine.terminal.lettering import add_characters
+from tidemill.engine.terminal.escapes import close_at, room
 from tidemill.engine.terminal.mosaic import make_blocks, make_braille, make_quadrants
-from tidemill.engine.terminal.output import close_at, room
 from tidemill.engine.terminal.painter import Painter
 from tidemill.engine.terminal.palette import reduce_to_16, reduce_to_256
 from tidemill.engine.terminal.sixel import SixelEncoder
+from tidemill.engine.terminal.text_cells import Cell
+from tidemill.engine.terminal.text_overlay import add_characters
 
 
 class Mode(IntEnum):

@@ -4,12 +4,12 @@ Each splits a cell's pixels in two, and gives each side its mean colour. The pic
 the mode's pixels for each cell, and may be read up to `2 * LANES` pixels past its end.
 """
 
-from tidemill.engine.core.lanes import f32x4, i32x4, select, shuffle
-from tidemill.engine.core.machine import greatest, least
-from tidemill.engine.core.marks import inline, struct
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.raw import Ptr
-from tidemill.engine.terminal.cells import LANES, RGB, Cells
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Ptr
+from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, shuffle
+from tidemill.engine.terminal.cell_grid import LANES, RGB, Cells
 
 UPPER_HALF = ord("▀")
 NO_DOTS = 0x2800

@@ -2,20 +2,13 @@
 
 from typing import Literal
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.marks import inline, record
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes, Fixed
-from tidemill.engine.terminal import output as escapes
-from tidemill.engine.terminal.cells import (
-    BOLD,
-    CODE_POINT,
-    COVERED,
-    SPACE,
-    TEXT,
-    Cells,
-)
-from tidemill.engine.terminal.output import byte, close_at, decimal, joined, put, room, utf8
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Fixed
+from tidemill.engine.terminal import escapes
+from tidemill.engine.terminal.cell_grid import BOLD, CODE_POINT, COVERED, SPACE, TEXT, Cells
+from tidemill.engine.terminal.escapes import byte, close_at, decimal, joined, put, room, utf8
 
 TRUE_COLOR = 1 << 24
 LONGEST_CELL = 72  # Bytes: a jump, a style, two colours and a character.

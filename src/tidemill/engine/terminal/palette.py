@@ -1,10 +1,10 @@
 """Colours for terminals that have 256 or 16 of them, and the ordered dither."""
 
-from tidemill.engine.core.lanes import i32x4, select
-from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.raw import Ptr
-from tidemill.engine.terminal.cells import LANES, TEXT, Cells
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Ptr
+from tidemill.engine.core.primitives.simd import i32x4, select
+from tidemill.engine.terminal.cell_grid import LANES, TEXT, Cells
 
 # xterm's defaults, with red in the lowest byte.
 ANSI = (

@@ -6,14 +6,14 @@ column. Each plane is then copied out 16 columns at a time, stopping only for lo
 
 from typing import Literal
 
-from tidemill.engine.core.buffer import Buffer
-from tidemill.engine.core.lanes import any_lane, i32x4, lane_bits, u8x4, u8x16
-from tidemill.engine.core.machine import least, trailing_zeros
-from tidemill.engine.core.marks import inline, record
-from tidemill.engine.core.numbers import int32, uint8
-from tidemill.engine.core.raw import Bytes, Fixed, Ptr, fill_bytes
-from tidemill.engine.terminal import output as escapes
-from tidemill.engine.terminal.output import byte, close_at, decimal, joined, put, room
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import least, trailing_zeros
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import Bytes, Fixed, Ptr, fill_bytes
+from tidemill.engine.core.primitives.simd import any_lane, i32x4, lane_bits, u8x4, u8x16
+from tidemill.engine.terminal import escapes
+from tidemill.engine.terminal.escapes import byte, close_at, decimal, joined, put, room
 from tidemill.engine.terminal.palette import bayer_row
 
 BAND = 6

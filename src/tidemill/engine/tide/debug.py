@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.failure import fail_assertion
 from tidemill.engine.core.log import write_log
-from tidemill.engine.core.marks import Effect, effect, inline
+from tidemill.engine.core.primitives.marks import Effect, effect, inline
 
 
 class Debug:

@@ -1,11 +1,11 @@
 """The members of render targets and fonts whose form differs in Tide."""
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.draw.api import RenderTarget
-from tidemill.engine.draw.depths import DepthTexture
-from tidemill.engine.draw.fonts import Font
-from tidemill.engine.files.calls import Fault
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.draw.api.draw import RenderTarget
+from tidemill.engine.draw.images.depth_textures import DepthTexture
+from tidemill.engine.draw.images.fonts import Font
+from tidemill.engine.files.host_calls import Fault
 from tidemill.engine.tide.values import Outcome
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from tidemill.engine.core.marks import Effect, effect
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import zeroed
+from tidemill.engine.core.primitives.marks import Effect, effect
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import zeroed
 from tidemill.engine.files.api import Directory, File
-from tidemill.engine.files.calls import Fault, FileError
+from tidemill.engine.files.host_calls import Fault, FileError
 from tidemill.engine.files.json import Json
 from tidemill.engine.tide.values import Outcome
 

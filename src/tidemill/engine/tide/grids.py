@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.reflect import unroll
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.reflect import unroll
 
 
 class GridMembers:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast, overload
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.raw import Out, Ref, call_site, compiled_only
-from tidemill.engine.draw.modes import Anchor
-from tidemill.engine.gui import api, fields, layout_api, scrolling
-from tidemill.engine.gui.frame import gui
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Out, Ref, call_site, compiled_only
+from tidemill.engine.draw.list.modes import Anchor
+from tidemill.engine.gui import api, layout_api
+from tidemill.engine.gui.base.update import gui
+from tidemill.engine.gui.widgets import fields, scrolling
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float3, float4

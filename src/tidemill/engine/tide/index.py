@@ -22,7 +22,7 @@ NAMES = {
     "Map": HOOKS["dict"],
     "Set": HOOKS["set"],
     "Mesh": "content.models:Model",
-    "IOError": "files.calls:Fault",
+    "IOError": "files.host_calls:Fault",
     "Debug": "tide.debug:Debug",
 }
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
-from tidemill.engine.core.arrays import copied, spliced, untyped
-from tidemill.engine.core.cells import Array
-from tidemill.engine.core.lists import List
-from tidemill.engine.core.machine import greatest, least
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.raw import Ref, bit_cast
+from tidemill.engine.core.containers.arrays import copied, spliced, untyped
+from tidemill.engine.core.containers.lists import List
+from tidemill.engine.core.memory.cells import Array
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.raw import Ref, bit_cast
 from tidemill.engine.tide.values import zero_of
 
 T = TypeVar("T")

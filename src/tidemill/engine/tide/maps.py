@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any, TypeVar
 
-from tidemill.engine.core.dicts import Dict
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.raw import Out
-from tidemill.engine.core.sets import Set
-from tidemill.engine.core.tables import spread_hash
+from tidemill.engine.core.containers.dicts import Dict
+from tidemill.engine.core.containers.hash_table import spread_hash
+from tidemill.engine.core.containers.sets import Set
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.raw import Out
 from tidemill.engine.tide.values import zero_of
 
 K = TypeVar("K")

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tidemill.engine.core.marks import inline
-from tidemill.engine.core.numbers import int32
-from tidemill.engine.core.reflect import same_type
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.reflect import same_type
 from tidemill.engine.math.hashing import hash32, xxhash
 
 

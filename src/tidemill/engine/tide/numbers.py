@@ -2,9 +2,9 @@
 
 import math
 
-from tidemill.engine.core.numbers import double, int32, uint64
-from tidemill.engine.core.raw import Out
-from tidemill.engine.library.parsing import read_float
+from tidemill.engine.core.primitives.numbers import double, int32, uint64
+from tidemill.engine.core.primitives.raw import Out
+from tidemill.engine.library.text.number_parsing import read_float
 from tidemill.engine.tide.text import char_at
 
 MINUS, PLUS, POINT, ZERO = map(ord, "-+.0")

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from tidemill.engine.core.machine import magnitude, round_down
-from tidemill.engine.core.numbers import double, uint32, uint64
-from tidemill.engine.core.raw import Ptr
-from tidemill.engine.core.reflect import (
+from tidemill.engine.core.containers.text import code_at
+from tidemill.engine.core.containers.text_builder import TextBuilder
+from tidemill.engine.core.containers.utf8 import from_terminated
+from tidemill.engine.core.primitives.instructions import magnitude, round_down
+from tidemill.engine.core.primitives.numbers import double, uint32, uint64
+from tidemill.engine.core.primitives.raw import Ptr
+from tidemill.engine.core.primitives.reflect import (
     Kind,
     TypeInfo,
     cases,
@@ -20,16 +23,13 @@ from tidemill.engine.core.reflect import (
     type_name,
     unroll,
 )
-from tidemill.engine.core.text import code_at
-from tidemill.engine.core.text_builder import TextBuilder
-from tidemill.engine.core.utf8 import from_terminated
-from tidemill.engine.library.digits import (
+from tidemill.engine.library.text.digits import (
     Digits,
     fixed_digits,
     shortest_digits,
     write_unsigned,
 )
-from tidemill.engine.library.numerals import (
+from tidemill.engine.library.text.numerals import (
     is_negative,
     write_digits,
     write_fixed,
@@ -39,7 +39,7 @@ from tidemill.engine.library.numerals import (
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.tide.text import CASE_BIT
 from tidemill.engine.tide.values import char
-from tidemill.engine.world.entity import PlayerID
+from tidemill.engine.world.api.entity import PlayerID
 
 # A format is its letter's code and a count. PLAIN is none.
 PLAIN, FIXED, DECIMAL, HEX = 0, ord("F"), ord("D"), ord("X")

@@ -2,16 +2,23 @@
 
 from typing import Any
 
-from tidemill.engine.core.cells import MOST_ITEMS, new_array
-from tidemill.engine.core.lists import List
-from tidemill.engine.core.machine import greatest, least
-from tidemill.engine.core.marks import inline, mark
-from tidemill.engine.core.numbers import uint8
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.core.reflect import Kind, kind_of, refuse, same_type
-from tidemill.engine.core.text import LAST_CODE, between, code_at, from_code, occurs_at, search
-from tidemill.engine.core.text_builder import TextBuilder
-from tidemill.engine.core.utf8 import encode_utf8, from_utf8, utf8_size
+from tidemill.engine.core.containers.lists import List
+from tidemill.engine.core.containers.text import (
+    LAST_CODE,
+    between,
+    code_at,
+    from_code,
+    occurs_at,
+    search,
+)
+from tidemill.engine.core.containers.text_builder import TextBuilder
+from tidemill.engine.core.containers.utf8 import encode_utf8, from_utf8, utf8_size
+from tidemill.engine.core.memory.cells import MOST_ITEMS, new_array
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.core.primitives.reflect import Kind, kind_of, refuse, same_type
 from tidemill.engine.tide.values import char
 
 CASE_BIT = 0x20

@@ -3,9 +3,16 @@
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from tidemill.engine.core.marks import mark, struct
-from tidemill.engine.core.raw import zeroed
-from tidemill.engine.core.reflect import Kind, holds_cells, kind_of, part_types, set_part, unroll
+from tidemill.engine.core.primitives.marks import mark, struct
+from tidemill.engine.core.primitives.raw import zeroed
+from tidemill.engine.core.primitives.reflect import (
+    Kind,
+    holds_cells,
+    kind_of,
+    part_types,
+    set_part,
+    unroll,
+)
 
 T = TypeVar("T")
 E = TypeVar("E")

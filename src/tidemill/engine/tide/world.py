@@ -4,16 +4,23 @@ from collections.abc import Iterator
 from copy import deepcopy
 from typing import Any, TypeVar
 
-from tidemill.engine.core.marks import Effect, effect, inline, mark
-from tidemill.engine.core.raw import Out
-from tidemill.engine.core.reflect import holds_cells, may_change, parts, set_part, trait, unroll
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.raw import Out
+from tidemill.engine.core.primitives.reflect import (
+    holds_cells,
+    may_change,
+    parts,
+    set_part,
+    trait,
+    unroll,
+)
 from tidemill.engine.tide.values import zero_of
-from tidemill.engine.world.access import World
-from tidemill.engine.world.actions import Handle, send
-from tidemill.engine.world.entity import PlayerID
-from tidemill.engine.world.primitives import number_of
-from tidemill.engine.world.runner import runner
-from tidemill.engine.world.waits import Delay
+from tidemill.engine.world.api.access import World
+from tidemill.engine.world.api.actions import Handle, send
+from tidemill.engine.world.api.entity import PlayerID
+from tidemill.engine.world.api.primitives import number_of
+from tidemill.engine.world.api.waits import Delay
+from tidemill.engine.world.storage.runner import runner
 
 T = TypeVar("T")
 

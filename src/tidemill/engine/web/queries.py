@@ -1,13 +1,13 @@
 """What JavaScript asks about a game, where CPython would read the answer for itself."""
 
-from tidemill.engine.core.context import Slot, context
+from tidemill.engine.core.containers.utf8 import from_terminated, from_utf8
 from tidemill.engine.core.failure import KEPT_FRAMES, Trace, take_failure
 from tidemill.engine.core.log import write_utf8
-from tidemill.engine.core.marks import export
-from tidemill.engine.core.raw import Bytes
-from tidemill.engine.core.utf8 import from_terminated, from_utf8
-from tidemill.engine.world.entity import Entity
-from tidemill.engine.world.runner import runner
+from tidemill.engine.core.primitives.context import Slot, context
+from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.world.api.entity import Entity
+from tidemill.engine.world.storage.runner import runner
 
 
 @export

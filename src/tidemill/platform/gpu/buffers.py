@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import wgpu
 
-from tidemill.engine.draw.mesh_list import Geometry
-from tidemill.engine.gpu.machine import REGION_BITS, SETUP_SIZE, Region
+from tidemill.engine.draw.gpu.bindings import REGION_BITS, SETUP_SIZE, Region
+from tidemill.engine.draw.list.mesh_list import Geometry
 from tidemill.platform.gpu.native import address_of
-from tidemill.runtime.mirror import mirror
+from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.problems import GpuProblem
 
 _USE = wgpu.BufferUsage

@@ -10,7 +10,7 @@ from typing import Any
 
 import wgpu
 
-from tidemill.engine.gpu.machine import STORED
+from tidemill.engine.draw.gpu.bindings import STORED
 from tidemill.platform.gpu.native import surface_formats
 from tidemill.runtime.problems import GpuProblem
 

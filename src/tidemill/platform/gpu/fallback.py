@@ -4,12 +4,12 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tidemill.runtime.frames.interfaces import Renderer
 from tidemill.runtime.problems import GpuProblem, say
-from tidemill.runtime.protocols import Renderer
 
 if TYPE_CHECKING:
     from tidemill.platform.gpu.renderer import GpuRenderer
-    from tidemill.runtime.machine import Machine
+    from tidemill.runtime.frames.machine import Machine
 
 
 def open_gpu(machine: "Machine", window: int | None, software: bool) -> "GpuRenderer":

@@ -8,16 +8,16 @@ from typing import Any
 
 import wgpu
 
-from tidemill.engine.draw import atlas
-from tidemill.engine.draw.images import Image
-from tidemill.engine.draw.modes import Format
-from tidemill.engine.gpu.machine import TEXTURES
-from tidemill.engine.gpu.steps import ATLAS, DEPTHS
+from tidemill.engine.draw.gpu.bindings import TEXTURES
+from tidemill.engine.draw.gpu.draw_calls import ATLAS, DEPTHS
+from tidemill.engine.draw.list import atlas
+from tidemill.engine.draw.list.image import Image
+from tidemill.engine.draw.list.modes import Format
 from tidemill.platform.gpu.buffers import bytes_at, items_of
 from tidemill.platform.gpu.devices import check_size
 from tidemill.platform.gpu.native import Pass
-from tidemill.runtime import gpu
-from tidemill.runtime.mirror import mirror
+from tidemill.runtime.build import gpu_shaders
+from tidemill.runtime.native.mirror import mirror
 
 _USE = wgpu.TextureUsage
 USAGE = _USE.TEXTURE_BINDING | _USE.RENDER_ATTACHMENT | _USE.COPY_DST | _USE.COPY_SRC
@@ -49,12 +49,14 @@ class Picture:
 
     @cached_property
     def _depth(self) -> Any:
-        return self._create(gpu.DEPTH_FORMAT, _USE.RENDER_ATTACHMENT | _USE.TEXTURE_BINDING, 1)
+        return self._create(
+            gpu_shaders.DEPTH_FORMAT, _USE.RENDER_ATTACHMENT | _USE.TEXTURE_BINDING, 1
+        )
 
     @cached_property
     def depths(self) -> Any:
         """The view through which a shader reads its depths."""
-        return self._depth.create_view(aspect="depth-only", format=gpu.DEPTH_ONLY)
+        return self._depth.create_view(aspect="depth-only", format=gpu_shaders.DEPTH_ONLY)
 
     @cached_property
     def passes(self) -> list[Pass]:
@@ -132,7 +134,9 @@ class Images:
             return known
         is_float = image.format == Format.RGBA16F
         texels = (
-            "rgba32float" if is_float and not image.is_target else gpu.FORMATS[Format(image.format)]
+            "rgba32float"
+            if is_float and not image.is_target
+            else gpu_shaders.FORMATS[Format(image.format)]
         )
         if known is None or image.is_target or (known.size, known.format) != (size, texels):
             levels = max(size).bit_length() if index else 1

@@ -1,4 +1,4 @@
-"""The C library under wgpu-py, which `engine/gpu/issuing.py` calls without Python.
+"""The C library under wgpu-py, which `engine/draw/gpu/submission.py` calls without Python.
 
 This is all that depends on wgpu-py's private names, and so on the version that is pinned.
 """
@@ -9,9 +9,9 @@ from typing import Any
 from wgpu.backends.wgpu_native._api import error_handler
 from wgpu.backends.wgpu_native._ffi import ffi, lib
 
-from tidemill.engine.core.marks import traits_of
-from tidemill.engine.gpu import issuing
-from tidemill.runtime.imports import provide
+from tidemill.engine.core.primitives.marks import traits_of
+from tidemill.engine.draw.gpu import submission
+from tidemill.runtime.native.host_functions import provide
 
 
 def _address(pointer: Any) -> int:
@@ -25,7 +25,7 @@ def address_of(item: Any) -> int:
 
 def _provide_calls() -> None:
     """Link each foreign function: `queue_submit` is `wgpuQueueSubmit`, and `draw` is a pass's."""
-    for name, function in vars(issuing).items():
+    for name, function in vars(submission).items():
         if traits_of(function).get("foreign"):
             own = name.title().replace("_", "")
             found = getattr(lib, f"wgpu{own}", None) or getattr(lib, f"wgpuRenderPassEncoder{own}")

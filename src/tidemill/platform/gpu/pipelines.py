@@ -9,12 +9,12 @@ from typing import Any
 
 import wgpu
 
-from tidemill.engine.draw.modes import Cull, Depth, StencilOp, StencilTest
-from tidemill.engine.draw.quads import Work
-from tidemill.engine.gpu.machine import STORED, TEXTURES
-from tidemill.engine.gpu.steps import Mixing
-from tidemill.runtime import gpu
-from tidemill.runtime.gpu import Recipe
+from tidemill.engine.draw.gpu.bindings import STORED, TEXTURES
+from tidemill.engine.draw.gpu.draw_calls import Mixing
+from tidemill.engine.draw.list.modes import Cull, Depth, StencilOp, StencilTest
+from tidemill.engine.draw.list.quads import Work
+from tidemill.runtime.build import gpu_shaders
+from tidemill.runtime.build.gpu_shaders import Recipe
 
 STAGES = wgpu.ShaderStage.VERTEX | wgpu.ShaderStage.FRAGMENT
 
@@ -74,7 +74,7 @@ class Pipelines:
             primitive={
                 "topology": "triangle-list" if recipe.work == Work.MESH else "triangle-strip",
                 "front_face": "cw",
-                "cull_mode": gpu.CULLS[Cull(recipe.cull)],
+                "cull_mode": gpu_shaders.CULLS[Cull(recipe.cull)],
             },
             depth_stencil=None if is_copy else _depth_and_stencil(recipe),
         )
@@ -83,20 +83,20 @@ class Pipelines:
 def _blend(recipe: Recipe) -> dict[str, Any]:
     color, alpha = (
         {"operation": "add", "src_factor": source, "dst_factor": destination}
-        for source, destination in gpu.BLENDS[Mixing(recipe.mixing)]
+        for source, destination in gpu_shaders.BLENDS[Mixing(recipe.mixing)]
     )
     return {"color": color, "alpha": alpha}
 
 
 def _depth_and_stencil(recipe: Recipe) -> dict[str, Any]:
     is_clear = recipe.work == Work.CLEAR
-    test, writes = ("always", True) if is_clear else gpu.DEPTHS[Depth(recipe.depth)]
+    test, writes = ("always", True) if is_clear else gpu_shaders.DEPTHS[Depth(recipe.depth)]
     face = {
-        "compare": gpu.STENCIL_TESTS[StencilTest(recipe.stencil_test)],
-        "pass_op": gpu.STENCIL_OPS[StencilOp(recipe.stencil_op)],
+        "compare": gpu_shaders.STENCIL_TESTS[StencilTest(recipe.stencil_test)],
+        "pass_op": gpu_shaders.STENCIL_OPS[StencilOp(recipe.stencil_op)],
     }
     return {
-        "format": gpu.DEPTH_FORMAT,
+        "format": gpu_shaders.DEPTH_FORMAT,
         "depth_compare": test,
         "depth_write_enabled": writes,
         "stencil_front": face,

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tidemill.compiler.objects import Shader
-from tidemill.engine.draw.quads import Work
-from tidemill.engine.gpu import issuing, plan
-from tidemill.engine.gpu.steps import SURFACE, DrawSetup
+from tidemill.engine.draw.gpu import plan, submission
+from tidemill.engine.draw.gpu.draw_calls import SURFACE, DrawSetup
+from tidemill.engine.draw.list.quads import Work
 from tidemill.platform.gpu.buffers import Buffers, items_of
 from tidemill.platform.gpu.devices import Surface, find_device
 from tidemill.platform.gpu.faults import FAULTS
 from tidemill.platform.gpu.images import Images, Picture
 from tidemill.platform.gpu.native import Pass, address_of
 from tidemill.platform.gpu.pipelines import Pipelines
-from tidemill.runtime import gpu
-from tidemill.runtime.canvas import Canvas
-from tidemill.runtime.gpu import Recipe
-from tidemill.runtime.library import Thread
-from tidemill.runtime.mirror import mirror
+from tidemill.runtime.build import gpu_shaders
+from tidemill.runtime.build.gpu_shaders import Recipe
+from tidemill.runtime.native.library import Thread
+from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.services.canvas import Canvas
 
 if TYPE_CHECKING:
-    from tidemill.runtime.machine import Machine
+    from tidemill.runtime.frames.machine import Machine
 
 NOWHERE = (0, 0, 0, 0)
 
@@ -29,7 +29,7 @@ NOWHERE = (0, 0, 0, 0)
 def open_renderer(machine: "Machine", window: int | None, software: bool) -> "GpuRenderer":
     """Raise `GpuProblem` if there is no GPU to use."""
     device = find_device(software)
-    machine.game.link(plan, issuing)
+    machine.game.link(plan, submission)
     with FAULTS.guarding(device):
         surface = Surface(device, window) if window else None
         return GpuRenderer(device, machine.thread, machine.canvas, machine.game.shaders, surface)
@@ -63,12 +63,14 @@ class GpuRenderer:
         self._plan = mirror(plan.Plan).from_address(self._address)
         self._plan.device, self._plan.queue = address_of(device), address_of(device.queue)
         self._plan.has_fault = ctypes.addressof(FAULTS.is_pending)
-        self._try_frame = thread.bind(issuing.try_frame)
+        self._try_frame = thread.bind(submission.try_frame)
         for shader in shaders:
             for use in shader.textures:
                 thread.call(plan.add_texture_use, self._address, shader.key, *use)
         if surface:  # Without one, nobody sees a frame wait.
-            self.pipelines.expect([Recipe.copying(surface.format), *gpu.likely_recipes(shaders)])
+            self.pipelines.expect(
+                [Recipe.copying(surface.format), *gpu_shaders.likely_recipes(shaders)]
+            )
 
     @property
     def draw_calls(self) -> int:
@@ -81,7 +83,7 @@ class GpuRenderer:
             return
         with FAULTS.guarding(self._device):
             self._prepare()
-        if not self._thread.call(issuing.issue, self._address):
+        if not self._thread.call(submission.issue, self._address):
             raise FAULTS.take()
 
     def draw_targets(self) -> None:
@@ -120,7 +122,7 @@ class GpuRenderer:
         else:
             target, views = images.picture(setup.target), list(map(images.view, setup.images))
             setup.clearing, setup.loading = (each.address for each in target.passes)
-            code = self._shaders[setup.program] if mesh else gpu.engine_shader("quads")
+            code = self._shaders[setup.program] if mesh else gpu_shaders.engine_shader("quads")
             pipeline = self.pipelines.get(Recipe.of(setup, code, target.format))
         objects = pipeline, self.buffers.group(mesh), images.group(views)
         self._bound += objects

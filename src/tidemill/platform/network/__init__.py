@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tidemill.platform.network.base import BaseNetwork
-from tidemill.runtime.machine import Machine
+from tidemill.runtime.frames.machine import Machine
 
 if TYPE_CHECKING:
     from tidemill.platform.network.online import Wires

@@ -4,9 +4,9 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from tidemill.runtime.machine import Machine
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.match.session import Station
 from tidemill.runtime.problems import UsageProblem, say
-from tidemill.runtime.session import Station
 
 if TYPE_CHECKING:
     from tidemill.platform.network.online import Wires

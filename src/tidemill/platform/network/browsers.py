@@ -8,7 +8,7 @@ from aioquic.h3.events import DatagramReceived, DataReceived, HeadersReceived
 from aioquic.quic.connection import QuicConnection
 from aioquic.quic.events import QuicEvent
 
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.addresses import match_number
 
 CLOSE_SESSION = 0x2843

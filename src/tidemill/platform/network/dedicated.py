@@ -12,14 +12,14 @@ from dataclasses import dataclass, field
 
 from tidemill.engine.frame.clock import MOST_OWED, SECOND
 from tidemill.engine.net import driver
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.engine.net.requests import Wish
 from tidemill.platform.network.online import with_wait
-from tidemill.runtime.game import Game
-from tidemill.runtime.library import Failure
+from tidemill.runtime.match.game import Game
+from tidemill.runtime.match.session import Notice, Station
+from tidemill.runtime.native.library import Failure
+from tidemill.runtime.native.watchdog import Watchdog
 from tidemill.runtime.problems import Problem, UsageProblem, say
-from tidemill.runtime.session import Notice, Station
-from tidemill.runtime.watchdog import Watchdog
 
 EMPTY_LIFE = 60.0  # Seconds that a match lives on with nobody connected.
 REST = 0.001

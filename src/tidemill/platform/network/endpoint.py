@@ -16,10 +16,10 @@ from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfigura
 from aioquic.quic.connection import QuicConnection
 from aioquic.quic.packet import QuicPacketType, pull_quic_header
 
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.addresses import Address, match_number, show_address
-from tidemill.platform.network.identity import fingerprint_of
-from tidemill.runtime.session import Notice
+from tidemill.platform.network.certificates import fingerprint_of
+from tidemill.runtime.match.session import Notice
 
 if TYPE_CHECKING:
     from tidemill.platform.network.browsers import Browser

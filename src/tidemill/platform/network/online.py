@@ -4,15 +4,15 @@ import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from tidemill.engine.net import driver
-from tidemill.engine.net.mail import Topic
-from tidemill.engine.net.reasons import DisconnectReason
+from tidemill.engine.net.common.enums import DisconnectReason
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.engine.net.requests import DEFAULT_PORT, Wish
 from tidemill.platform.network.base import BaseNetwork
 from tidemill.platform.network.conditions import Conditions, DelayLine
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.mirror import mirror
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.match.session import Notice, starts_in_match
+from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.problems import Problem, say
-from tidemill.runtime.session import Notice, starts_in_match
 
 if TYPE_CHECKING:
     from tidemill.platform.network.transport import Transport

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tidemill.engine.net import driver
-from tidemill.engine.net.mail import Topic
-from tidemill.engine.net.reasons import DisconnectReason
+from tidemill.engine.net.common.enums import DisconnectReason
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.engine.net.requests import DEFAULT_PORT, Wish
 from tidemill.platform.network.addresses import ROOM_LETTERS, parse_invite
 from tidemill.platform.network.base import BaseNetwork
 from tidemill.platform.network.conditions import Conditions, DelayLine
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.match.session import Notice, Station, starts_in_match
 from tidemill.runtime.problems import say
-from tidemill.runtime.session import Notice, Station, starts_in_match
 
 MOST_JOIN_ROUNDS = 100_000
 _HALF_FRAME = FRAME_SECONDS / 2

@@ -14,12 +14,12 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from tidemill.engine.net.mail import Topic
+from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.addresses import LAST_PORT, Address, parse_invite, show_address
+from tidemill.platform.network.certificates import fingerprint_of, make_identity
 from tidemill.platform.network.endpoint import Endpoint, host_configuration
-from tidemill.platform.network.identity import fingerprint_of, make_identity
-from tidemill.platform.network.interfaces import own_address
-from tidemill.runtime.session import Notice
+from tidemill.platform.network.local_address import own_address
+from tidemill.runtime.match.session import Notice
 
 LINGER = 2.0  # Seconds that a port stays open after its match, to repeat farewells.
 MOST_UNREAD = 256  # Datagrams from one peer between two frames. Later ones are dropped.

@@ -10,19 +10,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
-from tidemill.platform.hardware import may_have_gamepad
+from tidemill.platform.detection import may_have_gamepad
 from tidemill.platform.pacing import Pacer
 from tidemill.platform.terminal import mouse
-from tidemill.platform.terminal.abilities import find_abilities, open_terminal
-from tidemill.platform.terminal.frames import FrameEncoder
-from tidemill.platform.terminal.layout import Layout, lay_out
+from tidemill.platform.terminal.capabilities import find_abilities, open_terminal
+from tidemill.platform.terminal.frame_encoder import FrameEncoder
+from tidemill.platform.terminal.geometry import Layout, lay_out
+from tidemill.platform.terminal.raw_mode import Takeover
 from tidemill.platform.terminal.reader import PASTE_END, PASTE_START
-from tidemill.platform.terminal.takeover import Takeover
-from tidemill.runtime import events
-from tidemill.runtime.events import Event
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.frames import events
+from tidemill.runtime.frames.events import Event
+from tidemill.runtime.frames.interfaces import Viewport
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.protocols import Viewport
 
 if TYPE_CHECKING:
     from tidemill.platform.gamepad import Gamepad

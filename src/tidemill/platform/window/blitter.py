@@ -3,9 +3,9 @@
 import ctypes
 from typing import Any
 
-from tidemill.platform.hardware import may_have_gpu
+from tidemill.platform.detection import may_have_gpu
 from tidemill.platform.sdl import last_error, sdl2
-from tidemill.runtime.machine import Machine
+from tidemill.runtime.frames.machine import Machine
 from tidemill.runtime.problems import Problem
 
 

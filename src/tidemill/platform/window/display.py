@@ -11,15 +11,15 @@ from tidemill.platform.sdl import last_error, sdl2
 from tidemill.platform.window import x11
 from tidemill.platform.window.blitter import Blitter
 from tidemill.platform.window.geometry import Geometry, measure
-from tidemill.platform.window.inputs import translate
-from tidemill.runtime.machine import FRAME_SECONDS, Machine
+from tidemill.platform.window.input_events import translate
+from tidemill.runtime.frames.interfaces import Viewport, WindowRenderer
+from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.problems import NoDisplayProblem, Problem
-from tidemill.runtime.protocols import Viewport, WindowRenderer
 
 FLAGS = sdl2.SDL_WINDOW_RESIZABLE | sdl2.SDL_WINDOW_ALLOW_HIGHDPI
 UNSEEN = sdl2.SDL_WINDOW_MINIMIZED | sdl2.SDL_WINDOW_HIDDEN
 CARET_HEIGHT = 20
-TYPED = "tidemill.engine.devices.typed"
+TYPED = "tidemill.engine.devices.typed_text"
 
 
 class Window:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tidemill.runtime.protocols import Viewport
+from tidemill.runtime.frames.interfaces import Viewport
 
 
 class Geometry(NamedTuple):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tidemill.tools.arguments import Options, Parser, add_game
+from tidemill.tools.options.arguments import Options, Parser, add_game
 from tidemill.tools.progress import progress
 
 
@@ -19,7 +19,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def main(options: Options) -> int:
-    from tidemill.tools.loading import request_for
+    from tidemill.tools.game_loading import request_for
     from tidemill.tools.output import publish
 
     game = Path(options.game).resolve()

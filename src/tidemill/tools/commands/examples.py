@@ -6,8 +6,8 @@ from pathlib import Path
 from tidemill._home import EXAMPLES
 from tidemill.runtime.hints import command_line
 from tidemill.runtime.problems import UsageProblem
-from tidemill.tools.arguments import Options, Parser, add_build_flags, suggestion
-from tidemill.tools.play_flags import add_play_flags
+from tidemill.tools.options.arguments import Options, Parser, add_build_flags, suggestion
+from tidemill.tools.options.play_flags import add_play_flags
 
 
 def add_arguments(parser: Parser) -> None:

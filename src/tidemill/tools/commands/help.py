@@ -1,8 +1,8 @@
 """`tidemill help`: the commands, or what one command or flag does."""
 
 from tidemill.runtime.problems import UsageProblem
-from tidemill.tools.arguments import Options, Parser, suggestion
 from tidemill.tools.cli import COMMANDS, parser_for, usage
+from tidemill.tools.options.arguments import Options, Parser, suggestion
 
 
 def add_arguments(parser: Parser) -> None:

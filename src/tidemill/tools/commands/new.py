@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from tidemill.runtime.hints import command_line
-from tidemill.tools.arguments import Options, Parser
+from tidemill.tools.options.arguments import Options, Parser
 
 TEMPLATE = Path(__file__).parents[1] / "template"
 SETTINGS_MARK = 'title="New game", app_id="new-game"'

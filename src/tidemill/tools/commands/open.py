@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from tidemill.runtime.problems import Problem, UsageProblem
-from tidemill.tools.arguments import Options, Parser, add_build_flags, suggestion
-from tidemill.tools.play_flags import add_capture_flags, add_display_flags
+from tidemill.tools.options.arguments import Options, Parser, add_build_flags, suggestion
+from tidemill.tools.options.play_flags import add_capture_flags, add_display_flags
 
 SIZE = (1440, 900)
 SUFFIX = ".tprefab"
@@ -31,7 +31,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def main(options: Options) -> int:
-    from tidemill.tools.preview.showing import load_prefab, show
+    from tidemill.tools.preview.viewer import load_prefab, show
 
     path = _prefab_file(Path(os.path.abspath(options.file)), options.scene)
     options.project = options.project or _nearest_game(path)
@@ -49,7 +49,7 @@ def main(options: Options) -> int:
 
 
 def _prefab_file(path: Path, chosen: str | None) -> Path:
-    from tidemill.runtime.sources import prefab_files
+    from tidemill.runtime.build.sources import prefab_files
 
     if path.is_dir():
         found = prefab_files(str(path))

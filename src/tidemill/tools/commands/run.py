@@ -1,7 +1,7 @@
 """`tidemill run`: play a game."""
 
-from tidemill.tools.arguments import Options, Parser, add_game
-from tidemill.tools.play_flags import add_play_flags
+from tidemill.tools.options.arguments import Options, Parser, add_game
+from tidemill.tools.options.play_flags import add_play_flags
 
 
 def add_arguments(parser: Parser) -> None:

@@ -1,6 +1,6 @@
 """`tidemill schedule`: the order that code runs in, and what keeps a system from being fast."""
 
-from tidemill.tools.arguments import Options, Parser, add_game
+from tidemill.tools.options.arguments import Options, Parser, add_game
 
 
 def add_arguments(parser: Parser) -> None:
@@ -8,7 +8,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def main(options: Options) -> int:
-    from tidemill.tools.loading import load_game
+    from tidemill.tools.game_loading import load_game
 
     print(load_game(options).schedule())
     return 0

@@ -1,6 +1,6 @@
 """`tidemill shaders`: the WGSL for each way that a game draws a mesh."""
 
-from tidemill.tools.arguments import Options, Parser, add_game
+from tidemill.tools.options.arguments import Options, Parser, add_game
 
 
 def add_arguments(parser: Parser) -> None:
@@ -8,7 +8,7 @@ def add_arguments(parser: Parser) -> None:
 
 
 def main(options: Options) -> int:
-    from tidemill.tools.loading import load_game
+    from tidemill.tools.game_loading import load_game
 
     shaders = load_game(options).shaders
     for shader in shaders:

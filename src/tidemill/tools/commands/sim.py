@@ -3,13 +3,20 @@
 from typing import TYPE_CHECKING
 
 from tidemill.runtime.problems import UsageProblem
-from tidemill.tools.arguments import LARGEST_INT, Options, Parser, add_game, add_match_flags, number
-from tidemill.tools.probes import add_probe_flags, attach_probes
+from tidemill.tools.options.arguments import (
+    LARGEST_INT,
+    Options,
+    Parser,
+    add_game,
+    add_match_flags,
+    number,
+)
+from tidemill.tools.options.debug_flags import add_probe_flags, attach_probes
 from tidemill.tools.progress import progress
 
 if TYPE_CHECKING:
-    from tidemill.runtime.match import Match
-    from tidemill.runtime.replays import Replay
+    from tidemill.runtime.match.match import Match
+    from tidemill.runtime.match.replays import Replay
 
 
 def add_arguments(parser: Parser) -> None:
@@ -35,7 +42,7 @@ def main(options: Options) -> int:
         options.ticks = 1
     if options.target == "wasm32":
         return _under_node(options)
-    from tidemill.tools.loading import load_game
+    from tidemill.tools.game_loading import load_game
 
     game = load_game(options)
     if options.replay:
@@ -56,7 +63,7 @@ def main(options: Options) -> int:
 def _under_node(options: Options) -> int:
     if options.replay or options.profile:
         raise UsageProblem("`--replay` and `--profile` need the native target; remove one flag")
-    from tidemill.tools.loading import request_for
+    from tidemill.tools.game_loading import request_for
     from tidemill.tools.web.node import simulate
 
     final, _ = simulate(request_for(options), options.seed or 0, options.ticks, options.self_check)

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 from tidemill.runtime.problems import Problem, UsageProblem
-from tidemill.tools.arguments import LARGEST_INT, Options, Parser, add_game, number
+from tidemill.tools.options.arguments import LARGEST_INT, Options, Parser, add_game, number
 from tidemill.tools.progress import progress
 
 if TYPE_CHECKING:
@@ -77,8 +77,8 @@ def _trials(options: Options) -> "list[Trial]":
 
 
 def main(options: Options) -> int:
-    from tidemill.runtime.workers import usable_cores
-    from tidemill.tools.loading import load_game
+    from tidemill.runtime.native.workers import usable_cores
+    from tidemill.tools.game_loading import load_game
     from tidemill.tools.sweep import cluster
     from tidemill.tools.sweep.trials import play_here
 

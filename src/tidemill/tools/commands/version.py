@@ -1,6 +1,6 @@
 """`tidemill version`."""
 
-from tidemill.tools.arguments import Options, Parser
+from tidemill.tools.options.arguments import Options, Parser
 
 
 def add_arguments(parser: Parser) -> None:

@@ -7,9 +7,9 @@ from tidemill.engine.devices.events import EventKind
 from tidemill.engine.frame import preview, preview_panels
 from tidemill.engine.frame.preview_panels import HEADING, ROW, WIDTH
 from tidemill.engine.math.vectors import float3
-from tidemill.runtime.events import KEYS, MOUSE_BUTTONS, Event
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.mirror import mirror
+from tidemill.runtime.frames.events import KEYS, MOUSE_BUTTONS, Event
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.native.mirror import mirror
 from tidemill.tools.preview.camera import FROM_ABOVE, Camera
 from tidemill.tools.preview.outline import Outline
 
@@ -34,7 +34,7 @@ class Editor:
         self._open(machine)
         self.camera = Camera(float3(0, 0, 0))
         self.camera.frame(self.outline.places)
-        draws_in_3d = machine.game.links("tidemill.engine.draw.solids")
+        draws_in_3d = machine.game.links("tidemill.engine.draw.api.solids")
         self._look(draws_in_3d or any(place.z for place in self.outline.places))
         self._choose(0)
 

@@ -11,14 +11,14 @@ from tidemill.engine.math.algebra import mul
 from tidemill.engine.math.matrices import float4x4
 from tidemill.engine.math.quaternions import quaternion
 from tidemill.engine.math.vectors import float3
-from tidemill.engine.world import host
-from tidemill.engine.world.info import ComponentInfo, GameInfo
-from tidemill.runtime.catalog import Entry
-from tidemill.runtime.inspection import room_for
-from tidemill.runtime.machine import Machine
-from tidemill.runtime.mirror import mirror
-from tidemill.runtime.reading import Reader
-from tidemill.runtime.shapes import natives_of
+from tidemill.engine.world.host import stepping
+from tidemill.engine.world.storage.game_info import ComponentInfo, GameInfo
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.match.catalog import Entry
+from tidemill.runtime.match.inspection import room_for
+from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.native.reading import Reader
+from tidemill.runtime.native.type_info import natives_of
 
 FIRST_GENERATION = 1 << 32  # A new world's handles count up from it, in spawn order.
 LONGEST_VALUE = 60
@@ -64,7 +64,7 @@ class Outline:
     def _read(self, index: int, entry: Entry) -> Any:
         value, handle = room_for(entry.shape.size), FIRST_GENERATION + index
         address, thread = ctypes.addressof(value), self._machine.thread
-        if not thread.call(host.read_component, self._world, handle, entry.number, address):
+        if not thread.call(stepping.read_component, self._world, handle, entry.number, address):
             return None
         return Reader(self._machine.game.classes.live).read(entry.shape, address)
 

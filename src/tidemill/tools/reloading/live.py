@@ -9,14 +9,14 @@ from typing import NamedTuple
 from tidemill.compiler.syntax.diagnostics import printable, shown_path
 from tidemill.engine.frame import panels
 from tidemill.engine.reload import checkpoints
-from tidemill.runtime.events import focus_lost
-from tidemill.runtime.game import Game
-from tidemill.runtime.keepsake import CannotCarry, Keepsake
-from tidemill.runtime.library import Failure
+from tidemill.runtime.frames.events import focus_lost
+from tidemill.runtime.frames.reload_state import CannotCarry, Keepsake
+from tidemill.runtime.match.game import Game
+from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
-from tidemill.tools.reloading.building import Build, Builder
+from tidemill.tools.game_host import Stage
+from tidemill.tools.reloading.rebuilding import Build, Builder
 from tidemill.tools.reloading.restarting import RestartKeys
-from tidemill.tools.stage import Stage
 
 MOST_BANNER_LINES = 12
 NEWS_SECONDS = 2.0

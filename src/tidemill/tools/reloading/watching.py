@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from tidemill.engine.assets import ASSETS
-from tidemill.runtime.sources import SOURCE_SUFFIXES, read_text, tide_files
+from tidemill.runtime.build.sources import SOURCE_SUFFIXES, read_text, tide_files
 
 Stamp = tuple[int, int, int] | None  # None for a file that is not there.
 

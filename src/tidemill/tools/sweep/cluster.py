@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
 from functools import cache
 
-from tidemill.runtime.game import Game, load
 from tidemill.runtime.hints import command_line
+from tidemill.runtime.match.game import Game, load
 from tidemill.runtime.problems import Problem
 from tidemill.tools.sweep.trials import Result, Trial, play
 

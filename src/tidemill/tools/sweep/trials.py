@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from operator import attrgetter
 from typing import NamedTuple
 
-from tidemill.runtime.failure import Failure
-from tidemill.runtime.game import Game
-from tidemill.runtime.inspection import Inspection
-from tidemill.runtime.match import Match
+from tidemill.runtime.match.game import Game
+from tidemill.runtime.match.inspection import Inspection
+from tidemill.runtime.match.match import Match
+from tidemill.runtime.match.replays import Replay
+from tidemill.runtime.native.failure import Failure
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.replays import Replay
 
 
 class Trial(NamedTuple):

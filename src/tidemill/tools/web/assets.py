@@ -14,8 +14,8 @@ from typing import Any
 
 from tidemill.engine.assets import ASSETS, Asset
 from tidemill.engine.audio import clips
-from tidemill.engine.draw import textures
-from tidemill.engine.draw.fonts import Font
+from tidemill.engine.draw.images import textures
+from tidemill.engine.draw.images.fonts import Font
 from tidemill.platform import fonts
 from tidemill.runtime.problems import Problem
 
@@ -110,7 +110,7 @@ def add_clips(files: Files) -> list[dict[str, Any]]:
 
 def add_icon(files: Files, path: str) -> str:
     """Add the picture that the `icon` setting names."""
-    from tidemill.platform.images import decode_image
+    from tidemill.platform.assets.images import decode_image
 
     try:
         icon = decode_image(path)

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tidemill.engine.core.context import Context
-from tidemill.engine.world.runner import Runner
-from tidemill.runtime.imports import CTYPES
-from tidemill.runtime.mirror import mirror
+from tidemill.engine.core.primitives.context import Context
+from tidemill.engine.world.storage.runner import Runner
+from tidemill.runtime.native.host_functions import CTYPES
+from tidemill.runtime.native.mirror import mirror
 from tidemill.tools.web.linking import Module
 
 SCRIPTS = Path(__file__).parents[2] / "web"

@@ -13,20 +13,25 @@ from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.objects import ENTRY_PREFIX, Built
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
-from tidemill.engine.web import memory, queries
-from tidemill.engine.world import lifecycle
-from tidemill.runtime import cache
+from tidemill.engine.web import allocator, queries
+from tidemill.engine.world.host import lifecycle
+from tidemill.runtime.build import cache
+from tidemill.runtime.build.manifest import ENTRY, Manifest, Request, manifest_for
+from tidemill.runtime.build.units import units_for
 from tidemill.runtime.hints import command_line
-from tidemill.runtime.imports import symbol_of
-from tidemill.runtime.manifest import ENTRY, Manifest, Request, manifest_for
+from tidemill.runtime.native.host_functions import symbol_of
 from tidemill.runtime.problems import Problem
-from tidemill.runtime.units import units_for
 
 Entry = Callable[..., Any]
 
 STACK_SIZE = 16 << 20  # Untouched pages cost nothing. It comes first, so an overflow traps.
 LARGEST_MEMORY = 1 << 32
-ALWAYS: list[Entry] = [memory.allocate, memory.release, queries.report_failure, lifecycle.open_game]
+ALWAYS: list[Entry] = [
+    allocator.allocate,
+    allocator.release,
+    queries.report_failure,
+    lifecycle.open_game,
+]
 
 # What compiled Python cannot say: a global, `memory.grow`, and a function with no context.
 # LLVM calls `__multi3` for the high half of a 64-bit product.
@@ -34,26 +39,26 @@ SUPPORT = f"""
 target triple = "{targets.WEB.triple}"
 @heap = internal global [512 x i8] zeroinitializer, align 16
 @context = internal global [512 x i8] zeroinitializer, align 16
-declare ptr @"{ENTRY_PREFIX}{symbol_of(memory.allocate)}"(ptr, i64)
-declare void @"{ENTRY_PREFIX}{symbol_of(memory.release)}"(ptr, ptr)
+declare ptr @"{ENTRY_PREFIX}{symbol_of(allocator.allocate)}"(ptr, i64)
+declare void @"{ENTRY_PREFIX}{symbol_of(allocator.release)}"(ptr, ptr)
 declare i32 @llvm.wasm.memory.grow.i32(i32, i32)
 
-define ptr @"{symbol_of(memory.the_heap)}"() {{
+define ptr @"{symbol_of(allocator.the_heap)}"() {{
   ret ptr @heap
 }}
-define i64 @"{symbol_of(memory.grow_memory)}"(i64 %pages) {{
+define i64 @"{symbol_of(allocator.grow_memory)}"(i64 %pages) {{
   %count = trunc i64 %pages to i32
   %before = call i32 @llvm.wasm.memory.grow.i32(i32 0, i32 %count)
   %result = sext i32 %before to i64
   ret i64 %result
 }}
-define ptr @"tidemill.engine.core.raw.host_calloc"(i64 %count, i64 %each) {{
+define ptr @"tidemill.engine.core.primitives.raw.host_calloc"(i64 %count, i64 %each) {{
   %size = mul i64 %count, %each
-  %block = call ptr @"{ENTRY_PREFIX}{symbol_of(memory.allocate)}"(ptr @context, i64 %size)
+  %block = call ptr @"{ENTRY_PREFIX}{symbol_of(allocator.allocate)}"(ptr @context, i64 %size)
   ret ptr %block
 }}
-define void @"tidemill.engine.core.raw.host_free"(ptr %block) {{
-  call void @"{ENTRY_PREFIX}{symbol_of(memory.release)}"(ptr @context, ptr %block)
+define void @"tidemill.engine.core.primitives.raw.host_free"(ptr %block) {{
+  call void @"{ENTRY_PREFIX}{symbol_of(allocator.release)}"(ptr @context, ptr %block)
   ret void
 }}
 define void @__multi3(ptr %product, i64 %a, i64 %a_high, i64 %b, i64 %b_high) {{

@@ -8,17 +8,24 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tidemill.engine.state import hashing, restoring, snapshots
-from tidemill.engine.world import host, lifecycle, tick
-from tidemill.runtime.failure import Failure, Line
-from tidemill.runtime.manifest import Request
+from tidemill.engine.world.host import lifecycle, stepping
+from tidemill.engine.world.schedule import tick
+from tidemill.engine.world.state import restoring, snapshots, world_hash
+from tidemill.runtime.build.manifest import Request
+from tidemill.runtime.native.failure import Failure, Line
 from tidemill.runtime.problems import Problem
 from tidemill.tools.web.interface import SCRIPTS, describe
 from tidemill.tools.web.linking import compile_for_web, link
 
 ENTRIES = (
-    *(lifecycle.new_match, tick.start_match, host.new_turn, host.give_presence, host.run_ticks),
-    *(hashing.hash_world, restoring.restore_snapshot),
+    *(
+        lifecycle.new_match,
+        tick.start_match,
+        stepping.new_turn,
+        stepping.give_presence,
+        stepping.run_ticks,
+    ),
+    *(world_hash.hash_world, restoring.restore_snapshot),
     *(snapshots.take_snapshot, snapshots.free_snapshot),
 )
 _TRACEBACK = re.compile(

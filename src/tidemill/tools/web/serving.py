@@ -15,9 +15,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
-from tidemill.platform import hardware
-from tidemill.tools.arguments import Options
-from tidemill.tools.clashes import refuse_clashes
+from tidemill.platform import detection
+from tidemill.tools.options.arguments import Options
+from tidemill.tools.options.conflicts import refuse_clashes
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8777  # Saves belong to a port, so the same one is used when it is free.
@@ -107,7 +107,7 @@ def serve(options: Options) -> int:
         threading.Thread(target=server.serve_forever, name="tidemill web", daemon=True).start()
         link = f"http://{LOOPBACK}:{server.server_port}/{_fragment(options)}"
         print(f"Playing at {link} until Ctrl-C", flush=True)
-        if options.display == "auto" and hardware.may_have_display():
+        if options.display == "auto" and detection.may_have_display():
             webbrowser.open(link)
         try:
             for _ in watch(game if game.is_dir() else game.parent, ignore_permission_denied=True):

@@ -9,30 +9,43 @@ from typing import Any
 from tidemill.compiler.codegen.llvm.target import WEB
 from tidemill.compiler.objects import Shader
 from tidemill.engine.audio import clips, mixer, voice
-from tidemill.engine.devices import events, hub
-from tidemill.engine.draw import atlas, changes, frame, images, mesh_list, modes, quads, stock
-from tidemill.engine.draw.recording import DrawList
-from tidemill.engine.files import calls
-from tidemill.engine.frame import clock, solo, state, steps
-from tidemill.engine.gpu import machine, plan
-from tidemill.engine.gpu.steps import ATLAS, DEPTHS, SURFACE, DrawSetup, Start, Step
-from tidemill.engine.net import driver, mail, requests, setup
-from tidemill.engine.raster.frame import rasterise
+from tidemill.engine.devices import device_manager, events
+from tidemill.engine.draw.gpu import bindings, plan
+from tidemill.engine.draw.gpu.draw_calls import ATLAS, DEPTHS, SURFACE, DrawSetup, Start, Step
+from tidemill.engine.draw.images import image_store
+from tidemill.engine.draw.list import atlas, change_detection, frame, image, mesh_list, modes, quads
+from tidemill.engine.draw.list.draw_list import DrawList
+from tidemill.engine.draw.raster.renderer import rasterise
+from tidemill.engine.files import host_calls
+from tidemill.engine.frame import clock, frame_state, solo, steps
+from tidemill.engine.net import driver, requests
+from tidemill.engine.net.common import setup, transport_messages
 from tidemill.engine.web import queries
 from tidemill.platform.network.online import EXPLANATIONS
-from tidemill.runtime import gpu
-from tidemill.runtime.manifest import Manifest, Request
-from tidemill.runtime.session import named_constants
+from tidemill.runtime.build import gpu_shaders
+from tidemill.runtime.build.manifest import Manifest, Request
+from tidemill.runtime.match.session import named_constants
 from tidemill.tools.app_id import require_id
-from tidemill.tools.displays import USUAL_SIZE
+from tidemill.tools.display_choice import USUAL_SIZE
 from tidemill.tools.output import without_folders
 from tidemill.tools.web import assets, controls
 from tidemill.tools.web.interface import SCRIPTS, describe
 from tidemill.tools.web.linking import compile_for_web, link, modules_needed
 
 PLAYING = (
-    *(hub.open_devices, steps.open_frames, steps.run_frame, steps.finish_frame, solo.start_solo),
-    *(frame.open_drawing, frame.begin_drawing, changes.has_changed, stock.lend_texture),
+    *(
+        device_manager.open_devices,
+        steps.open_frames,
+        steps.run_frame,
+        steps.finish_frame,
+        solo.start_solo,
+    ),
+    *(
+        frame.open_drawing,
+        frame.begin_drawing,
+        change_detection.has_changed,
+        image_store.lend_texture,
+    ),
     *(rasterise, plan.open_plan, plan.add_texture_use, plan.plan_frame),
 )
 MIXING = (
@@ -45,20 +58,33 @@ JOINING = (
     *(queries.watches_session, queries.starts_in_match),
 )
 STRUCTS = (
-    *(state.FrameState, hub.Hub, events.Event, calls.Call, setup.Setup, mail.Notice),
-    *(DrawList, atlas.Glyph, images.Image, mesh_list.Geometry),
+    *(
+        frame_state.FrameState,
+        device_manager.Hub,
+        events.Event,
+        host_calls.Call,
+        setup.Setup,
+        transport_messages.Notice,
+    ),
+    *(DrawList, atlas.Glyph, image.Image, mesh_list.Geometry),
     *(plan.Plan, plan.Upload, DrawSetup, Step),
 )
 ENUMS = (
-    *(events.EventKind, calls.Operation, calls.Fault, mail.Topic, requests.Wish),
-    *(quads.Work, modes.Format, machine.Region, Start),
+    *(
+        events.EventKind,
+        host_calls.Operation,
+        host_calls.Fault,
+        transport_messages.Topic,
+        requests.Wish,
+    ),
+    *(quads.Work, modes.Format, bindings.Region, Start),
 )
 LIMITS = {
     "SECOND": clock.SECOND,
     "RATE": voice.RATE,
-    "MARGIN": images.MARGIN,
+    "MARGIN": image.MARGIN,
     "DEFAULT_PORT": requests.DEFAULT_PORT,
-    "TEXTURES": machine.TEXTURES,
+    "TEXTURES": bindings.TEXTURES,
     "ATLAS": ATLAS,
     "SURFACE": SURFACE,
     "DEPTHS": DEPTHS,
@@ -120,11 +146,11 @@ def _shaders(manifest: Manifest) -> dict[str, Any]:
     programs = [
         {"key": str(shader.key), "code": shader.code, "uses": shader.textures} for shader in shaders
     ]
-    own = {name: gpu.engine_shader(name) for name in ("quads", "copies")}
+    own = {name: gpu_shaders.engine_shader(name) for name in ("quads", "copies")}
     codes = [*own.values(), *(shader.code for shader in shaders)]
     likely = [
         recipe._asdict() | {"code": codes.index(recipe.code)}
-        for recipe in gpu.likely_recipes(shaders)
+        for recipe in gpu_shaders.likely_recipes(shaders)
     ]
-    states = {"states": gpu.states(), "depthFormat": gpu.DEPTH_FORMAT}
+    states = {"states": gpu_shaders.states(), "depthFormat": gpu_shaders.DEPTH_FORMAT}
     return own | states | {"programs": programs, "likely": likely}

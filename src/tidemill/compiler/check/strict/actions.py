@@ -38,7 +38,7 @@ def command(body: StrictBody, decl: ClassDecl, target: ir.Expr | None, node: tre
     if all(each.name != strict.ENTITY for each in decl.traits["handler"].node.parameters):
         targets = []  # It runs whatever becomes of the target.
     event = values.with_fields(body, kind, _values(body, kind, node), node.span)
-    return ir.then(steps, body.engine("world.actions:send", [event, *targets], node.span))
+    return ir.then(steps, body.engine("world.api.actions:send", [event, *targets], node.span))
 
 
 def _values(body: StrictBody, kind: types.Class, node: tree.Call) -> dict[int, ir.Expr]:
@@ -67,4 +67,4 @@ def snap(body: StrictBody, owner: Place, span: Span) -> ir.Expr:
         message = f"`Snap` is for an entity or a singleton of the match, not {shown}"
         raise Refusal(span, message, "for a component, write `this.Snap()`")
     owner.require_writable("`Snap` it")
-    return body.engine("world.actions:snap", [owner.read()], span)
+    return body.engine("world.api.actions:snap", [owner.read()], span)

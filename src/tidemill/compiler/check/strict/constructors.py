@@ -31,7 +31,8 @@ def construct(body: StrictBody, kind: Type, node: tree.Call, want: Type | None) 
         return _converted(body, body.operand(written), kind, written.span)
     if vectors.is_vector(kind) and not node.arguments:
         raise Refusal(span, f"`{name}` needs its components", f"write `{name}(0)`")
-    if ".math." not in kind.decl.home.name and not sort:
+    is_maths = ".math." in kind.decl.home.name or kind.decl.traits.get("random")
+    if not is_maths and not sort:
         body.require_run_time(span, f"call `{name}`")
     arguments = [tree.Argument(_part(body, kind, each.value), each.name) for each in node.arguments]
     return values.from_engine(body, construction.construct(body, kind, arguments, span, None))

@@ -118,7 +118,7 @@ def _source(body: StrictBody, place: Place) -> tuple[ir.Local, Driver]:
             lambda: body.method(text, "__len__", [], span),
             item,
             lambda i: coercion.convert(
-                body.engine("core.text:code_at", [text, i], span), item.type
+                body.engine("core.containers.text:code_at", [text, i], span), item.type
             ),
         )
     if sort == "list" or isinstance(kind, types.Fixed):

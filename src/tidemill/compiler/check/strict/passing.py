@@ -120,7 +120,7 @@ class Passing:
         modes = {n: body.program.python.symbol_of(options[n]) for n in named}
         arguments = [tree.Argument(tree.Known(span, value))]
         arguments += [tree.Argument(tree.Known(span, mode), name) for name, mode in modes.items()]
-        maker = tree.Known(span, body.program.engine("draw.textures:Texture.of"))
+        maker = tree.Known(span, body.program.engine("draw.images.textures:Texture.of"))
         return expressions.check(body, tree.Call(span, maker, arguments), None)
 
     def _settled(self, node: tree.Expr, parameter: Parameter) -> Type:
@@ -130,7 +130,7 @@ class Passing:
             return program.hook_type("list", self.body.operand(node.items[0]).type)
         if isinstance(node, strict.Default) and parameter.slot.name in ("entity", "scene"):
             local = any(shapes.trait(kind, "local") for kind in self.fit.setting.bindings.values())
-            handle = program.engine(f"world.entity:{'Local' * local}Entity")
+            handle = program.engine(f"world.api.entity:{'Local' * local}Entity")
             return self.body.annotation(tree.Known(node.span, handle))
         return values.wanted(node, None)
 

@@ -22,7 +22,7 @@ def adapted(
     """Return a method's receiver and call, with each image as the texture that it stands for."""
     if callee.name == "Sample":
         image = owner.read() if kinds.sort_of(owner.type) == "Grid2" else None
-        image = image and body.engine("draw.textures:captured", [image], node.span)
+        image = image and body.engine("draw.images.textures:captured", [image], node.span)
         if options := _declared(body, callee.owner):
             image = _read_as(body, image or owner.read(), options, node)
         return paths.loose(body, image, callee.owner.span) if image else owner, node
@@ -60,8 +60,10 @@ def _read_as(
     body: StrictBody, image: ir.Expr, options: Mapping[str, Any], node: tree.Call
 ) -> ir.Expr:
     def mode(name: str) -> ir.Expr:
-        kind = body.annotation(tree.Known(node.span, body.program.engine(f"draw.modes:{name}")))
+        kind = body.annotation(
+            tree.Known(node.span, body.program.engine(f"draw.list.modes:{name}"))
+        )
         return ir.Const(kind, int(options.get(name.lower(), 0)))
 
     modes = [mode("Filter"), mode("Wrap")]
-    return body.engine("draw.textures:declared", [image, *modes], node.span)
+    return body.engine("draw.images.textures:declared", [image, *modes], node.span)

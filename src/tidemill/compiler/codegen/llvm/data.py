@@ -11,7 +11,7 @@ from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.checked import Checked, type_key
 from tidemill.compiler.typed.kinds import kind_of
 from tidemill.compiler.typed.types import Type
-from tidemill.engine.core import cells
+from tidemill.engine.core.memory import cells
 
 
 class Piece(NamedTuple):

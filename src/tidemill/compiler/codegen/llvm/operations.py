@@ -215,7 +215,7 @@ class Operations(Memory):
             case "context":
                 return "%context"
             case "class_key":
-                tag = self.module.tag("tidemill.engine.core.cells.Header.0")
+                tag = self.module.tag("tidemill.engine.core.memory.cells.Header.0")
                 info = self.compute(f"load ptr, ptr {values[0]}, !tbaa {tag}")
                 return self.compute(
                     f"load i64, ptr {info}, !invariant.load {self.module.node('!{}')}"

@@ -14,10 +14,10 @@ from tidemill.compiler.codegen.wgsl.spelling import NAN_BITS, TypeNames, identif
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Layout
 from tidemill.compiler.typed.types import Type
-from tidemill.engine.gpu.machine import REGION_BITS, SETUP_SIZE, STORED, TEXTURES, Region
+from tidemill.engine.draw.gpu.bindings import REGION_BITS, SETUP_SIZE, STORED, TEXTURES, Region
 
 MOST_VARYINGS = 15
-MACHINE = "tidemill.engine.gpu.machine"
+MACHINE = "tidemill.engine.draw.gpu.bindings"
 
 
 def _by_slot(expression: str) -> str:

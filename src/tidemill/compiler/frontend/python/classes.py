@@ -24,7 +24,7 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FieldDecl, Storage, Symbol
 from tidemill.compiler.syntax.walk import walk
-from tidemill.engine.core.marks import traits_of
+from tidemill.engine.core.primitives.marks import traits_of
 
 # Bases that add nothing that compiled code can see.
 _EMPTY_BASES = (object, typing.Generic, typing.Protocol, abc.ABC, tuple)

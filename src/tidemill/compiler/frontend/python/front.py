@@ -26,8 +26,8 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, FunctionDecl, Symbol
 from tidemill.compiler.syntax.walk import walk
-from tidemill.engine.core import errors
-from tidemill.engine.core.marks import traits_of
+from tidemill.engine.core.primitives import errors
+from tidemill.engine.core.primitives.marks import traits_of
 from tidemill.engine.library.index import STAND_INS
 
 ENGINE_PACKAGE = "tidemill.engine"

@@ -11,7 +11,7 @@ from functools import cache
 
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.engine.core import numbers
+from tidemill.engine.core.primitives import numbers
 
 _SIZED = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64", "double")
 
@@ -73,9 +73,15 @@ FIXES = {
 ELSEWHERE = "compute it at the module's top level, or in an `@interpreted` function"
 
 # Engine modules that could corrupt memory.
-UNSAFE = tuple(
-    f"tidemill.engine.core.{name}"
-    for name in ("raw", "lanes", "machine", "reflect", "cells", "context", "buffer", "scratch")
+UNSAFE = (
+    "tidemill.engine.core.primitives.raw",
+    "tidemill.engine.core.primitives.simd",
+    "tidemill.engine.core.primitives.instructions",
+    "tidemill.engine.core.primitives.reflect",
+    "tidemill.engine.core.memory.cells",
+    "tidemill.engine.core.primitives.context",
+    "tidemill.engine.core.memory.buffer",
+    "tidemill.engine.core.memory.scratch",
 )
 
 

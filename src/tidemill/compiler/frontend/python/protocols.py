@@ -9,7 +9,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from tidemill._annotations import annotations_of
-from tidemill.engine.core.marks import traits_of
+from tidemill.engine.core.primitives.marks import traits_of
 
 _HOUSEKEEPING = ("__init__", "__subclasshook__", "__init_subclass__", "__annotate_func__")
 

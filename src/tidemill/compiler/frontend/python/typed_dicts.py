@@ -9,7 +9,7 @@ from tidemill.compiler.frontend.python.classes import LiveBody
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl, Storage, Symbol
-from tidemill.engine.library.by_name import TYPED_DICT_METHODS
+from tidemill.engine.library.modules.typed_dicts import TYPED_DICT_METHODS
 
 
 class _Body(LiveBody):

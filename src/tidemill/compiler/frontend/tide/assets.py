@@ -87,7 +87,7 @@ def _reader(game: Game, kind: Type, options: dict[str, Any]) -> Callable[[str], 
 
 
 def _read(reader: str, path: str) -> Any:
-    return asset(load_asset(path, f"tidemill.platform.{reader}")).value
+    return asset(load_asset(path, f"tidemill.platform.assets.{reader}")).value
 
 
 def _color_grid(path: str) -> object:

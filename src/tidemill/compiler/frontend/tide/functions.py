@@ -35,7 +35,9 @@ def hidden(span: Span, name: str, kind: object, mode: Any = "fixed") -> tree.Par
 
 
 def entity_parameter(game: Game, span: Span, local: bool) -> tree.Parameter:
-    kind = game.python.engine("world.entity:LocalEntity" if local else "world.entity:Entity")
+    kind = game.python.engine(
+        "world.api.entity:LocalEntity" if local else "world.api.entity:Entity"
+    )
     return hidden(span, strict.ENTITY, kind)
 
 
@@ -129,7 +131,7 @@ def bindings_of(query: items.Param) -> list[items.Param]:
 
 def _query_type(game: Game, query: items.Param) -> tree.Expr:
     kinds = [inner.annotation for inner in bindings_of(query) if inner.annotation]
-    generic = game.known(query.span, "world.query:Query")
+    generic = game.known(query.span, "world.api.query:Query")
     return tree.Index(query.span, generic, tree.Tuple(query.span, kinds))
 
 

@@ -15,7 +15,7 @@ from tidemill.compiler.syntax.symbols import Builtin, Module, Symbol
 from tidemill.engine.tide import index
 
 # Python's decorators and annotations, for which Tide has syntax, and its sized integers.
-_PYTHON_ONLY = ("world.declare", "core.numbers")
+_PYTHON_ONLY = ("world.api.declare", "core.primitives.numbers")
 _HOMES: dict[str, str] = vars(tidemill)["_HOMES"]
 _ABSENT = {
     "Draw2D": "use `Draw`",

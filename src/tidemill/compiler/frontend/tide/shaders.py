@@ -29,7 +29,9 @@ def declare_shader(game: Game, home: Home, item: items.Routine) -> FunctionDecl:
     if is_frag:
         _end_at_discards(item.body, outputs)
         hidden = [
-            functions.hidden(span, strict.ENTITY, game.python.engine("draw.vertices:Pixel")),
+            functions.hidden(
+                span, strict.ENTITY, game.python.engine("draw.shading.vertices:Pixel")
+            ),
             functions.hidden(span, DISCARDED, home.prelude.lookup("bool", span), "mut"),
         ]
     written = functions.declare(game, home, item, trailing=hidden)
@@ -38,7 +40,7 @@ def declare_shader(game: Game, home: Home, item: items.Routine) -> FunctionDecl:
     def read() -> tree.Function:
         return _outer(game, written, outputs, is_frag)
 
-    engine = game.python.engine("draw.vertices:frag")
+    engine = game.python.engine("draw.shading.vertices:frag")
     assert isinstance(engine, FunctionDecl)
     symbol = game.unique(f"{written.symbol}.{item.keyword}")
     return FunctionDecl(written.name, symbol, engine.home, read, {"shader": item.keyword})
@@ -91,7 +93,7 @@ def _outer(game: Game, written: FunctionDecl, outputs: list[str], is_frag: bool)
 
     own = [*outputs, DISCARDED]
     parameters = [tree.Parameter(p.span, p.name, type_of(p)) for p in inner if p.name not in own]
-    zeroed = game.known(span, "core.raw:zeroed")
+    zeroed = game.known(span, "core.primitives.raw:zeroed")
     body: list[tree.Stmt] = [
         tree.Assign(
             span, [tree.Name(span, p.name)], tree.Call(span, zeroed, [tree.Argument(type_of(p))])

@@ -1,0 +1,86 @@
+"""What one frame asks to hear. It belongs to the game's thread."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.context import Slot, context, current, install
+from tidemill.engine.core.primitives.marks import native, struct
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Fixed
+from tidemill.engine.math.functions import clamp, dot, length
+from tidemill.engine.math.vectors import float2, float3
+
+MOST_VOICES = 256
+BUSES = 16
+LOUDEST = 1000.0
+
+
+@struct
+@dataclass
+class Cue:
+    """What a voice should play."""
+
+    id: int  # The number of a `Sound`'s voice, or 0 for a one-shot.
+    clip: int32
+    volume: float
+    pitch: float
+    loop: bool
+    spatial: bool
+    position: float3
+    bus: int
+
+
+@native
+class Score:
+    """The state in `Slot.AUDIO`."""
+
+    shots: Fixed[Cue, Literal[256]]  # A ring, since only the newest can get voices.
+    shot_count: int
+    sounds: Buffer[Cue]
+    listener: float3
+    right: float3
+    near: float
+    far: float
+    volumes: Fixed[float, Literal[16]]
+
+    def reset(self) -> None:
+        """Start a frame."""
+        self.shot_count = 0
+        self.sounds.clear()
+        self.listener = float3(0, 0, 0)
+        self.right = float3(1, 0, 0)
+        self.near = 1.0
+        self.far = 50.0
+        for bus in range(BUSES):
+            self.volumes[bus] = 1.0
+
+    def gains(self, cue: Cue) -> float2:
+        """Return how loud a cue is on the left and on the right."""
+        gain = audible(cue.volume) * self.volumes[0]
+        if 0 < cue.bus < BUSES:
+            gain *= self.volumes[cue.bus]
+        if not cue.spatial:
+            return float2(gain, gain)
+        offset = cue.position - self.listener
+        distance: float = length(offset)
+        if not distance < self.far and not distance <= self.near:
+            return float2(0, 0)
+        if distance > self.near:
+            floor = self.near / self.far
+            gain *= (self.near / distance - floor) / (1 - floor)
+        pan: float = clamp(dot(offset, self.right) / max(distance, self.near), -1.0, 1.0)
+        return float2(audible(gain * min(1.0, 1 - pan)), audible(gain * min(1.0, 1 + pan)))
+
+
+def audible(gain: float) -> float:
+    """Bring a gain within its range. NaN is silent."""
+    return min(gain, LOUDEST) if gain > 0 else 0.0
+
+
+def score() -> Score:
+    """Return this machine's score."""
+    if not context().slots[Slot.AUDIO]:
+        install(Slot.AUDIO, Score())
+        current(Score, Slot.AUDIO).reset()
+    return current(Score, Slot.AUDIO)

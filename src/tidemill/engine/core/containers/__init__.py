@@ -1,0 +1,1 @@
+"""`list`, `dict`, `set` and `str`, with the hashing and sorting that they need."""

@@ -1,0 +1,1 @@
+"""`Draw` and its calls, each of which appends to the draw list."""

@@ -1,0 +1,257 @@
+"""The calls that draw meshes and 3D primitives."""
+
+from typing import Any, TypeVar, cast, overload
+
+from tidemill.engine.core.containers.lists import List
+from tidemill.engine.core.memory.cells import GUARDED, header_of
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import compiled_only, size_of
+from tidemill.engine.core.primitives.reflect import (
+    has_member,
+    is_marked,
+    item_type,
+    refuse,
+    same_type,
+    type_name,
+    unroll,
+)
+from tidemill.engine.draw.api.options import option
+from tidemill.engine.draw.api.solids import Solid, add_primitive, geometry_for
+from tidemill.engine.draw.api.sprite_calls import SpriteCalls, read_as
+from tidemill.engine.draw.images.textures import Texture, as_texture, use_no_texture, use_texture
+from tidemill.engine.draw.list.affine import scaling
+from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.mesh_draws import Call, Run, add_flat, add_solid, geometry_of
+from tidemill.engine.draw.list.modes import Blend, Filter, Wrap
+from tidemill.engine.draw.list.surface import Surface
+from tidemill.engine.draw.raster.shader_loops import program_for
+from tidemill.engine.draw.shading.shader_inputs import (
+    capture_inputs,
+    capture_item,
+    checked,
+    is_solid,
+)
+from tidemill.engine.draw.shading.vertices import Vertex
+from tidemill.engine.grids.grid2 import Grid2
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.matrices import float4x4
+from tidemill.engine.math.quaternions import quaternion
+from tidemill.engine.math.vectors import float2, float3
+
+Destination = TypeVar("Destination", bound=Surface)
+T = TypeVar("T")
+V = TypeVar("V")
+N = TypeVar("N", bound=int)
+
+
+@effect(Effect.DRAW)
+@struct
+class MeshCalls(SpriteCalls):
+    """A draw takes its lists, its values and the state that its shaders read as they are now."""
+
+    def mesh(
+        self,
+        vertices: list[V],
+        indices: list[N],
+        *options: object,
+        filter: Filter | None = None,
+        wrap: Wrap | None = None,
+    ) -> None:
+        """Draw triangles, with three indices each.
+
+        The options are a 3D mesh's `float4x4` transform, a texture or a grid, a filter, a wrap, a
+        vert, a frag, and a struct of values for those.
+        """
+        pen, call = self._pen(), Call()
+        if _begin(
+            pen,
+            call,
+            item_type(vertices),
+            None,
+            read_as(_texture_in(options), options, filter, wrap),
+            options,
+        ):
+            call.geometry = _geometry_of(vertices, indices)
+            if is_solid(item_type(vertices)):
+                add_solid(pen, call, 0, option(options, float4x4, float4x4.identity))
+            else:
+                add_flat(pen, call, 0)
+
+    def instanced(
+        self,
+        vertices: list[V],
+        indices: list[N],
+        instances: list[T],
+        *options: object,
+        filter: Filter | None = None,
+        wrap: Wrap | None = None,
+    ) -> None:
+        """Draw a mesh once for each matrix, or for each struct, which its shaders can take.
+
+        In 3D a struct's `transform` field places its copy. The options are as for `mesh`.
+        """
+        pen, call = self._pen(), Call()
+        if _begin(
+            pen,
+            call,
+            item_type(vertices),
+            item_type(instances),
+            read_as(_texture_in(options), options, filter, wrap),
+            options,
+        ):
+            call.geometry = _geometry_of(vertices, indices)
+            for instance in instances:
+                if is_solid(item_type(vertices)):
+                    add_solid(pen, call, capture_item(instance), _transform_of(instance))
+                else:
+                    add_flat(pen, call, capture_item(instance))
+
+    def blit(
+        self, source: Texture | Grid2[Any], destination: Destination, *options: object
+    ) -> None:
+        """Run a frag over the whole of a destination, with `source` as its texture.
+
+        The options are a blend, which is `REPLACE` if left out, the frag, and its values.
+        """
+        pen, call = Pen(), Call()
+        _cover(pen, destination._pen(), option(options, Blend, Blend.REPLACE))
+        if _begin(
+            pen, call, Vertex, None, read_as(as_texture(source), options, None, None), options
+        ):
+            call.geometry = geometry_for(Solid.SQUARE)
+            add_flat(pen, call, 0)
+
+    @overload
+    @inline
+    def cube(self, center: float3, size: float3, color: Color) -> None:
+        """Draw a box."""
+        self.cube(center, size, quaternion.identity, color)
+
+    @overload
+    @inline
+    def cube(self, center: float3, size: float3, rotation: quaternion, color: Color) -> None:
+        """Draw a turned box."""
+        add_primitive(self._pen(), Solid.CUBE, center, rotation, size, color)
+
+    def cube(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    @inline
+    def sphere(self, center: float3, radius: float, color: Color) -> None:
+        """Draw a ball."""
+        size = float3(radius * 2.0)
+        add_primitive(self._pen(), Solid.SPHERE, center, quaternion.identity, size, color)
+
+    @overload
+    @inline
+    def cylinder(self, center: float3, radius: float, height: float, color: Color) -> None:
+        """Draw an upright cylinder with both ends closed."""
+        self.cylinder(center, radius, height, quaternion.identity, color)
+
+    @overload
+    @inline
+    def cylinder(
+        self, center: float3, radius: float, height: float, rotation: quaternion, color: Color
+    ) -> None:
+        """Draw a cylinder along the rotation's y axis."""
+        size = float3(radius * 2.0, height, radius * 2.0)
+        add_primitive(self._pen(), Solid.CYLINDER, center, rotation, size, color)
+
+    def cylinder(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    @overload
+    @inline
+    def plane(self, center: float3, size: float2, color: Color) -> None:
+        """Draw a level rectangle that faces up."""
+        self.plane(center, size, quaternion.identity, color)
+
+    @overload
+    @inline
+    def plane(self, center: float3, size: float2, rotation: quaternion, color: Color) -> None:
+        """Draw a rectangle that faces the rotation's +y."""
+        add_primitive(
+            self._pen(), Solid.PLANE, center, rotation, float3(size.x, 1.0, size.y), color
+        )
+
+    def plane(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+
+@inline
+def _texture_in(options: Any) -> Texture:
+    for item in unroll(options):
+        if isinstance(item, Texture | Grid2):
+            return as_texture(item)
+    return Texture()
+
+
+@inline
+def _vert_in(options: Any) -> Any:
+    for item in unroll(options):
+        if is_marked(item, "shader", "vert"):
+            return item
+    return None
+
+
+@inline
+def _frag_in(options: Any) -> Any:
+    for item in unroll(options):
+        if is_marked(item, "shader", "frag"):
+            return item
+    return None
+
+
+@inline
+def _transform_of(instance: Any) -> float4x4:
+    if same_type(instance, float4x4):
+        return cast(float4x4, instance)
+    if has_member(instance, "transform"):
+        return cast(float4x4, instance.transform)
+    return float4x4.identity
+
+
+@inline
+def _begin(pen: Pen, call: Call, vertex: Any, item: Any, texture: Texture, options: Any) -> bool:
+    """Fill in all of a call but its geometry, and say whether it can be drawn."""
+    vert, frag = checked(vertex, item, _vert_in(options), _frag_in(options), options)
+    if texture.handle == 0:
+        use_no_texture(pen)
+    elif not use_texture(pen, texture):
+        return False
+    call.program, call.tint = program_for(vertex, item, vert, frag), pen.tint
+    call.inputs = capture_inputs(vertex, item, vert, frag, texture, options)
+    return pen.pixels.x > 0.0
+
+
+@inline
+def _cover(pen: Pen, destination: Pen, blend: Blend) -> None:
+    """Set a pen so that the unit square is the whole of another's destination."""
+    pen.pixels, pen.size = destination.pixels, destination.size
+    pen.batch.target = destination.batch.target
+    pen.reset()
+    pen.aim(scaling(pen.size, float2(0.0)))
+    pen.batch.blend = blend
+
+
+@inline
+def _run_of(run: Run, items: list[T]) -> None:
+    array = cast(List[T], items).items
+    run.first, run.count, run.size = (
+        array.items().cast(uint8),
+        array.used,
+        size_of(item_type(items)),
+    )
+    run.is_settled = header_of(array).state & GUARDED != 0
+
+
+@inline
+def _geometry_of(vertices: list[V], indices: list[N]) -> int:
+    index = item_type(indices)
+    if not (same_type(index, int) or same_type(index, int32)):
+        refuse("indices cannot be of `", type_name(index), "`\nuse a list of `int` or `int32`")
+    corners, triangles = Run(), Run()
+    _run_of(corners, vertices)
+    _run_of(triangles, indices)
+    return geometry_of(corners, triangles)

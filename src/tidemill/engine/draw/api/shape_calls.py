@@ -1,0 +1,192 @@
+"""The calls that draw shapes."""
+
+from collections.abc import Callable
+from typing import Any, overload
+
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
+from tidemill.engine.core.primitives.raw import compiled_only
+from tidemill.engine.draw.api.fills import add_filled, radii_of
+from tidemill.engine.draw.api.shape_quads import (
+    Shape,
+    add_arc,
+    add_capsule,
+    add_clear,
+    add_corners,
+    add_disc,
+    add_figure,
+    add_shape,
+    add_thin_line,
+    add_whole_box,
+)
+from tidemill.engine.draw.list.draw_state import lanes_of
+from tidemill.engine.draw.list.surface import Surface
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.rect import Rect
+from tidemill.engine.math.vectors import float2, float4
+
+SHADOW = Color(0.0, 0.0, 0.0, 0.4)
+
+
+@effect(Effect.DRAW)
+@struct
+class ShapeCalls(Surface):
+    """Lengths are in the units of the camera, and angles go from +x towards +y, in radians."""
+
+    def clear(self, color: Color = Color.BLACK) -> None:
+        """Overwrite the clip, or everything, and reset depth and stencil there."""
+        add_clear(self._pen(), color)
+
+    @overload
+    def shape(self, shape: Shape) -> None:
+        """Draw a box or an ellipse with any of a gradient, an outline and a soft edge."""
+        add_shape(self._pen(), shape)
+
+    @overload
+    def shape(self, shape: Shape, fill: Callable[[float2], Color]) -> None:
+        """Draw one in the colours of a function of `uv`, such as a `Gradient`."""
+        add_filled(self._pen(), shape, None, fill)
+
+    @overload
+    def shape(self, shape: Shape, fill: Callable[[float2, float2], Color]) -> None:
+        """The same, for a function that also takes the shape's size."""
+        add_filled(self._pen(), shape, None, fill)
+
+    def shape(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    def _outline(self, shape: Shape) -> None:
+        add_figure(self._pen(), shape, float2(1.0, 0.0), True)
+
+    @overload
+    def rect(self, center: float2, size: float2, color: Color) -> None:
+        """Fill an upright box of whole pixels, so that neighbours leave no seam."""
+        add_whole_box(self._pen(), center, size, color, False)
+
+    @overload
+    def rect(self, center: float2, size: float2, rotation: float, color: Color) -> None:
+        """Fill a turned box with a smooth edge."""
+        add_shape(self._pen(), Shape(center, size, rotation, color=color))
+
+    @overload
+    def rect(self, rect: Rect, color: Color) -> None:
+        """Fill a box that is given by a corner and a size."""
+        add_shape(self._pen(), Shape(rect.center, rect.size, color=color))
+
+    @overload
+    def rect(self, rect: Rect, radius: float, color: Color) -> None:
+        """Fill such a box with round corners."""
+        add_shape(self._pen(), Shape(rect.center, rect.size, radius=radius, color=color))
+
+    @overload
+    def rect(self, rect: Rect, radii: float4, color: Color) -> None:
+        """Fill such a box with a radius for each corner, clockwise from the top left."""
+        add_corners(self._pen(), rect.center, rect.size, radii, color)
+
+    @overload
+    def rect(self, rect: Rect, radius: float | float4, fill: Callable[[float2], Color]) -> None:
+        """Fill such a box in the colours of a function of `uv`, such as a `Gradient`."""
+        add_filled(self._pen(), Shape(rect.center, rect.size), radii_of(radius), fill)
+
+    @overload
+    def rect(
+        self, rect: Rect, radius: float | float4, fill: Callable[[float2, float2], Color]
+    ) -> None:
+        """The same, for a function that also takes the box's size."""
+        add_filled(self._pen(), Shape(rect.center, rect.size), radii_of(radius), fill)
+
+    def rect(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    @overload
+    def wire_rect(self, center: float2, size: float2, color: Color) -> None:
+        """Draw the outermost pixels of a box."""
+        add_whole_box(self._pen(), center, size, color, True)
+
+    @overload
+    def wire_rect(self, center: float2, size: float2, width: float, color: Color) -> None:
+        """Draw a smooth frame, inside the box's edge."""
+        self._outline(Shape(center, size, color=color, outline=width))
+
+    def wire_rect(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    @overload
+    def round_rect(self, center: float2, size: float2, radius: float, color: Color) -> None:
+        """Fill a box with round corners. Half its smaller side makes a pill."""
+        add_shape(self._pen(), Shape(center, size, radius=radius, color=color))
+
+    @overload
+    def round_rect(
+        self, center: float2, size: float2, radius: float, rotation: float, color: Color
+    ) -> None:
+        """Fill a turned box with round corners."""
+        add_shape(self._pen(), Shape(center, size, rotation, radius, color=color))
+
+    def round_rect(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    def wire_round_rect(
+        self, center: float2, size: float2, radius: float, width: float, color: Color
+    ) -> None:
+        """Draw the outline of a box with round corners, inside its edge."""
+        self._outline(Shape(center, size, radius=radius, color=color, outline=width))
+
+    @inline
+    def circle(self, center: float2, radius: float, color: Color) -> None:
+        """Fill a disc."""
+        add_disc(self._pen(), center, radius, lanes_of(color))
+
+    @overload
+    def wire_circle(self, center: float2, radius: float, color: Color) -> None:
+        """Draw a ring that is one pixel thick."""
+        pen = self._pen()
+        self.wire_circle(center, radius, pen.pixels.y / pen.size.y / pen.zoom, color)
+
+    @overload
+    def wire_circle(self, center: float2, radius: float, width: float, color: Color) -> None:
+        """Draw a ring, inside the circle's edge."""
+        self.wire_ellipse(center, float2(radius), width, color)
+
+    def wire_circle(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    @overload
+    def ellipse(self, center: float2, radii: float2, color: Color) -> None:
+        """Fill an ellipse, given half its width and half its height."""
+        self.ellipse(center, radii, 0.0, color)
+
+    @overload
+    def ellipse(self, center: float2, radii: float2, rotation: float, color: Color) -> None:
+        """Fill a turned ellipse."""
+        add_shape(self._pen(), Shape(center, radii * 2.0, rotation, ellipse=True, color=color))
+
+    def ellipse(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    def wire_ellipse(self, center: float2, radii: float2, width: float, color: Color) -> None:
+        """Draw an ellipse's outline, evenly thick and inside its edge."""
+        self._outline(Shape(center, radii * 2.0, ellipse=True, color=color, outline=width))
+
+    @overload
+    def line(self, start: float2, end: float2, color: Color) -> None:
+        """Draw a line that is one pixel wide at any zoom."""
+        add_thin_line(self._pen(), start, end, color)
+
+    @overload
+    def line(self, start: float2, end: float2, width: float, color: Color) -> None:
+        """Draw a smooth line with round ends."""
+        add_capsule(self._pen(), start, end, width, color)
+
+    def line(self, *args: Any, **keywords: Any) -> None:
+        compiled_only()
+
+    def arc(
+        self, center: float2, radius: float, start: float, sweep: float, width: float, color: Color
+    ) -> None:
+        """Draw part of a ring, with straight ends. A width of `radius` makes a slice of a disc."""
+        add_arc(self._pen(), center, radius, start, sweep, width, color)
+
+    def shadow(self, rect: Rect, radius: float, size: float, color: Color = SHADOW) -> None:
+        """Draw the shadow of a box with round corners. It fades over `size`."""
+        center = rect.center + float2(0.0, size * 0.25 * self._pen().down)
+        add_shape(self._pen(), Shape(center, rect.size, radius=radius, color=color, soft=size))

@@ -1,0 +1,106 @@
+"""The built-in meshes, each one unit across, with their fronts outward."""
+
+from enum import IntEnum
+
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.raw import size_of
+from tidemill.engine.draw.api.shape_quads import FULL_TURN
+from tidemill.engine.draw.images.textures import use_no_texture
+from tidemill.engine.draw.list.draw_list import draw_list
+from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.mesh_draws import Call, add_solid, find_geometry, new_geometry
+from tidemill.engine.draw.list.mesh_list import Geometry
+from tidemill.engine.draw.raster.shader_loops import program_for
+from tidemill.engine.draw.shading.vertices import Vertex, Vertex3
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.functions import direction
+from tidemill.engine.math.matrices import float4x4
+from tidemill.engine.math.quaternions import quaternion
+from tidemill.engine.math.vectors import float2, float3
+
+SEGMENTS = 32
+RINGS = 16
+
+
+class Solid(IntEnum):
+    """Each is also its geometry's digest."""
+
+    CUBE = 1
+    SPHERE = 2
+    CYLINDER = 3
+    PLANE = 4
+    SQUARE = 5  # 2D, from (0, 0) to (1, 1), with the same uvs.
+
+
+@inline
+def add_primitive(
+    pen: Pen, solid: Solid, center: float3, rotation: quaternion, size: float3, color: Color
+) -> None:
+    """Inlined, because only the programs that a game's own code names are built for the GPU."""
+    _add(pen, program_for(Vertex3, None, None, None), solid, center, rotation, size, color)
+
+
+def _add(
+    pen: Pen,
+    program: int,
+    solid: Solid,
+    center: float3,
+    rotation: quaternion,
+    size: float3,
+    color: Color,
+) -> None:
+    if size.x > 0.0 and size.y > 0.0 and size.z > 0.0 and pen.pixels.x > 0.0:
+        call = Call()
+        call.geometry, call.program = geometry_for(solid), program
+        call.tint = pen.tint * color
+        use_no_texture(pen)
+        add_solid(pen, call, 0, float4x4.trs(center, rotation, size))
+
+
+def geometry_for(solid: Solid) -> int:
+    index = find_geometry(solid)
+    if index >= 0:
+        return index
+    index = new_geometry(solid, size_of(Vertex) if solid == Solid.SQUARE else size_of(Vertex3))
+    geometry = draw_list().meshes.geometries[index]
+    if solid == Solid.SQUARE or solid == Solid.PLANE:
+        for corner in range(4):
+            at = float2(corner & 1, corner >> 1)
+            if solid == Solid.PLANE:
+                _add_vertex(geometry, float3(at.x - 0.5, 0.0, 0.5 - at.y))
+            else:
+                geometry.vertices.extend(size_of(Vertex)).cast(Vertex)[0] = Vertex(at, at)
+                geometry.vertex_count += 1
+        _add_face(geometry, 0, 1, 2, 3)
+    else:
+        _turn(geometry, solid)
+    return index
+
+
+def _add_vertex(geometry: Geometry, position: float3) -> None:
+    geometry.vertices.extend(size_of(Vertex3)).cast(Vertex3)[0] = Vertex3(position)
+    geometry.vertex_count += 1
+
+
+def _add_face(geometry: Geometry, a: int, b: int, c: int, d: int) -> None:
+    """Add a face by its top left, top right, bottom left and bottom right, seen from its front."""
+    indices = geometry.indices.extend(6)
+    indices[0], indices[1], indices[2], indices[3], indices[4], indices[5] = a, b, d, a, d, c
+
+
+def _turn(geometry: Geometry, solid: Solid) -> None:
+    """Sweep a profile about the y axis. A cube is a cylinder of four sides."""
+    sides, rings = 4 if solid == Solid.CUBE else SEGMENTS, RINGS if solid == Solid.SPHERE else 3
+    for ring in range(rings + 1):
+        height, radius = 0.5 if ring < 2 else -0.5, 0.5 if 0 < ring < rings else 0.0
+        if solid == Solid.SPHERE:
+            profile = direction(FULL_TURN * 0.5 * ring / rings) * 0.5
+            height, radius = profile.x, profile.y * (radius * 2.0)
+        for side in range(sides):
+            around = direction(FULL_TURN * side / sides)
+            if solid == Solid.CUBE:
+                around = float2(-1.0 if 0 < side < 3 else 1.0, 1.0 if side < 2 else -1.0)
+            _add_vertex(geometry, float3(around.x * radius, height, around.y * radius))
+            if ring < rings:
+                here, beside = ring * sides + side, ring * sides + (side + 1) % sides
+                _add_face(geometry, here, beside, here + sides, beside + sides)

@@ -1,0 +1,107 @@
+"""Text as rows of glyphs on whole pixels. Drawing and measuring share it, so they agree."""
+
+from dataclasses import dataclass
+
+from tidemill.engine.core.containers.text import code_at
+from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
+from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.draw.list.atlas import IN_CELLS, LARGEST_SIZE
+from tidemill.engine.draw.list.draw_list import draw_list
+from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.math.vectors import float2
+
+NEWLINE = 10
+TAB = 9
+SPACE = 32
+DELETE = 127
+SPACES_IN_TAB = 4
+SMALLEST_DRAWN = 12.0  # In a terminal, text of fewer pixels becomes characters.
+LONGEST_LINE = 1 << 30
+
+
+@struct
+@dataclass
+class Fit:
+    """How a size of text meets a destination's pixels."""
+
+    size: int  # That its glyphs are rendered at, or `IN_CELLS`.
+    unit: float2  # One step of the layout, in the units of the call.
+    pitch: float  # From line to line, in steps.
+    is_sharp: bool  # A step is a pixel, or a cell, with the axes upright.
+
+
+def fit_of(pen: Pen, size: float) -> Fit:
+    pitch = size * pen.zoom
+    across, down = pen.to_pixels.x_axis.x, pen.to_pixels.y_axis.y * pen.down
+    is_upright = pen.is_upright and across > 0.0 and down > 0.0
+    cell = draw_list().cell
+    if cell.x > 0.0 and pen.batch.target == 0 and is_upright and size * down < SMALLEST_DRAWN:
+        return Fit(IN_CELLS, cell / float2(across, down), 1.0, True)
+    whole = round_down(pitch + 0.5)
+    if 1.0 <= whole <= LARGEST_SIZE:
+        return Fit(int(whole), float2(1.0 / pen.zoom), pitch, is_upright and pen.is_uniform)
+    rendered = LARGEST_SIZE if whole > 1.0 else 1
+    return Fit(rendered, float2(size / rendered), float(rendered), False)
+
+
+def lay_out(text: str, font: int, fit: Fit, width: float) -> None:
+    """Fill the draw list's `placed` and `line_widths`, wrapping at `width` if that is above 0."""
+    drawing = draw_list()
+    atlas, placed, widths = drawing.atlas, drawing.placed, drawing.line_widths
+    placed.clear()
+    placed.reserve(len(text))
+    widths.clear()
+    key = atlas.key_of(font)
+    # The allowance lets text fit the width that it was measured to have.
+    room = int(least(magnitude(width / fit.unit.x) + 0.01, 1e9)) if width > 0.0 else LONGEST_LINE
+    x = previous = drift = 0
+    line_start = 0  # In `placed`, as is `word_start`.
+    word_start = 0
+    before_word = 0  # The line's width up to the spaces before the last word.
+    for index in range(len(text)):
+        code = code_at(text, index)
+        if code == NEWLINE:
+            widths.append(x)
+            x = previous = 0
+            line_start = word_start = placed.count
+            continue
+        repeats = SPACES_IN_TAB if code == TAB else 1
+        code = SPACE if code == TAB else code
+        if code < SPACE or DELETE <= code < DELETE + 33:
+            continue
+        found = atlas.find(font, key, fit.size, code)
+        glyph = atlas.glyphs[found]
+        advance = glyph.advance * repeats
+        start = x
+        if previous != 0 and fit.size != IN_CELLS:
+            kerning = atlas.kerning(font, key, previous, code) * fit.size
+            start += (kerning + (glyph.left_drift - drift) * 1024 + 32768) >> 16
+        if code == SPACE:
+            before_word = x if previous != SPACE else before_word
+            word_start = placed.count
+        else:
+            while start + advance > room and placed.count > line_start:
+                # Carry the last word down, or break a word that is a line long.
+                if word_start == line_start:
+                    word_start, before_word = placed.count, x
+                shift = placed[word_start].x if word_start < placed.count else start
+                widths.append(before_word)
+                for carried in range(word_start, placed.count):
+                    placed[carried].x -= shift
+                    placed[carried].line += 1
+                start, x, line_start = start - shift, x - shift, word_start
+            letter = placed.extend(1)[0]
+            letter.glyph = found
+            letter.code = code
+            letter.x = start
+            letter.line = widths.count
+        x, previous, drift = least(start + advance, LONGEST_LINE), code, glyph.right_drift
+    widths.append(x)
+
+
+def widest_line() -> int:
+    """Return the width of the text that was laid out last, in steps."""
+    widest = 0
+    for width in draw_list().line_widths:
+        widest = greatest(widest, width)
+    return widest

@@ -1,0 +1,115 @@
+"""What a stage finds on the GPU: buffers behind its pointers, textures, and WGSL's functions."""
+
+from enum import IntEnum
+from typing import TypeVar
+
+from tidemill.engine.core.primitives.marks import foreign, inline
+from tidemill.engine.core.primitives.raw import Ptr, compiled_only
+from tidemill.engine.core.primitives.simd import f32x4
+
+T = TypeVar("T")
+
+REGION_BITS = 29
+TEXTURES = 8
+SETUP_SIZE = 256  # What every GPU allows between the bindings of one buffer.
+
+
+class Region(IntEnum):
+    """The top bits of an address, and the binding of the buffer that it is in."""
+
+    SETUPS = 0  # Uniforms, which no pointer reaches.
+    STAMPS = 1
+    WORDS = 2
+    DRAWS = 3
+    DATA = 4
+    VERTICES = 5
+    CONSTANTS = 6  # The shader's own tables.
+
+
+STORED = [Region(binding) for binding in range(Region.STAMPS, Region.CONSTANTS)]
+
+
+@inline
+def start_of(region: Region, kind: type[T]) -> Ptr[T]:
+    return Ptr[T](region << REGION_BITS)
+
+
+@foreign
+def texel(slot: int, x: int, y: int, level: int) -> f32x4:
+    compiled_only()
+
+
+@foreign
+def extent(slot: int) -> f32x4:
+    """Return a texture's width and height, and the number of levels."""
+    compiled_only()
+
+
+@foreign
+def dpdx(x: f32x4) -> f32x4:
+    compiled_only()
+
+
+@foreign
+def dpdy(x: f32x4) -> f32x4:
+    compiled_only()
+
+
+@foreign
+def sin(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def cos(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def tan(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def asin(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def acos(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def atan(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def exp(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def exp2(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def log(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def log2(x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def atan2(y: float, x: float) -> float:
+    compiled_only()
+
+
+@foreign
+def pow(x: float, y: float) -> float:
+    compiled_only()

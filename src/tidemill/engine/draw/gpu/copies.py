@@ -1,0 +1,30 @@
+"""The stages that copy a texture over a whole viewport, averaging the texels under each pixel.
+
+That shows a frame in the window, and makes each mip level from the one before.
+"""
+
+from tidemill.engine.core.primitives.instructions import greatest
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.simd import f32x4
+from tidemill.engine.draw.gpu.bindings import dpdx, dpdy, extent, texel
+from tidemill.engine.math.vectors import float2
+
+
+@inline
+def vertex(index: int, instance: int) -> tuple[f32x4, None, float2]:
+    uv = float2(index & 1, index >> 1)
+    return f32x4(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0), None, uv
+
+
+@inline
+def fragment(position: f32x4, shared: None, uv: float2) -> tuple[f32x4, float]:
+    at = f32x4(uv.x, uv.y, 0.0, 0.0) * extent(0)
+    half = f32x4(dpdx(at)[0], dpdy(at)[1], 0.0, 0.0) * 0.5
+    low, high = at - half + 0.01, at + half + 0.01
+    left, top = int(low[0]), int(low[1])
+    right, bottom = greatest(int(high[0]), left + 1), greatest(int(high[1]), top + 1)
+    total = f32x4(0.0)
+    for y in range(top, bottom):
+        for x in range(left, right):
+            total += texel(0, x, y, 0)
+    return total / float((right - left) * (bottom - top)), 1.0

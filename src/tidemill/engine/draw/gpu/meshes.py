@@ -1,0 +1,97 @@
+"""The stages around a game's vert and frag, compiled for each combination that it draws."""
+
+from typing import Any
+
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Ptr
+from tidemill.engine.core.primitives.reflect import has_member
+from tidemill.engine.core.primitives.simd import f32x4
+from tidemill.engine.draw.gpu.bindings import Region, start_of
+from tidemill.engine.draw.gpu.draw_calls import uniforms
+from tidemill.engine.draw.gpu.sampling import changes_of, footprint_of, sample_slot, source_at
+from tidemill.engine.draw.list.draw_state import lanes_of, premultiplied
+from tidemill.engine.draw.list.mesh_list import MeshDraw
+from tidemill.engine.draw.shading.invocation import call_shader, color_of, place_of
+from tidemill.engine.draw.shading.shader_inputs import (
+    captured_size,
+    is_captured,
+    parameters_of,
+    passed_on_by,
+)
+from tidemill.engine.draw.shading.vertices import Pixel
+from tidemill.engine.math.matrices import apply
+from tidemill.engine.math.vectors import float2
+
+
+@inline
+def data_at(offset: int) -> Bytes:
+    return start_of(Region.DATA, uint8) + offset
+
+
+@inline
+def _draw(instance: int) -> Ptr[MeshDraw]:
+    return start_of(Region.DRAWS, MeshDraw) + instance
+
+
+@inline
+def captured_types(kind: Any, item: Any, vert: Any, frag: Any) -> Any:
+    """Return the types of a draw's inputs, in order, with `None` for the other parameters."""
+    return _captured(kind, item, vert, *parameters_of(vert), *parameters_of(frag))
+
+
+@inline
+def _captured(kind: Any, item: Any, vert: Any, *parameters: Any) -> Any:
+    if len(parameters) == 0:
+        return ()
+    first = parameters[0] if is_captured(parameters[0], kind, item, vert) else None
+    return (first, *_captured(kind, item, vert, *parameters[1:]))
+
+
+@inline
+def _moved(kind: Any, item: Any, vert: Any, draw: Ptr[MeshDraw], given: Any) -> Any:
+    """Return a vertex after the vert, and what that passes on."""
+    if vert is None:
+        return given, None
+    result = call_shader(
+        vert, (kind, item, vert), draw, data_at(draw[0].inputs), (None, None), given
+    )
+    return (result, None) if passed_on_by(vert) is None else result
+
+
+@inline
+def vertex(kind: Any, item: Any, vert: Any, frag: Any, index: int, instance: int) -> Any:
+    draw = _draw(instance)
+    seen, passed = _moved(kind, item, vert, draw, start_of(Region.VERTICES, kind)[index])
+    clip = apply(draw[0].to_clip, place_of(seen))
+    return f32x4(clip.x, clip.y, (clip.z + clip.w) * 0.5, clip.w), instance, (seen, passed)
+
+
+@inline
+def fragment(
+    kind: Any, item: Any, vert: Any, frag: Any, position: f32x4, instance: int, smooth: Any
+) -> tuple[f32x4, float]:
+    draw, seen = _draw(instance), smooth[0]
+    most = uniforms().brightest
+    tint, brightest = lanes_of(draw[0].tint), f32x4(most, most, most, 1.0)
+    if frag is None:
+        plain = lanes_of(seen.color) * tint if has_member(kind, "color") else tint
+        uv = seen.uv if has_member(kind, "uv") else float2(0.0)
+        return premultiplied(plain, brightest) * _texture_at(uv), 1.0
+    at = float2(position[0], position[1]) * draw[0].screen / uniforms().size
+    pixel = Pixel(at, apply(draw[0].to_world, place_of(seen)).xyz, position[2])
+    inputs = data_at(draw[0].inputs + captured_size(vert, kind, item, vert))
+    result = call_shader(frag, (kind, item, vert), draw, inputs, (pixel, smooth[1]), seen)
+    if result is None:
+        return f32x4(0.0), 0.0
+    color = color_of(result, item, draw, uniforms().output)
+    return premultiplied(lanes_of(color) * tint, brightest), 1.0
+
+
+@inline
+def _texture_at(uv: float2) -> f32x4:
+    changes = changes_of(uv)
+    if not uniforms().has_image:
+        return f32x4(1.0)
+    source = source_at(0, 0, uniforms().filter, uniforms().wrap)
+    return sample_slot(0, source, uv * source.size, footprint_of(changes, source.size))

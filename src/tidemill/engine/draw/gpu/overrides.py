@@ -1,0 +1,68 @@
+"""What a shader calls on the GPU in place of a function that needs the CPU or 64 bits."""
+
+from collections.abc import Callable
+from typing import Any
+
+from tidemill.engine.core.containers.equality import same_item
+from tidemill.engine.core.containers.hash_table import Table
+from tidemill.engine.draw.gpu import bindings, maths, meshes, sampling
+from tidemill.engine.draw.images import sampling as cpu_sampling
+from tidemill.engine.draw.images import texture_reads
+from tidemill.engine.draw.list import mesh_draws
+from tidemill.engine.library.builtins import arithmetic, scalars
+from tidemill.engine.library.modules import integer_math, real_math
+from tidemill.engine.math import elementary, functions
+
+
+def _of_a_float(function: Callable[[float], float]) -> Callable[[Any], float]:
+    def of_any_number(x: Any) -> float:
+        return function(float(x))
+
+    return of_any_number
+
+
+def _position(table: Any, key: Any) -> int:
+    """Search a constant dict or set from its start, since its hashes take 64 bits."""
+    for position in range(table.entries.used):
+        if same_item(table.entries[position].key, key):
+            return position
+    return -1
+
+
+_ELEMENTARY: dict[str, Callable[..., float]] = {
+    name: _of_a_float(getattr(bindings, name))
+    for name in ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "exp2", "log", "log2")
+} | {"log10": maths.log10, "atan2": maths.atan2, "power": maths.power}
+
+_READS = ("look_up", "look_up_level", "size_of_image", "span_of", "size_of_depths", "depth_at")
+
+STAND_INS: dict[object, Callable[..., Any]] = {
+    **{
+        getattr(module, name): own
+        for name, own in _ELEMENTARY.items()
+        for module in (elementary, functions)
+    },
+    arithmetic.single_power: maths.power,
+    elementary.fmod: maths.fmod,
+    elementary.scale: maths.scale,
+    real_math.frexp: maths.frexp,
+    real_math.isnan: maths.isnan,
+    real_math.isinf: maths.isinf,
+    real_math.isfinite: maths.isfinite,
+    real_math._log1p: maths.log1p,
+    real_math._expm1: maths.expm1,
+    scalars.round_to_places: maths.round_to_places,
+    scalars.round_integer: maths.round_integer,
+    scalars._modular_product: maths.modular_product,
+    integer_math.isqrt: maths.isqrt,
+    Table._position: _position,
+    mesh_draws.data_at: meshes.data_at,
+    **{getattr(texture_reads, name): getattr(sampling, name) for name in _READS},
+    cpu_sampling._texel: sampling.texel_of,
+}
+
+# These stand in only where the first argument is a `float` or a `double`.
+STAND_INS_FOR_REALS: dict[object, Callable[..., Any]] = {
+    arithmetic.modulo: maths.modulo,
+    arithmetic.floor_divide: maths.floor_divide,
+}

@@ -1,0 +1,1 @@
+"""Textures, render targets and fonts, and reading and blending pixels on the CPU."""

@@ -1,0 +1,72 @@
+"""How far a frag's trilinear samples move from one pixel to the next, which picks their mip level.
+
+A GPU shades neighbours together and subtracts. Here a run of pixels that takes such samples is
+first shaded one pixel across, and then one down, only to note where it samples.
+"""
+
+from enum import IntEnum
+from typing import Literal
+
+from tidemill.engine.core.primitives.context import Slot, context, current
+from tidemill.engine.core.primitives.instructions import greatest
+from tidemill.engine.core.primitives.marks import mark, record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Fixed, Ptr, address_of, fill_bytes
+from tidemill.engine.draw.list.affine import norm
+from tidemill.engine.math.vectors import float2
+
+MOST_SAMPLES = 8  # That are noted for a pixel. Later ones take the level of the last.
+
+
+class Round(IntEnum):
+    ACROSS = 0
+    DOWN = 1
+    HERE = 2
+    UNPREPARED = 3  # Until a sample shows that the others are needed.
+
+
+@record
+class Notes:
+    """One pixel's samples, by `Round`."""
+
+    counts: Fixed[uint8, Literal[4]]
+    footprint: float  # Of the newest.
+    places: Fixed[float2, Literal[16]]
+
+
+@mark(contiguous=True)
+@record
+class Slopes:
+    round: Round
+    is_needed: bool  # The newest round took a trilinear sample.
+    pixel: int  # That is being shaded.
+    pixels: Fixed[Notes, Literal[128]]
+
+    def forget(self, count: int) -> None:
+        for index in range(count):
+            fill_bytes(address_of(self.pixels[index].counts[0]), 0, 4)
+
+    def footprint(self, uv: float2, size: float2) -> float:
+        """Note a sample, and in the last round return how many texels its pixel spans."""
+        self.is_needed = True
+        notes = self.pixels[self.pixel]
+        number = notes.counts[self.round]
+        if self.round == Round.UNPREPARED or number == MOST_SAMPLES:
+            return notes.footprint if self.round == Round.HERE else 0.0
+        notes.counts[self.round] += 1
+        if self.round != Round.HERE:
+            notes.places[number * 2 + self.round] = uv
+            return 0.0
+        notes.footprint = 0.0
+        for side in range(2):
+            if number < notes.counts[side]:
+                change = (notes.places[number * 2 + side] - uv) * size
+                notes.footprint = greatest(norm(change), notes.footprint)
+        return notes.footprint
+
+
+def footprint_of(place: float2, scale: float2) -> float:
+    """Return how far a place moves from pixel to pixel, times a scale. Outside a frag, 0."""
+    if not context().slots[Slot.SLOPES]:
+        return 0.0
+    return current(Ptr[Slopes], Slot.SLOPES)[0].footprint(place, scale)

@@ -1,0 +1,120 @@
+"""The draw list's stock of images: loaded textures, copies of grids, and render targets."""
+
+from tidemill.engine.core.memory.byte_runs import hash_bytes
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, size_of
+from tidemill.engine.core.primitives.simd import f32x4
+from tidemill.engine.draw.list.draw_list import draw_list
+from tidemill.engine.draw.list.draw_state import BRIGHTEST, BYTES, Dye
+from tidemill.engine.draw.list.frame import open_drawing
+from tidemill.engine.draw.list.image import LONGEST_SIDE, Image
+from tidemill.engine.draw.list.int_map import MISSING
+from tidemill.engine.draw.list.modes import Format
+from tidemill.engine.draw.list.surface import WINDOW, image_index, report
+from tidemill.engine.math.color import Color
+
+MOST_IMAGES = 4096
+DIGEST_KEY = 1 << 62  # Keeps the digests in `by_handle` apart from the handles.
+
+
+def new_image(handle: int) -> Image:
+    """Return an image for a handle, or for a new one if 0. It reuses one that is done with."""
+    drawing = open_drawing()
+    index = 1
+    while index < drawing.images.count:
+        image = drawing.images[index]
+        if image.seen < drawing.frame - 1 and (image.handle == 0 or image.digest != 0):
+            break
+        index += 1
+    if index == drawing.images.count:
+        if index >= MOST_IMAGES:
+            raise MemoryError(
+                "over 4,096 textures and render targets; keep a target, or dispose it"
+            )
+        drawing.images.append(Image())
+    if drawing.by_handle.count > 4 * MOST_IMAGES:
+        _forget_old_handles()
+    if handle == 0:
+        drawing.handles_made += 1
+        handle = WINDOW - drawing.handles_made
+    image = drawing.images[index]
+    image.handle, image.seen, image.digest, image.is_target = handle, drawing.frame, 0, False
+    image.pen.batch.target = image.owner = index
+    image.drawn = image.next_color = image.copy_to = 0
+    image.is_doubled = image.has_no_color = False
+    drawing.by_handle.put(handle, index)
+    return image
+
+
+def _forget_old_handles() -> None:
+    drawing = draw_list()
+    drawing.by_handle.release()
+    for index in range(1, drawing.images.count):
+        if drawing.images[index].handle != 0:
+            drawing.by_handle.put(drawing.images[index].handle, index)
+
+
+@export
+def lend_texture(handle: int, pixels: Bytes, width: int, height: int) -> None:
+    """Make or replace a loaded texture. The host keeps its pixels, laid out as an `Image`'s."""
+    open_drawing()
+    index = image_index(handle)
+    image = draw_list().images[index] if index != 0 else new_image(handle)
+    image.format = Format.RGBA8
+    image.resize(width, height)
+    image.pixels = pixels
+
+
+def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_settled: bool) -> int:
+    """Return a texture that shows a grid's cells as they are now. Null cells are all zeros.
+
+    Textures are found by their contents, so an unchanged grid is not converted again. A settled
+    grid has not been written since the last frame, so even its digest is needed only once.
+    """
+    drawing = open_drawing()
+    if width > LONGEST_SIDE or height > LONGEST_SIDE:
+        report(10, "a grid was not drawn: a picture is up to 16,384 cells a side")
+        return 0
+    if width <= 0 or height <= 0:
+        return 0
+    digest = drawing.by_address.get(cells.address) if is_settled and cells else MISSING
+    if digest == MISSING:
+        size = width * height * (size_of(Color) if is_color else 4) if cells else 0
+        digest = int(hash_bytes(cells, size) >> 2) ^ (width << 20 | height << 1 | is_color)
+        digest |= DIGEST_KEY
+        if is_settled and cells:
+            drawing.by_address.put(cells.address, digest)
+    index = drawing.by_handle.get(digest)
+    if index != MISSING and drawing.images[index].digest == digest:
+        drawing.images[index].seen = drawing.frame
+        return drawing.images[index].handle
+    image = new_image(0)
+    format = Format.RGBA8 if is_color else Format.RGBA16F
+    if not cells or image.width != width or image.height != height or image.format != format:
+        image.format = format
+        image.resize(width, height)
+    image.allocate()
+    image.digest, image.has_fresh_mips = digest, 0
+    image.version += 1
+    drawing.by_handle.put(digest, image.pen.batch.target)
+    for y in range(height if cells else 0):
+        if is_color:
+            row = image.pixels.cast(uint32) + y * image.stride
+            _convert_colors(row, cells.cast(f32x4) + y * width, width)
+        else:
+            wide = image.pixels.cast(f32x4) + y * image.stride
+            _convert_numbers(wide, cells.cast(float) + y * width, width)
+    return image.handle
+
+
+def _convert_colors(texels: Ptr[uint32], colors: Ptr[f32x4], count: int) -> None:
+    for x in range(count):
+        texels[x] = Dye(BYTES).ink(colors[x])
+
+
+def _convert_numbers(texels: Ptr[f32x4], numbers: Ptr[float], count: int) -> None:
+    for x in range(count):
+        number = numbers[x] if numbers[x] == numbers[x] else 0.0
+        texels[x] = f32x4(least(greatest(number, -BRIGHTEST), BRIGHTEST), 0.0, 0.0, 1.0)

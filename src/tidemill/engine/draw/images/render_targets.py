@@ -1,0 +1,124 @@
+"""The images behind render targets.
+
+A target takes a block of handles, of which the first names it. Each colour has an image. With
+several samples, that is a copy of one of twice the size, to which the draws go. A cube map is an
+image of three by two tiles, which are copies of the six targets that follow it.
+"""
+
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import code_of
+from tidemill.engine.draw.images.image_store import new_image
+from tidemill.engine.draw.images.multi_target import spread_batches
+from tidemill.engine.draw.list.draw_list import draw_list
+from tidemill.engine.draw.list.frame import fit_target, open_drawing, side_of
+from tidemill.engine.draw.list.image import LONGEST_SIDE, Image
+from tidemill.engine.draw.list.modes import Format
+from tidemill.engine.draw.list.surface import WINDOW, image_index, report
+from tidemill.engine.math.vectors import float2
+
+MOST_COLORS = 4
+BLOCK = 2 * MOST_COLORS  # Handles, which count down: the colours, and then their doubles.
+FACES = 6
+FORMAT_BITS = 4
+
+
+@inline
+def face_of(cube: int, face: int) -> int32:
+    return cube - BLOCK * (face + 1) if cube < WINDOW and 0 <= face < FACES else 0
+
+
+def _reserve_block() -> int:
+    drawing = open_drawing()
+    drawing.handles_made += BLOCK
+    return WINDOW - (drawing.handles_made - BLOCK + 1)
+
+
+def _new_part(handle: int, format: Format, window_factor: float, follows_display: bool) -> Image:
+    image = new_image(handle)
+    image.release()
+    image.is_target, image.has_no_color = True, format == Format.DEPTH
+    image.format = Format.RGBA16F if format == Format.RGBA16F else Format.RGBA8
+    image.window_factor, image.follows_display = window_factor, follows_display
+    image.pen.is_float = format == Format.RGBA16F
+    return image
+
+
+def new_target(size: float2, density: float, factor: float, formats: int, samples: int) -> int:
+    """Return the handle of a clear target. A density of 0 follows the display's.
+
+    `formats` has one more than each `Format`, in `FORMAT_BITS` each, with the first lowest.
+    """
+    handle, drawing = _reserve_block(), draw_list()
+    if formats >> FORMAT_BITS != 0 or samples > 1:
+        formats = _without_depth(formats)
+    if samples > 4:
+        report(4, "a render target has up to 4 samples a pixel")
+    if (formats != int(Format.RGBA8) + 1 and formats != int(Format.RGBA16F) + 1) or samples > 1:
+        drawing.spread = code_of(spread_batches)
+    owner = last = number = 0
+    while formats != 0:
+        format = Format((formats & (1 << FORMAT_BITS) - 1) - 1)
+        image = drawn = _new_part(handle - number, format, factor, not density > 0.0)
+        owner = owner if number > 0 else image.owner
+        if samples > 1:
+            drawn = _new_part(handle - number - MOST_COLORS, format, factor, not density > 0.0)
+            image.drawn, drawn.copy_to = drawn.pen.batch.target, image.pen.batch.target
+            drawn.is_doubled, drawn.copy_tile = True, -1
+        image.owner = drawn.owner = owner
+        if number > 0:
+            drawing.images[last].next_color = drawn.pen.batch.target
+        last, number, formats = drawn.pen.batch.target, number + 1, formats >> FORMAT_BITS
+    size_target(handle, size, density if density > 0.0 else 1.0)
+    return handle
+
+
+def _without_depth(formats: int) -> int:
+    for shift in range(0, MOST_COLORS * FORMAT_BITS, FORMAT_BITS):
+        if formats >> (shift & 63) & (1 << FORMAT_BITS) - 1 == int(Format.DEPTH) + 1:
+            report(5, "the depth format goes with no other, and with no samples, so it is RGBA8")
+            formats -= int(Format.DEPTH) << (shift & 63)
+    return formats
+
+
+def size_target(handle: int, size: float2, density: float) -> None:
+    """Give all of a target's images a size, and empty them."""
+    drawing = draw_list()
+    for part in range(handle, handle - BLOCK, -1):
+        if (index := image_index(part)) != 0:
+            image = drawing.images[index]
+            image.pen.size = float2(greatest(size.x, 1e-3), greatest(size.y, 1e-3))
+            image.density, image.wanted, image.width = density, image.pen.size * density, 0
+            fit_target(image)
+    drawing.has_changed_settings()
+
+
+def dispose_target(handle: int) -> None:
+    drawing = open_drawing()
+    for part in range(handle, handle - BLOCK if handle < WINDOW else handle, -1):
+        if (index := image_index(part)) != 0:
+            image = drawing.images[index]
+            image.release()
+            image.handle, image.seen = 0, drawing.frame
+
+
+def new_cube(side: float, format: Format) -> int:
+    if format == Format.DEPTH:
+        open_drawing()
+        report(9, "a cube map cannot have the depth format, so it is RGBA8")
+    formats = int(Format.RGBA16F if format == Format.RGBA16F else Format.RGBA8) + 1
+    cube, drawing = new_target(float2(1.0), 1.0, 0.0, formats, 1), draw_list()
+    drawing.spread = code_of(spread_batches)
+    for number in range(FACES):
+        face = drawing.images[image_index(new_target(float2(1.0), 1.0, 0.0, formats, 1))]
+        face.copy_to, face.copy_tile = image_index(cube), number
+    size_cube(cube, side)
+    return cube
+
+
+def size_cube(cube: int, side: float) -> None:
+    pixels = least(side_of(side), LONGEST_SIDE // 3)
+    size_target(cube, float2(pixels * 3, pixels * 2), 1.0)
+    for face in range(FACES):
+        size_target(face_of(cube, face), float2(pixels), 1.0)

@@ -1,0 +1,163 @@
+"""The glyphs in use, packed in one 8-bit image that the host fills as they are first needed.
+
+Within a frame the atlas only grows, so no glyph that was drawn is lost. Between frames it starts
+over once it is far larger than a frame has needed.
+"""
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
+from tidemill.engine.core.primitives.marks import cold, foreign, inline, mark, record
+from tidemill.engine.core.primitives.numbers import int16, uint8
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only, copy_bytes
+from tidemill.engine.draw.list.int_map import MISSING, Table
+
+WIDTH = 2048
+ROOMY_ROWS = 2048
+MOST_ROWS = 8192  # The longest side that every GPU allows.
+MOST_ENTRIES = 1 << 16
+GAP = 4  # Clear texels before each row and shelf, which filtering and vector loads may read.
+LARGEST_SIZE = 511  # Larger text is stretched.
+IN_CELLS = 0  # The size at which a glyph is only the number of terminal cells that it takes.
+
+
+@record
+class Glyph:
+    """One character at one size. The host fills in all but `x` and `y`."""
+
+    x: int16
+    y: int16
+    width: int16
+    height: int16
+    left: int16  # From the origin to the bitmap.
+    top: int16  # From the baseline up to the bitmap.
+    advance: int16
+    # How far hinting moved its two sides to the right, in 64ths of a pixel.
+    left_drift: int16
+    right_drift: int16
+
+
+@record
+class Shelf:
+    x: int
+    y: int
+    height: int
+
+
+@foreign
+def render_glyph(font: int, size: int, code: int, glyph: Ptr[Glyph]) -> Bytes:
+    """Describe a glyph and return its rows, unpadded. They are good until the next call."""
+    compiled_only()
+
+
+@foreign
+def kern_pair(font: int, first: int, second: int) -> int:
+    """Return how much further apart two characters stand, in 65536ths of an em."""
+    compiled_only()
+
+
+@mark(contiguous=True)
+@record
+class Atlas:
+    """All zeros is an empty atlas."""
+
+    texels: Buffer[uint8]  # Rows of `WIDTH`.
+    rows: int  # In use.
+    generation: int  # Grows when it starts over.
+    version: int  # Grows with each glyph.
+    changed_top: int  # The rows that changed in this frame.
+    changed_bottom: int
+    needed_rows: int  # What the first frame of this generation took, or 0.
+    glyphs: Buffer[Glyph]
+    shelves: Buffer[Shelf]
+    by_character: Table
+    by_pair: Table
+    by_font: Table  # Small numbers for fonts, so that a key fits 64 bits.
+
+    def begin_frame(self) -> None:
+        if self.needed_rows == 0:
+            self.needed_rows = self.rows
+        most = least(greatest(ROOMY_ROWS, 2 * self.needed_rows), MOST_ROWS * 3 // 4)
+        if self.rows > most or greatest(self.glyphs.count, self.by_pair.count) > MOST_ENTRIES:
+            self.release()
+        self.changed_top = MOST_ROWS
+        self.changed_bottom = 0
+
+    def release(self) -> None:
+        self.texels.release()
+        self.glyphs.release()
+        self.shelves.release()
+        self.by_character.release()
+        self.by_pair.release()
+        self.by_font.release()
+        self.rows = self.needed_rows = 0
+        self.generation += 1
+
+    def key_of(self, font: int) -> int:
+        """Return the bits that stand for a font in `find` and `kerning`."""
+        number = self.by_font.get(font | 1 << 32)
+        if number == MISSING:
+            number = self.by_font.count + 1
+            self.by_font.put(font | 1 << 32, number)
+        return number << 42
+
+    @inline
+    def find(self, font: int, font_key: int, size: int, code: int) -> int:
+        """Return a character's index in `glyphs`."""
+        key = font_key | size << 21 | code
+        index = self.by_character.get(key)
+        if unlikely(index == MISSING):
+            index = self._add(font, size, code)
+            self.by_character.put(key, index)
+        return index
+
+    @inline
+    def kerning(self, font: int, font_key: int, first: int, second: int) -> int:
+        key = font_key | first << 21 | second
+        amount = self.by_pair.get(key)
+        if unlikely(amount == MISSING):
+            amount = kern_pair(font, first, second)
+            self.by_pair.put(key, amount)
+        return amount
+
+    @cold
+    def _add(self, font: int, size: int, code: int) -> int:
+        self.glyphs.resize(self.glyphs.count + 1)
+        index = self.glyphs.count - 1
+        bitmap = render_glyph(font, size, code, address_of(self.glyphs.items[index]))
+        glyph = self.glyphs[index]
+        if not bitmap or glyph.width <= 0 or glyph.height <= 0 or not self._place(glyph):
+            glyph.width = glyph.height = 0
+            return index
+        for row in range(glyph.height):
+            start = self.texels.items + ((glyph.y + row) * WIDTH + glyph.x)
+            copy_bytes(start, bitmap + row * glyph.width, glyph.width)
+        self.changed_top = least(self.changed_top, glyph.y)
+        self.changed_bottom = greatest(self.changed_bottom, glyph.y + glyph.height)
+        self.version += 1
+        return index
+
+    def _place(self, glyph: Glyph) -> bool:
+        """Find room on a shelf of about the glyph's height."""
+        width, height = glyph.width + 1, (glyph.height + 8) & ~7
+        found = -1
+        for index in range(self.shelves.count):
+            shelf = self.shelves[index]
+            if height <= shelf.height <= height + height // 2 and shelf.x + width <= WIDTH - GAP:
+                found = index
+                break
+        if found < 0:
+            top = greatest(self.rows, GAP)
+            if top + height > MOST_ROWS or width > WIDTH - 2 * GAP:
+                return False
+            found = self.shelves.count
+            self.shelves.resize(found + 1)
+            self.shelves[found].x = GAP
+            self.shelves[found].y = top
+            self.shelves[found].height = height
+            self.rows = top + height
+            self.texels.resize((self.rows + 2) * WIDTH)
+        shelf = self.shelves[found]
+        glyph.x = shelf.x
+        glyph.y = shelf.y
+        shelf.x += width
+        return True

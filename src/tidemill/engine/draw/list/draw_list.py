@@ -1,0 +1,249 @@
+"""The draw list: what a frame's views drew, in order."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.context import Slot, current
+from tidemill.engine.core.primitives.instructions import magnitude, unlikely
+from tidemill.engine.core.primitives.marks import cold, inline, mark, native, record, struct
+from tidemill.engine.core.primitives.numbers import int32, uint32, uint64
+from tidemill.engine.core.primitives.raw import Bytes, Code, Fixed, Ptr
+from tidemill.engine.core.primitives.simd import all_lanes, f32x4
+from tidemill.engine.draw.list.atlas import Atlas
+from tidemill.engine.draw.list.draw_state import Pen, lanes_of
+from tidemill.engine.draw.list.image import Image
+from tidemill.engine.draw.list.int_map import Table
+from tidemill.engine.draw.list.mesh_list import MeshList
+from tidemill.engine.draw.list.quads import (
+    LOOK_BITS,
+    Batch,
+    Look,
+    Pose,
+    Quad,
+    Stamp,
+    Style,
+    Word,
+    Work,
+    quad_of,
+)
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.rect import Rect
+from tidemill.engine.math.vectors import float2, float4
+
+MOST_QUADS = 1 << 23
+KNOWN_PARTS = 32
+POSE_WORDS = 5
+STYLE_WORDS = 8
+
+
+@record
+class Layer:
+    """Quads and their batches. Only the last batch may lack its count."""
+
+    stamps: Buffer[Stamp]
+    batches: Buffer[Batch]
+    is_open: bool  # The last batch takes the quads that follow.
+    is_sorted: bool
+    sorted_from: int  # A batch.
+
+
+@record
+class Placed:
+    """A glyph of the text being laid out."""
+
+    glyph: int32
+    code: int32
+    x: int32
+    line: int32
+
+
+@struct
+@dataclass
+class Sheet:
+    """A `Texture` and one of its frames, packed so that they are quick to pass and to compare."""
+
+    image: int  # The handle, and above it the cell's width and height.
+    frame: int  # Above the filter and the wrap.
+
+
+@mark(contiguous=True)
+@record
+class Known:
+    """The newest pose of some kind of quad, which the next one of that kind may share."""
+
+    axes: float4
+    kind: int32
+    form: int32  # For its stamps.
+
+
+@mark(contiguous=True)
+@record
+class KnownPart:
+    """A part of a texture, for as long as the batch that used it stays open."""
+
+    pose: Known
+    sheet: Sheet
+    part: Rect
+    batch: int  # What `batches_opened` was.
+    whole_in: int  # The same if the part is the whole frame, or else -1.
+    spare: int  # To a multiple of 16 bytes.
+
+
+@native
+class DrawList:
+    """One machine's drawing. Once a frame is finished, `layer` is the whole of it."""
+
+    layer: Layer
+    open_target: int  # The destination whose settings the open batch has, or -1.
+    batches_opened: int  # Ever.
+    # These two start at multiples of 16 bytes, to keep their vectors aligned.
+    pen: Pen  # The window's.
+    known_parts: Fixed[KnownPart, Literal[32]]  # By the low bits of a frame's number.
+    words: Buffer[Word]  # Of both layers. It has room for whatever the open batch may add.
+    newest: Known  # Its kind is -1 until the frame has a style.
+    other: Layer  # The overlay, or the world's layer while the overlay is being drawn.
+    held: Layer  # Room for swapping the two.
+    aside: Layer  # The window's overlay, while `other` stands in for a target's.
+    in_overlay: bool
+    overlay_target: int  # An index in `images`.
+    frame: int
+    uses_targets: bool  # This frame draws into one, so it matters even if it is never shown.
+    cell: float2  # A terminal cell in physical pixels, or zero.
+    images: Buffer[Image]  # The window is the first.
+    by_handle: Table
+    handles_made: int
+    by_address: Table  # Digests of the cells that this frame read, and that cannot have changed.
+    void: Pen  # Of a target that is not valid. It has no pixels.
+    reported: Table  # The mistakes that were logged.
+    atlas: Atlas
+    placed: Buffer[Placed]
+    line_widths: Buffer[int32]
+    meshes: MeshList
+    sort: Code[[], None]  # Set by games that sort, so that others do not link it.
+    spread: Code[[], None]  # The same, by those whose targets have several images.
+    finished: int  # The batches that `finish_drawing` has seen to.
+    raster: Bytes  # The CPU renderer's state.
+    fullscreen: int  # What the game last asked for: 1 to leave, 2 to enter, or 0.
+    digest: uint64  # Of the newest frame that was compared.
+
+    @inline
+    def has_changed_settings(self) -> None:
+        self.open_target = -1
+
+    @inline
+    def quad(self, index: int) -> Quad:
+        return quad_of(self.layer.stamps[index], self.words.items)
+
+    @inline
+    def is_ready_for(self, pen: Pen) -> bool:
+        """Say whether the open batch has a pen's settings, and room for a stamp."""
+        stamps = self.layer.stamps
+        return stamps.count != stamps.capacity and self.open_target == pen.batch.target
+
+    def close_batch(self) -> None:
+        """End the open batch, so that what follows starts another."""
+        if self.layer.is_open:
+            last = self.layer.batches.items + (self.layer.batches.count - 1)
+            last[0].count = self.layer.stamps.count - last[0].first
+        self.layer.is_open = False
+        self.open_target = -1
+
+    def add_batch(self, pen: Pen, work: Work, first: int, count: int) -> None:
+        self.close_batch()
+        batch = pen.batch
+        self.uses_targets |= batch.target != 0
+        batch.work = work
+        batch.first = first
+        batch.count = count
+        self.layer.batches.append(batch)
+
+    @cold
+    def make_room(self, pen: Pen) -> None:
+        if self.layer.stamps.count >= MOST_QUADS:
+            raise MemoryError("a frame can draw up to 8,388,608 shapes, sprites and letters")
+        stamps = self.layer.stamps
+        stamps.reserve(stamps.count + 1)
+        most = (stamps.capacity - stamps.count) * (POSE_WORDS + STYLE_WORDS)
+        self.words.reserve(self.words.count + most)
+        if self.open_target != pen.batch.target:
+            self.add_batch(pen, Work.QUADS, stamps.count, 0)
+            self.layer.is_open = True
+            self.open_target = pen.batch.target
+            self.batches_opened += 1
+
+
+@inline
+def draw_list() -> DrawList:
+    return current(DrawList, Slot.DRAW)
+
+
+@inline
+def extent_of(across: float2, down: float2) -> float2:
+    """Return half the size of the upright box around a parallelogram."""
+    return float2(magnitude(across.x) + magnitude(down.x), magnitude(across.y) + magnitude(down.y))
+
+
+@inline
+def _put_words(count: int) -> int:
+    words = draw_list().words
+    words.count += count
+    assert words.count <= words.capacity
+    return words.count - count
+
+
+@inline
+def next_stamp() -> Ptr[Stamp]:
+    """Append a stamp for the caller to fill in, to a list that `is_ready_for` its pen."""
+    stamps = draw_list().layer.stamps
+    stamps.count += 1
+    return stamps.items + (stamps.count - 1)
+
+
+@inline
+def put_stamp(point: f32x4, ink: uint32, form: int) -> None:
+    next_stamp()[0] = Stamp(float2(point[0], point[1]), form, ink)
+
+
+@inline
+def _put_pose(known: Known, axes: f32x4) -> None:
+    first = _put_words(POSE_WORDS)
+    pose = (draw_list().words.items + first).cast(Pose)
+    pose[0] = Pose(float2(axes[0], axes[1]), float2(axes[2], axes[3]), known.kind)
+    known.axes, known.form = float4(axes[0], axes[1], axes[2], axes[3]), ~first
+
+
+@inline
+def put_another(known: Known, point: f32x4, axes: f32x4, ink: uint32) -> None:
+    """Append a quad of a known kind, to a list that `is_ready_for` its pen."""
+    if not all_lanes(axes == lanes_of(known.axes)):
+        _put_pose(known, axes)
+    put_stamp(point, ink, known.form)
+
+
+@inline
+def add_quad(
+    pen: Pen, look: Look, center: float2, across: float2, down: float2, ink: uint32, style: Style
+) -> None:
+    if unlikely(not draw_list().is_ready_for(pen)):
+        draw_list().make_room(pen)
+    axes = f32x4(across.x, across.y, down.x, down.y)
+    newest, words = draw_list().newest, draw_list().words.items
+    first = newest.kind >> LOOK_BITS
+    if first < 0 or style != (words + first).cast(Style)[0]:
+        first = _put_words(STYLE_WORDS)
+        (words + first).cast(Style)[0] = style
+    kind = first << LOOK_BITS | look
+    if kind != newest.kind or not all_lanes(axes == lanes_of(newest.axes)):
+        newest.kind = kind
+        _put_pose(newest, axes)
+    put_stamp(f32x4(center.x, center.y, 0.0, 0.0), ink, newest.form)
+
+
+@inline
+def add_colored(
+    pen: Pen, look: Look, center: float2, across: float2, down: float2, color: Color, style: Style
+) -> None:
+    """Append a quad of one colour."""
+    style.gain = pen.gain_of(color)
+    add_quad(pen, look, center, across, down, pen.ink(color, style.gain), style)

@@ -1,0 +1,176 @@
+"""Meshes as entries of the draw list. Nothing here depends on a game's types."""
+
+from tidemill.engine.core.memory.byte_runs import hash_bytes, scramble
+from tidemill.engine.core.primitives.instructions import greatest
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.numbers import int32, uint8, uint64
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
+from tidemill.engine.draw.list.affine import Affine, scaling
+from tidemill.engine.draw.list.camera_3d import eye, placed
+from tidemill.engine.draw.list.draw_list import draw_list
+from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.int_map import MISSING
+from tidemill.engine.draw.list.mesh_list import MeshDraw
+from tidemill.engine.draw.list.modes import Cull, Depth
+from tidemill.engine.draw.list.quads import Work
+from tidemill.engine.math.algebra import mul
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.matrices import determinant, float4x4
+from tidemill.engine.math.vectors import float2, float4
+
+MOST_VERTICES = 1 << 24
+MOST_DRAWS = 1 << 22
+
+
+@record
+class Run:
+    """The items of a game's list."""
+
+    first: Bytes
+    count: int
+    size: int  # Of one.
+    is_settled: bool  # Nothing has written to it since the last frame.
+
+
+@record
+class Call:
+    """What the instances of one draw share."""
+
+    geometry: int
+    program: int
+    inputs: int
+    tint: Color
+
+
+def _digest_of(run: Run) -> int:
+    known = draw_list().by_address
+    digest = known.get(run.first.address) if run.is_settled and run.count > 0 else MISSING
+    if digest == MISSING:
+        digest = int(hash_bytes(run.first, run.count * run.size) >> 2)
+        if run.is_settled and run.count > 0:
+            known.put(run.first.address, digest)
+    return digest
+
+
+def _drop_unused() -> None:
+    """Forget the geometry that the last frame did not draw."""
+    drawing = draw_list()
+    meshes, kept = drawing.meshes, 0
+    meshes.by_digest.release()
+    for index in range(meshes.geometries.count):
+        geometry = meshes.geometries[index]
+        if geometry.seen < meshes.swept:
+            geometry.vertices.release()
+            geometry.indices.release()
+        else:
+            meshes.by_digest.put(geometry.digest, kept)
+            if kept != index:
+                meshes.geometries[kept] = geometry
+            kept += 1
+    meshes.geometries.count, meshes.swept = kept, drawing.frame
+
+
+def find_geometry(digest: int) -> int:
+    """Return the index of the geometry with a digest, or -1."""
+    drawing = draw_list()
+    if drawing.meshes.swept != drawing.frame:
+        _drop_unused()
+    index = drawing.meshes.by_digest.get(digest)
+    if index != MISSING:
+        drawing.meshes.geometries[index].seen = drawing.frame
+    return greatest(index, -1)
+
+
+def new_geometry(digest: int, vertex_size: int) -> int:
+    """Add an empty geometry, and return its index."""
+    drawing = draw_list()
+    geometries, index = drawing.meshes.geometries, drawing.meshes.geometries.count
+    geometries.resize(index + 1)
+    geometry = geometries[index]
+    geometry.digest, geometry.seen, geometry.vertex_size = digest, drawing.frame, vertex_size
+    drawing.meshes.by_digest.put(digest, index)
+    return index
+
+
+def geometry_of(vertices: Run, indices: Run) -> int:
+    """Return the index of a copy of a mesh, without the triangles that have a bad index."""
+    if vertices.count > MOST_VERTICES:
+        raise MemoryError("a mesh can have up to 16,777,216 vertices")
+    mixed = scramble(uint64(_digest_of(vertices)), uint64(_digest_of(indices)))
+    digest = int(scramble(mixed, uint64(vertices.size << 4 | indices.size)) >> 3) | 1 << 61
+    index = find_geometry(digest)
+    if index >= 0:
+        return index
+    index = new_geometry(digest, vertices.size)
+    geometry, size = draw_list().meshes.geometries[index], vertices.count * vertices.size
+    geometry.vertex_count = vertices.count
+    copy_bytes(geometry.vertices.extend(size), vertices.first, size)
+    geometry.indices.reserve(indices.count)
+    for start in range(0, indices.count - 2, 3):
+        triangle, is_sound = geometry.indices.items + geometry.indices.count, True
+        for corner in range(3):
+            at = indices.first + (start + corner) * indices.size
+            vertex = at.cast(int)[0] if indices.size == 8 else at.cast(int32)[0]
+            is_sound = is_sound and 0 <= vertex < vertices.count
+            triangle[corner] = vertex
+        geometry.indices.count += 3 if is_sound else 0
+    return index
+
+
+def reserve_data(size: int) -> int:
+    """Add room of zeros for a shader's input, and return where it is. Each starts at 16 bytes."""
+    data = draw_list().meshes.data
+    start = data.count
+    data.resize(start + ((size + 15) & ~15))
+    return start
+
+
+def data_at(offset: int) -> Ptr[uint8]:
+    return draw_list().meshes.data.items + offset
+
+
+def _add(pen: Pen, call: Call, item: int) -> MeshDraw:
+    drawing = draw_list()
+    draws = drawing.meshes.draws
+    if draws.count >= MOST_DRAWS:
+        raise MemoryError("a frame can draw up to 4,194,304 meshes")
+    drawing.add_batch(pen, Work.MESH, draws.count, 1)
+    draws.resize(draws.count + 1)
+    draw = draws[draws.count - 1]
+    draw.geometry, draw.program, draw.inputs, draw.item = (
+        call.geometry,
+        call.program,
+        call.inputs,
+        item,
+    )
+    draw.tint, draw.screen = call.tint, pen.size
+    return draw
+
+
+def _lifted(flat: Affine, z: float) -> float4x4:
+    x_axis, y_axis = float4(flat.x_axis, 0.0, 0.0), float4(flat.y_axis, 0.0, 0.0)
+    return float4x4(x_axis, y_axis, float4(0.0, 0.0, 1.0, 0.0), float4(flat.origin, z, 1.0))
+
+
+def add_flat(pen: Pen, call: Call, item: int) -> None:
+    """Add an instance of a 2D mesh."""
+    add_placed(pen, call, item, pen.to_pixels)
+
+
+def add_placed(pen: Pen, call: Call, item: int, to_pixels: Affine) -> MeshDraw:
+    draw = _add(pen, call, item)
+    to_clip = scaling(float2(2.0, -2.0) / pen.pixels, float2(-1.0, 1.0)).after(to_pixels)
+    draw.to_clip, draw.to_world = _lifted(to_clip, -1.0), _lifted(pen.transform, 0.0)
+    draw.depth, draw.cull, draw.order = Depth.NONE, Cull.NONE, to_pixels.origin.y
+    return draw
+
+
+def add_solid(pen: Pen, call: Call, item: int, transform: float4x4) -> None:
+    """Add an instance of a 3D mesh."""
+    draw = _add(pen, call, item)
+    draw.to_world = placed(pen, transform)
+    draw.to_clip = mul(eye(pen).to_clip, draw.to_world)
+    draw.depth, draw.cull = pen.depth, pen.cull
+    if pen.cull != Cull.NONE and determinant(draw.to_clip) < 0.0:
+        draw.cull = Cull.FRONT if pen.cull == Cull.BACK else Cull.BACK
+    draw.order = (0.5 - 0.5 * draw.to_clip.c3.y / draw.to_clip.c3.w) * pen.pixels.y

@@ -1,0 +1,195 @@
+"""What renderers are given: quads, and the batches that say how to draw them.
+
+Everything is in the destination's physical pixels, from its top left. A quad is stored as a small
+stamp, which names a pose, which names a style. Neighbours that have the same pose or style share
+it, and both are kept in one array of `Word`s. All hold only 32-bit numbers, so a GPU takes the
+arrays as they are and draws a batch as instances of one quad.
+"""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import int32, uint32
+from tidemill.engine.core.primitives.raw import Ptr, bit_cast
+from tidemill.engine.draw.list.modes import Blend, Filter, StencilOp, StencilTest, Wrap
+from tidemill.engine.math.vectors import float2
+
+Word = int32
+LOOK_BITS = 4
+NO_COLOR = -1  # A batch writes only depth and stencil.
+
+
+class Look(IntEnum):
+    """What a quad shows, and so what its `a`, `b`, `c` and `d` mean."""
+
+    SOLID = 0  # An upright box of one colour, on whole pixels.
+    DISC = 1  # A circle of one colour: radius.
+    BOX = 2  # Corner radius, outline width, soft, and 1 if only the outline shows, in `color`.
+    ELLIPSE = 3  # The same, without the radius.
+    CORNERS = 4  # A box with four radii, clockwise from the top left.
+    ARC = 5  # Radius, width, and the cosine and sine of half the sweep, which `across` halves.
+    LINE = 6  # Whole pixels, thick along `down`: slope, and 1 if it is mostly vertical.
+    GLYPH = 7  # Left, top, right and bottom in the glyph atlas, in texels.
+    SPRITE = 8  # The same in the batch's texture. Unless it wraps, sampling stays inside them.
+    CHARACTER = 9  # Text for a terminal's cell, which renderers skip: code point, bold, cells.
+
+
+@struct
+@dataclass
+class Style:
+    """What a quad shows, apart from its place, its axes and its colour."""
+
+    a: float = 0.0
+    b: float = 0.0
+    c: float = 0.0
+    d: float = 0.0
+    fade: uint32 = 0  # The bits in which the colour at its bottom differs.
+    outline_color: uint32 = 0
+    gain: float = 1.0
+    order: float = 0.0  # For a letter: the height of its text, by which it is sorted.
+
+
+@struct
+@dataclass
+class Pose:
+    """A quad's size and direction, with its style."""
+
+    across: float2
+    down: float2
+    kind: int32  # The word at which its style starts, and its look in the lowest `LOOK_BITS`.
+
+    @property
+    @inline
+    def look(self) -> Look:
+        return Look(self.kind & (1 << LOOK_BITS) - 1)
+
+    @inline
+    def style_in(self, words: Ptr[Word]) -> Style:
+        return (words + (self.kind >> LOOK_BITS)).cast(Style)[0]
+
+
+@struct
+@dataclass
+class Stamp:
+    """What each quad has for itself, in 16 bytes. All zeros shows nothing."""
+
+    center: float2
+    form: int32  # The bits of a plain disc's radius, or the flipped ones of its pose's first word.
+    color: uint32
+
+    @property
+    @inline
+    def is_disc(self) -> bool:
+        return self.form >= 0
+
+    @inline
+    def pose_in(self, words: Ptr[Word]) -> Ptr[Pose]:
+        """Return the pose of a stamp that is no plain disc."""
+        return (words + ~self.form).cast(Pose)
+
+
+@struct
+@dataclass
+class Quad:
+    """A stamp with its pose and style: the parallelogram `center ± across ± down`.
+
+    Colours are premultiplied and tinted, with red in the lowest byte. `gain` scales their red,
+    green and blue. It is 1, except in a float target.
+    """
+
+    center: float2
+    across: float2
+    down: float2
+    look: Look
+    color: uint32
+    a: float
+    b: float
+    c: float
+    d: float
+    bottom_color: uint32
+    outline_color: uint32
+    gain: float
+
+
+@inline
+def quad_of(stamp: Stamp, words: Ptr[Word]) -> Quad:
+    if stamp.is_disc:
+        radius = bit_cast(float, stamp.form)
+        disc = Pose(float2(radius, 0.0), float2(0.0, radius), Look.DISC)
+        return _joined(stamp, disc, Style(radius))
+    pose = stamp.pose_in(words)[0]
+    return _joined(stamp, pose, pose.style_in(words))
+
+
+@inline
+def _joined(stamp: Stamp, pose: Pose, style: Style) -> Quad:
+    return Quad(
+        stamp.center,
+        pose.across,
+        pose.down,
+        pose.look,
+        stamp.color,
+        style.a,
+        style.b,
+        style.c,
+        style.d,
+        stamp.color ^ style.fade,
+        style.outline_color,
+        style.gain,
+    )
+
+
+@struct
+@dataclass
+class Area:
+    """Whole pixels, without the right and bottom edges."""
+
+    left: int32
+    top: int32
+    right: int32
+    bottom: int32
+
+    @inline
+    def is_empty(self) -> bool:
+        return self.left >= self.right or self.top >= self.bottom
+
+    @inline
+    def within(self, other: "Area") -> "Area":
+        """Return the part that is also in `other`."""
+        return Area(
+            greatest(self.left, other.left),
+            greatest(self.top, other.top),
+            least(self.right, other.right),
+            least(self.bottom, other.bottom),
+        )
+
+
+class Work(IntEnum):
+    """What a batch does."""
+
+    QUADS = 0
+    CLEAR = 1  # Overwrite the clip with the colour of its one quad, and reset depth and stencil.
+    MESH = 2  # `first` and `count` are in the list's meshes.
+    COPY = 3  # Fill the clip with all of `image`, which is as large or twice as large.
+
+
+@struct
+@dataclass
+class Batch:
+    """Instances that share their settings."""
+
+    work: Work
+    first: int32
+    count: int32
+    target: int32  # An index in the list's images, or 0 for the window.
+    clip: Area  # It may reach past the target, or be empty.
+    blend: Blend
+    stencil_test: StencilTest
+    stencil_value: int32
+    stencil_op: StencilOp
+    image: int32  # The texture of its sprites or meshes, or 0 for none.
+    filter: Filter
+    wrap: Wrap
+    output: int32  # Which of a frag's colours it writes, or `NO_COLOR`.

@@ -1,0 +1,186 @@
+"""Sprites. One at its own size is copied row by row, and any other is sampled."""
+
+from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.raw import Ptr
+from tidemill.engine.core.primitives.simd import f32x4, i32x4, u8x16, u16x16
+from tidemill.engine.draw.images.pixels import over, repeated, scaled, unit
+from tidemill.engine.draw.images.sampling import (
+    SUBTEXELS,
+    Source,
+    high_bytes,
+    sample,
+    sample_fixed,
+    sample_group,
+    sample_levels,
+    source_of,
+)
+from tidemill.engine.draw.list.affine import Affine, norm
+from tidemill.engine.draw.list.image import Image
+from tidemill.engine.draw.list.modes import Filter, Wrap
+from tidemill.engine.draw.list.quads import Area, Quad
+from tidemill.engine.draw.raster.bands import Band, centers_from, live_bytes
+from tidemill.engine.draw.raster.output_merger import put_pixel
+from tidemill.engine.draw.raster.shapes import light_of
+from tidemill.engine.draw.raster.spans import box_strips
+from tidemill.engine.draw.shading.coverage import form_of
+from tidemill.engine.math.vectors import float2
+
+WHITE = 0xFFFFFFFF
+
+
+def paint_sprite(band: Band, quad: Quad, area: Area) -> None:
+    image = band.drawing.images[band.batch.image]
+    corner, opposite = float2(quad.a, quad.b), float2(quad.c, quad.d)
+    source = source_of(image, band.batch.filter, band.batch.wrap).keep_within(corner, opposite)
+    half = (opposite - corner) * 0.5
+    is_upright = quad.across.y == 0.0 and quad.down.x == 0.0
+    is_quick = band.is_plain and not source.is_float
+    mismatch = magnitude(quad.across.x - half.x) + magnitude(quad.down.y - half.y)
+    if is_quick and is_upright and mismatch < 1.0 / 256.0 and source.wrap == Wrap.CLAMP:
+        low, high = corner + half - quad.across - quad.down, corner + half + quad.across + quad.down
+        overhang = magnitude(low.x - source.low.x + 0.5) + magnitude(high.x - source.high.x - 0.5)
+        if overhang < 1.0 / 64.0 and half.x > 0.0 and half.y > 0.0:
+            _copy(band, source, quad.color, corner + half - quad.center, area)
+            return
+    form = form_of(quad)
+    along_u, along_v = form.to_x * (half.x / form.half.x), form.to_y * (half.y / form.half.y)
+    to_texels = Affine(float2(along_u.x, along_v.x), float2(along_u.y, along_v.y), corner + half)
+    footprint = greatest(norm(to_texels.x_axis), norm(to_texels.y_axis))
+    footprint = footprint if band.batch.filter == Filter.TRILINEAR else 0.0
+    strips = box_strips(form, 0.5 if is_upright else 0.0)  # An upright one is all of its area.
+    strips.fill(band.outer, area)
+    to_texels.origin -= to_texels.vector(quad.center - float2(area.left, area.top))
+    if not is_quick or footprint > 1.0:
+        _sample_pixels(band, image, source, to_texels, area, light_of(quad), footprint)
+    elif source.wrap == Wrap.CLAMP and _fits_integers(quad, to_texels):
+        _step_groups(band, source, to_texels, area, quad.color)
+    else:
+        _sample_groups(band, source, to_texels, area, quad.color)
+
+
+@inline
+def _fits_integers(quad: Quad, to_texels: Affine) -> bool:
+    reach = greatest(magnitude(quad.a) + magnitude(quad.b), magnitude(quad.c) + magnitude(quad.d))
+    return reach + norm(to_texels.x_axis) * 8.0 < 30000.0
+
+
+@inline
+def _load(texels: Ptr[uint32]) -> u8x16:
+    return texels.cast(u8x16)[0]
+
+
+@inline
+def _tinted(texels: u8x16, ink: u8x16, is_white: bool) -> u8x16:
+    return texels & ink if is_white else scaled(texels, ink)
+
+
+def _copy(band: Band, source: Source, color: uint32, shift: float2, area: Area) -> None:
+    if color == WHITE:
+        _copy_tinted(band, source, WHITE, shift, area)  # A copy of the loops without the tint.
+    else:
+        _copy_tinted(band, source, color, shift, area)
+
+
+@inline
+def _copy_tinted(band: Band, source: Source, color: uint32, shift: float2, area: Area) -> None:
+    """Draw a sprite whose texel at a pixel is that pixel's place plus `shift`.
+
+    Every pixel has the same four weights, in 255ths.
+    """
+    place = shift + (0.5 / 255.0 if source.is_smooth else 0.5)
+    whole = float2(round_down(place.x), round_down(place.y))
+    part = (place - whole) * 255.0 if source.is_smooth else float2(0.0)
+    across, downward = int(part.x), int(part.y)
+    both = (across * downward + 127) // 255
+    covered, is_white, stride = band.covered_channels(), color == WHITE, source.stride
+    step, rows, top = band.target.stride >> 2, area.bottom - area.top, area.top + int(whole.y)
+    left, right = int(source.low.x), int(source.high.x)
+    first, last = int(source.low.y), int(source.high.y)
+    is_whole = across == 0 and downward == 0 and first <= top and top + rows <= last + 1
+    upper_share, lower_share = u8x16(255 - downward), u8x16(downward)
+    for x in range(area.left & ~3, area.right, 4):
+        live = live_bytes(x, area.left, area.right)
+        column, ink = least(greatest(x + int(whole.x), -8), stride), repeated(color) & live
+        texels, group = source.pixels.cast(uint32) + column, band.group_at(x, area.top)
+        if is_whole:
+            texels += top * stride
+            for _ in range(rows):
+                group[0] = over(group[0], _tinted(_load(texels), ink, is_white), covered)
+                group, texels = group + step, texels + stride
+            continue
+        # At the part's sides, all the weight goes to the texel that is inside.
+        is_between, is_before = live_bytes(column, left, right), live_bytes(column, -8, left)
+        upper_right = (u8x16(across - both) & is_between | upper_share & is_before) & live
+        lower_right = (u8x16(both) & is_between | lower_share & is_before) & live
+        upper_left, lower_left = (
+            (upper_share & live) - upper_right,
+            (lower_share & live) - lower_right,
+        )
+        upper = texels + least(greatest(top, first), last) * stride
+        for row in range(top + 1, top + rows + 1):
+            lower = texels + least(greatest(row, first), last) * stride
+            total = _weighed(upper, upper_left, upper_right) + _weighed(
+                lower, lower_left, lower_right
+            )
+            seen = high_bytes(total + 255)
+            group[0] = over(group[0], seen if is_white else scaled(seen, ink), covered)
+            group, upper = group + step, lower
+
+
+@inline
+def _weighed(texels: Ptr[uint32], here: u8x16, beside: u8x16) -> u16x16:
+    return u16x16(_load(texels)) * u16x16(here) + u16x16(_load(texels + 1)) * u16x16(beside)
+
+
+def _step_groups(band: Band, source: Source, to_texels: Affine, area: Area, color: uint32) -> None:
+    """Draw a clamped sprite, stepping through its texels in integers."""
+    ink, covered, is_white = repeated(color), band.covered_channels(), color == WHITE
+    across = to_texels.x_axis * SUBTEXELS
+    lanes = f32x4(0.0, 1.0, 2.0, 3.0)
+    first_u, first_v = i32x4(lanes * across.x), i32x4(lanes * across.y)
+    step_u, step_v = i32x4(int(across.x * 4.0)), i32x4(int(across.y * 4.0))
+    for row in range(area.bottom - area.top):
+        left, right = band.outer.left[row], band.outer.right[row]
+        start = to_texels.point(float2((left & ~3) - area.left, row) + 0.5) * SUBTEXELS
+        u, v = first_u + i32x4(int(start.x)), first_v + i32x4(int(start.y))
+        group = band.group_at(left & ~3, area.top + row)
+        for x in range(left & ~3, right, 4):
+            seen = _tinted(sample_fixed(source, u, v), ink & live_bytes(x, left, right), is_white)
+            group[0] = over(group[0], seen, covered)
+            group, u, v = group + 1, u + step_u, v + step_v
+
+
+def _sample_groups(
+    band: Band, source: Source, to_texels: Affine, area: Area, color: uint32
+) -> None:
+    ink, covered, is_white = repeated(color), band.covered_channels(), color == WHITE
+    for row in range(area.bottom - area.top):
+        left, right = band.outer.left[row], band.outer.right[row]
+        start = to_texels.point(float2(0.0, row + 0.5))
+        for x in range(left & ~3, right, 4):
+            dx, group = centers_from(x - area.left), band.group_at(x, area.top + row)
+            u, v = dx * to_texels.x_axis.x + start.x, dx * to_texels.x_axis.y + start.y
+            seen = _tinted(sample_group(source, u, v), ink & live_bytes(x, left, right), is_white)
+            group[0] = over(group[0], seen, covered)
+
+
+def _sample_pixels(
+    band: Band,
+    image: Image,
+    source: Source,
+    to_texels: Affine,
+    area: Area,
+    light: f32x4,
+    footprint: float,
+) -> None:
+    for row in range(area.bottom - area.top):
+        for x in range(band.outer.left[row], band.outer.right[row]):
+            at = to_texels.point(float2(x - area.left, row) + 0.5)
+            if footprint > 1.0:
+                seen = sample_levels(image, source.wrap, at / source.size, footprint) * light
+            else:
+                seen = sample(source, at) * light
+            seen = seen if band.target.pixel_size() > 4 else unit(seen)
+            put_pixel(band, (area.top + row) * band.target.stride + x, seen, 1.0)

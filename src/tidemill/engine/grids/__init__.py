@@ -1,0 +1,1 @@
+"""`Grid2` and `Grid3`: plain values by position."""

@@ -1,0 +1,1 @@
+"""What all widgets stand on: the GUI's state, the routing of input, layout and painting."""

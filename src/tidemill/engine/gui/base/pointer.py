@@ -1,0 +1,116 @@
+"""Routing the pointer and the wheel as a frame begins, by the spots of the frame before."""
+
+from tidemill.engine.devices.controls import POINTER, SCROLL
+from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, Role, Spot
+from tidemill.engine.gui.base.metrics import line_height
+from tidemill.engine.math.functions import clamp, length
+from tidemill.engine.math.vectors import float2
+
+DRAG_SLOP = 6.0  # Pixels that a finger may wander before a press becomes a scroll.
+LINES_A_NOTCH = 1.5
+
+
+def route_pointer(gui: Gui) -> None:
+    """Find the hot widget, and move the viewports that the wheel or a finger scrolls."""
+    hardware, pointer = hub().hardware, gui.pointer
+    press = hardware.frame.button(POINTER)
+    seen = hardware.touching or not hardware.locked
+    last = pointer.position
+    pointer.position = hardware.places.pointer
+    pointer.held = seen and hardware.held.has(POINTER)
+    pointer.down = seen and press.down
+    pointer.up = seen and press.up and not hardware.interrupted
+    pointer.present = seen and (
+        press.pressed or press.up if hardware.touching else hardware.mouse_inside
+    )
+    pointer.hot = pointer.cancelled = 0
+    if not pointer.held and not pointer.up:
+        _cancel(gui)
+        pointer.dragged = 0
+        pointer.dragging = False
+
+    viewport = NOWHERE
+    top = _spot_under_pointer(gui)
+    pointer.covered = top != NOWHERE
+    if pointer.covered:
+        spot = gui.before.spots[top]
+        viewport = spot.viewport
+        pointer.hot = spot.id if spot.role != Role.INERT else 0
+        if pointer.down and hardware.touching and viewport != NOWHERE:
+            pointer.dragged = gui.before.viewports[viewport].id
+            pointer.drag_from = pointer.position
+    if pointer.down and pointer.hot != gui.focus.id:
+        gui.focus.id = 0
+
+    wheel = hardware.frame.axes[SCROLL] * line_height(gui.theme.text_size) * LINES_A_NOTCH
+    _push(gui, viewport, float2(wheel.x, -wheel.y))
+    if pointer.dragged:
+        _drag(gui, last)
+
+
+def _spot_under_pointer(gui: Gui) -> int:
+    sheet = gui.before
+    for index in range(len(sheet.spots) - 1 if gui.pointer.present else -1, -1, -1):
+        spot = sheet.spots[index]
+        if spot.modal == sheet.modal and spot.visible.contains(gui.pointer.position):
+            return index
+    return NOWHERE
+
+
+def _cancel(gui: Gui) -> None:
+    gui.pointer.cancelled = gui.pointer.active
+    gui.pointer.active = 0
+
+
+def _drag(gui: Gui, last: float2) -> None:
+    pointer = gui.pointer
+    travel = pointer.position - pointer.drag_from
+    for index in range(len(gui.before.viewports)):
+        if gui.before.viewports[index].id != pointer.dragged:
+            continue
+        if pointer.dragging:
+            _push(gui, index, last - pointer.position)
+        elif length(travel) > DRAG_SLOP and not _keeps_finger(gui, travel):
+            pointer.dragging = True
+            _cancel(gui)
+            _push(gui, index, -travel)
+    if pointer.dragging:
+        pointer.hot = 0
+
+
+def _keeps_finger(gui: Gui, travel: float2) -> bool:
+    """Say whether the held widget has its own use for this drag."""
+    for spot in gui.before.spots:
+        if spot.id == gui.pointer.active:
+            sideways = abs(travel.x) > abs(travel.y)
+            return spot.role == Role.HANDLE or (spot.role == Role.SLIDER and sideways)
+    return False
+
+
+def _push(gui: Gui, index: int, distance: float2) -> None:
+    """Scroll a viewport, and give what it cannot take to those around it."""
+    while index != NOWHERE:
+        distance -= _push_one(gui, index, distance)
+        index = gui.before.viewports[index].parent
+
+
+def _push_one(gui: Gui, index: int, distance: float2) -> float2:
+    viewport = gui.before.viewports[index]
+    start = viewport.offset + viewport.push
+    taken: float2 = clamp(start + distance, float2(0, 0), viewport.limit) - start
+    viewport.push += taken
+    gui.before.viewports[index] = viewport
+    return taken
+
+
+def reveal(gui: Gui, spot: Spot) -> None:
+    """Scroll a widget into view."""
+    corner, index = spot.rect.position, spot.viewport
+    while index != NOWHERE:
+        window = gui.before.viewports[index].rect
+        before = corner - window.position
+        beyond = before + spot.rect.size - window.size
+        needed = float2(min(before.x, max(beyond.x, 0.0)), min(before.y, max(beyond.y, 0.0)))
+        corner -= _push_one(gui, index, needed)
+        index = gui.before.viewports[index].parent

@@ -1,0 +1,61 @@
+"""What the GUI remembers about each identity, for exactly one frame."""
+
+from dataclasses import dataclass
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import record, struct
+from tidemill.engine.core.primitives.raw import zeroed
+from tidemill.engine.math.vectors import float4
+
+
+@struct
+@dataclass
+class Note:
+    """Eight numbers, whose meaning is up to the widget. An `id` of 0 is no note."""
+
+    id: int
+    first: float4
+    second: float4
+
+
+@record
+class Notes:
+    """A hash table with open addressing. Identities are already well mixed."""
+
+    slots: Buffer[Note]
+    count: int
+
+    def find(self, identity: int) -> Note:
+        """Return a note, or a blank one."""
+        return self.slots[self._slot_of(identity)] if self.count else zeroed(Note)
+
+    def keep(self, note: Note) -> None:
+        """Add a note, or replace it."""
+        if self.count * 2 >= len(self.slots):
+            self._grow()
+        slot = self._slot_of(note.id)
+        self.count += self.slots[slot].id == 0
+        self.slots[slot] = note
+
+    def clear(self) -> None:
+        """Forget every note and keep the room."""
+        size = len(self.slots)
+        self.slots.clear()
+        self.slots.resize(size)
+        self.count = 0
+
+    def _slot_of(self, identity: int) -> int:
+        mask = len(self.slots) - 1
+        slot = identity & mask
+        while self.slots[slot].id != identity and self.slots[slot].id != 0:
+            slot = slot + 1 & mask
+        return slot
+
+    def _grow(self) -> None:
+        grown = Notes()
+        grown.slots.resize(len(self.slots) * 2 or 64)
+        for note in self.slots:
+            if note.id:
+                grown.slots[grown._slot_of(note.id)] = note
+        self.slots.release()
+        self.slots = grown.slots

@@ -1,0 +1,1 @@
+"""The widgets, which `GUI` and `GUILayout` both call."""

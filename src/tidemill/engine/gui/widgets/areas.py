@@ -1,0 +1,165 @@
+"""Panels: areas and modals. A panel is drawn once its content is, and then sunk beneath it."""
+
+from dataclasses import dataclass
+
+from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.draw.api.draw import Draw
+from tidemill.engine.draw.api.overlay import confine, mark, move, overlay, screen, sink
+from tidemill.engine.draw.list.modes import Anchor
+from tidemill.engine.gui.base.animation import approach
+from tidemill.engine.gui.base.gui_state import Gui, Role, inset, intersection, shifted
+from tidemill.engine.gui.base.layout import pop_box, push_box
+from tidemill.engine.gui.base.metrics import MARGIN, fitted, gap, in_cells, on_grid
+from tidemill.engine.gui.base.paint import fill, prepare
+from tidemill.engine.gui.base.theme import GUITheme
+from tidemill.engine.gui.base.widget_state import Note
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.rect import Rect
+from tidemill.engine.math.vectors import float2, float4
+
+DIM = Color(0, 0, 0, 0.5)
+
+
+@struct
+@dataclass
+class Panel:
+    """An open area, with what is needed to close it."""
+
+    theme: GUITheme
+    anchored: bool
+    anchor: Anchor
+    rect: Rect  # Where its content is being laid out.
+    mark: int
+    spot: int
+    viewport: int
+    was_unplaced: bool
+
+
+@struct
+@dataclass(frozen=True)
+class Modal:
+    """What `with GUILayout.modal(anchor) as modal` gives."""
+
+    dismissed: bool  # Escape or the gamepad's east button was pressed: stop showing it.
+
+
+@struct
+@dataclass
+class ModalPanel:
+    """An open modal, with what is needed to close it."""
+
+    panel: Panel
+    id: int
+    outer: int
+    dismissed: bool
+
+
+def open_area(gui: Gui, site: int, place: Anchor | Rect) -> Panel:
+    """Open an area that fits its content, or one of a given place and size."""
+    if not isinstance(place, Rect):
+        return _open_anchored(gui, site, place)
+    rect = fitted(place)
+    inner = inset(rect, gap(gui.theme.padding))
+    panel = _open(gui, False, Anchor.UPPER_LEFT, rect)
+    push_box(gui, gui.identify(site), site, inner.position, inner.width).stretch = inner.width
+    return panel
+
+
+def _open_anchored(gui: Gui, site: int, anchor: Anchor) -> Panel:
+    """Open an area where last frame's size would put it."""
+    identity, padding = gui.identify(site), gap(gui.theme.padding)
+    last = gui.before.notes.find(identity)
+    rect = _anchored(anchor, last.first.zw + padding * 2)
+    panel = _open(gui, True, anchor, rect)
+    gui.unplaced = gui.unplaced or not last.id
+    room = screen().width - 2 * (gap(MARGIN).x + padding.x)
+    push_box(gui, identity, site, rect.position + padding, room)
+    return panel
+
+
+def close_area(gui: Gui, panel: Panel) -> None:
+    """Close an area: move its content to where it belongs, and draw the panel under it."""
+    box = pop_box(gui)
+    gui.unplaced = panel.was_unplaced
+    shown = panel.rect
+    if panel.anchored:
+        rect = _anchored(panel.anchor, box.used + gap(panel.theme.padding) * 2)
+        _move_content(gui, panel, rect.position - panel.rect.position)
+        shown = _anchored(panel.anchor, _eased_size(gui, box.id, rect.size, panel.theme))
+        if shown != rect:
+            confine(panel.mark, shown)
+        spot = gui.now.spots[panel.spot]
+        spot.rect = rect
+        spot.visible = intersection(rect, gui.clip)
+        gui.now.spots[panel.spot] = spot
+
+    later, theme = mark(), panel.theme
+    with overlay():
+        prepare(gui, False)
+        if theme.shadow_size > 0 and not in_cells():
+            Draw.shadow(shown, theme.radius, theme.shadow_size, theme.shadow)
+        # Characters would show through a panel that is all but opaque.
+        solid = in_cells() and theme.panel.a > 0.9
+        fill(theme, shown, theme.radius, theme.panel.with_alpha(1) if solid else theme.panel, 0)
+    sink(panel.mark, later)
+    if gui.now.modal and gui.now.modal != gui.modal and gui.modal_marks[0] >= panel.mark:
+        gui.modal_marks[0] += mark() - later
+        gui.modal_marks[1] += mark() - later
+
+
+def open_modal(gui: Gui, site: int, anchor: Anchor) -> ModalPanel:
+    """Dim the screen and open an area over it. The last one opened is on top."""
+    identity, outer = gui.identify(site), gui.modal
+    gui.modal = gui.now.modal = identity
+    gui.modal_marks[0] = mark()
+    gui.add_spot(0, Role.INERT, screen())
+    with overlay():
+        Draw.rect(screen().center, screen().size, DIM)
+    panel = _open_anchored(gui, site, anchor)
+    return ModalPanel(panel, identity, outer, gui.dismissed == identity)
+
+
+def close_modal(gui: Gui, modal: ModalPanel) -> None:
+    """Close a modal."""
+    close_area(gui, modal.panel)
+    if gui.now.modal == modal.id:
+        gui.modal_marks[1] = mark()
+    gui.modal = modal.outer
+
+
+def _open(gui: Gui, anchored: bool, anchor: Anchor, rect: Rect) -> Panel:
+    gui.add_spot(0, Role.INERT, rect)
+    spot, viewport = len(gui.now.spots) - 1, len(gui.now.viewports)
+    return Panel(gui.theme, anchored, anchor, rect, mark(), spot, viewport, gui.unplaced)
+
+
+def _anchored(anchor: Anchor, size: float2) -> Rect:
+    margin = gap(MARGIN)
+    room = screen().size - margin * 2
+    size = float2(min(size.x, room.x), size.y)
+    place = int(anchor) if 0 <= anchor <= Anchor.LOWER_RIGHT else 0
+    spare = float2(room.x - size.x, max(room.y - size.y, 0.0))
+    corner = on_grid(margin + spare * float2(place % 3, place // 3) * 0.5)
+    return Rect(corner.x, corner.y, size.x, size.y)
+
+
+def _eased_size(gui: Gui, identity: int, size: float2, theme: GUITheme) -> float2:
+    last = gui.before.notes.find(identity)
+    shown = float4(size, 0, 0)
+    if last.id and not in_cells():
+        shown = approach(last.second, shown, 2 * theme.transition, hub().dt, 0.5)
+    gui.now.notes.keep(Note(identity, gui.now.notes.find(identity).first, shown))
+    return shown.xy
+
+
+def _move_content(gui: Gui, panel: Panel, offset: float2) -> None:
+    if offset.x == 0 and offset.y == 0:
+        return
+    move(panel.mark, offset)
+    spots, viewports = gui.now.spots, gui.now.viewports
+    for index in range(panel.spot, len(spots)):
+        spots[index].rect = shifted(spots[index].rect, offset)
+        spots[index].visible = shifted(spots[index].visible, offset)
+    for index in range(panel.viewport, len(viewports)):
+        viewports[index].rect = shifted(viewports[index].rect, offset)

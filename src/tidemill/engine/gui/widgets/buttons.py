@@ -1,0 +1,108 @@
+"""Labels, buttons and toggles. A `rect` of None asks the layout for a place."""
+
+from tidemill.engine.draw.api.draw import Draw
+from tidemill.engine.gui.base.control import GUIControl, interact
+from tidemill.engine.gui.base.gui_state import Gui, Role, inset
+from tidemill.engine.gui.base.layout import place
+from tidemill.engine.gui.base.metrics import LABEL_COLUMN, LABEL_GAP, across, in_cells, line_height
+from tidemill.engine.gui.base.paint import (
+    blend,
+    body,
+    fill,
+    layer,
+    measure,
+    show_focus,
+    width_of,
+    write,
+    write_within,
+)
+from tidemill.engine.gui.base.theme import within
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.rect import Rect
+from tidemill.engine.math.vectors import float2
+
+BUTTON_PADDING = 12.0
+TOGGLE_GAP = 8.0
+
+
+def label(gui: Gui, rect: Rect | None, text: str, size: float) -> None:
+    """Show text, at the theme's size unless `size` is above 0."""
+    usual = gui.theme.text_size
+    size = min(size, 512.0) if size > 0 else usual
+    extent = measure(gui, text, size)
+    height = extent.y if in_cells() else extent.y - size + line_height(size)
+    area = place(gui, rect, float2(extent.x, height), extent.x, False)
+    gui.add_spot(0, Role.INERT, area)
+    gui.theme.text_size = size
+    with layer(gui):
+        write(gui, text, area, 0, gui.theme.text)
+    gui.theme.text_size = usual
+
+
+def button(gui: Gui, site: int, rect: Rect | None, text: str) -> bool:
+    """Show a button, and say whether it was clicked."""
+    width, padding = width_of(gui, text), across(BUTTON_PADDING)
+    size = float2(width + 2 * padding, line_height(gui.theme.text_size))
+    area = place(gui, rect, size, size.x if in_cells() else width + padding, True)
+    control = interact(gui, gui.identify(site), Role.BUTTON, area)
+    with layer(gui):
+        body(gui, area, blend(surface(gui, control), gui.theme.pressed, control.press))
+        ink = show_focus(gui, area, control.focus)
+        if in_cells():
+            # Buttons touch in a terminal's column, and would merge without these.
+            write(gui, "[", area, 0, ink)
+            write(gui, "]", area, 1, ink)
+        write_within(gui, text, area, 0.5, ink)
+    return control.clicked
+
+
+def toggle(gui: Gui, site: int, rect: Rect | None, text: str, value: bool) -> bool:
+    """Show a box to tick, and return its new value."""
+    theme = gui.theme
+    side = width_of(gui, "[x]") if in_cells() else theme.text_size + 2
+    indent = side + across(TOGGLE_GAP)
+    width = indent + width_of(gui, text)
+    area = place(gui, rect, float2(width, line_height(theme.text_size)), width, True)
+    control = interact(gui, gui.identify(site), Role.BUTTON, area)
+    gui.changed = control.clicked
+    value = value != control.clicked
+    with layer(gui):
+        ink = show_focus(gui, area, control.focus)
+        if in_cells():
+            write(gui, "[x]" if value else "[ ]", area, 0, ink)
+        else:
+            box = Rect(area.x, area.center.y - side / 2, side, side)
+            radius = min(theme.radius, side / 4)
+            fill(theme, box, radius, surface(gui, control), theme.shading)
+            if value:
+                Draw.rect(inset(box, float2(4)), radius / 2, theme.accent)
+        write_within(gui, text, after(area, indent), 0, ink)
+    return value
+
+
+def surface(gui: Gui, control: GUIControl) -> Color:
+    """Return the colour of a control's box, which brightens under the pointer."""
+    return blend(gui.theme.control, gui.theme.hot, control.hover)
+
+
+def after(rect: Rect, width: float) -> Rect:
+    """Return what is left of a rectangle beyond its first `width`."""
+    return Rect(rect.x + width, rect.y, max(rect.width - width, 0.0), rect.height)
+
+
+def labelled(gui: Gui, rect: Rect | None, text: str, natural: float, least: float) -> Rect:
+    """Place a widget that has a label column, draw the label, and return the rest.
+
+    When it is short of room, the column narrows to its text before the rest shrinks.
+    """
+    tightest = across(width_of(gui, text) + LABEL_GAP) if text else 0.0
+    column = max(across(LABEL_COLUMN), tightest) if text else 0.0
+    size = float2(column + across(natural), line_height(gui.theme.text_size))
+    area = place(gui, rect, size, tightest + across(least), True)
+    column = within(area.width - across(natural), tightest, column)
+    column = across(within(column, 0, area.width - least))
+    caption = Rect(area.x, area.y, column, area.height)
+    gui.add_spot(0, Role.INERT, area)
+    with layer(gui):
+        write_within(gui, text, caption, 0, gui.theme.text)
+    return after(area, column)

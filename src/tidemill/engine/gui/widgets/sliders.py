@@ -1,0 +1,110 @@
+"""Sliders."""
+
+from tidemill.engine.core.primitives.instructions import round_down
+from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.draw.api.draw import Draw
+from tidemill.engine.gui.base.control import GUIControl, interact, strokes_for
+from tidemill.engine.gui.base.focus import step_of
+from tidemill.engine.gui.base.gui_state import Gui, Role, Spot
+from tidemill.engine.gui.base.metrics import across, in_cells
+from tidemill.engine.gui.base.paint import body, layer, show_focus, width_of, write, write_within
+from tidemill.engine.gui.base.theme import within
+from tidemill.engine.gui.widgets.buttons import after, labelled, surface
+from tidemill.engine.math.color import Color
+from tidemill.engine.math.rect import Rect
+from tidemill.engine.math.vectors import float2
+
+RAIL, SHORTEST_RAIL, RAIL_HEIGHT = 160.0, 40.0, 6.0
+READOUT, READOUT_GAP = 56.0, 8.0
+THUMB = float2(10, 18)
+STEPS = 20
+
+
+def slider(
+    gui: Gui, site: int, rect: Rect | None, label: str, value: float, low: float, high: float
+) -> float:
+    """Show a slider, and return its new value."""
+    return float(_slide(gui, site, rect, label, value, low, high, False))
+
+
+def int_slider(
+    gui: Gui, site: int, rect: Rect | None, label: str, value: int, low: int, high: int
+) -> int:
+    """Show a slider of whole numbers, and return its new value."""
+    moved = _slide(gui, site, rect, label, double(value), double(low), double(high), True)
+    return int(moved) if gui.changed else value
+
+
+def _slide(
+    gui: Gui,
+    site: int,
+    rect: Rect | None,
+    label: str,
+    value: double,
+    low: double,
+    high: double,
+    whole: bool,
+) -> double:
+    area = labelled(gui, rect, label, RAIL + READOUT, SHORTEST_RAIL + READOUT)
+    readout = across(within(area.width - SHORTEST_RAIL, 0, READOUT))
+    rail = Rect(area.x, area.y, area.width - readout, area.height)
+    identity = gui.identify(site)
+    control = interact(gui, identity, Role.SLIDER, rail)
+    _navigate_by_row(gui)
+
+    span = high - low
+    moved = value
+    edited = control.pressed or control.up
+    if edited:
+        moved = low + span * within((control.position.x - rail.x) / rail.width, 0, 1)
+    for stroke in strokes_for(gui, identity):
+        if step_of(stroke.control):
+            edited = True
+            step: double = (1.0 if span > 0 else -1.0) if whole else span / STEPS
+            moved += step * step_of(stroke.control)
+    if edited:
+        moved = moved if moved == moved else low
+        moved = min(max(moved, min(low, high)), max(low, high))
+        moved = round_down(moved + 0.5) if whole else double(float(moved))
+    gui.changed = edited and moved != value
+
+    with layer(gui):
+        ink = show_focus(gui, area, control.focus)
+        _draw_rail(gui, rail, within(float((moved - low) / span), 0, 1), control, ink)
+        _draw_readout(gui, after(area, rail.width + across(READOUT_GAP)), moved, whole, ink)
+    return moved
+
+
+def _draw_readout(gui: Gui, area: Rect, value: double, whole: bool, ink: Color) -> None:
+    """Show the value. A long one gets smaller, or in cells loses its decimals."""
+    shown = f"{value:.0f}" if whole else f"{value:.2f}"
+    usual, width = gui.theme.text_size, width_of(gui, shown)
+    if width > area.width and in_cells():
+        shown = f"{value:.0f}"
+    elif width > area.width:
+        gui.theme.text_size = max(round_down(usual * area.width / width), usual / 2)
+    write_within(gui, shown, area, 0, ink)
+    gui.theme.text_size = usual
+
+
+def _navigate_by_row(gui: Gui) -> None:
+    """Let the arrows aim at the slider with its label, which lines up with other widgets."""
+    spots = gui.now.spots
+    spot: Spot = spots[len(spots) - 1]
+    spot.rect = spots[len(spots) - 2].rect
+    spots[len(spots) - 1] = spot
+
+
+def _draw_rail(gui: Gui, area: Rect, fraction: float, control: GUIControl, ink: Color) -> None:
+    theme = gui.theme
+    if in_cells():
+        last = int(within(area.width / across(1) - 0.5, 0, 1000))
+        at = int(last * fraction + 0.5)
+        write(gui, "━" * at, area, 0, theme.accent)
+        write(gui, "█" + "─" * (last - at), after(area, at * across(1)), 0, ink)
+        return
+    rail = Rect(area.x, area.center.y - RAIL_HEIGHT / 2, area.width, RAIL_HEIGHT)
+    thumb = within(area.width * fraction - THUMB.x / 2, 0, area.width - THUMB.x)
+    body(gui, rail, surface(gui, control))
+    Draw.rect(Rect(rail.x, rail.y, thumb + THUMB.x / 2, rail.height), theme.radius, theme.accent)
+    body(gui, Rect(area.x + thumb, area.center.y - THUMB.y / 2, THUMB.x, THUMB.y), theme.text)

@@ -1,0 +1,1 @@
+"""Easing, smoothing and Bezier curves."""

@@ -1,0 +1,1 @@
+"""Ballistics and orbits."""

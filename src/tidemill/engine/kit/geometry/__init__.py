@@ -1,0 +1,1 @@
+"""Lines, flat shapes, volumes and frames of reference."""

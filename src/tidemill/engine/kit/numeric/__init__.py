@@ -1,0 +1,1 @@
+"""Solvers, calculus and statistics."""

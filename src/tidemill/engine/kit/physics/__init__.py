@@ -1,0 +1,1 @@
+"""Collisions, and moving boxes and characters through a level."""

@@ -1,0 +1,1 @@
+"""Finding what is near, what is in sight, and the way there."""

@@ -1,0 +1,185 @@
+"""Cheapest routes over a grid of costs.
+
+A search keeps a mark for each cell, and for a border all round: `BLOCKED`, or the least price
+that the cell has been reached for. So one look at a neighbour tells of walls and edges too.
+"""
+
+from math import inf
+from typing import Any, NamedTuple, TypeVar
+
+from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.reflect import unroll
+from tidemill.engine.grids.grid2 import Grid2
+from tidemill.engine.kit.spatial.frontier import Frontier
+from tidemill.engine.kit.spatial.grid_moves import (
+    DIAGONAL,
+    STEPS,
+    STRAIGHT,
+    Cost,
+    each_step,
+    in_cells,
+    least_price,
+    offset_of,
+    open_steps,
+    price_of,
+    without_cut_corners,
+)
+from tidemill.engine.kit.spatial.unchecked import unchecked
+from tidemill.engine.math.precision import single
+from tidemill.engine.math.vectors import int2
+
+Mark = TypeVar("Mark", bound=int)
+
+BLOCKED, UNSEEN = -1, 1 << 62
+FLOAT_DIGITS = 23  # Bits of a float's fraction.
+
+# A* waits on memory, so its marks are 32 bits. A price too high for one leaves it `FAR`, and the
+# exact price is in the frontier. A settled cell is marked `SETTLED` less the step that led to it.
+FAR, SETTLED = (1 << 31) - 1, -2
+MOST_TIES, CELLS_PER_TIE = 16, 256
+
+
+class Route(NamedTuple):
+    """The cells from the start to the goal, both included, and what the steps cost in all."""
+
+    cells: list[int2]
+    cost: float
+
+
+@inline
+def _row_length(width: int) -> int:
+    """Add the border, and enough more that rows of a power of two fall in different cache sets."""
+    return width + 2 + width // 10
+
+
+@inline
+def _place(cell: int2, row: int) -> int:
+    return (cell.y + 1) * row + cell.x + 1
+
+
+def _new_marks(costs: Grid2[Cost], blocked: Mark) -> list[Mark]:
+    if costs.width <= 0 or costs.height <= 0:
+        raise ValueError("a search needs a grid with a width and a height, not an open one")
+    return [blocked] * (_row_length(costs.width) * (costs.height + 2))
+
+
+def _open_row(costs: Grid2[Cost], marks: Any, y: int, unseen: int) -> None:
+    width = int(costs.width)
+    if 0 <= y < costs.height and costs._stored() == width * costs.height:
+        first, cells = _place(int2(0, y), _row_length(width)), costs.cells
+        for x in range(width):
+            marks[first + x] = unseen if cells[y * width + x] > 0 else BLOCKED
+
+
+@inline
+def _useful_steps(marks: Any, place: int, row: int, here: int, cost: Cost, diagonal: bool) -> int:
+    """Return the steps that can be taken and, at `cost`, would lower a cell's mark.
+
+    Whether a step is of use is a toss of a coin, so gathering them in bits beats branching.
+    """
+    dearer, walls = 0, 0
+    for step in unroll(range(8)):
+        beside = marks[place + STEPS[step][1] * row + STEPS[step][0]]
+        dearer |= int(here + price_of(step, cost) < beside) << step
+        walls |= int(beside == BLOCKED and step < 4) << step
+    return dearer & without_cut_corners(~walls, diagonal)
+
+
+def find_path(costs: Grid2[Cost], start: int2, goal: int2, diagonal: bool = False) -> Route | None:
+    """Return a cheapest route by A*, or `None` if either end is blocked or they are cut off."""
+    row, marks = _row_length(costs.width), unchecked(_new_marks(costs, int32(BLOCKED)))
+    if not (costs[start] > 0 and costs[goal] > 0):
+        return None
+    low = high = int(start.y)  # The first and last rows that are opened.
+    _open_row(costs, marks, low, FAR)
+    frontier, settled, moves = Frontier(), 0, unchecked([(start, 0, 0)] * MOST_TIES)
+    frontier.push(least_price(start, goal, diagonal), _arrival(start, 0))
+    while frontier.has_more():
+        # A short search follows one tie to its end. A long one looks at several before it moves,
+        # so that their waits overlap.
+        count = 0
+        for key, arrival in frontier.pop_ties(least(4 + settled // CELLS_PER_TIE, MOST_TIES)):
+            cell, step = int2(arrival.x, arrival.y >> 3), arrival.y & 7
+            place, here = _place(cell, row), key - least_price(cell, goal, diagonal)
+            is_first = marks[place] >= 0
+            marks[place] = SETTLED - step if is_first else marks[place]
+            if cell == goal:
+                return Route(_retrace(marks, row, start, goal), in_cells(here))
+            if unlikely(cell.y == low):
+                low -= 1
+                _open_row(costs, marks, low, FAR)
+            if unlikely(cell.y == high):
+                high += 1
+                _open_row(costs, marks, high, FAR)
+            steps = _useful_steps(marks, place, row, least(here, FAR - 1 - DIAGONAL), 1, diagonal)
+            moves[count] = cell, here, steps & -int(is_first)
+            count += 1
+        settled += count
+        while count > 0:
+            count -= 1
+            cell, here, steps = moves[count]
+            for step, other in each_step(steps, cell):
+                total = here + price_of(step, costs[other])
+                if least(total, FAR - 1) < marks[_place(other, row)]:
+                    marks[_place(other, row)] = least(total, FAR)
+                    frontier.push(total + least_price(other, goal, diagonal), _arrival(other, step))
+    return None
+
+
+@inline
+def _arrival(cell: int2, step: int) -> int2:
+    """Pack a step with its cell. The marks of a grid too tall for this would not fit in memory."""
+    return int2(cell.x, cell.y << 3 | step)
+
+
+def _retrace(marks: Any, row: int, start: int2, goal: int2) -> list[int2]:
+    cells = [goal]
+    while cells[-1] != start:
+        cells.append(cells[-1] - offset_of(SETTLED - marks[_place(cells[-1], row)]))
+    cells.reverse()
+    return cells
+
+
+def distance_field(costs: Grid2[Cost], goal: int2, diagonal: bool = False) -> Grid2[float]:
+    """Return the cost from every cell to `goal`. It is infinite where there is no route."""
+    row, marks = _row_length(costs.width), unchecked(_new_marks(costs, BLOCKED))
+    for y in range(costs.height):
+        _open_row(costs, marks, y, UNSEEN)
+    frontier = Frontier()
+    if costs[goal] > 0:
+        marks[_place(goal, row)] = 0
+        frontier.push(0, goal)
+    # No step costs less than a straight one, so the order within each such band does not matter.
+    while frontier.has_more():
+        key, cell = frontier.pop()
+        here, cost = marks[_place(cell, row)], costs[cell]
+        if here < key * STRAIGHT:
+            continue
+        # So far out that a float would lose a cheap step, make it dearer: the field must slope.
+        here += greatest((here >> FLOAT_DIGITS) + 1 - STRAIGHT, 0)
+        steps = _useful_steps(marks, _place(cell, row), row, here, cost, diagonal)
+        for step, other in each_step(steps, cell):
+            total, known = here + price_of(step, cost), marks[_place(other, row)]
+            marks[_place(other, row)] = total
+            if total // STRAIGHT < known // STRAIGHT:
+                frontier.push(total // STRAIGHT, other)
+    field: Grid2[float] = Grid2(costs.width, costs.height)
+    for cell in field:
+        total = marks[_place(cell, row)]
+        field[cell] = in_cells(total) if BLOCKED < total < UNSEEN else single(inf)
+    return field
+
+
+def next_step(
+    field: Grid2[float], costs: Grid2[Cost], cell: int2, diagonal: bool = False
+) -> int2 | None:
+    """Return the neighbour that follows a `distance_field`, or `None` at the goal or cut off."""
+    best: int2 | None = None
+    lowest = single(inf)
+    for step, other in each_step(open_steps(costs, cell, diagonal), cell):
+        total = field[other] + in_cells(price_of(step, costs[other]))
+        if total < lowest and field[other] < field[cell]:
+            best, lowest = other, total
+    return best

@@ -1,0 +1,1 @@
+"""Python's operators and builtins, apart from those that read or write text."""

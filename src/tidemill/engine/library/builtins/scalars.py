@@ -1,0 +1,162 @@
+"""The builtins that take a number, and the methods of `int` and `float`."""
+
+from typing import Any, TypeVar, overload
+
+from tidemill.engine.core.primitives.instructions import (
+    count_ones,
+    leading_zeros,
+    magnitude,
+    remainder,
+    round_even,
+    with_sign,
+)
+from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.numbers import double, uint64
+from tidemill.engine.core.primitives.raw import compiled_only
+from tidemill.engine.core.primitives.reflect import Kind, has_member, kind_of, same_type
+from tidemill.engine.library.text.digits import TENS, fixed_digits
+from tidemill.engine.library.text.number_parsing import nearest_float
+
+T = TypeVar("T")
+
+
+@inline
+def absolute(value: Any) -> Any:
+    """`abs`."""
+    if has_member(value, "__abs__"):
+        return value.__abs__()
+    return magnitude(+value)
+
+
+@overload
+@inline
+def rounded(number: Any) -> Any:
+    if has_member(number, "__round__"):
+        return number.__round__()
+    return int(round_even(number)) if kind_of(number) == Kind.FLOAT else int(number)
+
+
+@overload
+@inline
+def rounded(number: Any, ndigits: int) -> Any:
+    if has_member(number, "__round__"):
+        return number.__round__(ndigits)
+    if same_type(number, double):
+        return round_to_places(number, ndigits, False)
+    if kind_of(number) == Kind.FLOAT:
+        return float(round_to_places(double(number), ndigits, True))
+    return round_integer(int(number), ndigits)
+
+
+@mark(exact=True)
+def rounded(number: Any, ndigits: int = 0) -> Any:
+    """`round`, with a tie going to the even one."""
+    compiled_only()
+
+
+def round_to_places(number: double, places: int, single: bool) -> double:
+    """Round a `float`, if `single`, or a `double` to a decimal place."""
+    if number - number != 0.0 or places > 400:
+        return number
+    if single and 0 <= places <= 12:  # The product has at most 53 bits, so it is exact.
+        return round_even(number * double(TENS[places])) / double(TENS[places])
+    digits = fixed_digits(magnitude(number), max(places, -400))
+    return with_sign(nearest_float(digits, single), number)
+
+
+def round_integer(number: int, places: int) -> int:
+    """Round to tens, hundreds and so on, if `places` is negative."""
+    if places >= 0:
+        return number
+    if places <= -len(TENS):
+        return 0
+    unit: int = TENS[-places]
+    whole, rest = number // unit, number % unit
+    return (whole + (rest * 2 + (whole & 1) > unit)) * unit
+
+
+@inline
+def divide_with_remainder(a: T, b: T) -> Any:
+    """`divmod`."""
+    dividend: Any = a
+    return dividend // b, dividend % b
+
+
+@overload
+@inline
+def raised(base: Any, exp: Any) -> Any:
+    return base**exp
+
+
+@overload
+def raised(base: int, exp: int, mod: int) -> int:
+    if mod == 0:
+        raise ValueError("pow() 3rd argument cannot be 0")
+    size = magnitude(mod)
+    factor = _inverse(base % size, size) if exp < 0 else base % size
+    result, left = 1 % size, uint64(magnitude(exp))
+    while left:
+        if left & 1:
+            result = _modular_product(result, factor, size)
+        factor = _modular_product(factor, factor, size)
+        left >>= 1
+    return result % mod
+
+
+def raised(base: Any, exp: Any, mod: Any = None) -> Any:
+    """`pow`."""
+    compiled_only()
+
+
+def _modular_product(a: int, b: int, modulus: int) -> int:
+    if modulus <= 1 << 32:
+        return int(remainder(uint64(a) * uint64(b), uint64(modulus)))
+    result, size = uint64(0), uint64(modulus)
+    for place in range(62, -1, -1):
+        result = result * 2 - size if result * 2 >= size else result * 2
+        if b >> (place & 63) & 1:
+            result = result + a - size if result + a >= size else result + a
+    return int(result)
+
+
+def _inverse(value: int, modulus: int) -> int:
+    """Run Euclid's algorithm, keeping track of each remainder as a multiple of `value`."""
+    a, b, multiple, following = value, modulus, 1, 0
+    while b:
+        a, b, multiple, following = b, a % b, following, multiple - a // b * following
+    if a != 1:
+        raise ValueError("base is not invertible for the given modulus")
+    return multiple % modulus
+
+
+def hexadecimal(number: int) -> str:
+    """`hex`."""
+    return f"{number:#x}"
+
+
+def octal(number: int) -> str:
+    """`oct`."""
+    return f"{number:#o}"
+
+
+def binary(number: int) -> str:
+    """`bin`."""
+    return f"{number:#b}"
+
+
+@inline
+def bit_length(number: int) -> int:
+    """Count the binary digits of the magnitude."""
+    return 64 - leading_zeros(magnitude(number))
+
+
+@inline
+def bit_count(number: int) -> int:
+    """Count the ones in the magnitude."""
+    return count_ones(magnitude(number))
+
+
+@inline
+def is_integer(number: Any) -> bool:
+    """Say whether a number is finite and whole."""
+    return kind_of(number) != Kind.FLOAT or bool(number - round_even(number) == 0.0)

@@ -1,0 +1,1 @@
+"""The modules of the standard library, and NumPy's arrays."""

@@ -1,0 +1,1 @@
+"""The methods of `str`, and values to and from text."""

@@ -1,0 +1,204 @@
+"""`str.format` and `%`, whose templates are read as the game runs."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn
+
+from tidemill.engine.core.containers.text_builder import TextBuilder
+from tidemill.engine.core.primitives.marks import cold, mark, record
+from tidemill.engine.core.primitives.reflect import (
+    Kind,
+    cases,
+    has_member,
+    item_type,
+    kind_of,
+    same_type,
+    trait,
+    type_name,
+    unroll,
+)
+from tidemill.engine.library.text.format_spec import ABSENT, Spec, parse_spec, read_count
+from tidemill.engine.library.text.formatting import format_text, write_formatted
+from tidemill.engine.library.text.printing import repr_of, str_of
+
+
+@record
+class _Reader:
+    """A template, and the field that was last read from it."""
+
+    template: str
+    position: int
+    taken: int  # How many fields have taken the next argument.
+    argument: int  # ABSENT if the field has a name.
+    name: str
+    conversion: str
+    spec: Spec
+
+
+def _next_braces(reader: _Reader, builder: TextBuilder) -> bool:
+    """Copy the text up to the next field and read that, or say that there is none."""
+    template = reader.template
+    while reader.position < len(template):
+        character = template[reader.position]
+        reader.position += 1
+        if character not in "{}" or template.startswith(character, reader.position):
+            reader.position += character in "{}"
+            builder.write(character)
+            continue
+        end = template.find("}", reader.position)
+        if character == "}" or end < 0:
+            raise ValueError(f"Single '{character}' encountered in format string")
+        head, _, spec = template[reader.position : end].partition(":")
+        name, _, reader.conversion = head.partition("!")
+        if reader.conversion not in ("", "r", "s"):
+            raise ValueError(f"Unknown conversion specifier {reader.conversion}")
+        reader.name = name
+        reader.argument = int(name) if name.isdecimal() else ABSENT if name else reader.taken
+        reader.taken += not name
+        reader.spec, reader.position = parse_spec(spec), end + 1
+        return True
+    return False
+
+
+def _next_percent(reader: _Reader, builder: TextBuilder) -> bool:
+    """Do as `_next_braces` does, and turn the field into the specification that means the same."""
+    template = reader.template
+    while (start := template.find("%", reader.position)) >= 0:
+        builder.write(template[reader.position : start])
+        position = start + 1
+        if template.startswith("(", position) and (end := template.find(")", position)) >= 0:
+            reader.name, position = template[position + 1 : end], end + 1
+        start = position
+        while position < len(template) and template[position] in "-+ #0":
+            position += 1
+        flags = template[start:position]
+        width, position = read_count(template, position)
+        precision = ABSENT
+        if template.startswith(".", position):
+            precision, position = read_count(template, position + 1)
+            precision = max(precision, 0)
+        if position == len(template):
+            raise ValueError("incomplete format")
+        reader.conversion, reader.position = template[position], position + 1
+        if reader.conversion != "%":
+            reader.spec = _percent_spec(flags, width, precision, reader.conversion)
+            reader.argument, reader.taken = reader.taken, reader.taken + 1
+            return True
+        builder.write("%")
+    builder.write(template[reader.position :])
+    return False
+
+
+def _percent_spec(flags: str, width: int, precision: int, kind: str) -> Spec:
+    if kind not in "srcdiuoxXeEfFgG":
+        raise ValueError(f"unsupported format character '{kind}'")
+    size = f"{width if width > 0 else ''}{f'.{precision}' if precision != ABSENT else ''}"
+    if kind in "src":
+        return parse_spec(("<" if "-" in flags else ">") + size)
+    align = "<" if "-" in flags else "0=" if "0" in flags else ">"
+    sign = "+" if "+" in flags else " " if " " in flags else ""
+    alternate = "#" if "#" in flags else ""
+    return parse_spec(align + sign + alternate + size + ("d" if kind in "iu" else kind))
+
+
+@cold
+def _fail_field(name: str, number: int) -> NoReturn:
+    if "." in name or "[" in name:
+        raise ValueError(f"{{{name}}} is not a name or a number; use an f-string")
+    if number == ABSENT:
+        raise KeyError(name)
+    raise IndexError(f"Replacement index {number} out of range for positional args tuple")
+
+
+@mark(keywords="named")
+def format_template(template: str, *arguments: Any) -> str:
+    """`str.format`, with fields that are named, numbered or blank."""
+    builder, reader = TextBuilder(), _Reader()
+    reader.template = template
+    while _next_braces(reader, builder):
+        found = False
+        for index in unroll(range(len(arguments))):
+            if trait(arguments[index], "keyword"):
+                if arguments[index].name == reader.name:
+                    found = _write_field(builder, arguments[index].value, reader)
+            elif index == reader.argument:
+                found = _write_field(builder, arguments[index], reader)
+        if not found:
+            _fail_field(reader.name, reader.argument)
+    return builder.finish()
+
+
+def format_map(template: str, values: Mapping[str, Any]) -> str:
+    """`str.format_map`, and `str.format(**values)`."""
+    builder, reader = TextBuilder(), _Reader()
+    reader.template = template
+    while _next_braces(reader, builder):
+        if reader.argument != ABSENT or "." in reader.name or "[" in reader.name:
+            _fail_field(reader.name, reader.argument)
+        _write_field(builder, values[reader.name], reader)
+    return builder.finish()
+
+
+def _interpolate_by_name(template: str, values: Mapping[str, Any]) -> str:
+    builder, reader = TextBuilder(), _Reader()
+    reader.template = template
+    while _next_percent(reader, builder):
+        for member in cases(values[reader.name]):
+            _write_percent(builder, member, reader)
+    return builder.finish()
+
+
+def interpolate(template: str, values: Any) -> str:
+    """`template % values`."""
+    if has_member(values, "keys") and same_type(item_type(values), str) and "%(" in template:
+        return _interpolate_by_name(template, values)
+    if kind_of(values) != Kind.TUPLE and not trait(values, "named_tuple"):
+        return interpolate(template, (values,))
+    builder, reader = TextBuilder(), _Reader()
+    reader.template = template
+    while _next_percent(reader, builder):
+        if reader.name:
+            raise TypeError("format requires a mapping")
+        if reader.argument >= len(values):
+            raise TypeError("not enough arguments for format string")
+        for index in unroll(range(len(values))):
+            if index == reader.argument:
+                for member in cases(values[index]):
+                    _write_percent(builder, member, reader)
+    if reader.taken < len(values):
+        raise TypeError("not all arguments converted during string formatting")
+    return builder.finish()
+
+
+def _write_field(builder: TextBuilder, value: Any, reader: _Reader) -> bool:
+    if reader.conversion == "r":
+        format_text(builder, repr_of(value), reader.spec)
+    elif reader.conversion == "s":
+        format_text(builder, str_of(value), reader.spec)
+    else:
+        write_formatted(builder, value, reader.spec)
+    return True
+
+
+def _write_percent(builder: TextBuilder, value: Any, reader: _Reader) -> None:
+    if reader.conversion in "rs":
+        _write_field(builder, value, reader)
+    elif kind_of(value) == Kind.FLOAT:
+        if reader.conversion in "diu":
+            write_formatted(builder, int(value), reader.spec)
+        else:
+            write_formatted(builder, value, reader.spec)
+    elif (
+        kind_of(value) == Kind.INT
+        or kind_of(value) == Kind.UNSIGNED
+        or kind_of(value) == Kind.BOOL
+        or trait(value, "int_enum")
+    ):
+        if reader.conversion == "c":
+            format_text(builder, chr(int(value)), reader.spec)
+        else:
+            write_formatted(builder, int(value), reader.spec)
+    elif reader.conversion == "c":
+        format_text(builder, str_of(value), reader.spec)
+    else:
+        kind = reader.conversion
+        raise TypeError(f"%{kind} format: a real number is required, not {type_name(value)}")

@@ -1,0 +1,1 @@
+"""Reading values that another build saved, whose types may have changed since."""

@@ -1,0 +1,62 @@
+"""One value as bytes that name their own types, for any later build."""
+
+from tidemill.engine.core.primitives.raw import Bytes
+from tidemill.engine.migration.converting import Converter, Target
+from tidemill.engine.migration.losses import MUTED, ROOT, Report
+from tidemill.engine.serialisation.schema import VALUE_MAGIC, Catalogue, Schema, seal
+from tidemill.engine.serialisation.type_queries import Info, pointee
+from tidemill.engine.serialisation.values import pack
+from tidemill.engine.serialisation.wire import Output, Reader, malformed
+
+
+def save_value(out: Output, info: Info, value: Bytes) -> None:
+    """Append a value and a description of its type."""
+    start = len(out)
+    catalogue = Catalogue()
+    catalogue.number_of(info)
+    catalogue.put(out, VALUE_MAGIC)
+    catalogue.types.release()
+    pack(out, info, value)
+    seal(out, start)
+
+
+def load_value(
+    data: Bytes, size: int, info: Info, value: Bytes, report: Report, root: str = ""
+) -> bool:
+    """Read a saved value over a default, making its cells in the scratch arena.
+
+    Paths in the report start at `root`, or else at the type's name. Return false if none of the
+    value fits. After `Malformed`, `value` must not be used.
+    """
+    schema, source = Schema(), Reader(data, size)
+    try:
+        schema.read(source, VALUE_MAGIC)
+        if len(schema.types) == 0:
+            malformed("it holds no value")
+        return _convert(source, schema.types.items, Target(info, value, ROOT, False), report, root)
+    finally:
+        schema.release()
+
+
+def unpack_as(data: Bytes, size: int, stored: Info, info: Info, value: Bytes) -> None:
+    """Read what `pack` wrote for another type into zeros, converting it as a save would be."""
+    report = Report()
+    try:
+        if not _convert(Reader(data, size), stored, Target(info, value, MUTED, True), report, ""):
+            malformed("a value does not fit its type")
+    finally:
+        report.release()
+
+
+def _convert(source: Reader, stored: Info, target: Target, report: Report, root: str) -> bool:
+    converter = Converter(source.take(0), source.left())
+    converter.decoder.thaws = True
+    try:
+        converter.decoder.scanner.skip(stored)
+        converter.decoder.scanner.finish(0)
+        path = converter.losses.within(target.path, pointee(stored)[0].name)
+        fitted = converter.take(stored, Target(target.info, target.place, path, target.fresh))
+        converter.finish(report, root)
+        return fitted
+    finally:
+        converter.release()

@@ -1,0 +1,243 @@
+"""Hiding the jumps that rollbacks make in positions and rotations, from views alone.
+
+When a replay reaches the tick that was on show, each marked value's jump is added to its entity's
+error. Views see the value plus the error, which halves every 75 ms.
+"""
+
+import math
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import greatest, magnitude, round_even
+from tidemill.engine.core.primitives.marks import inline, native, record
+from tidemill.engine.core.primitives.numbers import double, int32, uint8
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, fill_bytes, free, move_bytes, size_of
+from tidemill.engine.math.quaternions import compose, conjugate, normalized, quaternion, slerp
+from tidemill.engine.serialisation.wire import put_bytes
+from tidemill.engine.world.storage.game_info import Blend, GameInfo
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.world_state import INDEX_MASK, SINGLETONS, Arrival, WorldState
+
+HALF_LIFE = 0.075
+NEGLIGIBLE = 1e-5
+TURN = 2 * math.pi
+
+
+@record
+class Track:
+    """A marked scalar, or the four of a quaternion. A rotation's error is kept less identity."""
+
+    component: int
+    offset: int
+    size: int
+    lanes: int
+    is_angle: bool
+    lane: int  # Where it starts in an entity's errors.
+
+    @inline
+    def place(self, block: Bytes, table: Table, row: int, lane: int) -> Bytes:
+        return block + ((self.offset + lane * self.size) * table.capacity + row * self.size)
+
+    @inline
+    def read(self, place: Bytes) -> double:
+        return double(place.cast(float)[0]) if self.size == 4 else place.cast(double)[0]
+
+
+@native
+class Corrections:
+    tracks: Buffer[Track]
+    width: int
+    handles: Buffer[int]  # Of the entities that have errors. 0 stands for the singletons.
+    errors: Buffer[float]  # `width` for each.
+    rows: Buffer[int32]  # By slot, plus one: the entity's index in `handles`, plus one.
+    before: Buffer[uint8]  # For each table and track: a count, the handles, and the columns.
+    snapped: Buffer[Arrival]
+
+    def __init__(self, game: GameInfo) -> None:
+        for component in game.components:
+            for leaf in component.leaves:
+                blends = Blend.LINEAR <= leaf.blend <= Blend.QUATERNION
+                if leaf.corrected and blends and not component.interpolate:
+                    track = self.tracks.extend(1)[0]
+                    track.component, track.offset, track.size = (
+                        component.number,
+                        leaf.offset,
+                        leaf.size,
+                    )
+                    track.lanes = 4 if leaf.blend == Blend.QUATERNION else 1
+                    track.is_angle, track.lane = leaf.blend == Blend.ANGLE, self.width
+                    self.width += track.lanes
+
+    def note_before(self, world: WorldState) -> None:
+        """Keep the values that were on show, before a rollback."""
+        self.before.clear()
+        for index in range(len(self.tracks)):
+            track = self.tracks[index]
+            for table in world.tables:
+                block = table.blocks[track.component].data
+                if block and table.count > 0:
+                    head = self.before.extend(2 * size_of(int)).cast(int)
+                    head[0], head[1] = index, table.count
+                    put_bytes(self.before, table.handles.cast(uint8), table.count * size_of(int))
+                    for lane in range(track.lanes):
+                        put_bytes(
+                            self.before,
+                            track.place(block, table, 0, lane),
+                            table.count * track.size,
+                        )
+
+    def note_after(self, world: WorldState) -> None:
+        """Add up the jumps, once the replay is back at that tick."""
+        at = 0
+        while at < len(self.before):
+            head = (self.before.items + at).cast(int)
+            track, count, handles = self.tracks[head[0]], head[1], head + 2
+            old = (handles + count).cast(uint8)
+            singleton = world.game.components[track.component].singleton
+            for row in range(count):
+                handle = 0 if singleton else handles[row]
+                self._compare(world, track, handle, old + row * track.size, count * track.size)
+            at += (2 + count) * size_of(int) + track.lanes * count * track.size
+
+    @inline
+    def _compare(
+        self, world: WorldState, track: Track, handle: int, old: Bytes, stride: int
+    ) -> None:
+        slot = world.find(handle)
+        table, row = world.tables[slot[0].table if slot else SINGLETONS], slot[0].row if slot else 0
+        block = table.blocks[track.component].data
+        if not block:
+            return
+        if track.lanes == 4:
+            new = _load(track.place(block, table, row, 0).cast(float), table.capacity)
+            was = _load(old.cast(float), stride // size_of(float))
+            if was != new:
+                _add_turn(self._errors_of(handle) + track.lane, compose(was, conjugate(new)))
+            return
+        jump = float(track.read(old) - track.read(track.place(block, table, row, 0)))
+        if jump != 0 and jump - jump == 0:
+            error = self._errors_of(handle) + track.lane
+            error[0] += jump
+            error[0] -= round_even(error[0] / TURN) * TURN if track.is_angle else 0.0
+
+    def _errors_of(self, handle: int) -> Ptr[float]:
+        key = _key_of(handle)
+        self.rows.resize(greatest(len(self.rows), key + 1))
+        if self.rows[key] == 0:
+            self.handles.append(handle)
+            self.errors.resize(len(self.errors) + self.width)
+            self.rows[key] = len(self.handles)
+        errors = self.errors.items + (self.rows[key] - 1) * self.width
+        if self.handles[self.rows[key] - 1] != handle:
+            self.handles[self.rows[key] - 1] = handle
+            fill_bytes(errors, 0, self.width * size_of(float))
+        return errors
+
+    def note_snaps(self, world: WorldState) -> None:
+        """Note what jumped on purpose in the tick that has just run."""
+        for arrival in world.arrivals:
+            if arrival.jumped and self.width > 0:
+                self.snapped.append(arrival)
+
+    def clear_snapped(self) -> None:
+        for arrival in self.snapped:
+            key = _key_of(arrival.handle)
+            if key >= len(self.rows) or self.rows[key] == 0:
+                continue
+            errors = self._errors_of(arrival.handle)
+            for track in self.tracks:
+                if arrival.component == -1 or arrival.component == track.component:
+                    fill_bytes(errors + track.lane, 0, track.lanes * size_of(float))
+        self.snapped.clear()
+
+    def decay(self, seconds: float) -> None:
+        """Shrink every error, and forget those that can no longer be seen."""
+        if len(self.handles) == 0:
+            return
+        factor, kept = math.pow(0.5, seconds / HALF_LIFE), 0
+        for index in range(len(self.handles)):
+            handle, errors, largest = (
+                self.handles[index],
+                self.errors.items + index * self.width,
+                0.0,
+            )
+            for track in self.tracks:
+                _shrink(errors + track.lane, track.lanes, factor)
+            for lane in range(self.width):
+                largest = greatest(magnitude(errors[lane]), largest)
+            self.rows[_key_of(handle)] = kept + 1 if largest > NEGLIGIBLE else 0
+            if largest > NEGLIGIBLE:
+                self.handles[kept] = handle
+                move_bytes(
+                    self.errors.items + kept * self.width, errors, self.width * size_of(float)
+                )
+                kept += 1
+        self.handles.count, self.errors.count = kept, kept * self.width
+
+    def show(self, world: WorldState) -> None:
+        """Add the errors to the blended values that views are about to read."""
+        for index in range(len(self.handles)):
+            slot = world.find(self.handles[index])
+            if not slot and self.handles[index] != 0:
+                continue
+            table, row = (
+                world.tables[slot[0].table if slot else SINGLETONS],
+                slot[0].row if slot else 0,
+            )
+            for track in self.tracks:
+                block = table.blocks[track.component]
+                if block.seen.address != block.data.address:
+                    error = self.errors.items + (index * self.width + track.lane)
+                    _show(track, track.place(block.seen, table, row, 0), table.capacity, error)
+
+    def release(self) -> None:
+        self.tracks.release()
+        self.handles.release()
+        self.errors.release()
+        self.rows.release()
+        self.before.release()
+        self.snapped.release()
+        free(self)
+
+
+@inline
+def _key_of(handle: int) -> int:
+    return (handle & INDEX_MASK) + 1 if handle != 0 else 0
+
+
+def _show(track: Track, place: Bytes, stride: int, error: Ptr[float]) -> None:
+    if track.lanes == 4:
+        _store(
+            place.cast(float), stride, compose(_turn_of(error), _load(place.cast(float), stride))
+        )
+    elif track.size == 4:
+        place.cast(float)[0] += error[0]
+    else:
+        place.cast(double)[0] += double(error[0])
+
+
+def _shrink(error: Ptr[float], lanes: int, factor: float) -> None:
+    if lanes == 1:
+        error[0] *= factor
+    else:
+        _keep_turn(error, slerp(quaternion.identity, _turn_of(error), factor))
+
+
+def _load(place: Ptr[float], stride: int) -> quaternion:
+    return quaternion(place[0], place[stride], place[2 * stride], place[3 * stride])
+
+
+def _store(place: Ptr[float], stride: int, turn: quaternion) -> None:
+    place[0], place[stride], place[2 * stride], place[3 * stride] = turn.value
+
+
+def _turn_of(error: Ptr[float]) -> quaternion:
+    return quaternion(error[0], error[1], error[2], error[3] + 1)
+
+
+def _keep_turn(error: Ptr[float], turn: quaternion) -> None:
+    _store(error, 1, turn if turn.value.w >= 0 else quaternion(-turn.value))
+    error[3] -= 1
+
+
+def _add_turn(error: Ptr[float], jump: quaternion) -> None:
+    _keep_turn(error, normalized(compose(_turn_of(error), jump)))

@@ -1,0 +1,162 @@
+"""One end of a connection: its two streams, its clocks, and the framing of PLAY datagrams."""
+
+from tidemill.engine.core.containers.utf8 import from_utf8
+from tidemill.engine.core.log import write_utf8
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import native, record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, free
+from tidemill.engine.frame.clock import MOST_OWED, SECOND
+from tidemill.engine.net.common.protocol import (
+    DATAGRAMS_PER_UPDATE,
+    FRAME,
+    LARGEST_DATAGRAM,
+    LONGEST_TEXT,
+    TIMEOUT,
+    Packet,
+)
+from tidemill.engine.net.common.streams import BLOCK, Receiver, Sender
+from tidemill.engine.net.common.transport_messages import Topic, post
+from tidemill.engine.serialisation.wire import Output, Reader, put_bytes, put_number, put_run
+
+STAMP = SECOND // 4000  # The unit of time on the wire.
+LATEST_STAMP = 1 << 40
+PIECE_OVERHEAD = 12
+LONGEST_QUIET = SECOND // 45  # Between datagrams, while no tick gives a reason for one.
+
+
+@native
+class Office:
+    """What every part of one machine's session shares: the time, and the mail going out."""
+
+    now: int
+    step: int  # How far `now` moved in this update.
+    outbox: Buffer[uint8]
+    packet: Buffer[uint8]  # The datagram being written.
+    extra: Buffer[uint8]  # Its unreliable part.
+    body: Buffer[uint8]  # The message being written.
+
+    def begin(self, kind: Packet, attempt: int) -> Output:
+        self.packet.clear()
+        self.packet.append(int(kind))
+        put_number(self.packet, attempt)
+        return self.packet
+
+    def send(self, peer: int) -> None:
+        post(self.outbox, Topic.DATAGRAM, peer, 0, self.packet)
+
+    def tell(self, topic: Topic, peer: int, number: int) -> None:
+        """Post a notice with no text."""
+        post(self.outbox, topic, peer, number, Buffer[uint8]())
+
+    def report(self, text: str) -> None:
+        self.body.clear()
+        write_utf8(self.body, text)
+        post(self.outbox, Topic.REPORT, 0, 0, self.body)
+
+    def release(self) -> None:
+        self.outbox.release()
+        self.packet.release()
+        self.extra.release()
+        self.body.release()
+        free(self)
+
+
+@record
+class Line:
+    peer: int
+    attempt: int
+    epoch: int
+    sender: Sender
+    receiver: Receiver
+    silence: int
+    sent: int  # When it last flushed.
+    their_stamp: int  # The newest that has arrived, by their clock.
+    arrived: int  # When it did, by ours.
+    round_trip: int  # With the time that datagrams wait for a frame.
+    ping: int  # Without.
+
+    def is_silent(self, office: Office, patience: int = TIMEOUT) -> bool:
+        """Count an update, and say whether the peer has timed out. A stall here is not theirs."""
+        self.silence += least(office.step, MOST_OWED)
+        return self.silence > patience
+
+    def restart(self, epoch: int) -> None:
+        """Drop both streams."""
+        self.epoch = epoch
+        self.sender.reset()
+        self.receiver.reset()
+
+    def take(self, office: Office, source: Reader, waited: int, most_held: int) -> bool:
+        """Read a PLAY after its epoch, and say whether the newest unreliable part follows."""
+        self.silence = 0
+        self.receiver.take_piece(source, most_held)
+        if source.left() == 0:
+            return False
+        stamp, echo = source.below(LATEST_STAMP) * STAMP, source.below(LATEST_STAMP) * STAMP
+        held = source.below(LATEST_STAMP) * STAMP
+        self.sender.take_receipt(source)
+        if stamp < self.their_stamp:
+            return False
+        self.their_stamp, self.arrived = stamp, office.now - waited
+        if 0 < echo <= office.now:
+            ping = greatest(self.arrived - echo - held, 0)
+            self.ping += (ping - self.ping) // 8 if self.round_trip else ping
+            self.round_trip = least(office.now - echo + 1, SECOND)
+        return True
+
+    def is_due(self, office: Office) -> bool:
+        """Say whether to flush in an update with no new tick. Fast displays must not send more."""
+        backlog = self.sender.end() - self.sender.acknowledged
+        return office.now - self.sent >= LONGEST_QUIET or backlog > BLOCK or office.step == 0
+
+    def flush(self, office: Office) -> None:
+        """Send this update's datagram with `office.extra`, and any blocks that are due."""
+        tail, self.sent = office.body, office.now
+        tail.clear()
+        put_number(tail, office.now // STAMP)
+        put_number(tail, self.their_stamp // STAMP)
+        put_number(tail, greatest(office.now - self.arrived, 0) // STAMP)
+        self.receiver.put_receipt(tail)
+        put_bytes(tail, office.extra.items, len(office.extra))
+        out = self._begin(office)
+        room = LARGEST_DATAGRAM - len(out) - len(tail) - PIECE_OVERHEAD
+        sent = self.sender.put_front(out, least(room, BLOCK))
+        put_bytes(out, tail.items, len(tail))
+        office.send(self.peer)
+        for _ in range(DATAGRAMS_PER_UPDATE - 1):
+            block = self.sender.next_block(sent, office.now)
+            if block < 0:
+                break
+            again = office.now + self.round_trip + 2 * FRAME
+            self.sender.put_block(self._begin(office), block, again)
+            office.send(self.peer)
+            sent = (block + 1) * BLOCK
+
+    def _begin(self, office: Office) -> Output:
+        out = office.begin(Packet.PLAY, self.attempt)
+        put_number(out, self.epoch)
+        return out
+
+
+def put_text(out: Output, text: Output) -> None:
+    """Write UTF-8, cut between two characters if it is too long."""
+    size = least(len(text), LONGEST_TEXT)
+    while 0 < size < len(text) and text[size] & 0xC0 == 0x80:
+        size -= 1
+    put_run(out, text.items, size)
+
+
+def take_text(source: Reader, text: Output) -> None:
+    size = source.below(LONGEST_TEXT + 1)
+    set_bytes(text, source.take(size), size)
+
+
+def set_bytes(target: Output, data: Bytes, size: int) -> None:
+    target.clear()
+    put_bytes(target, data, size)
+
+
+def text_of(data: Output) -> str:
+    return from_utf8(data.items, len(data))

@@ -1,0 +1,198 @@
+"""Who is in a match and what they last gave, which every machine follows turn by turn.
+
+A TURN is written against the roster: it lists only the joins, leaves, commands and inputs that
+are new. A turn with none of them has no bytes.
+"""
+
+from typing import Literal
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.byte_runs import same_bytes
+from tidemill.engine.core.primitives.marks import inline, native, record
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, copy_bytes, free
+from tidemill.engine.net.common.connection import put_text, take_text
+from tidemill.engine.net.common.sha256 import DIGEST_SIZE
+from tidemill.engine.serialisation.wire import (
+    Output,
+    Reader,
+    malformed,
+    put_bytes,
+    put_number,
+    put_run,
+)
+from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.storage.command_queue import COMMANDS_PER_TICK, LARGEST_COMMAND
+from tidemill.engine.world.storage.commands import Command, Commands
+from tidemill.engine.world.storage.game_info import GameInfo
+from tidemill.engine.world.storage.turn import Turn
+
+HAS_PRESENCE, HAS_COMMANDS, CHANGE_UNIT = 1, 2, 4
+
+
+@record
+class Place:
+    """What is known of a `PlayerID`."""
+
+    present: bool
+    sequence: int  # How many of its commands have entered a tick.
+    left_tick: int
+
+    # Shared in HEIRS, and only when the match migrates.
+    cookie_digest: Fixed[uint8, Literal[32]]
+    contact: Buffer[uint8]  # The address at which it would take over.
+
+    # The server's own.
+    wanted: bool  # What `present` becomes in the next turn.
+    expected: int  # After a migration: the time by which it must be back. Otherwise 0.
+    excluded: bool  # It was kicked or chose to leave, so a closed match is closed to it.
+
+
+@native
+class Roster:
+    game: GameInfo
+    form: InputForm
+    host: int  # The player at the server, or -1.
+    open: bool
+    places: Buffer[Place]
+    inputs: Buffer[uint8]
+
+    def __init__(self, game: GameInfo, form: InputForm) -> None:
+        self.game, self.form, self.host = game, form, -1
+
+    @inline
+    def input_of(self, player: int) -> Bytes:
+        return self.inputs.items + player * self.form.stride
+
+    def reach(self, player: int) -> Place:
+        """Return a place, adding any that are missing up to it."""
+        while len(self.places) <= player:
+            self.places.resize(len(self.places) + 1)
+            put_bytes(self.inputs, self.form.default.items, self.form.stride)
+        return self.places[player]
+
+    def apply(self, turn: Turn) -> None:
+        """Follow a confirmed turn."""
+        for given in turn.inputs:
+            self.form.copy(self.input_of(given.player), turn.data.items + given.start)
+        for call in turn.commands.calls:
+            self.places[call.sender].sequence += 1
+        for change in turn.presence:
+            self.reach(change.player).present = change.joined
+            if not change.joined:
+                self.form.copy(self.input_of(change.player), self.form.default.items)
+
+    def put_turn(self, out: Output, turn: Turn) -> None:
+        """Write a turn that has yet to be applied."""
+        head = len(turn.inputs) * CHANGE_UNIT
+        head += HAS_PRESENCE * (len(turn.presence) > 0) + HAS_COMMANDS * (
+            len(turn.commands.calls) > 0
+        )
+        if head != 0:
+            put_number(out, head)
+        if head & HAS_PRESENCE:
+            put_number(out, len(turn.presence))
+            for change in turn.presence:
+                put_number(out, change.player << 1 | int(change.joined))
+        if head & HAS_COMMANDS:
+            put_number(out, len(turn.commands.calls))
+            for call in turn.commands.calls:
+                put_number(out, call.sender)
+                put_command(out, turn.commands, call)
+        for given in turn.inputs:
+            put_number(out, given.player)
+            self.form.put_change(out, self.input_of(given.player), turn.data.items + given.start)
+
+    def take_turn(self, source: Reader, turn: Turn) -> None:
+        """Read the next turn, without applying it."""
+        turn.clear()
+        turn.host = self.host
+        head = source.below((self.game.max_players + 1) * CHANGE_UNIT) if source.left() else 0
+        for _ in range(source.count() if head & HAS_PRESENCE else 0):
+            change = source.below(2 * self.game.max_players)
+            self.reach(change >> 1)
+            turn.add_presence(change >> 1, change & 1 != 0)
+        for _ in range(source.below(COMMANDS_PER_TICK + 1) if head & HAS_COMMANDS else 0):
+            take_command(source, self.game, turn.commands, source.below(len(self.places)))
+        for index in range(head // CHANGE_UNIT):
+            player = source.below(len(self.places))
+            turn.add_input(self.game, player, self.input_of(player), False)
+            self.form.take_change(source, turn.data.items + turn.inputs[index].start)
+        source.finish()
+
+    def put(self, out: Output) -> None:
+        """Write what a joiner needs to follow the turns from here."""
+        put_number(out, self.host + 1)
+        put_number(out, len(self.places))
+        for player in range(len(self.places)):
+            place = self.places[player]
+            put_number(out, place.sequence << 1 | int(place.present))
+            self.form.put_change(out, self.form.default.items, self.input_of(player))
+
+    def take(self, source: Reader) -> None:
+        self.host = source.below(self.game.max_players + 1) - 1
+        for player in range(source.below(self.game.max_players + 1)):
+            place, state = self.reach(player), source.below(1 << 62)
+            place.sequence, place.present = state >> 1, state & 1 != 0
+            self.form.take_change(source, self.input_of(player))
+
+    def put_heirs(self, out: Output) -> None:
+        """Write what a player needs to take over. It shows nobody a cookie."""
+        put_number(out, len(self.places) << 1 | int(self.open))
+        for place in self.places:
+            put_bytes(out, address_of(place.cookie_digest[0]), DIGEST_SIZE)
+            out.append(int(place.excluded))
+            put_text(out, place.contact)
+
+    def take_heirs(self, source: Reader) -> None:
+        head = source.below(2 * self.game.max_players + 2)
+        self.open = head & 1 != 0
+        for player in range(head >> 1):
+            place = self.reach(player)
+            copy_bytes(address_of(place.cookie_digest[0]), source.take(DIGEST_SIZE), DIGEST_SIZE)
+            place.excluded = source.below(2) != 0
+            take_text(source, place.contact)
+
+    def release(self) -> None:
+        for place in self.places:
+            place.contact.release()
+        self.places.release()
+        self.inputs.release()
+        free(self)
+
+
+def put_command(out: Output, commands: Commands, call: Command) -> None:
+    put_number(out, call.event)
+    put_number(out, call.target)
+    put_run(out, commands.data.items + call.start, call.size)
+
+
+def take_command(source: Reader, game: GameInfo, commands: Commands, sender: int) -> None:
+    """Read a call. The tick that runs it checks its values."""
+    event, target = source.below(len(game.events)), source.number()
+    if not game.events[event].command:
+        malformed("an event that is not a command was sent as one")
+    size = source.below(LARGEST_COMMAND + 1)
+    commands.add(event, sender, target, source.take(size), size)
+
+
+def same_turn(form: InputForm, first: Turn, second: Turn) -> bool:
+    """Say whether two turns would take one world to the same next one."""
+    ours, theirs = first.commands, second.commands
+    if len(first.presence) > 0 or len(second.presence) > 0 or first.host != second.host:
+        return False
+    if len(first.inputs) != len(second.inputs) or len(ours.calls) != len(theirs.calls):
+        return False
+    for index in range(len(first.inputs)):
+        one, other = first.inputs[index], second.inputs[index]
+        if one.player != other.player or one.guessed != other.guessed:
+            return False
+        if not form.same(first.data.items + one.start, second.data.items + other.start):
+            return False
+    for index in range(len(ours.calls)):
+        call, twin = ours.calls[index], theirs.calls[index]
+        if call.event != twin.event or call.sender != twin.sender or call.target != twin.target:
+            return False
+        if call.size != twin.size:
+            return False
+    return same_bytes(ours.data.items, theirs.data.items, len(ours.data))

@@ -1,0 +1,58 @@
+"""The notices that pass between a session and its transport, packed side by side in a buffer."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import Bytes, address_of, size_of
+from tidemill.engine.serialisation.wire import Output, put_bytes
+
+
+class Topic(IntEnum):
+    """What a notice says. Its bytes are a datagram, or text in UTF-8."""
+
+    DATAGRAM = 0
+    # From the transport.
+    ADDRESS = 1  # Where a new peer is. With no text, it can never take over.
+    LOST = 2  # A peer has closed its connection. With text, it refused this machine.
+    FAILED = 3  # Why a peer could not be reached, or with peer 0, why nothing can listen.
+    LISTENING = 4  # The room, a newline, and the invite.
+    # From the session.
+    LISTEN = 5  # On the port in `number`. With -1, where the last server saw this machine.
+    STOP_LISTENING = 6
+    CONNECT = 7  # To an address or a code, and by default to the port in `number`.
+    HANG_UP = 8
+    REPORT = 9  # Something for standard error.
+    OFFLINE = 10  # The message for the `DisconnectReason` in `number`.
+
+
+@record
+class Notice:
+    """Its bytes follow, padded to a multiple of 4."""
+
+    topic: int32
+    peer: int32  # Above 0 for one that came to this machine, and below for one that it called.
+    number: int32  # For a datagram that has arrived: the microseconds that it waited for a frame.
+    size: int32
+
+
+def post(box: Output, topic: Topic, peer: int, number: int, text: Output) -> None:
+    """Add a notice."""
+    notice = box.extend(size_of(Notice)).cast(Notice)[0]
+    notice.topic, notice.peer, notice.number, notice.size = int(topic), peer, number, len(text)
+    put_bytes(box, text.items, len(text))
+    box.resize(len(box) + 3 & -4)
+
+
+@inline
+def body_of(notice: Notice) -> Bytes:
+    return address_of(notice.size).cast(uint8) + size_of(int32)
+
+
+def notices_in(box: Output) -> Iterator[Notice]:
+    at = 0
+    while at < len(box):
+        notice = (box.items + at).cast(Notice)[0]
+        at += size_of(Notice) + (notice.size + 3 & -4)
+        yield notice

@@ -1,0 +1,1 @@
+"""The server: the authoritative match, and the clients that it lets in."""

@@ -1,0 +1,149 @@
+"""A server's end of one client's connection: what it takes from the client, and what it sends."""
+
+from typing import Literal
+
+from tidemill.engine.core.primitives.instructions import greatest, least
+from tidemill.engine.core.primitives.marks import native
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, free
+from tidemill.engine.frame.clock import SECOND
+from tidemill.engine.net.common.connection import STAMP, Line, put_text
+from tidemill.engine.net.common.input_deltas import InputRing
+from tidemill.engine.net.common.protocol import (
+    COOKIE_SIZE,
+    FRAME,
+    FURTHEST_PREDICTION,
+    KEPT_TICKS,
+    KEPT_TICKS_WITH_WORLD,
+    PENDING_COMMANDS,
+    Message,
+)
+from tidemill.engine.net.common.roster import Roster, take_command
+from tidemill.engine.net.common.setup import Setup
+from tidemill.engine.net.common.streams import BLOCK
+from tidemill.engine.serialisation.wire import (
+    Output,
+    Reader,
+    malformed,
+    put_bytes,
+    put_number,
+    put_signed,
+    put_word,
+)
+from tidemill.engine.world.storage.command_queue import LARGEST_COMMAND, Orders
+
+LONGEST_GAP = 6 * FRAME  # Of a client's datagrams that its lead is asked to cover.
+NEWEST_HASHES = 8
+LARGEST_MESSAGE = LARGEST_COMMAND + 64
+
+
+@native
+class Guest:
+    setup: Setup
+    player: int
+    cookie: Fixed[uint8, Literal[16]]
+    line: Line
+    inputs: InputRing
+    orders: Orders
+    lag: int  # The server's clock less the client's, for an input that took as long as any.
+
+    has_world: bool  # Its stream has had one, so turns follow.
+    wants_world: bool
+    world_time: int  # When it was last sent one.
+    world_end: int  # Where that ends in the stream.
+    knows_heirs: bool
+    oldest_end: int  # A place in the stream, and when it was written.
+    oldest_time: int
+
+    def __init__(self, setup: Setup, player: int) -> None:
+        self.setup, self.player = setup, player
+        self.inputs.open(setup.form, 2 * setup.ticks_in(FURTHEST_PREDICTION) + 8)
+        self.orders = Orders()
+        self.world_time = setup.office.now - SECOND
+
+    def restart(self) -> None:
+        """Begin new streams. The client sends its pending commands again."""
+        self.line.restart(self.line.epoch + 1)
+        self.orders.clear()
+        self.has_world = self.knows_heirs = False
+        self.wants_world = True
+        self.oldest_end = self.world_end = 0
+
+    def note_stamp(self, stamp: int, before: int, clock: int) -> None:
+        """Note when a datagram came, for the inputs sampled since the one before it was sent."""
+        self.lag = clock - greatest(before, stamp - LONGEST_GAP)
+
+    def take_play(self, source: Reader, waited: int, tick: int, clock: int) -> None:
+        before = self.line.their_stamp
+        if not self.line.take(self.setup.office, source, waited, LARGEST_MESSAGE + 2 * BLOCK):
+            return
+        self.note_stamp(self.line.their_stamp, before, clock)
+        form, value = self.setup.form, self.setup.office.body
+        value.clear()
+        put_bytes(value, form.default.items, form.stride)
+        given = source.below(1 << 62)
+        while source.left() > 0:
+            form.take_change(source, value.items)
+            if tick <= given < tick + len(self.inputs.ticks):
+                form.copy(self.inputs.room_for(given), value.items)
+            given += 1
+
+    def read_messages(self, roster: Roster, tick: int) -> None:
+        """Take commands while there is room. The rest wait in the stream, which holds few."""
+        receiver, body = self.line.receiver, Reader(Bytes(), 0)
+        while (
+            len(self.orders) < PENDING_COMMANDS and len(self.orders.commands.data) < LARGEST_COMMAND
+        ):
+            kind = receiver.peek(receiver.position, LARGEST_MESSAGE, body)
+            if kind < 0:
+                return
+            if kind == Message.REPAIR:
+                self.wants_world = True
+            elif kind != Message.COMMAND:
+                malformed("a client sent a server's message")
+            elif body.number() == roster.places[self.player].sequence + len(self.orders):
+                wanted = least(body.below(1 << 62), tick + len(self.inputs.ticks))
+                take_command(body, roster.game, self.orders.commands, self.player)
+                self.orders.schedule(wanted)
+            receiver.consume(body)
+
+    def is_far_behind(self) -> bool:
+        """Say whether some of its stream has gone unacknowledged for too long."""
+        sender, now = self.line.sender, self.setup.office.now
+        if sender.acknowledged < self.world_end:
+            self.oldest_time = now
+            return now - self.world_time > KEPT_TICKS_WITH_WORLD
+        if sender.acknowledged >= self.oldest_end:
+            self.oldest_end, self.oldest_time = sender.end(), now
+        return now - self.oldest_time > KEPT_TICKS
+
+    def send_world(self, shared: Output) -> None:
+        """Add a WORLD to its stream, given the part that is the same for everyone."""
+        body = self.setup.office.body
+        body.clear()
+        put_number(body, self.player)
+        put_bytes(body, address_of(self.cookie[0]), COOKIE_SIZE)
+        put_text(body, self.setup.room)
+        put_bytes(body, shared.items, len(shared))
+        self.line.sender.add(Message.WORLD, body)
+        body.release()
+        self.has_world, self.wants_world, self.knows_heirs = True, False, False
+        self.world_time, self.world_end = self.setup.office.now, self.line.sender.end()
+
+    def flush(self, tick: int, new_ticks: int) -> None:
+        """Send this update's datagrams."""
+        extra, hashes = self.setup.office.extra, self.setup.hashes
+        extra.clear()
+        put_signed(extra, self.lag // STAMP)
+        put_number(extra, tick)
+        for hashed in range(tick, tick - least(new_ticks, NEWEST_HASHES), -1):
+            if not hashes.has(hashed):
+                break
+            put_word(extra, hashes.at(hashed))
+        self.line.flush(self.setup.office)
+
+    def release(self) -> None:
+        self.line.restart(0)
+        self.inputs.release()
+        self.orders.release()
+        free(self)

@@ -1,0 +1,132 @@
+"""All that one machine leaves to the machine of the next build.
+
+Both builds have the same engine, so the keepsake is handed over as it lies in memory. It holds
+nothing that points into a game.
+"""
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.numbers import uint64
+from tidemill.engine.core.primitives.raw import fill_bytes, free
+from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.hardware import Hardware
+from tidemill.engine.frame.frame_state import frame_state
+from tidemill.engine.frame.solo import drive_solo, take_match
+from tidemill.engine.migration.saved_values import load_value
+from tidemill.engine.reload.saved_targets import KeptTargets
+from tidemill.engine.reload.worlds import KeptWorld, Losses, put_named
+from tidemill.engine.serialisation.schema import read_name
+from tidemill.engine.serialisation.type_queries import same_name
+from tidemill.engine.serialisation.values import unpack
+from tidemill.engine.serialisation.wire import Output, Reader, put_number
+from tidemill.engine.world.api.command_packing import post_command
+from tidemill.engine.world.host.lifecycle import free_world, new_match
+from tidemill.engine.world.schedule.local_handlers import take_as_shown
+from tidemill.engine.world.schedule.tick import time_of
+from tidemill.engine.world.state.collector import collect
+from tidemill.engine.world.storage.commands import Commands
+from tidemill.engine.world.storage.game_info import HIDDEN, SHOWN
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import SINGLETONS, WorldState
+
+
+@native
+class Keepsake:
+    local: KeptWorld
+    match: KeptWorld  # With no bytes if this machine was not running one.
+    commands: Output  # For each that waits for a tick: its target, and a named value.
+    watchers: Buffer[uint64]  # The keys of the handlers of `Shown` and `Hidden`.
+    hardware: Hardware
+    targets: KeptTargets
+    phase: int  # Of the tick clock.
+    losses: Losses  # Counted when it is restored.
+
+    def keep_match(self, match: WorldState, waiting: Commands, phase: int) -> None:
+        self.match.keep(match)
+        self.phase = phase
+        for number in (SHOWN, HIDDEN):
+            for handler in match.game.events[number].listeners:
+                self.watchers.append(handler.key)
+        for call in waiting.calls:
+            info = match.game.events[call.event].info
+            match.spare.reserve(info[0].size + 1)
+            unpack(waiting.data.items + call.start, call.size, info, match.spare.items)
+            put_number(self.commands, call.target)
+            put_named(self.commands, info[0].name, info, match.spare.items)
+
+    def send_commands(self) -> None:
+        """Send again the commands that were waiting, once the match has its player."""
+        me, source = runner(), Reader(self.commands.items, len(self.commands))
+        while source.left() > 0:
+            target, name, size = source.number(), read_name(source), source.number()
+            data = source.take(size)
+            for event in me.game.events:
+                if event.command and same_name(event.info[0].name, name):
+                    me.local.spare.reserve(event.info[0].size + 1)
+                    fill_bytes(me.local.spare.items, 0, event.info[0].size)
+                    if load_value(data, size, event.info, me.local.spare.items, self.losses.report):
+                        post_command(event.number, target, me.local.spare.items)
+        collect(me.local)
+
+
+@export
+def keep_machine() -> Keepsake:
+    """Keep all but the match, between two frames. `keep_solo` or `keep_session` follows."""
+    kept = Keepsake()
+    kept.local.keep(runner().local)
+    kept.hardware = hub().hardware
+    kept.targets.keep()
+    return kept
+
+
+@export
+def keep_solo(kept: Keepsake) -> None:
+    if (match := runner().match) is not None:
+        kept.keep_match(match, runner().orders.commands, frame_state().clock.phase)
+
+
+@export
+def restore_machine(kept: Keepsake) -> None:
+    """Fill a machine that has not launched, or raise. `resume_solo` or `resume_session` follows."""
+    me = runner()
+    kept.losses.report.release()
+    kept.losses = Losses()
+    kept.local.restore(me.local, kept.losses)
+    hub().hardware = kept.hardware
+    kept.targets.restore()
+    if len(kept.match.saved) == 0:
+        return
+    match = me.match = new_match(0)
+    try:
+        kept.match.restore(match, kept.losses)
+    except Exception:
+        free_world(match)
+        raise
+    time, game = time_of(match), me.game
+    time.dt, time.tick_rate = 1.0 / float(game.tick_rate), game.tick_rate
+    time.max_rewind = game.max_rewind
+    match.tables[SINGLETONS].stamp = match.clock
+    collect(me.local)
+    take_as_shown(me, kept.watchers)
+
+
+@export
+def resume_solo(kept: Keepsake) -> None:
+    """Go on with no session."""
+    drive_solo()
+    if (match := runner().match) is not None:
+        take_match(match)
+        frame_state().clock.phase = kept.phase
+        kept.send_commands()
+        frame_state().settle()
+
+
+@export
+def free_keepsake(kept: Keepsake) -> None:
+    kept.local.release()
+    kept.match.release()
+    kept.commands.release()
+    kept.watchers.release()
+    kept.losses.report.release()
+    kept.targets.release()
+    free(kept)

@@ -1,0 +1,1 @@
+"""What a game names: its declarations, entities, queries and actions."""

@@ -1,0 +1,1 @@
+"""What a host calls to make, step and free worlds."""

@@ -1,0 +1,119 @@
+"""Making and freeing worlds, and a machine's state for a game."""
+
+from tidemill.engine.core.memory.buffer import Buffer, allocate_native
+from tidemill.engine.core.primitives.context import Slot, install
+from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import Bytes, free, host_free, size_of
+from tidemill.engine.world.schedule.local_handlers import close_listening, open_listening
+from tidemill.engine.world.schedule.parallel_systems import free_crew
+from tidemill.engine.world.schedule.player_inputs import open_seats
+from tidemill.engine.world.schedule.tick import time_of
+from tidemill.engine.world.state.collector import collect, release_heap
+from tidemill.engine.world.storage.allocation import add_table, drop_tables
+from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, GameInfo
+from tidemill.engine.world.storage.queue import Queue
+from tidemill.engine.world.storage.runner import Runner, free_runner, new_runner, runner
+from tidemill.engine.world.storage.structural_changes import prepare
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.world_state import WorldState
+
+
+@export
+def open_game(game: GameInfo) -> Runner:
+    """Give this thread's context a runner and a local world."""
+    me = new_runner(game)
+    install(Slot.WORLD, me)
+    me.orders, me.announced, me.local_fields = Orders(), Queue(), Queue()
+    me.local = _new_world(game, True, 0)
+    open_listening(me)
+    collect(me.local)
+    return me
+
+
+@export
+def close_game() -> None:
+    """Free what `open_game` made. Matches are freed first, by whoever made them."""
+    me = runner()
+    free_world(me.local)
+    close_listening(me)
+    free_crew(me)
+    me.orders.release()
+    me.announced.release()
+    me.local_fields.release()
+    free_runner(me)
+    install(Slot.WORLD, Bytes())
+
+
+@export
+def new_match(seed: int) -> WorldState:
+    """Make a match whose singletons have their defaults, and in which nothing has run."""
+    game = runner().game
+    world = _new_world(game, False, seed)
+    world.heard = True
+    time = time_of(world)
+    time.dt = 1.0 / float(game.tick_rate)
+    time.tick_rate, time.seed, time.max_rewind = game.tick_rate, seed, game.max_rewind
+    open_seats(world)
+    collect(world)
+    return world
+
+
+def _new_world(game: GameInfo, local: bool, seed: int) -> WorldState:
+    world = WorldState()
+    world.game, world.local, world.seed = game, local, seed
+    world.first_free, world.clock = -1, 1
+    world.queue, world.draining, world.departed = Queue(), Queue(), Queue()
+    world.stamps = allocate_native(game.components.count * size_of(int)).cast(int)
+    size = (game.selections.count + 1) * size_of(Buffer[Table])
+    world.selected = allocate_native(size).cast(Buffer[Table])
+    world.scenes.append(0)
+    numbers = Buffer[int32]()
+    for component in game.components:
+        if component.singleton and component.local == local:
+            numbers.append(component.number)
+    singletons = add_table(world, numbers.items, numbers.count)
+    singletons.count = 1
+    numbers.clear()
+    if not local:
+        numbers.append(INPUT)
+        numbers.append(LAST_INPUT)
+    add_table(world, numbers.items, numbers.count)
+    numbers.release()
+    for number in singletons.components:
+        component, value = game.components[number], singletons.blocks[number].data
+        component.default(value)
+        prepare(world, component, 0, value)
+    return world
+
+
+@export
+def free_world(world: WorldState) -> None:
+    me = runner()
+    for witness in me.witnesses:
+        if witness.before_free:
+            witness.before_free(witness.state, world)
+    if me.match is world:
+        me.match = None
+    if me.verified is world:
+        me.verified = None
+    release_heap(world)
+    drop_tables(world, 0)
+    for selection in world.game.selections:
+        world.selected[selection.number].release()
+    host_free(world.selected.cast(uint8))
+    host_free(world.stamps.cast(uint8))
+    world.queue.release()
+    world.draining.release()
+    world.departed.release()
+    world.slots.release()
+    world.scenes.release()
+    world.tables.release()
+    world.vacated.release()
+    world.freed.release()
+    world.spare.release()
+    world.arrivals.release()
+    world.changes.release()
+    world.newest_changes.release()
+    free(world)

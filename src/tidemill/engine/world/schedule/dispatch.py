@@ -1,0 +1,208 @@
+"""Running one routine: for an entity, for a range of rows, or for all that it selects."""
+
+from tidemill.engine.core.failure import poll
+from tidemill.engine.core.memory.scratch import mark_scratch, rewind_scratch
+from tidemill.engine.core.primitives.instructions import (
+    greatest,
+    least,
+    quotient,
+    trailing_zeros,
+    unlikely,
+)
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import int32, uint16
+from tidemill.engine.core.primitives.raw import fill_bytes, prefetch
+from tidemill.engine.core.primitives.simd import any_lane, lane_bits, u8x32
+from tidemill.engine.world.storage.allocation import column, copy_leaf, selects
+from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, OWNER, Routine
+from tidemill.engine.world.storage.queue import Operation
+from tidemill.engine.world.storage.runner import FLAGS_SIZE, LONGEST_RANGE, Runner
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.world_state import (
+    FIRST_PLAYER_SEAT,
+    NOBODY_SEAT,
+    SEATS,
+    SERVER_SEAT,
+    SINGLETONS,
+    WorldState,
+)
+
+WORK_BETWEEN_POLLS = 1 << 20
+
+
+@inline
+def begin_routine(me: Runner, world: WorldState, routine: Routine) -> None:
+    """Get ready to run a routine for entities of this world, or for none."""
+    me.routine = routine
+    me.entity = me.failed_entity = 0
+    me.entity_is_local = world.local
+    for number in routine.reaches:
+        _stamp(me, number)
+
+
+@inline
+def _stamp(me: Runner, number: int) -> None:
+    world = me.local if me.game.components[number].local else me.match
+    if world is not None:
+        world.stamps[number] = world.clock
+
+
+@inline
+def stamp_writes(world: WorldState, routine: Routine, table: Table) -> None:
+    for number in routine.writes:
+        table.blocks[number].stamp = world.clock
+
+
+@inline
+def owner_of(table: Table, row: int) -> int:
+    """Return the index of the player who owns a row, or -1."""
+    places = table.blocks[OWNER].data.cast(int32)
+    return places[row] - 1 if places else -1
+
+
+def take_seat(me: Runner, world: WorldState, owner: int) -> None:
+    """Point the runner at the input that an owner's entities read."""
+    seats, seat = world.tables[SEATS], SERVER_SEAT
+    if 0 <= owner < world.game.max_players:
+        seat = FIRST_PLAYER_SEAT + owner if FIRST_PLAYER_SEAT + owner < seats.count else NOBODY_SEAT
+    offset = seat * world.game.components[INPUT].size
+    me.input = seats.blocks[INPUT].data + offset
+    me.last_input = seats.blocks[LAST_INPUT].data + offset
+
+
+@inline
+def _passes(routine: Routine, owner: int, player: int) -> bool:
+    return routine.ownership == 0 or (owner == player and owner >= 0) == (routine.ownership > 0)
+
+
+def run_once(me: Runner, world: WorldState, routine: Routine) -> None:
+    """Run a routine that needs no entity."""
+    poll()
+    begin_routine(me, world, routine)
+    if routine.takes_input:
+        take_seat(me, world, -1)
+    routine.run(world.tables[SINGLETONS], 0, 1)
+
+
+@inline
+def run_handler(me: Runner, world: WorldState, routine: Routine, target: int) -> None:
+    """Run a handler once, or for its target if that matches."""
+    me.handled += 1
+    selection = routine.selection
+    if selection is None:
+        run_once(me, world, routine)
+    elif slot := world.find(target):
+        table, row = world.tables[slot[0].table], slot[0].row
+        if selects(selection, table):
+            if me.sender < 0 or _passes(routine, owner_of(table, row), me.sender):
+                begin_routine(me, world, routine)
+                stamp_writes(world, routine, table)
+                if unlikely(routine.takes_input):
+                    take_seat(me, world, owner_of(table, row))
+                routine.run(table, row, row + 1)
+
+
+def run_everywhere(me: Runner, world: WorldState, routine: Routine) -> None:
+    """Run a system or a view on this thread."""
+    selection = routine.selection
+    if selection is None:
+        run_once(me, world, routine)
+        return
+    begin_routine(me, world, routine)
+    for table in world.selected[selection.number]:
+        if table.count > 0:
+            stamp_writes(world, routine, table)
+            run_rows(me, world, routine, table, 0, table.count)
+
+
+def run_rows(
+    me: Runner, world: WorldState, routine: Routine, table: Table, begin: int, end: int
+) -> None:
+    """Run a routine over some rows, a range at a time. A range has one owner, if that matters."""
+    longest = LONGEST_RANGE
+    if routine.cost * LONGEST_RANGE > WORK_BETWEEN_POLLS:
+        longest = greatest(quotient(WORK_BETWEEN_POLLS, routine.cost) & ~15, 16)
+    while begin < end:
+        stop, wanted = least(begin + longest, end), True
+        if unlikely(routine.takes_input or routine.ownership != 0):
+            owner = owner_of(table, begin)
+            stop = _end_of_owner(table, begin, stop, owner)
+            wanted = _passes(routine, owner, me.player)
+            if routine.takes_input:
+                take_seat(me, world, owner)
+        if unlikely(routine.confirmed is not None):
+            stop = begin + 1
+            if wanted and _find_confirmed(me, world, routine, table.handles[begin]):
+                _share_local_fields(me, routine, table.handles[begin], False)
+                _run_range(me, routine, table, begin, stop)
+                _share_local_fields(me, routine, table.handles[begin], True)
+        elif wanted:
+            _run_range(me, routine, table, begin, stop)
+        begin = stop
+        poll()
+
+
+@inline
+def _run_range(me: Runner, routine: Routine, table: Table, begin: int, end: int) -> None:
+    mark = mark_scratch()
+    routine.run(table, begin, end)
+    if not routine.keeps_cells:
+        rewind_scratch(mark)
+    if routine.flag_operation:
+        _record_flagged(me, routine, table, begin, end - begin)
+
+
+def _end_of_owner(table: Table, begin: int, end: int, owner: int) -> int:
+    if table.has(OWNER):
+        for row in range(begin + 1, end):
+            if owner_of(table, row) != owner:
+                return row
+    return end
+
+
+def _find_confirmed(me: Runner, world: WorldState, routine: Routine, handle: int) -> bool:
+    verified = world if me.verified is None else me.verified
+    slot, selection = verified.find(handle), routine.confirmed
+    if not slot or selection is None:
+        return False
+    me.verified_table = verified.tables[slot[0].table]
+    me.verified_row = slot[0].row
+    return selects(selection, me.verified_table)
+
+
+def _share_local_fields(me: Runner, routine: Routine, handle: int, back: bool) -> None:
+    """An entity has one set of local fields, so lend the match's to its verified components."""
+    match, selection, other = me.match, routine.confirmed, me.verified_table
+    if match is None or selection is None or not match.find(handle):
+        return
+    slot = match.find(handle)[0]
+    table = match.tables[slot.table]
+    for number in selection.having:
+        if table is not other and table.has(number):
+            for leaf in me.game.components[number].leaves:
+                if leaf.local:
+                    ours = column(table.blocks[number].seen, table, leaf) + slot.row * leaf.size
+                    theirs = column(other.blocks[number].seen, other, leaf)
+                    theirs += me.verified_row * leaf.size
+                    copy_leaf(ours if back else theirs, theirs if back else ours, leaf.size)
+
+
+def _record_flagged(me: Runner, routine: Routine, table: Table, begin: int, count: int) -> None:
+    """Queue an entry for each flag that is set. Handles are read last, so their misses overlap."""
+    flags, handles = me.flags, table.handles + begin
+    fill_bytes(flags + count, 0, 32)
+    rows, found = (flags + FLAGS_SIZE).cast(uint16), 0
+    for group in range(0, count, 32):
+        are_set = (flags + group).cast(u8x32)[0] != 0
+        bits = lane_bits(are_set) if any_lane(are_set) else 0
+        while bits != 0:
+            row = group + trailing_zeros(bits)
+            prefetch(handles + row)
+            rows[found] = row
+            found += 1
+            bits &= bits - 1
+    if found > 0:
+        operation = Operation(routine.flag_operation)
+        items = me.queue.record_many(operation, routine.flag_bundle, found).cast(int)
+        for index in range(found):
+            items[index] = handles[rows[index]]

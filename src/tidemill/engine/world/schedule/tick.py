@@ -1,0 +1,158 @@
+"""The start of a match, and its ticks."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tidemill.engine.core.memory.cell_header import MATCH
+from tidemill.engine.core.primitives.context import context
+from tidemill.engine.core.primitives.marks import export, inline
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import Bytes, copy_bytes
+from tidemill.engine.world.api.builtin import Time
+from tidemill.engine.world.api.command_packing import queue_commands
+from tidemill.engine.world.schedule.dispatch import run_once
+from tidemill.engine.world.schedule.drain import drain, has_scene
+from tidemill.engine.world.schedule.local_handlers import begin_listening
+from tidemill.engine.world.schedule.parallel_systems import run_system
+from tidemill.engine.world.schedule.player_inputs import take_inputs
+from tidemill.engine.world.state.collector import collect
+from tidemill.engine.world.storage.entity_slots import reserve_handle
+from tidemill.engine.world.storage.game_info import PLAYER_JOINED, PLAYER_LEFT, TIME, PrefabInfo
+from tidemill.engine.world.storage.history import begin_history, end_history
+from tidemill.engine.world.storage.observers import Lap
+from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation
+from tidemill.engine.world.storage.runner import Runner, lap, runner
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.engine.world.storage.world_state import SINGLETONS, WorldState
+
+
+@inline
+def time_of(world: WorldState) -> Time:
+    return world.tables[SINGLETONS].blocks[TIME].data.cast(Time)[0]
+
+
+@contextmanager
+def changing(world: WorldState) -> Iterator[Runner]:
+    """Give the running code the rights of match code in a world, and tidy up if it finishes."""
+    me, thread = runner(), context()
+    shown, random, writable = me.match, thread.random, thread.writable
+    me.match, me.queue, me.singletons = world, world.queue, world.tables[SINGLETONS]
+    me.in_match, me.handled, thread.writable = True, 0, MATCH
+    me.failed_tick = world.tick
+    world.clock += 1
+    try:
+        yield me
+    finally:
+        me.match, me.in_match, thread.random, thread.writable = shown, False, random, writable
+    me.routine = None
+    collect(world)
+
+
+def queue_scene(world: WorldState, bundle: int, value: Bytes) -> None:
+    """Record the loading of a scene, from its bundle's bytes or else from its defaults."""
+    if world.game.load_main and bundle == world.game.main_bundle and not value:
+        world.game.load_main()
+        return
+    described = world.game.bundles[bundle]
+    item = world.queue.record(Operation.SPAWN, bundle, 0, described.size)
+    item.cast(int)[0] = reserve_handle(world)
+    if value:
+        copy_bytes(item + HANDLE_SIZE, value, described.size)
+    else:
+        described.members[0].component.default(item + HANDLE_SIZE)
+
+
+@export
+def start_match(world: WorldState) -> None:
+    """Load the main scene, if it is the match's, and run the start functions."""
+    game = world.game
+    is_ours = game.main >= 0 and not game.components[game.main].local
+    start_match_in(world, game.main_bundle if is_ours else -1, Bytes())
+
+
+@export
+def start_match_in(world: WorldState, bundle: int, value: Bytes) -> None:
+    """Start a match in a scene, or with -1 in none. A null `value` means the defaults."""
+    with _starting(world):
+        if bundle >= 0:
+            queue_scene(world, bundle, value)
+
+
+def start_match_in_prefab(world: WorldState, prefab: PrefabInfo) -> None:
+    with _starting(world):
+        prefab.load()
+
+
+@contextmanager
+def _starting(world: WorldState) -> Iterator[None]:
+    """Load the scene that the block records, and then run the start functions."""
+    with changing(world) as me:
+        begin_listening(me, world)
+        begin_history(world)
+        yield
+        drain(me, world)
+        for routine in world.game.starts:
+            run_once(me, world, routine)
+        drain(me, world)
+        world.has_history = False
+
+
+@export
+def run_tick(world: WorldState, turn: Turn) -> None:
+    """Run one tick. If it fails, the host calls `abandon_tick` once it has read the failure."""
+    game = world.game
+    with changing(world) as me:
+        lap(me, Lap.NOTHING)
+        begin_history(world)
+        take_inputs(world, turn)
+        for change in turn.presence:
+            event = PLAYER_JOINED if change.joined else PLAYER_LEFT
+            item = world.queue.record(Operation.BROADCAST, event, 0, 4)
+            item.cast(int)[0] = 0
+            (item + HANDLE_SIZE).cast(int32)[0] = change.player + 1
+        if turn.commands.calls.count > 0:
+            queue_commands(world, turn.commands)
+        running = not time_of(world).paused
+        lap(me, Lap.UPKEEP)
+        for index in range(len(game.systems) if running else 0):
+            run_system(me, world, game.systems[index])
+            lap(me, Lap.FIRST_ROUTINE + index)
+        drain(me, world)
+        if running and game.resume_tasks:
+            game.resume_tasks()
+            drain(me, world)
+        _settle_scenes(me, world)
+        lap(me, Lap.CHANGES)
+        _advance(world, running)
+        end_history(world)
+    lap(runner(), Lap.UPKEEP)
+
+
+def _settle_scenes(me: Runner, world: WorldState) -> None:
+    game = world.game
+    if game.main < 0 or has_scene(world):
+        return
+    if game.components[game.main].local:
+        world.ended = True
+    else:
+        queue_scene(world, game.main_bundle, Bytes())
+        drain(me, world)
+
+
+def _advance(world: WorldState, running: bool) -> None:
+    world.tick += 1
+    world.stamps[TIME] = world.clock
+    if running:
+        time = time_of(world)
+        time.tick += 1
+        time.t = float(time.tick) * time.dt
+
+
+@export
+def abandon_tick(world: WorldState) -> None:
+    """Leave a world whose code failed safe to read, to restore and to free."""
+    world.queue.clear()
+    world.draining.clear()
+    world.vacated.clear()
+    world.has_history = False
+    collect(world)

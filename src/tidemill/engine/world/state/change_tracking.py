@@ -1,0 +1,134 @@
+"""What a world's columns, slots and heap pages were when they were last looked at.
+
+`review` brings it up to date from the write stamps, and copies and hashes nothing. Columns are
+listed table by table: the handles, then each component's leaves that are not local.
+"""
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
+from tidemill.engine.core.primitives.marks import inline, native, record
+from tidemill.engine.core.primitives.numbers import uint8, uint64
+from tidemill.engine.core.primitives.raw import Bytes, bit_cast, free, size_of
+from tidemill.engine.serialisation.address_map import AddressMap
+from tidemill.engine.serialisation.encoding import Encoder
+from tidemill.engine.serialisation.type_queries import Packing, packing_of
+from tidemill.engine.world.state.blobs import Shelf, Store
+from tidemill.engine.world.state.field_plans import Plans, Role
+from tidemill.engine.world.state.heap import PAGE_SIZE, Heap, heap_of
+from tidemill.engine.world.storage.allocation import column
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.world_state import (
+    FIRST_ENTITY_TABLE,
+    SLOTS_PER_PAGE,
+    EntitySlot,
+    WorldState,
+)
+
+
+@record
+class Memo:
+    """A digest, and a key made of the serials of the blobs that it came from."""
+
+    key: uint64
+    digest: uint64
+
+
+@native
+class Ledger:
+    store: Store
+    plans: Plans
+    columns: Shelf
+    slots: Shelf
+    pages: Shelf
+    reviewed: int  # The world's clock just after the last review.
+
+    # The hash's own.
+    encoder: Encoder
+    row: Buffer[uint8]
+    alone: Buffer[Memo]  # For each field of each table whose role is ALONE.
+    shared: Memo
+    constants: AddressMap
+    constants_moved: int  # The heap's `moved` when they were digested.
+
+
+@inline
+def ledger_of(world: WorldState) -> Ledger:
+    """Return a world's ledger, which is made on first use."""
+    heap = heap_of(world)
+    if unlikely(not heap.ledger):
+        _open(world, heap)
+    return bit_cast(Ledger, heap.ledger)
+
+
+def _open(world: WorldState, heap: Heap) -> None:
+    ledger = Ledger()
+    ledger.store = Store()
+    ledger.plans.make(world.game)
+    heap.ledger = bit_cast(Bytes, ledger)
+
+
+def release_ledger(heap: Heap) -> None:
+    if heap.ledger:
+        ledger = bit_cast(Ledger, heap.ledger)
+        ledger.columns.release()
+        ledger.slots.release()
+        ledger.pages.release()
+        ledger.store.free_spares()
+        free(ledger.store)
+        ledger.plans.release()
+        ledger.encoder.release()
+        ledger.row.release()
+        ledger.alone.release()
+        ledger.constants.release()
+        free(ledger)
+
+
+def review(world: WorldState) -> Ledger:
+    """Give each run of bytes that has changed a new blob. The world must have been collected."""
+    ledger, heap = ledger_of(world), heap_of(world)
+    for table in world.tables:
+        _review_table(ledger, world, table, heap.moved)
+        if table.number >= FIRST_ENTITY_TABLE and table.stamp >= ledger.reviewed:
+            _stamp_slots(world, table)
+    for first in range(0, len(world.slots), SLOTS_PER_PAGE):
+        data = (world.slots.items + first).cast(uint8)
+        size = least(SLOTS_PER_PAGE, len(world.slots) - first) * size_of(EntitySlot)
+        stamp = world.page_stamps[first // SLOTS_PER_PAGE % len(world.page_stamps)]
+        ledger.slots.refresh(ledger.store, data, size, Packing.EXACT, stamp)
+    for segment in heap.segments:
+        for offset in range(0, segment.used, PAGE_SIZE):
+            stamp = greatest(heap.stamps[segment.first_page + offset // PAGE_SIZE], heap.moved)
+            size = least(PAGE_SIZE, segment.used - offset)
+            ledger.pages.refresh(ledger.store, segment.start + offset, size, Packing.MIXED, stamp)
+    world.clock += 1
+    ledger.reviewed = world.clock
+    ledger.columns.close(world.clock)
+    ledger.slots.close(world.clock)
+    ledger.pages.close(world.clock)
+    return ledger
+
+
+def _stamp_slots(world: WorldState, table: Table) -> None:
+    """Stamp the pages that hold a table's slots, or all of them if that is quicker."""
+    if table.count * 4 < len(world.slots):
+        for row in range(table.count):
+            world.stamp_slot(table.handles[row])
+    else:
+        for first in range(0, len(world.slots), SLOTS_PER_PAGE):
+            world.stamp_slot(first)
+
+
+def _review_table(ledger: Ledger, world: WorldState, table: Table, moved: int) -> None:
+    shelf, store = ledger.columns, ledger.store
+    shelf.refresh(store, table.handles.cast(uint8), table.count * 8, Packing.EXACT, table.stamp)
+    for number in table.components:
+        leaves, block = world.game.components[number].leaves, table.blocks[number].data
+        for field in ledger.plans.fields_of(number):
+            for index in range(field.first_leaf, field.end_leaf):
+                leaf = leaves[index]
+                stamp = greatest(world.stamp_of(table, number, leaf), moved if leaf.cells else 0)
+                packing = Packing.MIXED
+                if field.role == Role.COLUMNS:
+                    packing = packing_of(leaf.info) if leaf.info else Packing.EXACT
+                data, size = column(block, table, leaf), table.count * leaf.size
+                shelf.refresh(store, data, size, packing, stamp)

@@ -1,0 +1,1 @@
+"""A world's data: tables of entities, their handles, and the queue of changes to them."""

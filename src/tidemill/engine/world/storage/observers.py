@@ -1,0 +1,34 @@
+"""Where tools attach to a running game: witnesses of its turns, and the profiler's laps."""
+
+from enum import IntEnum
+
+from tidemill.engine.core.primitives.marks import record
+from tidemill.engine.core.primitives.numbers import uint64
+from tidemill.engine.core.primitives.raw import Bytes, Code
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.engine.world.storage.world_state import WorldState
+
+
+@record
+class Witness:
+    """Is told of each turn that is final. Its functions take `state` first, and may be null."""
+
+    state: Bytes
+    # This machine runs the match, and is about to run a turn.
+    before_tick: Code[[Bytes, WorldState, Turn], None]
+    # A client has the server's world, and then the turns that follow, each with the hash of the
+    # match before it, or 0. Its own world may be ahead of them.
+    on_world: Code[[Bytes, WorldState], None]
+    on_confirmed: Code[[Bytes, Turn, uint64], None]
+    before_free: Code[[Bytes, WorldState], None]
+
+
+class Lap(IntEnum):
+    """What the time since the last lap went on. Systems follow, and then views."""
+
+    NOTHING = 0
+    UPKEEP = 1  # Of a tick: inputs, history and collection.
+    CHANGES = 2  # The match's queue, handlers and tasks.
+    BLENDING = 3
+    LOCAL_CHANGES = 4
+    FIRST_ROUTINE = 5

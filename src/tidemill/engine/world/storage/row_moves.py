@@ -1,0 +1,121 @@
+"""Moving rows in bulk: into tables, between them and out of them.
+
+The bookkeeping for a batch of entities is done first, and then each column is visited once. The
+outcome is that of applying the entries one at a time.
+"""
+
+from typing import TypeVar
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import int32, uint8, uint16, uint32
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, move_bytes
+from tidemill.engine.world.storage.allocation import column
+from tidemill.engine.world.storage.game_info import ComponentInfo
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.world_state import INDEX_MASK, WorldState
+
+T = TypeVar("T")
+
+BATCH = 256  # Entries, so that their items are still in the cache for the last column.
+
+
+@inline
+def admit(world: WorldState, table: Table, handle: int) -> None:
+    """Give an entity the table's next row, for which there must be room."""
+    slot = world.slots[handle & INDEX_MASK]
+    slot.table = table.number
+    slot.row = table.count
+    table.handles[table.count] = handle
+    table.count += 1
+
+
+@inline
+def vacate(world: WorldState, table: Table, row: int) -> None:
+    """Give a row to the table's last entity. `close_gaps` must follow, to move its values."""
+    table.count -= 1
+    last = table.handles[table.count]
+    table.handles[row] = last
+    world.slots[last & INDEX_MASK].row = row
+    world.vacated.append(row)
+
+
+def close_gaps(world: WorldState, table: Table, target: Table | None) -> None:
+    """Fill the vacated rows. What they held goes to the last rows of `target`, if there is one."""
+    rows = world.vacated
+    for number in table.components:
+        component, block = world.game.components[number], table.blocks[number]
+        data, previous, stride, first = Bytes(), Bytes(), 0, 0
+        if target is not None:
+            data, previous = target.blocks[number].data, target.blocks[number].previous
+            stride, first = target.capacity, target.count - rows.count
+        _shift_block(component, table, block.data, rows, data, stride, first)
+        if block.previous:
+            _shift_block(component, table, block.previous, rows, previous, stride, first)
+    rows.clear()
+    table.stamp = world.clock
+
+
+def _shift_block(
+    component: ComponentInfo,
+    table: Table,
+    block: Bytes,
+    rows: Buffer[int32],
+    target: Bytes,
+    stride: int,
+    first: int,
+) -> None:
+    last = table.count + rows.count - 1
+    for leaf in component.leaves:
+        size, values = leaf.size, column(block, table, leaf)
+        out = target + (leaf.offset * stride + first * size) if target else target
+        if size == 4:
+            _shift(values.cast(uint32), out.cast(uint32), rows.items, rows.count, last)
+        elif size == 8:
+            _shift(values.cast(int), out.cast(int), rows.items, rows.count, last)
+        elif size == 1:
+            _shift(values.cast(uint8), out.cast(uint8), rows.items, rows.count, last)
+        else:
+            for index in range(rows.count):
+                gap = values + rows[index] * size
+                if out:
+                    move_bytes(out + index * size, gap, size)
+                move_bytes(gap, values + (last - index) * size, size)
+
+
+@inline
+def _shift(values: Ptr[T], out: Ptr[T], rows: Ptr[int32], count: int, last: int) -> None:
+    for index in range(count):
+        row = rows[index]
+        if out:
+            out[index] = values[row]
+        values[row] = values[last - index]
+
+
+def scatter(
+    component: ComponentInfo, table: Table, values: Bytes, step: int, count: int, local: bool
+) -> None:
+    """Copy values that lie `step` bytes apart into the last rows, with local fields or without."""
+    block, first = table.blocks[component.number].data, table.count - count
+    for leaf in component.leaves:
+        size, source = leaf.size, values + leaf.offset
+        out = column(block, table, leaf) + first * size
+        if leaf.local and not local:
+            continue
+        if size == 4:
+            _gather(out.cast(uint32), source, step, count)
+        elif size == 8:
+            _gather(out.cast(int), source, step, count)
+        elif size == 1:
+            _gather(out.cast(uint8), source, step, count)
+        elif size == 2:
+            _gather(out.cast(uint16), source, step, count)
+        else:
+            for index in range(count):
+                move_bytes(out + index * size, source + index * step, size)
+
+
+@inline
+def _gather(out: Ptr[T], source: Bytes, step: int, count: int) -> None:
+    for index in range(count):
+        out[index] = bit_cast(Ptr[T], source + index * step)[0]

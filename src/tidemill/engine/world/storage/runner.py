@@ -1,0 +1,116 @@
+"""What the running code works on. Each thread has a `Runner` in its context."""
+
+from tidemill.engine.core.memory.buffer import Buffer, allocate_native
+from tidemill.engine.core.primitives.context import Slot, current
+from tidemill.engine.core.primitives.instructions import unlikely
+from tidemill.engine.core.primitives.marks import inline, native
+from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr, free, host_free, size_of
+from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.game_info import GameInfo, Routine
+from tidemill.engine.world.storage.observers import Witness
+from tidemill.engine.world.storage.queue import Queue
+from tidemill.engine.world.storage.table import Table
+from tidemill.engine.world.storage.turn import Turn
+from tidemill.engine.world.storage.world_state import WorldState
+
+LONGEST_RANGE = 1 << 13  # Of the rows that a routine is given at once.
+FLAGS_SIZE = LONGEST_RANGE + 64
+
+
+@native
+class Runner:
+    """One machine's view of a game, or one worker's share of a system."""
+
+    game: GameInfo
+    match: WorldState | None  # The match that is ticking, or that local code sees.
+    verified: WorldState | None  # The match as the server has confirmed it, if that differs.
+    verified_alpha: float
+    correct: Code[[WorldState], None]  # Adds the errors of predictions to what was just blended.
+    local: WorldState
+    player: int  # This machine's, or -1.
+    in_match: bool  # Match code is running.
+    in_editor: bool
+    frame_dt: float
+
+    queue: Queue  # Where changes to the match are recorded.
+    defers_handles: bool  # On a worker, spawns get their handles when queues are merged.
+    singletons: Table  # The match's, or a local handler's copies of them.
+    routine: Routine | None
+    handled: int  # How many handlers have run in this tick.
+    entity: int  # The running entity. Only code that needs it sets it.
+    entity_is_local: bool
+    failed_entity: int
+    failed_tick: int  # Of the match code that last began, or -1 if local code has run since.
+    event: Bytes
+    input: Bytes  # Of the running entity's owner.
+    last_input: Bytes
+    verified_table: Table  # Where the running entity is in the verified world.
+    verified_row: int
+    sender: int  # The player whose command is running, or -1.
+    flags: Ptr[bool]  # A flag for each row of the running range, then room to list those set.
+    copies: Ptr[Bytes]  # By component: the running entity's working copy, where `set` can reach it.
+
+    orders: Orders  # The commands that local code has sent, and no tick has run.
+    sent_in_frame: int  # How many it has sent since a session last settled.
+    announced: Queue  # The engine's own local events, which go first in the frame's drain.
+    local_fields: Queue  # Kept while a match goes back.
+    listening: Bytes  # The `Listening` of `local_handlers.py`.
+    crew: Bytes  # The `Crew` of `parallel_systems.py`.
+    witnesses: Buffer[Witness]
+    profiler: Code[[int], None]
+
+
+@inline
+def runner() -> Runner:
+    """Return this thread's runner."""
+    return current(Runner, Slot.WORLD)
+
+
+@inline
+def lap(me: Runner, part: int) -> None:
+    """Tell the profiler, if it is on, which `Lap` has just ended."""
+    if unlikely(bool(me.profiler)):
+        me.profiler(part)
+
+
+def add_witness(state: Bytes) -> Witness:
+    """Return a new witness, to be given its functions at once."""
+    witnesses = runner().witnesses
+    witnesses.resize(len(witnesses) + 1)
+    witnesses[len(witnesses) - 1].state = state
+    return witnesses[len(witnesses) - 1]
+
+
+def remove_witness(state: Bytes) -> None:
+    witnesses, kept = runner().witnesses, 0
+    for index in range(len(witnesses)):
+        if witnesses[index].state != state:
+            witnesses[kept] = witnesses[index]
+            kept += 1
+    witnesses.count = kept
+
+
+@inline
+def witness_tick(world: WorldState, turn: Turn) -> None:
+    """Show a turn that is about to run, and will not be taken back."""
+    for witness in runner().witnesses:
+        if witness.before_tick:
+            witness.before_tick(witness.state, world, turn)
+
+
+def new_runner(game: GameInfo) -> Runner:
+    """Make a runner with the parts that every thread has."""
+    me = Runner()
+    me.game = game
+    me.player = me.sender = -1
+    me.flags = allocate_native(FLAGS_SIZE + 2 * LONGEST_RANGE).cast(bool)
+    me.copies = allocate_native(game.components.count * size_of(Bytes)).cast(Bytes)
+    return me
+
+
+def free_runner(me: Runner) -> None:
+    host_free(me.flags.cast(uint8))
+    host_free(me.copies.cast(uint8))
+    me.witnesses.release()
+    free(me)

@@ -1,0 +1,67 @@
+"""Everything from outside the match that one tick depends on."""
+
+from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.marks import native, record
+from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.raw import Bytes, copy_bytes, free
+from tidemill.engine.world.storage.commands import Commands
+from tidemill.engine.world.storage.game_info import INPUT, GameInfo
+
+
+@record
+class Given:
+    """A player's input for the tick. One who gives none keeps the last."""
+
+    player: int32
+    guessed: bool  # So a change raises no `down` or `up`.
+    start: int
+
+
+@record
+class Presence:
+    player: int32
+    joined: bool
+
+
+@native
+class Turn:
+    """The same world and turn always give the same next world."""
+
+    host: int  # The player whose input is also the server's, or -1.
+    inputs: Buffer[Given]
+    data: Buffer[uint8]
+    presence: Buffer[Presence]
+    commands: Commands
+
+    def __init__(self) -> None:
+        self.commands = Commands()
+
+    def add_input(self, game: GameInfo, player: int, value: Bytes, guessed: bool) -> None:
+        """Give an input's plain bytes. The tick repairs them."""
+        size = game.components[INPUT].size
+        given = self.inputs.extend(1)[0]
+        given.player = player
+        given.guessed = guessed
+        given.start = self.data.count
+        copy_bytes(self.data.extend((size + 7) & ~7), value, size)
+
+    def add_presence(self, player: int, joined: bool) -> None:
+        """Say that a player joins or leaves."""
+        change = self.presence.extend(1)[0]
+        change.player = player
+        change.joined = joined
+
+    def clear(self) -> None:
+        """Forget all but the host."""
+        self.inputs.clear()
+        self.data.clear()
+        self.presence.clear()
+        self.commands.clear()
+
+    def release(self) -> None:
+        """Free the turn itself."""
+        self.inputs.release()
+        self.data.release()
+        self.presence.release()
+        self.commands.release()
+        free(self)

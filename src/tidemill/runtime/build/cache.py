@@ -1,0 +1,134 @@
+"""Compiled code on disk, under a hash of everything that went into it.
+
+An entry is written whole or not at all and carries a checksum, so processes can share the folder
+and a damaged entry is only a miss. Where nothing can be written, everything is just rebuilt.
+"""
+
+import os
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+
+from tidemill._home import PACKAGE
+from tidemill.compiler.codegen.llvm.target import Target, llvm, optimisation_level
+from tidemill.runtime.atomic_write import remove_leftovers, write_atomically
+
+PREBUILT = os.path.join(PACKAGE, "prebuilt")
+MOST_BYTES = 512 << 20
+_ENTRY = re.compile(r"[0-9a-f]{32}")
+_OLD_TEMPORARY = re.compile(r"[0-9a-f]{32}\.[0-9a-f]{8}")  # As 0.1.0 named them.
+_IMPORT = re.compile(rb"from (tidemill\.engine[\w.]*) import (\([^)]*\)|.*)")
+
+
+@cache
+def _default_folder() -> str:
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("tidemill")
+
+
+def folder() -> str:
+    return os.environ.get("TIDEMILL_CACHE") or _default_folder()
+
+
+def digest(*parts: object) -> str:
+    """Hash bytes, and the `repr` of anything else."""
+    hasher = blake2b(digest_size=16)
+    for part in parts:
+        data = part if isinstance(part, bytes) else repr(part).encode()
+        hasher.update(len(data).to_bytes(8, "little") + data)
+    return hasher.hexdigest()
+
+
+def entries(key: str) -> Iterator[bytes]:
+    """Give what the package came with under a key, and then what the user's cache has."""
+    for place in (PREBUILT, folder()):
+        whole = _read(os.path.join(place, key))
+        if whole and whole[:4] == _checksum(whole[4:]):
+            yield whole[4:]
+
+
+def fetch(key: str) -> bytes | None:
+    return next(entries(key), None)
+
+
+def store(key: str, data: bytes) -> None:
+    with suppress(OSError):
+        os.makedirs(folder(), mode=0o700, exist_ok=True)
+        write_atomically(os.path.join(folder(), key), _checksum(data) + data, durable=False)
+        if data and _checksum(data)[0] < 4:  # About one store in 64.
+            prune()
+
+
+def prune(most_bytes: int = MOST_BYTES) -> None:
+    """Remove the oldest entries until the rest fit. Files that are not ours are left alone."""
+    remove_leftovers(folder(), _OLD_TEMPORARY)
+    with suppress(OSError), os.scandir(folder()) as found:
+        ours = [(each.stat(), each.path) for each in found if _ENTRY.fullmatch(each.name)]
+        for status, path in sorted(ours, key=lambda pair: -pair[0].st_mtime):
+            most_bytes -= status.st_size
+            if most_bytes < 0:
+                os.remove(path)
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, 1).to_bytes(4, "little")
+
+
+def _read(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError:
+        return b""
+
+
+@cache
+def _tree_digest(*names: str) -> str:
+    paths = [
+        os.path.join(root, file)
+        for name in names
+        for root, _, files in os.walk(os.path.join(PACKAGE, "compiler", name))
+        for file in files
+        if file.endswith(".py")
+    ]
+    return digest(*map(_read, sorted(paths)))
+
+
+def compiler_digest(target: Target, whole: bool = True) -> str:
+    """Name the compiler and its settings. The engine is built by less than the `whole` of it."""
+    parts = ("",) if whole else ("syntax", "typed", "frontend/python", "check", "codegen/llvm")
+    settings = optimisation_level(), os.environ.get("TIDEMILL_CHECKED") == "1"
+    return digest(_tree_digest(*parts), llvm().llvm_version_info, target, settings)
+
+
+@cache
+def _module_source(module: str) -> bytes:
+    return _read(os.path.join(PACKAGE, *module.split(".")[1:]) + ".py")
+
+
+@cache
+def _module_digest(module: str) -> str:
+    return digest(module, _module_source(module))
+
+
+def sources_digest(modules: Iterable[str]) -> str:
+    """Hash the text of some engine modules."""
+    return digest(*map(_module_digest, modules))
+
+
+def with_imports(modules: Iterable[str]) -> list[str]:
+    """Add what some engine modules import, since constants come from there unseen."""
+    found = set(modules)
+    pending = list(found)
+    while pending:
+        for package, names in _IMPORT.findall(_module_source(pending.pop())):
+            inner = (f"{package.decode()}.{name.decode()}" for name in re.findall(rb"\w+", names))
+            candidates = [package.decode()] if _module_source(package.decode()) else inner
+            fresh = {name for name in candidates if _module_source(name)} - found
+            found |= fresh
+            pending += fresh
+    return sorted(found)

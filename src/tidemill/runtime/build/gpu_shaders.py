@@ -1,0 +1,108 @@
+"""What any WebGPU host needs to issue a plan: the engine's shaders, and its states by name."""
+
+from collections.abc import Sequence
+from functools import cache as remembered
+from typing import Any, NamedTuple
+
+from tidemill.compiler.codegen.llvm.target import WEB
+from tidemill.compiler.objects import Shader
+from tidemill.engine.draw.gpu.draw_calls import Mixing
+from tidemill.engine.draw.list.modes import Cull, Depth, Format, StencilOp, StencilTest
+from tidemill.engine.draw.list.quads import Work
+from tidemill.runtime.build import cache
+from tidemill.runtime.build.manifest import engine_digest
+
+DEPTH_FORMAT = "depth24plus-stencil8"
+DEPTH_ONLY = "depth24plus"  # That, without its stencil.
+FORMATS = {Format.RGBA8: "rgba8unorm", Format.RGBA16F: "rgba16float"}
+_OVER, _SUM = ("one", "one-minus-src-alpha"), ("one", "one")
+# The source's and the destination's factors, for colour and then for alpha.
+BLENDS = {
+    Mixing.ALPHA: (_OVER, _OVER),
+    Mixing.ADD: (_SUM, _OVER),
+    Mixing.MULTIPLY: (("dst", "one-minus-src-alpha"), ("zero", "one")),
+    Mixing.OVERWRITE: (("one", "zero"),) * 2,
+    Mixing.ERASE: (("zero", "one-minus-src-alpha"),) * 2,
+    Mixing.SUM: (_SUM, _SUM),
+    Mixing.KEEP: (("zero", "one"),) * 2,
+}
+STENCIL_TESTS = {test: test.name.lower().replace("_", "-") for test in StencilTest}
+STENCIL_OPS = {op: op.name.lower() for op in StencilOp} | {
+    StencilOp.INCREMENT: "increment-clamp",
+    StencilOp.DECREMENT: "decrement-clamp",
+}
+# The test, and whether depth is written.
+DEPTHS = {
+    Depth.READ_WRITE: ("less-equal", True),
+    Depth.READ: ("less-equal", False),
+    Depth.NONE: ("always", False),
+}
+CULLS = {cull: cull.name.lower() for cull in Cull}
+
+
+def states() -> dict[str, Any]:
+    """Return the tables above as lists, by each enum's numbers, for a host that takes JSON."""
+    tables: dict[str, dict[Any, Any]] = {
+        "formats": FORMATS,
+        "blends": BLENDS,
+        "stencilTests": STENCIL_TESTS,
+        "stencilOps": STENCIL_OPS,
+        "depths": DEPTHS,
+        "culls": CULLS,
+    }
+    return {name: [table[key] for key in sorted(table)] for name, table in tables.items()}
+
+
+@remembered
+def engine_shader(module: str) -> str:
+    """Return the WGSL of `quads` or `copies`."""
+    key = cache.digest(module, cache.compiler_digest(WEB), engine_digest())
+    if data := cache.fetch(key):
+        return data.decode()
+    from tidemill.compiler import shaders
+
+    code = shaders.engine_shader(module)
+    cache.store(key, code.encode())
+    return code
+
+
+class Recipe(NamedTuple):
+    """All that a pipeline is made from. The states are named as a `DrawSetup`'s are."""
+
+    code: str
+    format: str  # Of the target.
+    work: int
+    mixing: int = Mixing.ALPHA
+    stencil_test: int = StencilTest.ALWAYS
+    stencil_op: int = StencilOp.KEEP
+    depth: int = Depth.NONE
+    cull: int = Cull.NONE
+
+    @classmethod
+    def copying(cls, format: str) -> "Recipe":
+        """Describe the pipeline that copies a texture over a viewport."""
+        return cls(engine_shader("copies"), format, Work.COPY)
+
+    @classmethod
+    def of(cls, setup: Any, code: str, format: str) -> "Recipe":
+        return cls(code, format, *(getattr(setup, state) for state in cls._fields[2:]))
+
+
+def likely_recipes(shaders: Sequence[Shader]) -> list[Recipe]:
+    """List the pipelines that a game will probably draw with, the likeliest first."""
+    plain, wide = FORMATS.values()
+    quads = Recipe(engine_shader("quads"), plain, Work.QUADS)
+    clearing = quads._replace(
+        work=Work.CLEAR, mixing=Mixing.OVERWRITE, stencil_op=StencilOp.REPLACE
+    )
+    solid = [
+        Recipe(shader.code, plain, Work.MESH, depth=Depth.READ_WRITE, cull=Cull.BACK)
+        for shader in shaders
+        if shader.is_solid
+    ]
+    flat = [Recipe(shader.code, plain, Work.MESH) for shader in shaders if not shader.is_solid]
+    blits = [recipe._replace(mixing=Mixing.OVERWRITE) for recipe in flat]
+    likely = [clearing, quads, *solid, *flat, *blits, quads._replace(mixing=Mixing.ADD)]
+    # Only a frag can make use of the range of a float target.
+    in_floats = [recipe._replace(format=wide) for recipe in likely if shaders]
+    return [*likely, Recipe.copying(plain), quads._replace(mixing=Mixing.MULTIPLY), *in_floats]

@@ -1,0 +1,277 @@
+"""Finding a game's files, and importing a Python game apart from every other."""
+
+import ast
+import importlib.machinery
+import importlib.util
+import linecache
+import os
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from types import CodeType, ModuleType
+from typing import Any
+
+from tidemill._home import EXAMPLES, is_tidemills
+from tidemill.compiler.frontend.python.capture import text_of
+from tidemill.compiler.frontend.python.libraries import is_installed
+from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, did_you_mean
+from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
+from tidemill.compiler.syntax.source import Source, Span
+from tidemill.engine.world.api.declare import REGISTER, Declared
+from tidemill.runtime.build.float_mode import in_standard_mode
+
+SOURCE_SUFFIXES = (".py", ".tide", ".tprefab")
+
+
+@dataclass
+class Sources:
+    """A game before it is compiled. A Tide game has no modules."""
+
+    folder: str
+    files: list[str]  # The main one first, or for Tide in default order.
+    modules: list[ModuleType] = field(default_factory=list)
+    declared: list[Declared] = field(default_factory=list)
+    prefabs: list[str] = field(default_factory=list)  # A Tide game's. See `Request.prefabs`.
+
+    @property
+    def names_prefabs(self) -> bool:
+        return any(entry.kind == "prefab" for entry in self.declared)
+
+
+@in_standard_mode
+def find_sources(source: "str | os.PathLike[str] | ModuleType") -> Sources:
+    """Find a Tide game's files, or import a Python game. Any problem is a `CompileError`."""
+    if isinstance(source, ModuleType):
+        return _gathered(source)
+    path = folder = os.path.abspath(source)
+    if os.path.isdir(folder):
+        path = os.path.join(folder, "main.py")
+        if not os.path.isfile(path):
+            if files := tide_files(folder):
+                return Sources(folder, files, prefabs=prefab_files(folder))
+            raise _refusal(folder, "this folder has no main.py and no .tide files", "name a game")
+    elif not os.path.isfile(path):
+        parent, name = os.path.split(path)
+        nearby = os.listdir(parent) if os.path.isdir(parent) else []
+        raise _refusal(path, "there is no such file", did_you_mean(name, nearby, "check the path"))
+    if path.lower().endswith(".tide"):
+        folder = os.path.dirname(path)
+        return Sources(folder, [path], prefabs=prefab_files(folder, deep=False))
+    if not path.lower().endswith(".py"):
+        raise _refusal(path, "this is not a game", "name a .py file, a .tide file or a folder")
+    return _imported(path)
+
+
+def _refusal(path: str, message: str, fix: str) -> CompileError:
+    return CompileError([Diagnostic(Span(Source(path, ""), 1, 0, 1, 0), message, fix)])
+
+
+def tide_files(folder: str) -> list[str]:
+    """List a folder's Tide files, in default order."""
+    return _files_under(folder, ".tide")
+
+
+def _files_under(folder: str, suffix: str, deep: bool = True) -> list[str]:
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if deep and not name.startswith(".")]
+        found += [os.path.join(parent, name) for name in names if name.lower().endswith(suffix)]
+    return sorted(found, key=lambda path: os.fsencode(path.replace(os.sep, "/")))
+
+
+def prefab_files(folder: str, deep: bool = True) -> list[str]:
+    """List the prefab files under a folder, or else only those in it."""
+    return _files_under(folder, ".tprefab", deep)
+
+
+def _is_a_games(path: object) -> bool:
+    """Say whether a file could be a game's own, as opposed to a library's or the engine's."""
+    if not isinstance(path, str) or not path.endswith(".py") or is_tidemills(path):
+        return False
+    if path.startswith(EXAMPLES):
+        return True
+    return f"{os.sep}site-packages{os.sep}" not in path and not path.startswith(_standard_library())
+
+
+def _standard_library() -> str:
+    return os.path.dirname(os.__file__) + os.sep
+
+
+class _FreshLoader(importlib.machinery.SourceFileLoader):
+    """Skips bytecode, which can miss a quick edit, and keeps the text for the compiler."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        if os.path.getsize(self.path) > LARGEST_FILE:
+            raise _refusal(self.path, *TOO_LARGE)
+        data = self.get_data(self.path)
+        try:
+            code: CodeType = compile(data, self.path, "exec", dont_inherit=True)
+        except (RecursionError, MemoryError):  # CPython's parser gives either, with no line.
+            fix = "split its longest expression or chain of `elif`"
+            raise _refusal(self.path, "this file nests too deeply for Python", fix) from None
+        lines = [f"{line}\n" for line in importlib.util.decode_source(data).split("\n")]
+        linecache.cache[self.path] = (len(data), None, lines, self.path)
+        return code
+
+
+class _FreshFinder:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if name.partition(".")[0] in (*sys.builtin_module_names, "tidemill"):
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path, target)
+        if spec and spec.origin and _is_a_games(spec.origin):
+            spec.loader = _FreshLoader(name, spec.origin)
+            return spec
+        return None
+
+
+def _is_under(module: ModuleType, folder: str) -> bool:
+    values = getattr(module, "__dict__", {})
+    if path := values.get("__file__"):
+        return _is_a_games(path) and path.startswith(os.path.join(folder, ""))
+    return any(os.path.dirname(each) == folder for each in values.get("__path__", ()))
+
+
+@contextmanager
+def _apart(folder: str) -> Iterator[None]:
+    """Import a folder's modules afresh meanwhile, and forget them afterwards."""
+
+    def take_out() -> dict[str, ModuleType]:
+        names = [
+            n for n, m in list(sys.modules.items()) if n != "__main__" and _is_under(m, folder)
+        ]
+        return {name: sys.modules.pop(name) for name in names}
+
+    hidden, finder = take_out(), _FreshFinder()
+    sys.path.insert(0, folder)
+    sys.path_importer_cache.pop(folder, None)
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+        sys.path.remove(folder)
+        take_out()
+        sys.modules.update(hidden)
+
+
+@contextmanager
+def installed(modules: Sequence[ModuleType]) -> Iterator[None]:
+    """Put a game's modules in `sys.modules` meanwhile, for what looks its classes up there."""
+    before = {module.__name__: sys.modules.get(module.__name__) for module in modules}
+    sys.modules.update({module.__name__: module for module in modules})
+    try:
+        yield
+    finally:
+        for name, module in before.items():
+            sys.modules.pop(name, None)
+            sys.modules.update({name: module} if module else {})
+
+
+def _imported(path: str) -> Sources:
+    folder, name = os.path.dirname(path), os.path.splitext(os.path.basename(path))[0]
+    with _apart(folder):
+        if name in sys.modules or name in sys.stdlib_module_names or not name.isidentifier():
+            name = "__game__"
+        loader = _FreshLoader(name, path)
+        spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+        assert spec
+        module = importlib.util.module_from_spec(spec)
+        with installed([module]):
+            try:
+                loader.exec_module(module)
+            except CompileError:
+                raise
+            except Exception as error:
+                raise CompileError([_import_problem(error, path)]) from None
+            return _gathered(module)
+
+
+def _import_problem(error: Exception, main: str) -> Diagnostic:
+    """Blame what the top level raised on the innermost line that is the game's."""
+    message, fix = f"{type(error).__name__}: {error}", ""
+    place = (main, 1, 0, 0)
+    frames = traceback.extract_tb(error.__traceback__)
+    for frame in frames:
+        if frame.filename == main or _is_a_games(frame.filename):
+            start = frame.colno or 0
+            end = frame.end_colno if frame.end_lineno == frame.lineno else None
+            place = (frame.filename, frame.lineno or 1, start, end or start)
+    if isinstance(error, SyntaxError) and error.filename and error.lineno:
+        message, start = error.msg, max((error.offset or 1) - 1, 0)
+        place = (error.filename, error.lineno, start, max((error.end_offset or 0) - 1, start))
+    elif isinstance(error, ImportError) and error.name == "tidemill":
+        import tidemill
+
+        missing = str(error).split("'")[1]
+        message, fix = f"`tidemill` has no `{missing}`", did_you_mean(missing, dir(tidemill))
+    elif isinstance(error, ModuleNotFoundError):
+        message, fix = f"there is no module `{error.name}`", "install it, or put it beside the game"
+    elif isinstance(error, NameError) and error.name:
+        message, fix = f"`{error.name}` is not defined", "import it, or define it above this line"
+    elif type(error).__name__ == "AssetError":
+        message = str(error)
+    path, line, start, end = place
+    return Diagnostic(Span(Source(path, read_text(path)), line, start, line, end), message, fix)
+
+
+def read_text(path: str) -> str:
+    """Return a source file's text, or none if it cannot be read."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read()
+    except OSError:
+        return ""
+
+
+def _imports_of(module: ModuleType) -> Iterator[str]:
+    """List the modules that a module's top level may have imported, or taken something from."""
+    for value in vars(module).values():
+        name = value.__name__ if isinstance(value, ModuleType) else _home_of(value)
+        yield from [name] if isinstance(name, str) else []
+    text = text_of(getattr(module, "__file__", None) or "")
+    pending: list[Any] = ast.parse(text).body if "import" in text else []
+    for node in pending:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            relative = "." * node.level + (node.module or "")
+            name = importlib.util.resolve_name(relative, module.__package__ or "__main__")
+            yield from (name, *(f"{name}.{alias.name}" for alias in node.names))
+        elif isinstance(node, ast.If | ast.Try | ast.With):
+            pending += [*node.body, *getattr(node, "orelse", ())]
+
+
+def _home_of(value: object) -> object:
+    return getattr(value, "__module__", None) if callable(value) else type(value).__module__
+
+
+def _gathered(main: ModuleType) -> Sources:
+    """Find the game's own modules, and any library's that declare something."""
+    modules = [main]
+    for module in modules:
+        for name in _imports_of(module):
+            found = sys.modules.get(name)
+            if found is not None and found not in modules and name != "__main__":
+                is_own = _is_a_games(vars(found).get("__file__")) and not is_installed(name)
+                if is_own or REGISTER in vars(found):
+                    modules.append(found)
+    files = [os.path.abspath(path) for m in modules if (path := vars(m).get("__file__"))]
+    declared = sorted(entry for module in modules for entry in _current(module))
+    has_file = vars(main).get("__file__")
+    return Sources(os.path.dirname(files[0]) if has_file else os.getcwd(), files, modules, declared)
+
+
+def _current(module: ModuleType) -> list[Declared]:
+    """Leave out what a reload, or running a notebook's cell again, has replaced."""
+    newest: dict[object, Declared] = {}
+    for entry in vars(module).get(REGISTER, ()):
+        name = getattr(entry.target, "__qualname__", None) or tuple(entry.options)
+        name = (entry.target,) if entry.kind == "prefab" else name
+        line = entry.line if vars(module).get("__file__") else 0
+        newest[entry.order if "<locals>" in name else (entry.kind, name, line)] = entry
+    return list(newest.values())

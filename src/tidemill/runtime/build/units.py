@@ -1,0 +1,50 @@
+"""The engine's objects: one for each module, built on first use and then cached."""
+
+from collections.abc import Iterable
+from functools import cache as remembered
+
+from tidemill.compiler.codegen.llvm.target import Target
+from tidemill.compiler.objects import Built
+from tidemill.runtime.build import cache
+from tidemill.runtime.build.float_mode import in_standard_mode
+
+
+class EngineError(Exception):
+    """The engine's own code did not compile."""
+
+
+@remembered
+@in_standard_mode
+def unit(module: str, target: Target) -> Built:
+    """One entry lists the modules that the last build read, and their text keys the object."""
+    listing = cache.digest(
+        cache.compiler_digest(target, whole=False), cache.sources_digest([module])
+    )
+    for read in cache.entries(listing):
+        if data := cache.fetch(cache.digest(listing, cache.sources_digest(read.decode().split()))):
+            return Built.from_bytes(data)
+    from tidemill.compiler.build import build_unit
+
+    built = build_unit(module, target)
+    built.read = cache.with_imports(built.read)
+    cache.store(cache.digest(listing, cache.sources_digest(built.read)), built.to_bytes())
+    cache.store(listing, " ".join(built.read).encode())
+    return built
+
+
+def units_for(objects: Iterable[Built], modules: Iterable[str], target: Target) -> dict[str, Built]:
+    """Return the objects of some engine modules, and of all that they and `objects` need."""
+    found: dict[str, Built] = {}
+    pending: list[tuple[str, list[str]]] = [(module, []) for module in modules]
+    pending += [need for built in objects for need in built.needs.items()]
+    while pending:
+        module, symbols = pending.pop()
+        if module not in found:
+            found[module] = unit(module, target)
+            pending += found[module].needs.items()
+        refused = found[module].refused
+        if reasons := [refused[symbol] for symbol in symbols if symbol in refused]:
+            raise EngineError(
+                "\n".join(dict.fromkeys([*reasons, refused.get("<declarations>", "")]))
+            )
+    return found

@@ -1,0 +1,1 @@
+"""The profiler, and the panels that show what frames cost."""

@@ -1,0 +1,72 @@
+"""What a machine leaves to the machine of the game's next build."""
+
+import ctypes
+from typing import NamedTuple
+
+from tidemill.engine.reload import reload_state
+from tidemill.runtime.frames.interfaces import TargetHolder
+from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.native.library import Failure, Thread
+from tidemill.runtime.native.mirror import mirror
+
+
+class CannotCarry(Exception):
+    """The new build has to start from scratch. The text says why."""
+
+
+class Losses(NamedTuple):
+    fields: int
+    entities: int
+    tasks: int
+    values: list[str]  # A line for each that was not kept.
+
+    def __str__(self) -> str:
+        counts = [
+            f"{self.fields} field{'s' * (self.fields != 1)} reset",
+            f"{self.entities} entit{'y' if self.entities == 1 else 'ies'} dropped",
+            f"{self.tasks} waiting task{'s' * (self.tasks != 1)} dropped",
+        ]
+        return ", ".join(counts if self.tasks else counts[:2])
+
+
+class Keepsake:
+    """A machine's worlds and devices between two frames. It outlives the machine and its game."""
+
+    def __init__(self, machine: Machine, has_session: bool) -> None:
+        self._max_players = machine.game.settings["max_players"]
+        self.address = machine.thread.call(reload_state.keep_machine)
+        holder = machine.renderer
+        self._targets = holder.keep_targets() if isinstance(holder, TargetHolder) else {}
+        if has_session:
+            from tidemill.engine.reload import sessions
+
+            machine.thread.call(sessions.keep_session, self.address)
+        else:
+            machine.thread.call(reload_state.keep_solo, self.address)
+
+    def restore(self, machine: Machine) -> Losses:
+        """Fill a machine that has not launched. After `CannotCarry` it may only be closed."""
+        if machine.game.settings["max_players"] != self._max_players:
+            raise CannotCarry("`max_players` changed")
+        try:
+            machine.thread.call(reload_state.restore_machine, self.address)
+        except Failure as failure:
+            raise CannotCarry(failure.message or failure.kind) from None
+        losses = mirror(reload_state.Keepsake).from_address(self.address).losses
+        lines = losses.report.lines
+        text = ctypes.string_at(lines.items, lines.count).decode() if lines.count else ""
+        values = list(dict.fromkeys(text.splitlines()))
+        return Losses(losses.report.resets, losses.entities, losses.report.tasks, values)
+
+    def restore_targets(self, machine: Machine) -> None:
+        """Hand what the old renderer had drawn to that of a restored machine, once it has one."""
+        if isinstance(machine.renderer, TargetHolder):
+            machine.renderer.take_targets(self._targets)
+
+    def resume_alone(self, machine: Machine) -> None:
+        """Launch a machine that `restore` has filled, with no session."""
+        machine.thread.call(reload_state.resume_solo, self.address)
+
+    def free(self, thread: Thread) -> None:
+        """Give its memory back, through any game's thread."""
+        thread.call(reload_state.free_keepsake, self.address)

@@ -1,0 +1,1 @@
+"""`Game`, `Match` and `Replay`: a loaded game, as plain Python steps and reads it."""

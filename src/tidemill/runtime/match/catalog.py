@@ -1,0 +1,130 @@
+"""A built game's components, singletons and events, by name."""
+
+import ctypes
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from tidemill.compiler.syntax.diagnostics import did_you_mean
+from tidemill.engine.world.host import stepping
+from tidemill.engine.world.storage.game_info import (
+    INPUT,
+    LAST_INPUT,
+    ComponentInfo,
+    EventInfo,
+    GameInfo,
+    PrefabInfo,
+)
+from tidemill.runtime.native.library import Thread
+from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.native.reading import Classes
+from tidemill.runtime.native.type_info import ENGINE_PREFIX, Shape, natives_of
+
+Named = type | str
+
+
+class Entry(NamedTuple):
+    role: str  # "component", "singleton", "event" or "command".
+    number: int
+    shape: Shape
+    local: bool
+    scene: bool = False
+
+
+class Catalog:
+    """`catalog["Coin"]` is a type's class. One is made for each type of a Tide game."""
+
+    def __init__(self, info: int, modules: Sequence[ModuleType]) -> None:
+        game = mirror(GameInfo).from_address(info)
+        components = natives_of(game.components, ComponentInfo)
+        self.live = Classes(modules)
+        self._modules = modules
+        self._imported: dict[type, Classes] = {}
+        self.seat = Shape(components[INPUT].info)
+        self.entries: list[Entry] = []
+        for each in components[:INPUT] + components[LAST_INPUT + 1 :]:
+            role = "singleton" if each.singleton else "component"
+            shape = Shape(each.info)
+            self.entries.append(Entry(role, each.number, shape, each.local, each.scene))
+        for each in natives_of(game.events, EventInfo):
+            role = "command" if each.command else "event"
+            self.entries.append(Entry(role, each.number, Shape(each.info), each.local))
+        prefabs = natives_of(game.prefabs, PrefabInfo)
+        self._prefabs = [ctypes.string_at(each.name).decode() for each in prefabs]
+        self._bundles: dict[tuple[int, ...], tuple[int, list[int], int]] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        import tidemill
+
+        shapes = [self.seat.members[0].shape, *(entry.shape for entry in self.entries)]
+        shapes.sort(key=lambda shape: shape.is_engines)
+        if shape := next((each for each in shapes if each.name == name), None):
+            return self.live.of(shape)
+        return self.live.known.get(name) or getattr(tidemill, name)
+
+    def classes_like(self, kind: Named) -> Classes:
+        """Return the classes to answer in, for a caller who named a type this way.
+
+        A game that is loaded by its path is imported apart, so a test that also imports it has
+        classes of its own, and it would find the game's unequal to them.
+        """
+        if isinstance(kind, str) or kind.__module__.startswith(ENGINE_PREFIX):
+            return self.live
+        if self.live.known.get(kind.__name__, kind) is kind:
+            return self.live
+        if kind not in self._imported:
+            self._imported[kind] = Classes([_as_imported(module) for module in self._modules])
+        return self._imported[kind]
+
+    def find(self, kind: Named, *roles: str, local: bool = False) -> Entry:
+        """Find a type by its class or its name, and check that it has one of some roles."""
+        name = kind if isinstance(kind, str) else getattr(kind, "__name__", repr(kind))
+        found = [entry for entry in self.entries if entry.shape.name == name]
+        if not found:
+            fix = did_you_mean(name, (entry.shape.name for entry in self.entries), "check its name")
+            raise KeyError(f"the game has no {roles[0]} `{name}`: {fix}")
+        if len(found) > 1:  # A bare name means the game's own type before the engine's.
+            is_engines = isinstance(kind, type) and kind.__module__.startswith(ENGINE_PREFIX)
+            found = [entry for entry in found if entry.shape.is_engines == is_engines]
+        if len(found) != 1:
+            raise KeyError(f"the game has several types called `{name}`; rename one")
+        if found[0].role not in roles or found[0].local != local:
+            actual, wanted = (
+                ("local " * found[0].local + found[0].role),
+                "local " * local + roles[0],
+            )
+            raise TypeError(f"`{name}` is a {actual}, not a {wanted}")
+        return found[0]
+
+    def prefab(self, name: str) -> int:
+        """Return the number of a prefab of the match. Its namespace may be left out."""
+        found = [name] if name in self._prefabs else []
+        found = found or [full for full in self._prefabs if full.endswith(f".{name}")]
+        if len(found) != 1:
+            fix = did_you_mean(name, found or self._prefabs, "check its name")
+            raise KeyError(f"the match has no one prefab `{name}`: {fix}")
+        return self._prefabs.index(found[0])
+
+    def bundle(self, thread: Thread, entries: Sequence[Entry]) -> tuple[int, list[int], int]:
+        """Return the number of a bundle of components, each one's offset, and its size."""
+        key = tuple(entry.number for entry in entries)
+        if len(set(key)) < len(key):
+            raise ValueError("an entity has at most one component of each type")
+        if key not in self._bundles:
+            offsets, size = [], 0
+            for entry in entries:
+                offsets.append(size)
+                size += entry.shape.size + -entry.shape.size % 8
+            numbers = [size, *(number for pair in zip(key, offsets) for number in pair)]
+            words = (ctypes.c_int32 * len(numbers))(*numbers)
+            number = thread.call(stepping.bundle_for, ctypes.addressof(words), len(numbers))
+            self._bundles[key] = number, offsets, size
+        return self._bundles[key]
+
+
+def _as_imported(module: ModuleType) -> ModuleType:
+    """Return the module that a plain `import` has made of the same file, if there is one."""
+    path = vars(module).get("__file__")
+    imported = (each for each in list(sys.modules.values()) if isinstance(each, ModuleType))
+    return next((each for each in imported if path and vars(each).get("__file__") == path), module)

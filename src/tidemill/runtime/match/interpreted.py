@@ -1,0 +1,60 @@
+"""Running a game's `@interpreted` functions, which CPython calls once a frame."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from tidemill._annotations import parameters_of
+from tidemill.compiler.frontend.python.capture import text_of
+from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
+from tidemill.compiler.syntax.source import Source, Span
+from tidemill.engine.core.primitives.marks import traits_of
+from tidemill.engine.world.api.declare import Declared
+from tidemill.runtime.match.inspection import Inspection
+from tidemill.runtime.match.match import Match, store
+from tidemill.runtime.native.threads import GameThread
+
+if TYPE_CHECKING:
+    from tidemill.runtime.match.game import Game
+
+Call = tuple[Callable[..., object], list[type]]
+
+
+def read_calls(declared: Sequence[Declared]) -> list[Call]:
+    """Return each function with the classes that it takes, or raise `CompileError`."""
+    return [(entry.target, _parameters(entry)) for entry in declared]
+
+
+def _parameters(entry: Declared) -> list[type]:
+    try:
+        annotations = inspect.get_annotations(entry.target, eval_str=True)
+    except NameError:
+        annotations = {}
+    names = list(parameters_of(inspect.unwrap(entry.target)))
+    for name in names:
+        traits = traits_of(annotations.get(name))
+        is_local_singleton = traits.get("role") == "singleton" and traits.get("local")
+        if not is_local_singleton and annotations.get(name) is not Match:
+            span = Span(Source(entry.path, text_of(entry.path)), entry.line, 0, entry.line, 0)
+            message = f"`{entry.target.__name__}` is interpreted, and cannot take `{name}`"
+            raise CompileError([Diagnostic(span, message, "take local singletons, or the `Match`")])
+    return [annotations[name] for name in names]
+
+
+def interpreter(game: "Game", thread: GameThread, calls: Sequence[Call]) -> Callable[[], None]:
+    """Return what runs the functions on a machine. One that takes the `Match` waits for one."""
+    runner = thread.runner
+
+    def run() -> None:
+        local = Inspection(game, thread, runner.local)
+        match = Inspection(game, thread, runner.match) if runner.match else None
+        for function, kinds in calls:
+            if match or Match not in kinds:
+                values = [match if kind is Match else local.singleton(kind) for kind in kinds]
+                function(*values)
+                for kind, value in zip(kinds, values):
+                    if kind is not Match and not traits_of(kind).get("read_only"):
+                        store(local, game.classes.find(kind, "singleton", local=True), 0, value)
+        game.check_constants()
+
+    return run

@@ -1,0 +1,328 @@
+"""A match that plain Python steps, reads and sets up."""
+
+import ctypes
+import io
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from tidemill.engine.world.api.entity import Entity, PlayerID
+from tidemill.engine.world.api.prefabs import Prefab
+from tidemill.engine.world.host import lifecycle, stepping
+from tidemill.engine.world.schedule import player_inputs, tick
+from tidemill.engine.world.schedule.input_layout import LARGEST_INPUT, WORST_GROWTH
+from tidemill.engine.world.storage.queue import Operation
+from tidemill.runtime.match.catalog import Entry, Named
+from tidemill.runtime.match.inspection import Inspection, handle_of, room_for
+from tidemill.runtime.native.library import Failure
+from tidemill.runtime.native.reading import MADE, Reader
+from tidemill.runtime.native.threads import GameThread
+from tidemill.runtime.native.workers import Workers, usable_cores
+from tidemill.runtime.native.writing import Writer
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from tidemill.runtime.match.game import Game
+
+LARGEST_SEED = (1 << 31) - 1
+MOST_THREADS = 256
+
+
+def _require(name: str, value: object, low: int, high: int) -> None:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:  # type: ignore[operator]
+        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
+
+
+class Snapshot:
+    """A match as it was, which any match of the same `Game` can be restored to."""
+
+    def __init__(self, match: "Match") -> None:
+        from tidemill.engine.world.state import snapshots
+
+        self.tick = match.tick
+        self.address = match.thread.call(snapshots.take_snapshot, match.world)
+        self.match = match  # Whose memory it shares, and so must keep alive.
+        self.pending = list(match._presence)
+        weakref.finalize(self, match._released.append, self.address).atexit = False
+
+
+class Match(Inspection):
+    """One match of a game, with no window and no network. Make one with `Game.match`."""
+
+    def __init__(self, game: "Game", seed: int, players: int, threads: int | None) -> None:
+        threads = min(usable_cores(), MOST_THREADS) if threads is None else threads
+        _require("seed", seed, 0, LARGEST_SEED)
+        _require("players", players, 0, game.settings["max_players"])
+        _require("threads", threads, 1, MOST_THREADS)
+        game.check_constants()
+        thread, self.closing = game.thread(), ExitStack()
+        weakref.finalize(self, self.closing.close).atexit = False
+        self._thread = thread
+        self.closing.callback(thread.close)
+        self.closing.callback(Workers(game.library, thread, threads).close)
+        super().__init__(game, thread, thread.call(lifecycle.new_match, seed))
+        self.closing.callback(thread.call, lifecycle.free_world, self.world)
+        self._released: list[int] = []  # Snapshots, which may be dropped while the game is running.
+        self.closing.callback(_free_snapshots, thread, self._released)
+        self._turn = thread.call(stepping.new_turn)
+        self.closing.callback(thread.call, stepping.free_turn, self._turn)
+        thread.runner.match, thread.runner.player = self.world, 0 if players else -1
+        self._run_ticks = thread.bind(stepping.run_ticks)
+        self._presence = [(player, True) for player in range(players)]
+        self._given = 0  # How many players may have an input that is not the default.
+        self._failure: BaseException | None = None
+        self._render: Callable[[int, int], NDArray[np.uint8]] | None = None
+        self._call(tick.start_match, self.world)
+
+    def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
+        """Run game code. If it fails, the match stays stopped until it is restored."""
+        self._check()
+        try:
+            return self.thread.call(function, *arguments)
+        except (Failure, KeyboardInterrupt) as failure:
+            self._stop(failure)
+            raise
+
+    def _check(self) -> None:
+        if self._failure:
+            raise self._failure
+        self.game.check_constants()
+
+    def _check_size(self, check: Callable[..., None], *arguments: object) -> None:
+        """Refuse what a player could not send. Nothing has run, so the match goes on."""
+        try:
+            self.thread.call(check, *arguments)
+        except Failure as failure:
+            raise OverflowError(failure.message) from None
+
+    def _stop(self, failure: BaseException) -> None:
+        self._failure = failure
+        self.thread.call(tick.abandon_tick, self.world)
+
+    def step(self, ticks: int = 1, inputs: Sequence[object] | None = None) -> None:
+        """Run ticks, with no views.
+
+        `inputs` has, for each player, an instance of the input or a dict of some of its fields.
+        It holds for all the ticks, and a player with none has the defaults.
+        """
+        if type(ticks) is not int or ticks < 1:
+            _require("ticks", ticks, 0, 1 << 62)
+            if ticks == 0:
+                return
+        if self._failure or self.game.watched_constants:
+            self._check()
+        if inputs or self._given or self._presence:
+            self._prepare(inputs or ())
+        try:
+            self._run_ticks(self.world, self._turn, ticks)
+        except (Failure, KeyboardInterrupt) as failure:
+            self._stop(failure)
+            raise
+
+    def _prepare(self, inputs: Sequence[object]) -> None:
+        if not isinstance(inputs, list | tuple):
+            raise TypeError("inputs is a list, with an item for each player")
+        _require("the number of inputs", len(inputs), 0, self.game.settings["max_players"])
+        values = [
+            self.encoded_input(each) for each in [*inputs, *[None] * (self._given - len(inputs))]
+        ]
+        for player, value in enumerate(values):
+            self.thread.call(stepping.give_input, self._turn, player, ctypes.addressof(value))
+        for player, joined in self._presence:
+            self.thread.call(stepping.give_presence, self._turn, player, joined)
+        self._given = len(inputs)
+        self._presence.clear()
+
+    def encoded_input(self, given: object) -> "ctypes.Array[ctypes.c_uint64]":
+        """Return an input's bytes, from an instance, a dict of fields or such bytes."""
+        seat = self.game.classes.seat
+        value, member = room_for(seat.size), seat.members[0]
+        if isinstance(given, bytes) and len(given) == seat.size:
+            ctypes.memmove(value, given, seat.size)
+            return value
+        self.thread.call(player_inputs.default_input, ctypes.addressof(value))
+        if given is not None and not (isinstance(given, dict) and not given):
+            if not member.shape.members:
+                raise TypeError("the game has no input; declare one with `@player_input`")
+            Writer(self.thread).write(
+                member.shape, ctypes.addressof(value) + member.offset, given, "the input"
+            )
+            if seat.size * WORST_GROWTH >= LARGEST_INPUT:
+                self._check_size(stepping.check_given_input, ctypes.addressof(value))
+        return value
+
+    def join(self, player: int) -> None:
+        """Let a player join in the next tick."""
+        _require("player", player, 0, self.game.settings["max_players"] - 1)
+        self._presence.append((player, True))
+
+    def leave(self, player: int) -> None:
+        """Let a player leave in the next tick."""
+        _require("player", player, 0, self.game.settings["max_players"] - 1)
+        self._presence.append((player, False))
+
+    def snapshot(self) -> Snapshot:
+        """Keep the match as it is now."""
+        self._check()
+        _free_snapshots(self.thread, self._released)
+        return Snapshot(self)
+
+    def restore(self, saved: Snapshot) -> None:
+        """Go back to a snapshot. This also clears a failure."""
+        from tidemill.engine.world.state import restoring
+
+        if not isinstance(saved, Snapshot) or saved.match.game is not self.game:
+            raise ValueError("only a snapshot of a match of the same Game can be restored")
+        self.thread.call(restoring.restore_snapshot, self.world, saved.address)
+        self._failure, self._presence = None, list(saved.pending)
+        self._given = self.thread.call(stepping.seated_players, self.world)
+
+    def render(self, width: int = 960, height: int = 540) -> "NDArray[np.uint8]":
+        """Run one frame of views on the newest tick, and return it as (height, width, 4) RGBA."""
+        if self._render is None:
+            from tidemill.runtime.match.offscreen import Stills
+
+            stills = Stills(self.game, self._thread)
+            self.closing.callback(stills.close)
+            self._render = stills.render
+        return self._render(width, height)
+
+    def _repr_png_(self) -> bytes:
+        """Show a frame in a notebook."""
+        from PIL import Image
+
+        file = io.BytesIO()
+        Image.fromarray(self.render(*self.game.settings.get("size") or ())).save(file, "PNG")
+        return file.getvalue()
+
+    def new(self, kind: Named, **fields: object) -> Any:
+        """Make a component or a singleton from some fields and the declared defaults."""
+        entry = self.entry(kind, "component", "singleton")
+        cls = self.game.classes[entry.shape.name] if isinstance(kind, str) else kind
+        if self.game.request.sources.modules or cls.__module__ != MADE:
+            return cls(**fields)
+        value = room_for(entry.shape.size)
+        address = ctypes.addressof(value)
+        self.thread.call(stepping.write_default, entry.number, address)
+        Writer(self.thread).write(entry.shape, address, fields, entry.shape.name)
+        return Reader(self.game.classes.live).read(entry.shape, address)
+
+    def _packed(
+        self, operation: Operation, entries: Sequence[Entry], values: Sequence[object]
+    ) -> tuple[int, "ctypes.Array[ctypes.c_uint64]", int]:
+        """Return the number of some components' bundle, its bytes and its size."""
+        number, offsets, size = self.game.classes.bundle(self.thread, entries)
+        if operation != Operation.SPAWN and any(entry.scene for entry in entries):
+            raise TypeError("a scene cannot be added or removed; spawn it, and destroy it")
+        data, writer = room_for(size), Writer(self.thread)
+        address = ctypes.addressof(data)
+        for entry, offset, value in zip(entries, offsets, values):
+            writer.write(entry.shape, address + offset, value, entry.shape.name)
+        return number, data, size
+
+    def _apply(
+        self, operation: Operation, handle: int, entries: Sequence[Entry], values: Sequence[object]
+    ) -> int:
+        number, data, size = self._packed(operation, entries, values)
+        address = ctypes.addressof(data)
+        return int(
+            self._call(stepping.apply_now, self.world, operation, number, handle, address, size)
+        )
+
+    def _components(self, values: Sequence[object]) -> list[Entry]:
+        return [self.entry(type(value), "component") for value in values]
+
+    def spawn(self, *components: object) -> Entity:
+        """Create an entity, or load a scene, and run the handlers that follow from it.
+
+        With a `Prefab` or its name first, it creates that tree, and the rest go on its root.
+        """
+        if components and isinstance(first := components[0], Prefab | str):
+            return self._spawn_prefab(
+                first if isinstance(first, str) else first.name, components[1:]
+            )
+        return Entity(self._apply(Operation.SPAWN, 0, self._components(components), components))
+
+    def _spawn_prefab(self, name: str, extras: Sequence[object]) -> Entity:
+        prefab = self.game.classes.prefab(name)
+        number, data, size = self._packed(Operation.ADD, self._components(extras), extras)
+        given = number if extras else -1, ctypes.addressof(data), size
+        return Entity(self._call(stepping.spawn_prefab, self.world, prefab, *given))
+
+    def add(self, entity: Entity, *components: object) -> None:
+        """Attach components, replacing those that the entity has."""
+        self._apply(Operation.ADD, handle_of(entity), self._components(components), components)
+
+    def remove(self, entity: Entity, *kinds: Named) -> None:
+        """Detach the components of these types."""
+        entries = [self.entry(kind, "component") for kind in kinds]
+        self._apply(Operation.REMOVE, handle_of(entity), entries, ())
+
+    def destroy(self, entity: Entity) -> None:
+        """Run an entity's `Destroyed` handlers, and remove it."""
+        self._apply(Operation.DESTROY, handle_of(entity), (), ())
+
+    def send(self, event: object, to: Entity | None = None, player: int | None = None) -> None:
+        """Run an event's handlers now. A command with a `player` is treated as that player's.
+
+        A command that is too large to be sent in play raises `OverflowError`, and nothing runs.
+        """
+        entry = self.entry(type(event), *(("event", "command") if player is None else ("command",)))
+        if player is not None:
+            _require("player", player, 0, self.game.settings["max_players"] - 1)
+        data = room_for(entry.shape.size)
+        address = ctypes.addressof(data)
+        Writer(self.thread).write(entry.shape, address, event, entry.shape.name)
+        handle = 0 if to is None else handle_of(to)
+        if entry.role == "command":
+            self._check_size(stepping.check_command, entry.number, address)
+        if player is None:
+            operation = Operation.BROADCAST if to is None else Operation.SEND
+            size = entry.shape.size
+            self._call(
+                stepping.apply_now, self.world, operation, entry.number, handle, address, size
+            )
+        elif handle or to is None:
+            self._call(stepping.obey_now, self.world, entry.number, player, handle, address)
+
+    def set(self, entity: Entity, component: object) -> None:
+        """Replace a component that an entity has."""
+        entry = self.entry(type(component), "component")
+        if not self.thread.call(
+            stepping.has_component, self.world, handle_of(entity), entry.number
+        ):
+            raise KeyError(f"{entity} has no {entry.shape.name}; use `add`")
+        store(self, entry, handle_of(entity), component)
+
+    def set_singleton(self, singleton: object) -> None:
+        """Replace a singleton."""
+        store(self, self.entry(type(singleton), "singleton"), 0, singleton)
+
+
+def store(world: Inspection, entry: Entry, handle: int, value: object) -> None:
+    """Replace a singleton, or a component that is there."""
+    data = room_for(entry.shape.size)
+    Writer(world.thread).write(entry.shape, ctypes.addressof(data), value, entry.shape.name)
+    world.thread.call(
+        stepping.write_component, world.world, handle, entry.number, ctypes.addressof(data)
+    )
+
+
+def show_as_playing(game: "Game", thread: GameThread) -> None:
+    """Fill in `Session` for a match that no session runs, or a title menu would hide it."""
+    if game.names("Session"):
+        from tidemill.engine.net.common.enums import SessionState
+
+        local, player = Inspection(game, thread, thread.runner.local), thread.runner.player
+        session = {"state": SessionState.CONNECTED, "player": PlayerID(player), "server": True}
+        store(local, local.entry("Session", "singleton"), 0, session)
+
+
+def _free_snapshots(thread: Any, released: list[int]) -> None:
+    while released:
+        from tidemill.engine.world.state import snapshots
+
+        thread.call(snapshots.free_snapshot, released.pop())

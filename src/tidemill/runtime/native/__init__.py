@@ -1,0 +1,1 @@
+"""Linking compiled code into this process, calling it, and copying values in and out."""

@@ -1,0 +1,131 @@
+"""Objects linked into this process, and the threads that call them."""
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any
+
+from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.objects import ENTRY_PREFIX, Built
+from tidemill.engine.core.failure import Trace
+from tidemill.engine.core.primitives.context import Context, Slot
+from tidemill.runtime.build.units import EngineError, units_for
+from tidemill.runtime.native import host_functions, interrupts
+from tidemill.runtime.native.failure import Failure, read_failure
+from tidemill.runtime.native.host_functions import provide, symbol_of
+from tidemill.runtime.native.mirror import mirror
+
+__all__ = ["Failure", "Library", "Thread", "link_engine", "provide"]
+
+FAILURES = "tidemill.engine.core.failure"
+# What LLVM may call by itself.
+C_FUNCTIONS = ("memcpy", "memmove", "memset", *["bzero"] * (sys.platform == "darwin"))
+
+Entry = Callable[..., Any] | str  # An `@export` function, or the name of an entry.
+
+
+class Library:
+    """Some objects and engine modules, with all of the engine that they need."""
+
+    def __init__(
+        self, objects: Iterable[Built] = (), modules: Iterable[ModuleType | str] = ()
+    ) -> None:
+        own = list(objects)
+        names = [each if isinstance(each, str) else each.__name__ for each in modules]
+        self.units = units_for(own, [FAILURES, *names], targets.baseline(targets.host()))
+        everything = [*self.units.values(), *own]
+        self.entries = {
+            name: entry for built in everything for name, entry in built.entries.items()
+        }
+        builder = targets.llvm().JITLibraryBuilder()
+        for built in everything:
+            builder.add_object_img(built.code)
+            for symbol, signature in built.foreign.items():
+                builder.import_symbol(symbol, host_functions.address_for(symbol, signature))
+        for name in C_FUNCTIONS:
+            builder.import_symbol(name, host_functions.c_address(name))
+        if sys.platform == "win32":  # A large frame touches each of its pages in turn.
+            builder.import_symbol(
+                "__chkstk", host_functions.c_address("__chkstk", ctypes.CDLL("ntdll"))
+            )
+        for name in self.entries:
+            builder.export_symbol(ENTRY_PREFIX + name)
+        self._linked = builder.link(targets.jit(), targets.library_name())
+        thread = Thread(self)
+        for built in everything:
+            if built.initialiser:
+                thread.call(built.initialiser)
+
+    def __contains__(self, entry: Entry) -> bool:
+        return symbol_of(entry) in self.entries
+
+    def address(self, entry: Entry) -> int:
+        """Return an entry's address. It is a C function that takes a context first."""
+        symbol = symbol_of(entry)
+        if symbol not in self.entries:
+            reasons = (built.refused.get(symbol) for built in self.units.values())
+            raise EngineError(next(filter(None, reasons), f"{symbol} is not exported and linked"))
+        return int(self._linked[ENTRY_PREFIX + symbol])
+
+    def function(self, entry: Entry) -> Any:
+        """Return an entry as a ctypes function, which leaves any failure in the context."""
+        address = self.address(entry)
+        return host_functions.function_type(self.entries[symbol_of(entry)], ctypes.c_void_p)(
+            address
+        )
+
+    def thread(self) -> "Thread":
+        return Thread(self)
+
+
+class Thread:
+    """A context to call a library with. One Python thread uses it at a time."""
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.context = mirror(Context)()
+        self.address = ctypes.addressof(self.context)
+        # Made now, since there may be no memory when it is needed. The context owns it, because a
+        # bound function keeps the context alive and may outlive this object.
+        self.context.trace = mirror(Trace)()
+        self.context.slots[Slot.FAILURE] = ctypes.addressof(self.context.trace)
+        self._bound: dict[Entry, Callable[..., Any]] = {}
+
+    def call(self, entry: Entry, *arguments: object) -> Any:
+        return (self._bound.get(entry) or self.bind(entry))(*arguments)
+
+    def bind(self, entry: Entry) -> Callable[..., Any]:
+        """Return an entry as a function that raises `Failure`. A null address is `None`."""
+        function, context, address = self.library.function(entry), self.context, self.address
+        library, escaped = self.library, host_functions.escaped
+
+        def call(*arguments: object) -> Any:
+            result = function(address, *arguments)
+            if context.failure or escaped:
+                _raise_pending(library, context)
+            return result
+
+        interrupts.watch(self, call.__code__)
+        self._bound[entry] = call
+        return call
+
+
+def _raise_pending(library: Library, context: Any) -> None:
+    """Raise what a provider raised meanwhile, or else what compiled code did."""
+    failure = None
+    if context.failure:
+        failure = read_failure(
+            library.function(f"{FAILURES}.take_failure")(ctypes.addressof(context))
+        )
+    if problem := host_functions.escaped.pop(threading.get_ident(), failure):
+        if isinstance(problem, KeyboardInterrupt):
+            interrupts.set_flags(False)
+            problem.args = (str(failure),) if failure else ()
+        raise problem
+
+
+def link_engine(*modules: ModuleType | str) -> Library:
+    """Link some of the engine's modules, with no game."""
+    return Library(modules=modules)

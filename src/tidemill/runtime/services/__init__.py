@@ -1,0 +1,1 @@
+"""What a game asks of its host: glyphs and rasterising, files and the date."""

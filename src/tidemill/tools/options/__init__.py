@@ -1,0 +1,1 @@
+"""Parsing the command line, and the groups of flags that commands share."""

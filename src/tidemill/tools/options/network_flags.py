@@ -1,0 +1,83 @@
+"""The flags for hosting, joining and serving matches, and for making a network worse."""
+
+import argparse
+from typing import Any
+
+from tidemill.tools.options.arguments import Parser, number
+
+DEFAULT_PORT = 7777
+EVERY_JOINER = 0
+# What only `--server` reads, and each one's default.
+SERVER_OPTIONS = {
+    "anonymous": False,
+    "udp_only": False,
+    "port": DEFAULT_PORT,
+    "max_matches": 64,
+    "max_connections": 256,
+    "tick_budget": 2.0,  # Other matches wait for it, and their players give up after 5 s.
+}
+port = number(int, 0, 65535)
+
+
+class _ByPlayer(argparse.Action):
+    """Collects `VALUE` and `PLAYER:VALUE` into a dict by player, up to `const`."""
+
+    def __call__(self, parser: Any, options: Any, text: Any, flag: str | None = None) -> None:
+        player, colon, value = text.rpartition(":")
+        try:
+            key = number(int, 2, 65536)(player) if colon else EVERY_JOINER
+            entry = {key: number(float, 0, self.const)(value)}
+        except argparse.ArgumentTypeError as error:
+            raise argparse.ArgumentError(self, str(error)) from None
+        setattr(options, self.dest, getattr(options, self.dest) | entry)
+
+
+def add_network_flags(parser: Parser) -> None:
+    """Add them all."""
+    group = parser.add_argument_group("the network")
+    role = group.add_mutually_exclusive_group()
+    role.add_argument(
+        "--host",
+        nargs="?",
+        const=DEFAULT_PORT,
+        type=port,
+        metavar="PORT",
+        help=f"let others join, on a UDP port (default: {DEFAULT_PORT})",
+    )
+    role.add_argument("--connect", metavar="ADDRESS", help="join the match at an address")
+    role.add_argument("--join", metavar="INVITE", help="join a match by its invite")
+    role.add_argument("--server", action="store_true", help="serve matches, with no player here")
+    for flag, unit, most, effect in (
+        ("--latency", "MS", 10_000, "delay a joiner's packets"),
+        ("--jitter", "MS", 10_000, "add up to this much random delay to a joiner's packets"),
+        ("--loss", "PERCENT", 100, "lose some of a joiner's packets"),
+    ):
+        group.add_argument(
+            flag,
+            action=_ByPlayer,
+            const=most,
+            default={},
+            metavar=unit,
+            help=f"{effect}, each way; 3:{unit} sets player 3's",
+        )
+    _add_server_flags(parser)
+
+
+def _add_server_flags(parser: Parser) -> None:
+    group = parser.add_argument_group("with --server")
+    group.add_argument("--anonymous", action="store_true", help="let anyone make and join matches")
+    group.add_argument("--udp-only", action="store_true", help="refuse browsers")
+    for name, convert, unit, meaning in (
+        ("port", port, "N", "the UDP port"),
+        ("max_matches", number(int, 1, 4096), "N", "the most matches at once"),
+        ("max_connections", number(int, 1, 65536), "N", "the most players at once"),
+        ("tick_budget", number(float, 0.1, 10), "SECONDS", "end a match whose tick takes longer"),
+    ):
+        default = SERVER_OPTIONS[name]
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=convert,
+            default=default,
+            metavar=unit,
+            help=f"{meaning} (default: {default:g})",
+        )

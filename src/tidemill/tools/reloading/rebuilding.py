@@ -1,0 +1,144 @@
+"""Building a game again after each save, on a thread of its own, while the old build plays."""
+
+import ctypes
+import gc
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from tidemill.compiler.syntax.diagnostics import CompileError, shown_path
+from tidemill.engine.assets import ASSETS
+from tidemill.runtime.build.sources import find_sources, read_text
+from tidemill.runtime.match.game import Game
+from tidemill.tools.reloading.watching import Watch
+
+START_DELAY = 0.2  # Seconds, so that the first frames do not wait for imports.
+ENDLESS = 3.0  # Seconds, after which a new save stops a top level that is still running.
+SWITCH_INTERVAL = 0.0003  # While it builds: how long each of a frame's calls waits for the GIL.
+CLOSING_WAIT = 10.0
+DRIVER, KEEPSAKE, SESSIONS = (
+    f"tidemill.engine.{name}" for name in ("net.driver", "reload.reload_state", "reload.sessions")
+)
+
+
+class Build(NamedTuple):
+    game: Game
+    texts: dict[str, str]  # Of its source files.
+    assets: int  # Their version.
+
+    @classmethod
+    def of(cls, game: Game) -> "Build":
+        return cls(game, {path: read_text(path) for path in game.files}, ASSETS.version)
+
+    def is_like(self, other: "Build") -> bool:
+        """Say whether playing one in place of the other would change nothing."""
+        return self[1:] == other[1:] and self.game.manifest == other.game.manifest
+
+
+class _Superseded(BaseException):
+    pass
+
+
+class Builder:
+    """Gives a `Build`, or the text of its errors, for each save."""
+
+    def __init__(self, path: str, first: Build, since: int) -> None:
+        self._path, self._newest = path, first
+        self._watch = Watch(path, first.game.folder)
+        self._watch.follow(first.texts, since)
+        self._results: SimpleQueue[Build | str] = SimpleQueue()
+        self._importing_since: float | None = None
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=self._serve, name="tidemill reload", daemon=True)
+        self._thread.start()
+
+    def take(self) -> Build | str | None:
+        """Return the next result, if there is one. It never waits."""
+        since = self._importing_since
+        if since and time.monotonic() - since > ENDLESS and self._watch.has_changed():
+            self._stop_importing()
+        try:
+            return self._results.get_nowait()
+        except Empty:
+            return None
+
+    def close(self) -> None:
+        self._stop.set()
+        self._stop_importing()
+        self._thread.join(CLOSING_WAIT)
+
+    def _stop_importing(self) -> None:
+        if self._importing_since:
+            self._importing_since = None
+            ident = ctypes.c_ulong(self._thread.ident or 0)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Superseded))
+
+    def _serve(self) -> None:
+        if not self._stop.wait(START_DELAY):
+            for _ in self._watch.saves(self._stop):
+                with _sharing_the_gil():
+                    self._attempt()
+                if not self._stop.wait(START_DELAY / 2):
+                    gc.collect()  # Frees the code of the build that was replaced.
+                    _freeze_once()
+
+    def _attempt(self) -> None:
+        since, blamed = time.time_ns(), []
+        try:
+            build = self._build()
+        except _Superseded:
+            return
+        except CompileError as error:
+            report, blamed = str(error), [each.span.source.path for each in error.diagnostics]
+        except SystemExit:
+            report = f"{shown_path(self._path)}: error: its top level called `exit`"
+        except BaseException:  # Whatever went wrong, the game plays on.
+            report = traceback.format_exc().rstrip()
+        else:
+            if build.is_like(self._newest):
+                self._watch.note_false_alarm()
+            self._newest = build
+            self._watch.follow(build.texts, since)
+            self._give(build)
+            return
+        self._watch.follow(filter(None, blamed), since, is_broken=True)
+        self._give(report)
+
+    def _give(self, result: Build | str) -> None:
+        if not self._watch.has_changed():  # Or it may be of a file that was still being written.
+            self._results.put(result)
+
+    def _build(self) -> Build:
+        self._importing_since = time.monotonic()
+        try:
+            sources = find_sources(self._path)
+        finally:
+            self._importing_since = None
+        old = self._newest.game
+        new = Game(old.request._replace(sources=sources))
+        linked = [*old.library.asked, *old.library.units]
+        old.link(KEEPSAKE, *[SESSIONS] * (DRIVER in linked))  # So that the swap links nothing.
+        new.library.share_links(old.library)
+        return Build.of(new)
+
+
+@cache
+def _freeze_once() -> None:
+    """Spare later collections, which stop the game, the compiler and the engine's syntax."""
+    gc.freeze()
+
+
+@contextmanager
+def _sharing_the_gil() -> Iterator[None]:
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)

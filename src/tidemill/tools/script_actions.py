@@ -1,0 +1,34 @@
+"""What a run's flags and its script ask for, frame by frame."""
+
+from tidemill.platform.capture import SUFFIXES, check_writable
+from tidemill.platform.script import Cue, read_script
+from tidemill.runtime.problems import UsageProblem
+from tidemill.tools.options.arguments import Options
+
+HEADLESS_FLAGS = ("frames", "script", "interactive", "players", *SUFFIXES)
+OUTPUT_FLAGS = ("interactive", "save_replay", *SUFFIXES)
+
+
+def is_headless(options: Options) -> bool:
+    return any(getattr(options, flag) for flag in HEADLESS_FLAGS)
+
+
+def read_cues(options: Options) -> list[Cue]:
+    """Return what the script and the flags ask for, refusing now what would fail later."""
+    cues = [Cue(1, None, "record", path=options.record)] if options.record else []
+    if options.script:
+        cues += read_script(options.script, options.players or 1)
+    outputs = [(flag, getattr(options, flag)) for flag in OUTPUT_FLAGS]
+    for kind, path in (*outputs, *((cue.action, cue.path) for cue in cues)):
+        if path:
+            check_writable(path, SUFFIXES.get(kind, ""))
+    return cues
+
+
+def last_frame_of(options: Options, cues: list[Cue], needs_end: bool) -> int | None:
+    """Return the frame after which a run stops, if it has one."""
+    ends = [cue.frame for cue in cues if cue.action == "quit"] + [options.frames]
+    last_frame = min(filter(None, ends), default=None)
+    if needs_end and last_frame is None:
+        raise UsageProblem("a headless run needs an end; add `--frames 60`, or `quit` to a script")
+    return last_frame
