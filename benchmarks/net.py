@@ -18,14 +18,14 @@ from benchmarks.support.harness import Figure, duration, report
 from tests.sessions import AWFUL, VIEWPORT, Party, mash
 from tidemill.engine.net import driver
 from tidemill.engine.net.common.transport_messages import Topic
-from tidemill.engine.net.requests import Wish
+from tidemill.engine.net.requests import RequestKind
 from tidemill.platform.network.addresses import Address
 from tidemill.platform.network.certificates import make_identity
 from tidemill.platform.network.conditions import Conditions
 from tidemill.platform.network.dedicated import Matches
 from tidemill.platform.network.endpoint import Endpoint, host_configuration
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.match.session import Notice, Station
+from tidemill.runtime.match.session import SessionHost, TransportMessage
 
 SWARM = Path(__file__).parent / "games" / "swarm.py"
 TAG = Path(tidemill.__file__).parent / "examples" / "tag.py"
@@ -109,7 +109,7 @@ def traffic(tag: Any) -> Iterator[Figure]:
     for name, conditions in (("50 ms", Conditions(latency=0.025)), ("300 ms, 25% loss", AWFUL)):
         with Party(tag, 4, conditions) as party:
             party.run(120)
-            sent: list[Notice] = []
+            sent: list[TransportMessage] = []
             for station in party.network.stations[:2]:
                 station.collect = partial(_noted, station.collect, sent)
             party.run(600, mash(random.Random(0)))
@@ -121,8 +121,8 @@ def traffic(tag: Any) -> Iterator[Figure]:
         yield Figure(f"A player of 4 in tag, {name}", max(down, up), "KB/s", detail, at_most=10)
 
 
-def _noted(collect: Any, sent: list[Notice]) -> list[Notice]:
-    notices: list[Notice] = collect()
+def _noted(collect: Any, sent: list[TransportMessage]) -> list[TransportMessage]:
+    notices: list[TransportMessage] = collect()
     sent += notices
     return notices
 
@@ -131,12 +131,12 @@ def server(tag: Any) -> Iterator[Figure]:
     """Only the server's side is timed. Each of its 256 clients is a real session."""
     matches, arrivals = Matches(tag, 64, tick_budget=2, seed=0), []
     machines = [Machine(tag, VIEWPORT, threads=1) for _ in range(256)]
-    clients = [Station(tag, machine.thread, 0) for machine in machines]
+    clients = [SessionHost(tag, machine.thread, 0) for machine in machines]
     for index, client in enumerate(clients):
         client.thread.call(driver.launch, False)
-        client.ask(Wish.CONNECT, 1, "server")
+        client.ask(RequestKind.CONNECT, 1, "server")
         arrivals.append(
-            (0.0, Notice(Topic.ADDRESS, index + 1, 0 if index < 64 else index % 64 + 1))
+            (0.0, TransportMessage(Topic.ADDRESS, index + 1, 0 if index < 64 else index % 64 + 1))
         )
     times = []
     for frame in range(1, 120):
@@ -160,7 +160,7 @@ def server(tag: Any) -> Iterator[Figure]:
 def quic_seconds(players: int) -> float:
     """Time a server's sockets for one tick: a datagram from each player and one to each."""
     os.environ["TIDEMILL_BIND"] = "127.0.0.1"
-    heard: list[Notice] = []
+    heard: list[TransportMessage] = []
     host, guests = (Endpoint(0, heard.append, itertools.count(1)) for _ in range(2))
     host.accepting = host_configuration(*make_identity(), browsers=False)
     host.most_callers, now, times = players, 0.0, []

@@ -16,7 +16,7 @@ import numpy as np
 import tidemill
 from benchmarks.support.harness import Figure, duration, race, report, speedup
 from benchmarks.support.processes import TIDEMILL, cpu_seconds
-from tidemill.platform.terminal.capabilities import Abilities
+from tidemill.platform.terminal.capabilities import Capabilities
 from tidemill.platform.terminal.frame_encoder import BEGIN_UPDATE, FrameEncoder
 from tidemill.platform.terminal.geometry import lay_out
 from tidemill.tools.commands.examples import examples
@@ -92,9 +92,9 @@ def with_chafa(library: str, mode: str, frames: list[np.ndarray]) -> Callable[[]
 def encoder_figures() -> Iterator[Figure]:
     library = ctypes.util.find_library("chafa")
     for mode, ratio in RATIOS.items():
-        layout = lay_out(CELLS, None, (960, 540), Abilities(mode))
+        layout = lay_out(CELLS, None, (960, 540), Capabilities(mode))
         frames = scenes(*layout.viewport[:2])
-        contenders = {"Tidemill": with_tidemill(FrameEncoder(Abilities(mode), layout), frames)}
+        contenders = {"Tidemill": with_tidemill(FrameEncoder(Capabilities(mode), layout), frames)}
         name = f"Encoding 160 x 50 in {mode}"
         if library:
             contenders["chafa"] = with_chafa(library, mode, frames)

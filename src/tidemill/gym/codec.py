@@ -12,12 +12,12 @@ from tidemill.engine.world.host.episodes import END, FIRST_OBSERVED, REWARD, Pro
 from tidemill.gym.task import Column, Pixels, Task
 from tidemill.runtime.match.match import Match
 from tidemill.runtime.native.mirror import mirror
-from tidemill.runtime.native.type_info import Shape, scalars_of
+from tidemill.runtime.native.type_info import RuntimeType, scalars_of
 
 LARGEST = float(np.finfo(np.float32).max)
 
 
-def _scalars(shape: Shape, path: str, whole: str) -> list[tuple[Shape, list[int]]]:
+def _scalars(shape: RuntimeType, path: str, whole: str) -> list[tuple[RuntimeType, list[int]]]:
     part, (*outer, last) = shape.at(path)
     found = [(scalar, [*outer, offset]) for scalar, offset in scalars_of(part, last)]
     if not found or not all(scalar.code for scalar, _ in found):

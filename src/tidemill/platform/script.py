@@ -18,7 +18,7 @@ INPUT_ACTIONS = ("key", "button", "mouse", "move", "scroll", "text", "touch", "p
 ACTIONS = (*INPUT_ACTIONS, "capture", "record", "quit", *COMINGS_AND_GOINGS)
 
 
-class Cue(NamedTuple):
+class ScriptAction(NamedTuple):
     """Something that happens in a frame: `input`, or one of the actions that are not input."""
 
     frame: int
@@ -28,11 +28,11 @@ class Cue(NamedTuple):
     path: str = ""  # Empty for `record stop`.
 
 
-class Mistake(Exception):
+class ScriptError(Exception):
     """What is wrong with a line."""
 
 
-def read_script(path: str, players: int) -> list[Cue]:
+def read_script(path: str, players: int) -> list[ScriptAction]:
     """Return a script's cues in frame order, or raise `UsageProblem` for its first bad line."""
     try:
         with open(path, encoding="utf-8-sig") as file:
@@ -43,13 +43,13 @@ def read_script(path: str, players: int) -> list[Cue]:
         raise UsageProblem(f"{path} is not UTF-8 text; save it as UTF-8") from None
     if len(text) > LARGEST_FILE:
         raise UsageProblem(f"{path} is over {LARGEST_FILE >> 20} MiB, the most for a script")
-    cues: list[Cue] = []
+    cues: list[ScriptAction] = []
     latest = 1
     for number, row in enumerate(text.split("\n"), 1):
         if row.strip() and not row.lstrip().startswith("#"):
             try:
                 found = read_line(row, os.path.dirname(path), latest, players)
-            except Mistake as mistake:
+            except ScriptError as mistake:
                 raise UsageProblem(f"{path}:{number}: {mistake}") from None
             latest = found[0].frame
             cues += found
@@ -57,8 +57,8 @@ def read_script(path: str, players: int) -> list[Cue]:
     return sorted(cues, key=lambda cue: cue.frame)
 
 
-def read_line(text: str, folder: str, earliest: int, players: int) -> list[Cue]:
-    """Return the cues of one line, whose paths start at a folder, or raise `Mistake`."""
+def read_line(text: str, folder: str, earliest: int, players: int) -> list[ScriptAction]:
+    """Return the cues of one line, whose paths start at a folder, or raise `ScriptError`."""
     return _Line(text, folder).read(earliest, players)
 
 
@@ -80,36 +80,38 @@ class _Line:
         self._rest = text
         self._folder = folder
 
-    def read(self, earliest: int, players: int) -> list[Cue]:
+    def read(self, earliest: int, players: int) -> list[ScriptAction]:
         frame = self._whole("a frame number", 1, LAST_FRAME)
         if frame < earliest:
-            raise Mistake(f"frame {frame} comes after frame {earliest}; put the lines in order")
+            raise ScriptError(f"frame {frame} comes after frame {earliest}; put the lines in order")
         player = None
         if self._accept("player"):
             player = self._whole("a player", 1, LAST_FRAME)
             if player > players:
-                raise Mistake(f"there is no player {player}; run with --players {player}")
+                raise ScriptError(f"there is no player {player}; run with --players {player}")
         action = self._one_of("action", ACTIONS)
         if action in INPUT_ACTIONS:
             batches = enumerate(self._input(action))
-            cues = [Cue(frame + later, player, "input", tuple(some)) for later, some in batches]
+            cues = [
+                ScriptAction(frame + later, player, "input", tuple(some)) for later, some in batches
+            ]
         else:
-            cues = [Cue(frame, player, action, path=self._path(action, player))]
+            cues = [ScriptAction(frame, player, action, path=self._path(action, player))]
         if not self._is_at_end():
-            raise Mistake(f"`{self._rest.strip()[:40]}` is left over; remove it")
+            raise ScriptError(f"`{self._rest.strip()[:40]}` is left over; remove it")
         return cues
 
     def _path(self, action: str, player: int | None) -> str:
         if action == "quit" and player is not None:
-            raise Mistake("`quit` ends the whole run; remove the player, or use `leave`")
+            raise ScriptError("`quit` ends the whole run; remove the player, or use `leave`")
         if action in COMINGS_AND_GOINGS and player is None:
-            raise Mistake(f"`{action}` needs a player, as in `player 2 {action}`")
+            raise ScriptError(f"`{action}` needs a player, as in `player 2 {action}`")
         if action not in ("capture", "record") or (action == "record" and self._accept("stop")):
             return ""
         name, self._rest = self._rest.strip(), ""
         if not name:
             example = "frame.png" if action == "capture" else "clip.gif"
-            raise Mistake(f"`{action}` needs a file, as in `{action} {example}`")
+            raise ScriptError(f"`{action}` needs a file, as in `{action} {example}`")
         return os.path.join(self._folder, name)
 
     def _input(self, action: str) -> list[list[Event]]:
@@ -130,7 +132,7 @@ class _Line:
             case "text":
                 text, self._rest = self._rest[1:], ""
                 if not text:
-                    raise Mistake("`text` needs the characters to type")
+                    raise ScriptError("`text` needs the characters to type")
                 starts = range(0, len(text), CHARACTERS_A_FRAME)
                 return [events.text(text[at : at + CHARACTERS_A_FRAME]) for at in starts]
             case "touch":
@@ -188,7 +190,7 @@ class _Line:
     def _whole(self, what: str, lowest: int, highest: int) -> int:
         word = self._word()
         if not (word.isdecimal() and len(word) <= 10 and lowest <= int(word) <= highest):
-            raise Mistake(f"expected {what} from {lowest}, but found {_quoted(word)}")
+            raise ScriptError(f"expected {what} from {lowest}, but found {_quoted(word)}")
         return int(word)
 
     def _number(self, lowest: float = -1e9, highest: float = 1e9) -> float:
@@ -199,7 +201,7 @@ class _Line:
             value = math.nan
         if not lowest <= value <= highest:
             bounds = f" from {lowest} to {highest}" if highest == 1 else ""
-            raise Mistake(f"expected a number{bounds}, but found {_quoted(word)}")
+            raise ScriptError(f"expected a number{bounds}, but found {_quoted(word)}")
         return value
 
     def _pair(self) -> tuple[float, float]:
@@ -219,4 +221,4 @@ def _refuse_name(kind: str, word: str, known: Collection[str]) -> NoReturn:
     whole = [name for name in (f"{word.lower()}Arrow", f"digit{word}") if name in known]
     hint = did_you_mean(whole[0] if whole else word[:40], known, f"use one of {some}")
     problem = f"there is no {kind} {_quoted(word)}" if word else f"the {kind} is missing"
-    raise Mistake(f"{problem}; {hint}")
+    raise ScriptError(f"{problem}; {hint}")

@@ -5,24 +5,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tidemill.platform.capture import Recording, capture
-from tidemill.platform.script import COMINGS_AND_GOINGS, Cue
+from tidemill.platform.script import COMINGS_AND_GOINGS, ScriptAction
 from tidemill.runtime.frames.interfaces import Network
 from tidemill.runtime.frames.machine import Machine
 
 
-class Director:
+class ScriptPlayer:
     """The service that acts on cues."""
 
     def __init__(
-        self, cues: Sequence[Cue], machines: Sequence[Machine], network: Network | None
+        self, cues: Sequence[ScriptAction], machines: Sequence[Machine], network: Network | None
     ) -> None:
         self._machines = machines
         self._network = network
-        self._cues: defaultdict[int, list[Cue]] = defaultdict(list)
+        self._cues: defaultdict[int, list[ScriptAction]] = defaultdict(list)
         self._recordings: dict[Machine, Recording] = {}
         self.add(cues)
 
-    def add(self, cues: Sequence[Cue]) -> None:
+    def add(self, cues: Sequence[ScriptAction]) -> None:
         """Take cues for frames that are still to run."""
         for cue in cues:
             self._cues[cue.frame].append(cue)

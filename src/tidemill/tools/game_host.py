@@ -7,8 +7,8 @@ from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from tidemill.platform.headless import NoDisplay
-from tidemill.platform.script import COMINGS_AND_GOINGS, Cue
-from tidemill.platform.script_player import Director
+from tidemill.platform.script import COMINGS_AND_GOINGS, ScriptAction
+from tidemill.platform.script_player import ScriptPlayer
 from tidemill.runtime.debug.profiler_panel import ProfilerPanel
 from tidemill.runtime.frames.interfaces import Display, Service
 from tidemill.runtime.frames.loop import Loop
@@ -20,28 +20,28 @@ from tidemill.tools.options.debug_flags import attach_probes
 
 if TYPE_CHECKING:
     from tidemill.platform.network.base import BaseNetwork
-    from tidemill.platform.network.online import Wires
+    from tidemill.platform.network.online import SavedNetwork
     from tidemill.runtime.debug.stats import StatsDrawer
-    from tidemill.runtime.frames.reload_state import Keepsake
+    from tidemill.runtime.frames.reload_state import ReloadState
     from tidemill.runtime.frames.replay_writer import ReplayWriter
-    from tidemill.runtime.match.replays import Tape
+    from tidemill.runtime.match.replays import ReplayPlayer
 
 
 def is_online(options: Options) -> bool:
     return options.host is not None or bool(options.connect or options.join)
 
 
-class Stage:
+class GameHost:
     """Each build is mounted, launched and run."""
 
     loop: Loop
-    director: Director
+    director: ScriptPlayer
 
     def __init__(
         self,
         options: Options,
         display: Display,
-        cues: list[Cue],
+        cues: list[ScriptAction],
         last_frame: int | None,
         hurries: bool,
     ) -> None:
@@ -51,9 +51,9 @@ class Stage:
         self._hurries = hurries  # Frames do not wait for the clock.
         self._is_running = False
         self._parts = ExitStack()  # Of the build that is mounted.
-        self._wires: Wires | None = None  # Between one build's network and the next's.
+        self._wires: SavedNetwork | None = None  # Between one build's network and the next's.
         self._had_session = False
-        self._tape: Tape | None = None
+        self._tape: ReplayPlayer | None = None
         self._stats: StatsDrawer | None = None
         self._profiler: ProfilerPanel | None = None
         self._writer: ReplayWriter | None = None
@@ -87,7 +87,7 @@ class Stage:
         self.machine.events += pending
         return self.machine
 
-    def launch(self, kept: "Keepsake | None" = None) -> None:
+    def launch(self, kept: "ReloadState | None" = None) -> None:
         """Start the game, or go on from a keepsake that the machine has been filled from."""
         options, first, services = self._options, self.machine, self.loop.services
         self._equip(first.game)
@@ -104,7 +104,7 @@ class Stage:
         else:
             first.play_alone()
         self._add_panels()
-        self.director = Director(self._cues, self.loop.machines, self.network)
+        self.director = ScriptPlayer(self._cues, self.loop.machines, self.network)
         self._parts.callback(self.director.close)
         services.insert(0, self.director)
 
@@ -162,7 +162,7 @@ class Stage:
         asks = game.links("tidemill.engine.net.requests") or game.names("Session", "Connected")
         return bool(shared or self._options.hash or asks)
 
-    def _connect(self, kept: "Keepsake | None") -> None:
+    def _connect(self, kept: "ReloadState | None") -> None:
         from tidemill.platform.network import open_network, reopen_network
 
         options, wires, self._wires = self._options, self._wires, None
@@ -180,10 +180,12 @@ class Stage:
     def _watch_replay(self) -> None:
         from tidemill.runtime.match.match import show_as_playing
         from tidemill.runtime.match.replay_file import read_recording
-        from tidemill.runtime.match.replays import Tape
+        from tidemill.runtime.match.replays import ReplayPlayer
 
         machine = self.machine
-        self._tape = Tape(machine.thread, read_recording(machine.game, self._options.replay))
+        self._tape = ReplayPlayer(
+            machine.thread, read_recording(machine.game, self._options.replay)
+        )
         machine.closing.callback(self._tape.close)
         self._tape.start(launches=True)
         self.loop.services.append(self._tape)

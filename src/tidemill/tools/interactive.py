@@ -6,15 +6,15 @@ from collections import defaultdict
 
 from tidemill.compiler.syntax.diagnostics import printable
 from tidemill.platform.capture import SUFFIXES, check_writable
-from tidemill.platform.script import LAST_FRAME, Mistake, read_line
+from tidemill.platform.script import LAST_FRAME, ScriptError, read_line
 from tidemill.runtime.problems import Problem, writing_to
-from tidemill.tools.game_host import Stage
+from tidemill.tools.game_host import GameHost
 
 
 class Console:
     """Takes lines between frames, and answers each."""
 
-    def __init__(self, stage: Stage, path: str) -> None:
+    def __init__(self, stage: GameHost, path: str) -> None:
         self._stage, self._path = stage, path
         self._folder = os.path.dirname(os.path.abspath(path))
         self._waiting: defaultdict[int, list[str]] = defaultdict(list)  # Lines, by frame.
@@ -65,23 +65,23 @@ class Console:
                     case [word, *_] if word != "status":
                         self._keep(line if word.isdecimal() else f"{self._goal + 1} {line}")
                 self._answer("ok")
-            except (Mistake, Problem) as problem:
+            except (ScriptError, Problem) as problem:
                 self._answer("error", printable(str(problem)))
         return False
 
     def _keep(self, line: str) -> None:
         cue = read_line(line, self._folder, 1, self._players)[0]
         if cue.frame <= self._goal:
-            raise Mistake(f"frame {cue.frame} has run; the next is {self._goal + 1}")
+            raise ScriptError(f"frame {cue.frame} has run; the next is {self._goal + 1}")
         if cue.action == "quit":
-            raise Mistake("`quit` takes no frame here; step to it first")
+            raise ScriptError("`quit` takes no frame here; step to it first")
         if cue.path:
             check_writable(cue.path, SUFFIXES[cue.action])
         self._waiting[cue.frame].append(line)
 
     def _capture(self, path: str) -> None:
         if not self._goal:
-            raise Mistake("no frame has been drawn; `step` first")
+            raise ScriptError("no frame has been drawn; `step` first")
         check_writable(whole := os.path.join(self._folder, path), SUFFIXES["capture"])
         self._stage.director.capture(whole)
         self._played.append(f"{self._goal} capture {path}")
@@ -96,5 +96,5 @@ class Console:
 
 def _frames(text: str) -> int:
     if not (text.isdecimal() and len(text) <= 10 and 0 < int(text) <= LAST_FRAME):
-        raise Mistake(f"`step` takes a number of frames from 1, and not `{text[:40]}`")
+        raise ScriptError(f"`step` takes a number of frames from 1, and not `{text[:40]}`")
     return int(text)

@@ -10,7 +10,7 @@ from tidemill.runtime.match.game import BREAKPOINTS, Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import UsageProblem
 from tidemill.tools.display_choice import as_window, choose_display, open_display
-from tidemill.tools.game_host import Stage, is_online
+from tidemill.tools.game_host import GameHost, is_online
 from tidemill.tools.game_loading import load_game
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.options.conflicts import refuse_clashes
@@ -41,15 +41,15 @@ def play(options: Options, source: str | ModuleType | Game) -> int:
 
     with ExitStack() as closing:
         display = open_display(kind, options, game, hurries, closing)
-        stage = Stage(options, display, cues, last_frame, hurries)
+        stage = GameHost(options, display, cues, last_frame, hurries)
         closing.callback(stage.close)
         if (window := as_window(display)) and sys.platform in ("win32", "darwin"):
             window.keep_running(lambda: stage.run_held_frame(window.wait()))
         if not (headless or options.replay or isinstance(source, Game)) and game.files:
-            from tidemill.tools.reloading.live import Live
+            from tidemill.tools.reloading.live import LiveReloader
 
             path = os.path.abspath(source) if isinstance(source, str) else game.files[0]
-            code = Live(stage, game, path, began, kind).play()
+            code = LiveReloader(stage, game, path, began, kind).play()
         else:
             code = _play_one_build(stage, game, options, headless, kind)
         if code:
@@ -62,7 +62,9 @@ def play(options: Options, source: str | ModuleType | Game) -> int:
     return 0
 
 
-def _play_one_build(stage: Stage, game: Game, options: Options, headless: bool, kind: str) -> int:
+def _play_one_build(
+    stage: GameHost, game: Game, options: Options, headless: bool, kind: str
+) -> int:
     """Play with no reloading, and return the exit code."""
     stage.mount(game)
     try:

@@ -1,7 +1,7 @@
 """What a run's flags and its script ask for, frame by frame."""
 
 from tidemill.platform.capture import SUFFIXES, check_writable
-from tidemill.platform.script import Cue, read_script
+from tidemill.platform.script import ScriptAction, read_script
 from tidemill.runtime.problems import UsageProblem
 from tidemill.tools.options.arguments import Options
 
@@ -13,9 +13,9 @@ def is_headless(options: Options) -> bool:
     return any(getattr(options, flag) for flag in HEADLESS_FLAGS)
 
 
-def read_cues(options: Options) -> list[Cue]:
+def read_cues(options: Options) -> list[ScriptAction]:
     """Return what the script and the flags ask for, refusing now what would fail later."""
-    cues = [Cue(1, None, "record", path=options.record)] if options.record else []
+    cues = [ScriptAction(1, None, "record", path=options.record)] if options.record else []
     if options.script:
         cues += read_script(options.script, options.players or 1)
     outputs = [(flag, getattr(options, flag)) for flag in OUTPUT_FLAGS]
@@ -25,7 +25,7 @@ def read_cues(options: Options) -> list[Cue]:
     return cues
 
 
-def last_frame_of(options: Options, cues: list[Cue], needs_end: bool) -> int | None:
+def last_frame_of(options: Options, cues: list[ScriptAction], needs_end: bool) -> int | None:
     """Return the frame after which a run stops, if it has one."""
     ends = [cue.frame for cue in cues if cue.action == "quit"] + [options.frames]
     last_frame = min(filter(None, ends), default=None)

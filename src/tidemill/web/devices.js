@@ -40,7 +40,7 @@ export class Devices {
     this.screen = screen;
     this.controls = site.controls;
     this.kinds = site.enums.EventKind;
-    this.requests = engine.struct("Hub", engine.call.open_devices()).requests;
+    this.requests = engine.struct("DeviceManager", engine.call.open_devices()).requests;
     this.#on("keydown", (event) => this.#keyDown(event));
     this.#on("keyup", (event) => this.#keyUp(event));
     this.#on("input", (event) => this.#input(/** @type {InputEvent} */ (event)));

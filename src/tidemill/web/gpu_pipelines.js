@@ -67,7 +67,7 @@ export class Pipelines {
 
   /** Return the pipeline that copies a texture over a target. @param {GPUTextureFormat} format */
   copying(format) {
-    return this.#get(this.shaders.copies, { format, work: this.enums.Work.COPY });
+    return this.#get(this.shaders.copies, { format, work: this.enums.BatchKind.COPY });
   }
 
   /**
@@ -100,7 +100,7 @@ export class Pipelines {
 
   /** @param {States} states */
   #key({ format, work, mixing, stencil_test, stencil_op, depth, cull }) {
-    if (work === this.enums.Work.COPY) return format;
+    if (work === this.enums.BatchKind.COPY) return format;
     return [format, work, mixing, stencil_test, stencil_op, depth, cull].join();
   }
 
@@ -112,20 +112,20 @@ export class Pipelines {
     module,
     { format, work, mixing = 0, stencil_test = 0, stencil_op = 0, depth = 0, cull = 0 },
   ) {
-    const [{ states, depthFormat }, { Work }] = [this.shaders, this.enums];
+    const [{ states, depthFormat }, { BatchKind }] = [this.shaders, this.enums];
     /** @param {GPUColorTargetState} target */
     const stages = (target) => ({
       layout: this.layout,
       vertex: { module, entryPoint: "vertex" },
       fragment: { module, entryPoint: "fragment", targets: [target] },
     });
-    const topology = work === Work.MESH ? "triangle-list" : "triangle-strip";
-    if (work === Work.COPY) return { ...stages({ format }), primitive: { topology } };
+    const topology = work === BatchKind.MESH ? "triangle-list" : "triangle-strip";
+    if (work === BatchKind.COPY) return { ...stages({ format }), primitive: { topology } };
     const [color, alpha] = states.blends[mixing].map(
       (/** @type {string[]} */ [srcFactor, dstFactor]) => ({ srcFactor, dstFactor }),
     );
     const [depthCompare, depthWriteEnabled] =
-      work === Work.CLEAR ? ["always", true] : states.depths[depth];
+      work === BatchKind.CLEAR ? ["always", true] : states.depths[depth];
     const face = {
       compare: states.stencilTests[stencil_test],
       passOp: states.stencilOps[stencil_op],

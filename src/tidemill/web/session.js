@@ -9,7 +9,7 @@ import { note, option } from "./page.js";
  * @property {string} simulationId
  * @property {number[]} constants Their digests and names, to explain a refusal.
  * @property {Record<number, string>} explanations By `DisconnectReason`.
- * @typedef {{topic: number, peer: number, number: number, body: Uint8Array}} Notice
+ * @typedef {{topic: number, peer: number, number: number, body: Uint8Array}} TransportMessage
  */
 
 const BASE_32 = "abcdefghijklmnopqrstuvwxyz234567";
@@ -24,7 +24,7 @@ const padded = (/** @type {number} */ size) => (size + 3) & ~3;
 export class Session {
   /** @type {Map<number, {transport: WebTransport, writer?: WritableStreamDefaultWriter}>} */
   #peers = new Map();
-  /** @type {(Notice & {time: number})[]} */
+  /** @type {(TransportMessage & {time: number})[]} */
   #arrived = [];
   #outboxSize = 1 << 14;
   #byLink = false;
@@ -80,19 +80,21 @@ export class Session {
   #ask(wish, number = 0, text = "") {
     const { engine } = this;
     const data = encode(text);
-    engine.call.request(this.enums.Wish[wish], number, engine.lend("notices", data), data.length);
+    const kind = this.enums.RequestKind[wish];
+    engine.call.request(kind, number, engine.lend("notices", data), data.length);
     engine.call.settle();
   }
 
   /** Deliver what has arrived. */
   beforeFrame() {
     const { engine } = this;
-    const head = engine.sizeOf("Notice");
+    const head = engine.sizeOf("TransportMessage");
     for (const { topic, peer, body, time } of this.#arrived.splice(0)) {
       const size = head + padded(body.length);
       const address = engine.room("notices", size);
       const number = Math.min((performance.now() - time) * 1000, LONGEST_WAIT);
-      Object.assign(engine.struct("Notice", address), { topic, peer, number, size: body.length });
+      const message = engine.struct("TransportMessage", address);
+      Object.assign(message, { topic, peer, number, size: body.length });
       engine.bytes(address + head, body.length).set(body);
       engine.call.deliver(address, size);
     }
@@ -108,15 +110,15 @@ export class Session {
       this.#outboxSize = 2 * size;
       size = take();
     }
-    const [start, head] = [engine.room("outbox", size), engine.sizeOf("Notice")];
+    const [start, head] = [engine.room("outbox", size), engine.sizeOf("TransportMessage")];
     for (let at = start; at < start + size;) {
-      const { topic, peer, number, size: length } = engine.struct("Notice", at);
+      const { topic, peer, number, size: length } = engine.struct("TransportMessage", at);
       this.#act({ topic, peer, number, body: engine.bytes(at + head, length).slice() });
       at += head + padded(length);
     }
   }
 
-  /** @param {Notice} notice */
+  /** @param {TransportMessage} notice */
   #act({ topic, peer, number, body }) {
     const { Topic } = this.enums;
     const text = () => new TextDecoder().decode(body);

@@ -9,7 +9,7 @@ from tests.games import game_fixture
 from tests.sessions import Party, mash
 from tidemill.engine.net.common.protocol import LARGEST_DATAGRAM, Packet
 from tidemill.engine.net.common.transport_messages import Topic
-from tidemill.runtime.match.session import Notice
+from tidemill.runtime.match.session import TransportMessage
 
 game = game_fixture(ARENA)
 
@@ -117,9 +117,9 @@ def test_a_server_that_sends_anything_cannot_crash_a_client(game, seed):
 def test_a_stranger_gets_a_short_answer_and_no_place(game):
     with Party(game, 1) as party:
         [station], chance = party.network.stations, random.Random(7)
-        station.deliver([Notice(Topic.ADDRESS, 9, 0, b"somewhere")])
+        station.deliver([TransportMessage(Topic.ADDRESS, 9, 0, b"somewhere")])
         for _ in range(2000):
             datagram = bytes([chance.choice(list(Packet))]) + chance.randbytes(chance.randrange(60))
-            station.exchange([Notice(Topic.DATAGRAM, 9, 0, datagram)], 1 / 60)
+            station.exchange([TransportMessage(Topic.DATAGRAM, 9, 0, datagram)], 1 / 60)
             assert sum(len(notice.body) for notice in station.collect()) < 100
         assert party.match(0).count("Hero") == 1

@@ -185,7 +185,7 @@ def test_a_match_outlives_its_host(game, action):
         assert party.heard(1, "players")[-2:] == ["+2", "-0"]
 
 
-def test_an_heir_who_has_gone_too_is_passed_over_and_then_given_up(game):
+def test_a_successor_who_has_gone_too_is_passed_over_and_then_given_up(game):
     with Party(game, 3, migrates=True) as party:
         gather(party)
         party.network.move_player(1, "drop")

@@ -9,7 +9,7 @@ import pytest
 from tests.support import compile_functions
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, bit_cast, copy_bytes
-from tidemill.engine.net.common.connection import Line, Office, set_bytes
+from tidemill.engine.net.common.connection import Connection, NetContext, set_bytes
 from tidemill.engine.net.common.protocol import FRAME, LARGEST_DATAGRAM, Message
 from tidemill.engine.net.common.sha256 import sha256
 from tidemill.engine.serialisation.wire import Reader
@@ -17,28 +17,28 @@ from tidemill.runtime.match.session import unpack_notices
 
 
 def new_end() -> Bytes:
-    return bit_cast(Bytes, Office())
+    return bit_cast(Bytes, NetContext())
 
 
-def write(line: Bytes, office: Office, data: Bytes, size: int) -> None:
+def write(line: Bytes, office: NetContext, data: Bytes, size: int) -> None:
     set_bytes(office.body, data, size)
-    line.cast(Line)[0].sender.add(Message.TURN, office.body)
+    line.cast(Connection)[0].sender.add(Message.TURN, office.body)
 
 
-def flush(line: Bytes, office: Office, target: Bytes) -> int:
+def flush(line: Bytes, office: NetContext, target: Bytes) -> int:
     office.now += FRAME
     office.outbox.clear()
-    line.cast(Line)[0].flush(office)
+    line.cast(Connection)[0].flush(office)
     copy_bytes(target, office.outbox.items, len(office.outbox))
     return len(office.outbox)
 
 
-def take(line: Bytes, office: Office, data: Bytes, size: int) -> None:
-    line.cast(Line)[0].take(office, Reader(data + 3, size - 3), 0, 1 << 24)
+def take(line: Bytes, office: NetContext, data: Bytes, size: int) -> None:
+    line.cast(Connection)[0].take(office, Reader(data + 3, size - 3), 0, 1 << 24)
 
 
 def read(line: Bytes, target: Bytes) -> int:
-    stream, body = line.cast(Line)[0].receiver, Reader(Bytes(), 0)
+    stream, body = line.cast(Connection)[0].receiver, Reader(Bytes(), 0)
     if stream.peek(stream.position, 1 << 24, body) < 0:
         return -1
     copy_bytes(target, body.data.cast(uint8), body.size)

@@ -12,7 +12,7 @@ import pyte
 import pytest
 from PIL import Image
 
-from tidemill.platform.terminal.capabilities import Abilities
+from tidemill.platform.terminal.capabilities import Capabilities
 from tidemill.platform.terminal.frame_encoder import FrameEncoder
 from tidemill.platform.terminal.geometry import CELL_PIXELS, Layout
 from tidemill.runtime.frames.interfaces import Viewport
@@ -27,7 +27,7 @@ class Terminal:
         self.shape = rows * down, columns * across, 3
         viewport = Viewport(columns * across, rows * down, (1, 1))
         layout = Layout(columns, rows, (8, 16), viewport)
-        self.encoder = FrameEncoder(Abilities(mode, **abilities), layout)
+        self.encoder = FrameEncoder(Capabilities(mode, **abilities), layout)
         self.screen = pyte.Screen(columns, rows)
         self.stream = pyte.ByteStream(self.screen)
         self.stream.feed(b"\x1b[?7l")

@@ -14,7 +14,7 @@ import pytest
 from tests.playing import wait_for
 from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.transport import Transport
-from tidemill.runtime.match.session import Notice
+from tidemill.runtime.match.session import TransportMessage
 
 PAGE = """<script>
 async function call(path) {
@@ -65,7 +65,7 @@ def test_datagrams_and_a_refusal_pass_between_a_host_and_chromium(tmp_path, monk
 
     with ExitStack() as closing:
         closing.callback(transport.close)
-        transport.send([Notice(Topic.LISTEN, 0, 0)])
+        transport.send([TransportMessage(Topic.LISTEN, 0, 0)])
         place, _, proof = next_notice(Topic.LISTENING).text.strip().partition("#")
         digest = list(base64.b32decode(proof.upper() + "===="))
         address = serve_page(closing, PAGE.replace("PLACE", place).replace("DIGEST", str(digest)))
@@ -78,10 +78,10 @@ def test_datagrams_and_a_refusal_pass_between_a_host_and_chromium(tmp_path, monk
 
         first, largest = next_notice(Topic.ADDRESS), bytes(range(230)) * 5
         assert (first.number, first.body) == (7, b"")
-        transport.send([Notice(Topic.DATAGRAM, first.peer, 0, largest)])
+        transport.send([TransportMessage(Topic.DATAGRAM, first.peer, 0, largest)])
         assert next_notice(Topic.DATAGRAM).body == largest[::-1]
-        transport.send([Notice(Topic.HANG_UP, first.peer, 0, b"no room")])
+        transport.send([TransportMessage(Topic.HANG_UP, first.peer, 0, b"no room")])
         second = next_notice(Topic.ADDRESS)
         assert next_notice(Topic.DATAGRAM).body == b"no room"
-        transport.send([Notice(Topic.DATAGRAM, second.peer, 0, b"bye")])
+        transport.send([TransportMessage(Topic.DATAGRAM, second.peer, 0, b"bye")])
         assert next_notice(Topic.LOST).peer == second.peer

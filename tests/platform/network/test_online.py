@@ -169,26 +169,29 @@ def free_port():
 
 
 def test_processes_play_pong_through_a_late_join_and_the_hosts_exit(closing, tmp_path):
-    """The host and the late joiner are other processes. The heir is here, to compare hashes."""
+    """The host and the late joiner are other processes.
+
+    The successor is here, to compare hashes.
+    """
     pong, script = tidemill.load(EXAMPLES / "pong.py"), tmp_path / "late.txt"
     script.write_text("30 key upArrow down\n90 key upArrow up\n90 key downArrow down\n")
     flags = (EXAMPLES / "pong.py", "--hash", "--frames")
     host = launch(closing, *flags, 100_000, "--host", free_port())
     invite = invite_from(host)
-    heir = Player(closing, pong, invite=invite)
-    play_until([heir], lambda: heir.tick)
+    successor = Player(closing, pong, invite=invite)
+    play_until([successor], lambda: successor.tick)
     late = launch(closing, *flags, 360, "--join", invite, "--script", script)
-    play_until([heir], lambda: heir.match().singleton("Bench").waiting)
-    joined = heir.tick
-    play_until([heir], lambda: heir.tick > joined + 90)
+    play_until([successor], lambda: successor.match().singleton("Bench").waiting)
+    joined = successor.tick
+    play_until([successor], lambda: successor.tick > joined + 90)
     host.send_signal(signal.SIGINT)
-    play_until([heir], lambda: heir.network.invite)
-    taken_over = heir.tick
-    play_until([heir], lambda: late.poll() is not None)
+    play_until([successor], lambda: successor.network.invite)
+    taken_over = successor.tick
+    play_until([successor], lambda: late.poll() is not None)
     words = late.stdout.read().split()
     assert late.returncode == 0, late.stderr.read()
     assert int(words[3]) > taken_over + 30
-    assert (int(words[5], 16), words[9]) == (heir.station.hash_at(int(words[3])), "0")
+    assert (int(words[5], 16), words[9]) == (successor.station.hash_at(int(words[3])), "0")
 
 
 def test_a_dedicated_server_holds_separate_matches(closing):

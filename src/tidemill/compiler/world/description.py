@@ -27,7 +27,7 @@ from tidemill.compiler.world.roles import Path, is_local, overlaps, role_of, tra
 from tidemill.compiler.world.rows import row_function
 from tidemill.compiler.world.signatures import is_verified
 from tidemill.engine.world.schedule.describe import Group, Use
-from tidemill.engine.world.storage.game_info import Blend, Venue
+from tidemill.engine.world.storage.game_info import Blend, ViewMode
 
 DESCRIBE = "world.schedule.describe:"
 
@@ -245,7 +245,7 @@ class Description:
             takes_input=plan.side == "match" and bool(plan.taking("input", "devices")),
             needs_match=_needs_match(plan),
             verified=only_verified or is_verified(plan),
-            editor=int(Venue[plan.routine.editor.upper() or "GAME"]),
+            editor=int(ViewMode[plan.routine.editor.upper() or "GAME"]),
         )
         if plan.frame:
             assign(body, added, frame=ir.InfoOf(info_type(body), plan.frame))

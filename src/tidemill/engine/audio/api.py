@@ -2,7 +2,7 @@
 
 from typing import Any, overload
 
-from tidemill.engine.audio.audio_frame import BUSES, MOST_VOICES, Cue, audible, score
+from tidemill.engine.audio.audio_frame import BUSES, MOST_VOICES, VoiceParameters, audible, score
 from tidemill.engine.audio.clips import Clip
 from tidemill.engine.core.primitives.marks import Effect, effect, mark
 from tidemill.engine.core.primitives.raw import compiled_only
@@ -75,6 +75,6 @@ class Audio:
 def _shoot(clip: Clip, spatial: bool, position: float3, volume: float, pitch: float) -> None:
     if pitch > 0:
         state = score()
-        cue = Cue(0, clip.handle, volume, pitch, False, spatial, position, 0)
+        cue = VoiceParameters(0, clip.handle, volume, pitch, False, spatial, position, 0)
         state.shots[state.shot_count % MOST_VOICES] = cue
         state.shot_count += 1

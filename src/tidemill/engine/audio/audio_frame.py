@@ -18,7 +18,7 @@ LOUDEST = 1000.0
 
 @struct
 @dataclass
-class Cue:
+class VoiceParameters:
     """What a voice should play."""
 
     id: int  # The number of a `Sound`'s voice, or 0 for a one-shot.
@@ -32,12 +32,12 @@ class Cue:
 
 
 @native
-class Score:
+class AudioFrame:
     """The state in `Slot.AUDIO`."""
 
-    shots: Fixed[Cue, Literal[256]]  # A ring, since only the newest can get voices.
+    shots: Fixed[VoiceParameters, Literal[256]]  # A ring, since only the newest can get voices.
     shot_count: int
-    sounds: Buffer[Cue]
+    sounds: Buffer[VoiceParameters]
     listener: float3
     right: float3
     near: float
@@ -55,7 +55,7 @@ class Score:
         for bus in range(BUSES):
             self.volumes[bus] = 1.0
 
-    def gains(self, cue: Cue) -> float2:
+    def gains(self, cue: VoiceParameters) -> float2:
         """Return how loud a cue is on the left and on the right."""
         gain = audible(cue.volume) * self.volumes[0]
         if 0 < cue.bus < BUSES:
@@ -78,9 +78,9 @@ def audible(gain: float) -> float:
     return min(gain, LOUDEST) if gain > 0 else 0.0
 
 
-def score() -> Score:
+def score() -> AudioFrame:
     """Return this machine's score."""
     if not context().slots[Slot.AUDIO]:
-        install(Slot.AUDIO, Score())
-        current(Score, Slot.AUDIO).reset()
-    return current(Score, Slot.AUDIO)
+        install(Slot.AUDIO, AudioFrame())
+        current(AudioFrame, Slot.AUDIO).reset()
+    return current(AudioFrame, Slot.AUDIO)

@@ -7,8 +7,8 @@ calls `fill_stream`, which neither allocates nor fails. The host holds the devic
 
 from typing import Literal
 
-from tidemill.engine.audio.audio_frame import MOST_VOICES, Cue, Score, score
-from tidemill.engine.audio.sound_finder import Gatherer
+from tidemill.engine.audio.audio_frame import MOST_VOICES, AudioFrame, VoiceParameters, score
+from tidemill.engine.audio.sound_finder import SoundFinder
 from tidemill.engine.audio.voice import BLOCK, ONE, RATE, Recording, Voice
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.context import Slot, current, install
@@ -37,7 +37,7 @@ class Mixer:
 
     recordings: Buffer[Recording]
     voices: Buffer[Voice]
-    gatherer: Gatherer
+    gatherer: SoundFinder
     left: Fixed[float, Literal[260]]
     right: Fixed[float, Literal[260]]
     block: Fixed[int16, Literal[512]]
@@ -149,7 +149,7 @@ def _recording_of(mixer: Mixer, handle: int) -> int:
     return NONE
 
 
-def _follow_sounds(mixer: Mixer, frame: Score) -> int:
+def _follow_sounds(mixer: Mixer, frame: AudioFrame) -> int:
     """Hand each sound to its voice. Those without one move to the front; return their count."""
     voices = mixer.voices
     waiting = at = 0
@@ -186,7 +186,7 @@ def _drop_finished(mixer: Mixer) -> None:
     voices.count = kept
 
 
-def _start(mixer: Mixer, cue: Cue, sounding: int) -> int:
+def _start(mixer: Mixer, cue: VoiceParameters, sounding: int) -> int:
     """Give a cue a voice, if need be the oldest one-shot's. Return how many now sound."""
     known = _recording_of(mixer, cue.clip)
     if known == NONE or (sounding == MOST_VOICES and not _drop_oldest_shot(mixer)):
@@ -208,7 +208,7 @@ def _drop_oldest_shot(mixer: Mixer) -> bool:
     return False
 
 
-def _tune(voice: Voice, frame: Score) -> None:
+def _tune(voice: Voice, frame: AudioFrame) -> None:
     speed = double(voice.cue.pitch) * voice.recording.rate / RATE
     voice.step = int(round_even(least(speed, FASTEST) * ONE)) if speed > 0 else 0
     voice.target = float2(0, 0) if voice.fading else frame.gains(voice.cue)

@@ -1,6 +1,6 @@
 """Finding every playing `Sound` in local state, by the descriptions of the game's types."""
 
-from tidemill.engine.audio.audio_frame import Cue
+from tidemill.engine.audio.audio_frame import VoiceParameters
 from tidemill.engine.audio.clips import Sound
 from tidemill.engine.audio.continuity import Continuity, Sighting
 from tidemill.engine.core.memory.buffer import Buffer
@@ -32,7 +32,7 @@ class Reached:
 
 
 @record
-class Gatherer:
+class SoundFinder:
     """The walk through local state. Its owner calls `release`."""
 
     holders: Buffer[ComponentInfo]
@@ -44,7 +44,7 @@ class Gatherer:
     sightings: Buffer[Sighting]  # One for each of the score's `sounds`.
     continuity: Continuity
 
-    def gather(self, cues: Buffer[Cue]) -> None:
+    def gather(self, cues: Buffer[VoiceParameters]) -> None:
         """Give the frame a cue for each playing sound."""
         machine = runner()
         if not self.surveyed:
@@ -66,7 +66,9 @@ class Gatherer:
         for index in range(len(cues)):
             cues[index].id = self.sightings[index].voice
 
-    def _gather_world(self, cues: Buffer[Cue], world: WorldState, component: ComponentInfo) -> None:
+    def _gather_world(
+        self, cues: Buffer[VoiceParameters], world: WorldState, component: ComponentInfo
+    ) -> None:
         if component.singleton:
             self._gather_row(cues, world.tables[SINGLETONS], component, 0, 0)
         for number in range(FIRST_ENTITY_TABLE, len(world.tables)):
@@ -75,7 +77,12 @@ class Gatherer:
                 self._gather_row(cues, table, component, row, table.handles[row])
 
     def _gather_row(
-        self, cues: Buffer[Cue], table: Table, component: ComponentInfo, row: int, entity: int
+        self,
+        cues: Buffer[VoiceParameters],
+        table: Table,
+        component: ComponentInfo,
+        row: int,
+        entity: int,
     ) -> None:
         data = table.blocks[component.number].data
         if not data:
@@ -93,7 +100,9 @@ class Gatherer:
             reached = self.pending.pop()
             self._visit_cell(cues, reached.cell, reached.place)
 
-    def _visit(self, cues: Buffer[Cue], info: Info, value: Bytes, place: int, lasts: bool) -> None:
+    def _visit(
+        self, cues: Buffer[VoiceParameters], info: Info, value: Bytes, place: int, lasts: bool
+    ) -> None:
         """Look in a value. If it `lasts`, it is no copy of a row, and may be written."""
         if _is_sound(info):
             self._cue(cues, value.cast(Sound), place, lasts)
@@ -116,7 +125,7 @@ class Gatherer:
             reached = self.pending.extend(1)[0]
             reached.cell, reached.place = cell, place
 
-    def _visit_cell(self, cues: Buffer[Cue], cell: Bytes, place: int) -> None:
+    def _visit_cell(self, cues: Buffer[VoiceParameters], cell: Bytes, place: int) -> None:
         info = info_of(cell)
         if info[0].kind == Kind.ARRAY:
             self._visit_items(cues, cell, 0, as_array(cell).used, place)
@@ -130,21 +139,25 @@ class Gatherer:
                 self._visit(cues, part.info, cell + part.offset, mix(place + index), _is_ours(cell))
 
     def _visit_items(
-        self, cues: Buffer[Cue], array: Bytes, first: int, count: int, place: int
+        self, cues: Buffer[VoiceParameters], array: Bytes, first: int, count: int, place: int
     ) -> None:
         item, items = info_of(array)[0].item, as_array(array)
         for index in range(count):
             value = items.items() + (first + index) % items.used * item[0].size
             self._visit(cues, item, value, mix(place + index), _is_ours(array))
 
-    def _cue(self, cues: Buffer[Cue], home: Ptr[Sound], place: int, lasts: bool) -> None:
+    def _cue(
+        self, cues: Buffer[VoiceParameters], home: Ptr[Sound], place: int, lasts: bool
+    ) -> None:
         sound = home[0]
         if not sound.playing or len(cues) == MOST_SOUNDS:
             return
         where = sound.position
         position = float3(where, 0) if isinstance(where, float2) else where
         clip, volume, pitch = sound.clip.handle, sound.volume, sound.pitch
-        cues.append(Cue(0, clip, volume, pitch, sound.loop, sound.spatial, position, sound.bus))
+        cues.append(
+            VoiceParameters(0, clip, volume, pitch, sound.loop, sound.spatial, position, sound.bus)
+        )
         one = self.sightings.extend(1)[0]
         one.place, one.home, one.voice = place, home if lasts else Ptr[Sound](), 0
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.audio.audio_frame import Cue
+from tidemill.engine.audio.audio_frame import VoiceParameters
 from tidemill.engine.core.primitives.instructions import least, quotient, remainder
 from tidemill.engine.core.primitives.marks import inline, record, struct
 from tidemill.engine.core.primitives.numbers import int16, int32
@@ -31,7 +31,7 @@ class Recording:
 class Voice:
     """A recording being played."""
 
-    cue: Cue
+    cue: VoiceParameters
     recording: Recording
     position: int
     step: int

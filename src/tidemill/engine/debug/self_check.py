@@ -8,7 +8,7 @@ from tidemill.engine.world.schedule.tick import abandon_tick
 from tidemill.engine.world.state.restoring import restore_snapshot
 from tidemill.engine.world.state.snapshots import Snapshot, free_snapshot, take_snapshot
 from tidemill.engine.world.state.world_hash import hash_world
-from tidemill.engine.world.storage.runner import add_witness
+from tidemill.engine.world.storage.runner import add_observer
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -20,7 +20,7 @@ class SelfCheckError(RuntimeError):
 @export
 def check_every_tick() -> None:
     """Check each match that this thread runs from now on."""
-    add_witness(Bytes()).before_tick = code_of(_check)
+    add_observer(Bytes()).before_tick = code_of(_check)
 
 
 def _check(state: Bytes, world: WorldState, turn: Turn) -> None:

@@ -14,7 +14,7 @@ from tidemill.engine.devices import controls as c
 from tidemill.engine.devices.api import Devices
 from tidemill.engine.devices.controls import AXIS_COUNT, EVERYTHING, Controls
 from tidemill.engine.devices.device_manager import hub
-from tidemill.engine.devices.input_sample import Places, Reading, show, sound_axis
+from tidemill.engine.devices.input_sample import InputSample, PointerPositions, show, sound_axis
 from tidemill.engine.devices.keyboard import KEY_NAMES
 from tidemill.engine.math.vectors import float2
 
@@ -48,13 +48,13 @@ def repair_devices(packed: DeviceInput) -> None:
 
 def unpack_devices(now: DeviceInput, before: DeviceInput, devices: Devices) -> None:
     """Fill in what match code reads. Edges compare the two ticks."""
-    reading = Reading()
+    reading = InputSample()
     reading.pressed = now.pressed
     reading.down = now.pressed - before.pressed
     reading.up = before.pressed - now.pressed
     reading.axes = now.axes
     reading.touch_ids = now.touch_ids
-    show(reading, Places(), 0.0, devices)
+    show(reading, PointerPositions(), 0.0, devices)
 
 
 @mark(host=True)

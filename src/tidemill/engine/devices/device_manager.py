@@ -17,7 +17,7 @@ from tidemill.engine.devices.api import Devices
 from tidemill.engine.devices.controls import TEXT, Controls
 from tidemill.engine.devices.events import Event
 from tidemill.engine.devices.hardware import Hardware
-from tidemill.engine.devices.input_sample import Reading, show
+from tidemill.engine.devices.input_sample import InputSample, show
 
 MOST_COPIED = 255  # Bytes.
 
@@ -38,7 +38,7 @@ class Requests:
 
 @struct
 @dataclass(frozen=True)
-class Pass:
+class InputGrant:
     """Lets one view read controls that are hidden from the rest of the game."""
 
     view: int
@@ -46,7 +46,7 @@ class Pass:
 
 
 @native
-class Hub:
+class DeviceManager:
     """The state in `Slot.DEVICES`."""
 
     requests: Requests
@@ -54,10 +54,10 @@ class Hub:
     dt: float
     height: float
     hidden: Controls
-    passes: Buffer[Pass]
-    scratch: Reading
-    unsampled: Reading  # All that was not hidden since the last sample.
-    sampled: Reading
+    passes: Buffer[InputGrant]
+    scratch: InputSample
+    unsampled: InputSample  # All that was not hidden since the last sample.
+    sampled: InputSample
     just_sampled: bool  # No frame has begun since.
     playing: bool  # A match reads the devices.
     for_sample: Devices
@@ -73,16 +73,16 @@ class Hub:
 
 
 @inline
-def hub() -> Hub:
+def hub() -> DeviceManager:
     """Return this machine's devices."""
-    return current(Hub, Slot.DEVICES)
+    return current(DeviceManager, Slot.DEVICES)
 
 
 @export
-def open_devices() -> Hub:
+def open_devices() -> DeviceManager:
     """Give the running context its devices, unless it has them."""
     if not context().slots[Slot.DEVICES]:
-        state = Hub()
+        state = DeviceManager()
         state.hardware.reset()
         install(Slot.DEVICES, state)
     return hub()
@@ -183,7 +183,7 @@ def view_devices() -> Devices:
     return state.for_view
 
 
-def _show_text(state: Hub, hidden: bool) -> None:
+def _show_text(state: DeviceManager, hidden: bool) -> None:
     keyboard, strokes = state.for_view.keyboard, state.hardware.strokes
     keyboard._typed_count = 0
     for index in range(0 if hidden else strokes.count):

@@ -30,7 +30,7 @@ from tidemill.engine.devices.controls import (
     only,
 )
 from tidemill.engine.devices.events import Event, EventKind
-from tidemill.engine.devices.input_sample import Places, Reading, finite, sound_axis
+from tidemill.engine.devices.input_sample import InputSample, PointerPositions, finite, sound_axis
 from tidemill.engine.devices.keystrokes import Strokes
 from tidemill.engine.math.vectors import float2
 
@@ -52,8 +52,8 @@ class Hardware:
     """What is held now, and what happened during this frame's interval."""
 
     held: Controls
-    frame: Reading
-    places: Places  # From the top left.
+    frame: InputSample
+    places: PointerPositions  # From the top left.
     strokes: Strokes
     mouse_inside: bool
     reported: float2  # The mouse's place according to the host, which differs under a lock.

@@ -32,7 +32,7 @@ from tidemill.engine.math.vectors import float2
 
 
 @record
-class Places:
+class PointerPositions:
     """Where the pointers are."""
 
     mouse: float2
@@ -43,7 +43,7 @@ class Places:
 
 
 @record
-class Reading:
+class InputSample:
     """Every control over one interval."""
 
     pressed: Controls
@@ -63,7 +63,7 @@ class Reading:
         for axis in range(LEFT_STICK):
             self.axes[axis] = float2(0, 0)
 
-    def extend(self, later: "Reading") -> None:
+    def extend(self, later: "InputSample") -> None:
         """Grow to cover the interval that follows."""
         self.pressed |= later.pressed
         self.down |= later.down
@@ -86,7 +86,7 @@ class Reading:
                 self.touch_ids[slot] = 0
 
 
-def show(reading: Reading, places: Places, height: float, devices: Devices) -> None:
+def show(reading: InputSample, places: PointerPositions, height: float, devices: Devices) -> None:
     """Fill in all of `devices` but the typed text. `places` count down from `height`."""
     keys = address_of(devices.keyboard.a)
     for control in range(KEY_COUNT):
@@ -126,7 +126,7 @@ def _flipped(point: float2, height: float) -> float2:
     return float2(point.x, height - point.y)
 
 
-def _gamepad(reading: Reading) -> Gamepad:
+def _gamepad(reading: InputSample) -> Gamepad:
     return Gamepad(
         reading.pressed.has(PAD_CONNECTED),
         reading.axes[LEFT_STICK],

@@ -11,7 +11,7 @@ from tidemill.engine.world.schedule.input_layout import check_input
 from tidemill.engine.world.schedule.player_inputs import sample_input
 from tidemill.engine.world.schedule.tick import start_match
 from tidemill.engine.world.schedule.views import start_local
-from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.game_info import INPUT
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.turn import Turn
@@ -41,7 +41,7 @@ class Solo:
         return self.sample.items
 
     @inline
-    def orders_of(self, player: int) -> Orders | None:
+    def orders_of(self, player: int) -> CommandQueue | None:
         return runner().orders
 
 

@@ -16,7 +16,7 @@ from tidemill.engine.draw.api.overlay import overlay
 from tidemill.engine.gui import in_targets
 from tidemill.engine.gui.base import animation, paint
 from tidemill.engine.gui.base.control import GUIControl, interact
-from tidemill.engine.gui.base.gui_state import Claim, Role
+from tidemill.engine.gui.base.gui_state import Claim, HitRole
 from tidemill.engine.gui.base.theme import GUITheme, sound_theme
 from tidemill.engine.gui.base.update import EVERYWHERE, gui
 from tidemill.engine.gui.widgets import buttons, fields, scrolling, sliders
@@ -126,7 +126,7 @@ class GUI:
     @mark(unconditional=True)
     def control(rect: Rect, *, site: int = call_site()) -> GUIControl:
         """Take the pointer and the focus like a button, and draw nothing."""
-        return interact(gui(), gui().identify(site), Role.CONTROL, rect)
+        return interact(gui(), gui().identify(site), HitRole.CONTROL, rect)
 
     @staticmethod
     @contextmanager

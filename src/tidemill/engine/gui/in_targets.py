@@ -17,7 +17,7 @@ from tidemill.engine.math.vectors import float2
 
 @struct
 @dataclass
-class Targeted:
+class OpenTarget:
     """An open target, with what it put aside."""
 
     shown: Rect
@@ -39,9 +39,9 @@ def can_open(target: RenderTarget) -> bool:
     return target._pen().batch.target != 0
 
 
-def open_target(gui: Gui, site: int, target: RenderTarget, shown: Rect) -> Targeted:
+def open_target(gui: Gui, site: int, target: RenderTarget, shown: Rect) -> OpenTarget:
     drawing, pointer, sheet = draw_list(), gui.pointer, gui.now
-    opened = Targeted(
+    opened = OpenTarget(
         shown, len(sheet.spots), len(sheet.claims), sheet.modal, pointer.position, pointer.present,
         gui.clip, gui.viewport, drawing.cell, drawing.in_overlay,
     )  # fmt: skip
@@ -54,7 +54,7 @@ def open_target(gui: Gui, site: int, target: RenderTarget, shown: Rect) -> Targe
     return opened
 
 
-def close_target(gui: Gui, opened: Targeted) -> None:
+def close_target(gui: Gui, opened: OpenTarget) -> None:
     """Put what the pointer can hit where the window shows it, and draw the widgets."""
     pop_box(gui)
     spots, claims = gui.now.spots, gui.now.claims
@@ -73,7 +73,7 @@ def close_target(gui: Gui, opened: Targeted) -> None:
     gui.clip, gui.viewport, draw_list().cell = opened.clip, opened.viewport, opened.cell
 
 
-def _in_window(rect: Rect, opened: Targeted) -> Rect:
+def _in_window(rect: Rect, opened: OpenTarget) -> Rect:
     rect, scale = intersection(rect, screen()), opened.shown.size / screen().size
     corner, size = opened.shown.position + rect.position * scale, rect.size * scale
     return intersection(Rect(corner.x, corner.y, size.x, size.y), opened.clip)

@@ -3,7 +3,7 @@
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.migration.converting import Converter, Target
 from tidemill.engine.migration.losses import MUTED, ROOT, Report
-from tidemill.engine.serialisation.schema import VALUE_MAGIC, Catalogue, Schema, seal
+from tidemill.engine.serialisation.schema import VALUE_MAGIC, Schema, TypeTable, seal
 from tidemill.engine.serialisation.type_queries import Info, pointee
 from tidemill.engine.serialisation.values import pack
 from tidemill.engine.serialisation.wire import Output, Reader, malformed
@@ -12,7 +12,7 @@ from tidemill.engine.serialisation.wire import Output, Reader, malformed
 def save_value(out: Output, info: Info, value: Bytes) -> None:
     """Append a value and a description of its type."""
     start = len(out)
-    catalogue = Catalogue()
+    catalogue = TypeTable()
     catalogue.number_of(info)
     catalogue.put(out, VALUE_MAGIC)
     catalogue.types.release()

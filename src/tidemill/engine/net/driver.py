@@ -19,18 +19,18 @@ from tidemill.engine.core.primitives.reflect import type_info
 from tidemill.engine.devices.device_manager import stop_sampling
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.frame.frame_state import frame_state
-from tidemill.engine.net.common.connection import Office, set_bytes, text_of
+from tidemill.engine.net.common.connection import NetContext, set_bytes, text_of
 from tidemill.engine.net.common.enums import DisconnectReason, SessionState
 from tidemill.engine.net.common.invites import with_match, with_port
 from tidemill.engine.net.common.setup import Setup
-from tidemill.engine.net.requests import MAIN_SCENE, Request, Requests, Wish, ask
+from tidemill.engine.net.requests import MAIN_SCENE, Request, RequestKind, Requests, ask
 from tidemill.engine.net.session import Connected, Disconnected, Session
-from tidemill.engine.net.session_manager import Link
+from tidemill.engine.net.session_manager import SessionManager
 from tidemill.engine.serialisation.values import unpack
 from tidemill.engine.serialisation.wire import put_bytes
 from tidemill.engine.world.api.entity import PlayerID
 from tidemill.engine.world.host.lifecycle import new_match
-from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.schedule.input_layout import InputLayout
 from tidemill.engine.world.schedule.local_handlers import forget_heard
 from tidemill.engine.world.schedule.tick import start_match, start_match_in, start_match_in_prefab
 from tidemill.engine.world.schedule.views import announce, local_singleton, start_local
@@ -40,17 +40,17 @@ from tidemill.engine.world.storage.world_state import FIRST_PLAYER_SEAT, SEATS, 
 
 
 @inline
-def own_link() -> Link:
-    return bit_cast(Link, current(Requests, Slot.SESSION).link)
+def own_link() -> SessionManager:
+    return bit_cast(SessionManager, current(Requests, Slot.SESSION).link)
 
 
 @export
 def open_session() -> Setup:
     """Give this thread an offline session, and return the settings for the host to fill in."""
     setup, requests = Setup(), Requests()
-    setup.game, setup.office = runner().game, Office()
-    setup.form, setup.office.now = InputForm(setup.game), SECOND
-    requests.link = bit_cast(Bytes, Link(setup))
+    setup.game, setup.office = runner().game, NetContext()
+    setup.form, setup.office.now = InputLayout(setup.game), SECOND
+    requests.link = bit_cast(Bytes, SessionManager(setup))
     install(Slot.SESSION, requests)
     return setup
 
@@ -98,7 +98,7 @@ def hash_at(tick: int) -> uint64:
 @export
 def request(wish: int, number: int, text: Bytes, size: int) -> None:
     """Ask for something as local code would."""
-    set_bytes(ask(Wish(wish), number)[0].data, text, size)
+    set_bytes(ask(RequestKind(wish), number)[0].data, text, size)
 
 
 @export
@@ -106,7 +106,7 @@ def launch(autostart: bool) -> None:
     """Drive this thread's frames, and start its local world and perhaps a match."""
     drive_session()
     if autostart:
-        ask(Wish.START, MAIN_SCENE)
+        ask(RequestKind.START, MAIN_SCENE)
     start_local()
     # What the start functions send is for the first match, whenever that comes.
     for asked in current(Requests, Slot.SESSION).waiting:
@@ -167,7 +167,7 @@ def _correct(world: WorldState) -> None:
         timeline.corrections.show(world)
 
 
-def _publish(link: Link) -> None:
+def _publish(link: SessionManager) -> None:
     """Update the `Session` singleton and queue the local events. No tick may follow this frame."""
     for change in link.changes:
         if change.connected:
@@ -206,7 +206,7 @@ def settle() -> None:
     _schedule_commands(link)
 
 
-def _schedule_commands(link: Link) -> None:
+def _schedule_commands(link: SessionManager) -> None:
     """Those of a machine that is still connecting wait."""
     me, client = runner(), link.client
     me.sent_in_frame = 0
@@ -214,7 +214,7 @@ def _schedule_commands(link: Link) -> None:
         me.orders.schedule(0 if client is None else client.playback.sampled)
 
 
-def _refuse_commands(link: Link) -> None:
+def _refuse_commands(link: SessionManager) -> None:
     """Withdraw what the frame sent with no match in sight, and say so once for each command."""
     me = runner()
     calls, count = me.orders.commands.calls, least(me.sent_in_frame, len(me.orders))
@@ -229,7 +229,7 @@ def _refuse_commands(link: Link) -> None:
     me.orders.withdraw(count)
 
 
-def _grant_requests(link: Link) -> None:
+def _grant_requests(link: SessionManager) -> None:
     waiting = current(Requests, Slot.SESSION).waiting
     try:
         for asked in waiting:
@@ -240,46 +240,46 @@ def _grant_requests(link: Link) -> None:
         waiting.clear()
 
 
-def _grant(link: Link, asked: Request) -> None:
+def _grant(link: SessionManager, asked: Request) -> None:
     wish, server = asked.wish, link.server
     later = runner().sent_in_frame - asked.sent_before  # These commands are for the next match.
-    starts = wish == Wish.START or wish == Wish.START_PREFAB
-    if starts or wish == Wish.CONNECT or wish == Wish.LEAVE:
+    starts = wish == RequestKind.START or wish == RequestKind.START_PREFAB
+    if starts or wish == RequestKind.CONNECT or wish == RequestKind.LEAVE:
         link.leave(DisconnectReason.LEFT, "", later)
     if starts:
         _start(link, asked)
-    elif wish == Wish.CONNECT:
+    elif wish == RequestKind.CONNECT:
         link.connect(asked.data, asked.number)
-    elif wish == Wish.FILE:
+    elif wish == RequestKind.FILE:
         if (world := asked.action(asked.data)) is not None:
             link.leave(DisconnectReason.LEFT, "", later)
             _resume(link, world)
-    elif wish == Wish.LEAVE:
+    elif wish == RequestKind.LEAVE:
         return
     elif server is None:
         link.office.report("only a match's host can open, close or end it, or remove its players")
-    elif wish == Wish.OPEN:
+    elif wish == RequestKind.OPEN:
         link.open(server, asked.number)
-    elif wish == Wish.CLOSE:
+    elif wish == RequestKind.CLOSE:
         server.roster.open = False
-        server.heirs_changed()
-    elif wish == Wish.END:
+        server.successors_changed()
+    elif wish == RequestKind.END:
         link.leave(DisconnectReason.ENDED, "", later)
-    elif wish == Wish.KICK:
+    elif wish == RequestKind.KICK:
         link.door.dismiss(asked.number, DisconnectReason.KICKED, text_of(asked.data))
 
 
-def _new_world(link: Link) -> WorldState:
+def _new_world(link: SessionManager) -> WorldState:
     seed = link.setup.seed
     if seed < 0:
         link.setup.draw_secret(address_of(seed).cast(uint8), 8)
     return new_match(seed & 0x7FFF_FFFF)
 
 
-def _start(link: Link, asked: Request) -> None:
+def _start(link: SessionManager, asked: Request) -> None:
     world = _new_world(link)
     link.host(world, True)
-    if asked.wish == Wish.START_PREFAB:
+    if asked.wish == RequestKind.START_PREFAB:
         start_match_in_prefab(world, world.game.prefabs[asked.number])
         return
     if asked.number == MAIN_SCENE:
@@ -291,7 +291,7 @@ def _start(link: Link, asked: Request) -> None:
     start_match_in(world, asked.number, value.items)
 
 
-def _resume(link: Link, world: WorldState) -> None:
+def _resume(link: SessionManager, world: WorldState) -> None:
     """Go on with a saved match. Its first player is back, with no event, and no key is held."""
     forget_heard()
     world.tables[SEATS].count = FIRST_PLAYER_SEAT

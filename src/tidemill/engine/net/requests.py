@@ -18,7 +18,7 @@ DEFAULT_PORT = 7777
 MAIN_SCENE = -2
 
 
-class Wish(IntEnum):
+class RequestKind(IntEnum):
     START = 0
     OPEN = 1
     CLOSE = 2
@@ -32,7 +32,7 @@ class Wish(IntEnum):
 
 @record
 class Request:
-    wish: Wish
+    wish: RequestKind
     number: int  # A bundle, a prefab, a port or a player.
     sent_before: int  # How many commands the frame had sent by then.
     data: Buffer[uint8]  # A packed scene, or text.
@@ -45,7 +45,7 @@ class Requests:
     link: Bytes  # The rest of the session.
 
 
-def ask(wish: Wish, number: int = 0, text: str = "") -> Ptr[Request]:
+def ask(wish: RequestKind, number: int = 0, text: str = "") -> Ptr[Request]:
     """Add a request. It is null if the game is being run without a session."""
     if not context().slots[Slot.SESSION]:
         return Ptr[Request]()
@@ -59,7 +59,7 @@ def ask(wish: Wish, number: int = 0, text: str = "") -> Ptr[Request]:
 
 
 def ask_to_start(bundle: int, scene: Info, value: Bytes) -> None:
-    if request := ask(Wish.START, bundle):
+    if request := ask(RequestKind.START, bundle):
         pack(request[0].data, scene, value)
 
 
@@ -67,6 +67,6 @@ def ask_to_start_prefab(name: str) -> None:
     prefabs = runner().game.prefabs
     for index in range(len(prefabs)):
         if from_terminated(prefabs[index].name) == name:
-            ask(Wish.START_PREFAB, index)
+            ask(RequestKind.START_PREFAB, index)
             return
     raise ValueError("a match cannot start in `" + name + "`, which is not a prefab of the match")

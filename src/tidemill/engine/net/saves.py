@@ -10,7 +10,7 @@ from tidemill.engine.files.save_files import (
 )
 from tidemill.engine.migration.losses import Report
 from tidemill.engine.net.common.connection import text_of
-from tidemill.engine.net.requests import Wish, ask
+from tidemill.engine.net.requests import RequestKind, ask
 from tidemill.engine.serialisation.schema import WORLD_MAGIC
 from tidemill.engine.serialisation.wire import Malformed, Output
 from tidemill.engine.world.host.lifecycle import free_world, new_match
@@ -23,7 +23,7 @@ SUFFIX = ".match"
 
 
 def ask_to_save(name: str) -> None:
-    if request := ask(Wish.FILE, 0, name + SUFFIX):
+    if request := ask(RequestKind.FILE, 0, name + SUFFIX):
         request[0].action = code_of(_save)
 
 
@@ -31,7 +31,7 @@ def ask_to_resume(name: str) -> bool:
     """Say whether there is an undamaged save of that name."""
     if read_sound_save(name + SUFFIX, WORLD_MAGIC)[1] < 0:
         return False
-    if request := ask(Wish.FILE, 0, name + SUFFIX):
+    if request := ask(RequestKind.FILE, 0, name + SUFFIX):
         request[0].action = code_of(_load)
     return bool(request)
 

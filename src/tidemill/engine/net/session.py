@@ -12,7 +12,7 @@ from tidemill.engine.net.common.enums import DisconnectReason, SessionState
 from tidemill.engine.net.requests import (
     DEFAULT_PORT,
     MAIN_SCENE,
-    Wish,
+    RequestKind,
     ask,
     ask_to_start,
     ask_to_start_prefab,
@@ -45,7 +45,7 @@ class Session:
     def start(scene: object = None) -> None:
         """Leave any match and start a closed one here: in a scene, a prefab or the main scene."""
         if scene is None:
-            ask(Wish.START, MAIN_SCENE)
+            ask(RequestKind.START, MAIN_SCENE)
             return
         if isinstance(scene, Prefab):
             ask_to_start_prefab(scene.name)
@@ -59,44 +59,44 @@ class Session:
     @effect(Effect.LOCAL)
     def close() -> None:
         """On the host: admit nobody new."""
-        ask(Wish.CLOSE)
+        ask(RequestKind.CLOSE)
 
     @staticmethod
     @effect(Effect.LOCAL)
     def connect(address: str, port: int = DEFAULT_PORT) -> None:
         """Leave any match and join the one at `host`, `host:port` or `host:port#fingerprint`."""
-        ask(Wish.CONNECT, port, address)
+        ask(RequestKind.CONNECT, port, address)
 
     @staticmethod
     @effect(Effect.LOCAL)
     def join(invite: str) -> None:
         """Leave any match and join another, by its invite, its address or its room's code."""
-        ask(Wish.CONNECT, -1, invite)
+        ask(RequestKind.CONNECT, -1, invite)
 
     @staticmethod
     @effect(Effect.LOCAL)
     def leave() -> None:
         """Leave. On the host this ends the match, unless it migrates."""
-        ask(Wish.LEAVE)
+        ask(RequestKind.LEAVE)
 
     @staticmethod
     @effect(Effect.LOCAL)
     def end() -> None:
         """On the host: end the match for everyone."""
-        ask(Wish.END)
+        ask(RequestKind.END)
 
     @staticmethod
     @effect(Effect.LOCAL)
     def kick(player: PlayerID, message: str = "") -> None:
         """On the host: remove a player, who may come back while the match is open."""
         if player:
-            ask(Wish.KICK, player.index, message)
+            ask(RequestKind.KICK, player.index, message)
 
     @staticmethod
     @effect(Effect.LOCAL)
     def kick_all(message: str = "") -> None:
         """On the host: remove everyone else."""
-        ask(Wish.KICK, -1, message)
+        ask(RequestKind.KICK, -1, message)
 
     @staticmethod
     @inline
@@ -137,7 +137,7 @@ class Session:
 @effect(Effect.LOCAL)
 def _open(port: int = DEFAULT_PORT) -> None:
     """On the host: admit others, on a UDP port."""
-    ask(Wish.OPEN, port)
+    ask(RequestKind.OPEN, port)
 
 
 if TYPE_CHECKING:

@@ -10,15 +10,21 @@ from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, copy_bytes, free
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client.client import Client
-from tidemill.engine.net.common.connection import Office, set_bytes, text_of
+from tidemill.engine.net.common.connection import NetContext, set_bytes, text_of
 from tidemill.engine.net.common.enums import DisconnectReason, SessionState
 from tidemill.engine.net.common.invites import with_port
 from tidemill.engine.net.common.protocol import COOKIE_SIZE, LARGEST_DATAGRAM
 from tidemill.engine.net.common.roster import Roster
 from tidemill.engine.net.common.setup import Setup
-from tidemill.engine.net.common.transport_messages import Notice, Topic, body_of, notices_in, post
+from tidemill.engine.net.common.transport_messages import (
+    Topic,
+    TransportMessage,
+    body_of,
+    notices_in,
+    post,
+)
 from tidemill.engine.net.requests import DEFAULT_PORT
-from tidemill.engine.net.server.admission import Door
+from tidemill.engine.net.server.admission import Admission
 from tidemill.engine.net.server.server import Server
 from tidemill.engine.serialisation.digest import digest_of
 from tidemill.engine.serialisation.type_queries import Packing
@@ -30,13 +36,13 @@ from tidemill.engine.world.storage.world_state import WorldState
 
 
 @record
-class KeptCookie:
+class SavedCookie:
     address: uint64  # A digest of where it may be shown.
     cookie: Fixed[uint8, Literal[16]]
 
 
 @record
-class Change:
+class ConnectionEvent:
     """A `Connected` or a `Disconnected` that local code has yet to hear."""
 
     connected: bool
@@ -45,31 +51,31 @@ class Change:
 
 
 @native
-class Link:
+class SessionManager:
     setup: Setup
-    office: Office
+    office: NetContext
     inbox: Buffer[uint8]
-    door: Door
+    door: Admission
     server: Server | None
     client: Client | None
     listening: bool
     invite: Buffer[uint8]
     is_in: bool  # Local code has been told of this match.
-    changes: Buffer[Change]
+    changes: Buffer[ConnectionEvent]
     calls: int  # How many peers it has called.
     address: Buffer[uint8]  # The last that it called, and the port to assume.
     port: int
-    cookies: Buffer[KeptCookie]
+    cookies: Buffer[SavedCookie]
     listening_port: int  # That `open` was given, or 0 if the system chose it.
     warned_of: Buffer[int]  # The commands that were reported for having no match.
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.office, self.door = setup, setup.office, Door(setup)
+        self.setup, self.office, self.door = setup, setup.office, Admission(setup)
 
     def state(self) -> SessionState:
         client = self.client
         if client is not None:
-            plays = client.playback.timeline is not None and client.heir < 0
+            plays = client.playback.timeline is not None and client.successor < 0
             return SessionState.CONNECTED if plays else SessionState.CONNECTING
         return SessionState.OFFLINE if self.server is None else SessionState.CONNECTED
 
@@ -91,7 +97,7 @@ class Link:
     def open(self, server: Server, port: int) -> None:
         """Admit others."""
         server.roster.open = True
-        server.heirs_changed()
+        server.successors_changed()
         if not self.listening:
             self.listening, self.listening_port = True, port
             self.office.tell(Topic.LISTEN, 0, port)
@@ -157,7 +163,7 @@ class Link:
         self.show()
 
     def _hang_up(self, client: Client) -> None:
-        if client.playback.timeline is not None and client.heir < 0:
+        if client.playback.timeline is not None and client.successor < 0:
             copy_bytes(self._cookie(), address_of(client.cookie[0]), COOKIE_SIZE)
         self.office.tell(Topic.HANG_UP, client.line.peer, 0)
 
@@ -188,7 +194,7 @@ class Link:
                 self.leave(DisconnectReason.ENDED, "")
         self.show()
 
-    def _take(self, notice: Notice) -> None:
+    def _take(self, notice: TransportMessage) -> None:
         client, body, topic = self.client, body_of(notice), notice.topic
         client = client if client is not None and client.line.peer == notice.peer else None
         if topic == Topic.DATAGRAM and notice.size <= LARGEST_DATAGRAM:
@@ -225,21 +231,21 @@ class Link:
             self._note_change(True, DisconnectReason.LEFT, "")
         if not client.is_over:
             return
-        heir = client.next_heir()
-        if heir < 0 or timeline is None:
+        successor = client.next_successor()
+        if successor < 0 or timeline is None:
             self.leave(client.reason, text_of(client.message))
             return
         self._hang_up(client)
-        client.heir = heir
-        if heir != timeline.player:
-            contact = timeline.roster.places[heir].contact
+        client.successor = successor
+        if successor != timeline.player:
+            contact = timeline.roster.places[successor].contact
             set_bytes(self.address, contact.items, len(contact))
             self._call(client)
             return
         timeline.go_back()
         timeline.finish()
         server = self._serve(timeline.world, timeline.roster)
-        server.take_over(heir)
+        server.take_over(successor)
         timeline.release(True)
         client.playback.timeline = self.client = None
         client.release()

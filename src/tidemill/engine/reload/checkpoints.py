@@ -12,7 +12,7 @@ from tidemill.engine.world.schedule.tick import abandon_tick
 from tidemill.engine.world.schedule.views import collect_local
 from tidemill.engine.world.state.restoring import restore_snapshot
 from tidemill.engine.world.state.snapshots import Snapshot, free_snapshot
-from tidemill.engine.world.storage.runner import add_witness, remove_witness, runner
+from tidemill.engine.world.storage.runner import add_observer, remove_observer, runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -33,8 +33,8 @@ def open_checkpoint() -> Checkpoint:
     checkpoint = Checkpoint()
     checkpoint.snapshot = Snapshot()
     checkpoint.coder.open(runner().game)
-    witness = add_witness(bit_cast(Bytes, checkpoint))
-    witness.before_tick, witness.before_free = code_of(_before_tick), code_of(_before_free)
+    observer = add_observer(bit_cast(Bytes, checkpoint))
+    observer.before_tick, observer.before_free = code_of(_before_tick), code_of(_before_free)
     return checkpoint
 
 
@@ -82,7 +82,7 @@ def recover(checkpoint: Checkpoint) -> bool:
 
 @export
 def close_checkpoint(checkpoint: Checkpoint) -> None:
-    remove_witness(bit_cast(Bytes, checkpoint))
+    remove_observer(bit_cast(Bytes, checkpoint))
     free_snapshot(checkpoint.snapshot)
     checkpoint.coder.release()
     checkpoint.turns.release()

@@ -13,8 +13,8 @@ from tidemill.engine.devices.hardware import Hardware
 from tidemill.engine.frame.frame_state import frame_state
 from tidemill.engine.frame.solo import drive_solo, take_match
 from tidemill.engine.migration.saved_values import load_value
-from tidemill.engine.reload.saved_targets import KeptTargets
-from tidemill.engine.reload.worlds import KeptWorld, Losses, put_named
+from tidemill.engine.reload.saved_targets import SavedTargets
+from tidemill.engine.reload.worlds import Losses, SavedWorld, put_named
 from tidemill.engine.serialisation.schema import read_name
 from tidemill.engine.serialisation.type_queries import same_name
 from tidemill.engine.serialisation.values import unpack
@@ -31,13 +31,13 @@ from tidemill.engine.world.storage.world_state import SINGLETONS, WorldState
 
 
 @native
-class Keepsake:
-    local: KeptWorld
-    match: KeptWorld  # With no bytes if this machine was not running one.
+class ReloadState:
+    local: SavedWorld
+    match: SavedWorld  # With no bytes if this machine was not running one.
     commands: Output  # For each that waits for a tick: its target, and a named value.
     watchers: Buffer[uint64]  # The keys of the handlers of `Shown` and `Hidden`.
     hardware: Hardware
-    targets: KeptTargets
+    targets: SavedTargets
     phase: int  # Of the tick clock.
     losses: Losses  # Counted when it is restored.
 
@@ -70,9 +70,9 @@ class Keepsake:
 
 
 @export
-def keep_machine() -> Keepsake:
+def keep_machine() -> ReloadState:
     """Keep all but the match, between two frames. `keep_solo` or `keep_session` follows."""
-    kept = Keepsake()
+    kept = ReloadState()
     kept.local.keep(runner().local)
     kept.hardware = hub().hardware
     kept.targets.keep()
@@ -80,13 +80,13 @@ def keep_machine() -> Keepsake:
 
 
 @export
-def keep_solo(kept: Keepsake) -> None:
+def keep_solo(kept: ReloadState) -> None:
     if (match := runner().match) is not None:
         kept.keep_match(match, runner().orders.commands, frame_state().clock.phase)
 
 
 @export
-def restore_machine(kept: Keepsake) -> None:
+def restore_machine(kept: ReloadState) -> None:
     """Fill a machine that has not launched, or raise. `resume_solo` or `resume_session` follows."""
     me = runner()
     kept.losses.report.release()
@@ -111,7 +111,7 @@ def restore_machine(kept: Keepsake) -> None:
 
 
 @export
-def resume_solo(kept: Keepsake) -> None:
+def resume_solo(kept: ReloadState) -> None:
     """Go on with no session."""
     drive_solo()
     if (match := runner().match) is not None:
@@ -122,7 +122,7 @@ def resume_solo(kept: Keepsake) -> None:
 
 
 @export
-def free_keepsake(kept: Keepsake) -> None:
+def free_keepsake(kept: ReloadState) -> None:
     kept.local.release()
     kept.match.release()
     kept.commands.release()

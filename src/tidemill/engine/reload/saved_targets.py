@@ -20,7 +20,7 @@ from tidemill.engine.draw.list.image import Image
 
 
 @record
-class KeptTargets:
+class SavedTargets:
     """Copies of the targets' images, as it may be restored twice. Its owner calls `release`."""
 
     images: Buffer[Image]  # Each names the others by their indexes in the old draw list.

@@ -15,8 +15,8 @@ from tidemill.engine.net.common.connection import put_text, take_text
 from tidemill.engine.net.common.protocol import MIGRATION_WAIT, RELOAD_WAIT
 from tidemill.engine.net.driver import drive_session, own_link, settle
 from tidemill.engine.net.server.server import Server
-from tidemill.engine.net.session_manager import Link
-from tidemill.engine.reload.reload_state import Keepsake
+from tidemill.engine.net.session_manager import SessionManager
+from tidemill.engine.reload.reload_state import ReloadState
 from tidemill.engine.serialisation.wire import Output, Reader, put_number
 from tidemill.engine.world.storage.game_info import INPUT
 from tidemill.engine.world.storage.runner import runner
@@ -24,7 +24,7 @@ from tidemill.engine.world.storage.world_state import FIRST_PLAYER_SEAT, SEATS
 
 
 @native
-class KeptSession:
+class SavedSession:
     now: int
     calls: int
     port: int
@@ -33,16 +33,16 @@ class KeptSession:
     is_in: bool
     texts: Output  # The room, the invite and the address.
     callers: Output  # Each one's peer and address.
-    places: Output  # The host, each place's state, and the heirs.
+    places: Output  # The host, each place's state, and the successors.
     peer: int  # Of the server that a client is calling, or 0.
     attempt: int
     cookie: Fixed[uint8, Literal[16]]
 
 
 @export
-def keep_connections() -> KeptSession:
+def keep_connections() -> SavedSession:
     """Keep what lets a new session use this one's connections."""
-    link, kept = own_link(), KeptSession()
+    link, kept = own_link(), SavedSession()
     kept.now, kept.calls, kept.port = link.office.now, link.calls, link.port
     kept.listening, kept.is_in = link.listening, link.is_in
     put_text(kept.texts, link.setup.room)
@@ -60,19 +60,19 @@ def keep_connections() -> KeptSession:
         put_number(kept.places, len(roster.places))
         for place in roster.places:
             put_number(kept.places, place.sequence << 2 | place.wanted << 1 | int(place.present))
-        roster.put_heirs(kept.places)
+        roster.put_successors(kept.places)
     return kept
 
 
 @export
-def keep_session(kept: Keepsake) -> None:
+def keep_session(kept: ReloadState) -> None:
     """Keep the match, unless it is a server's copy, which will be sent again."""
     if (server := own_link().server) is not None:
         kept.keep_match(server.world, runner().orders.commands, server.clock.phase)
 
 
 @export
-def restore_connections(kept: KeptSession) -> None:
+def restore_connections(kept: SavedSession) -> None:
     """Take the connections over, in a session that has launched or resumed."""
     link = own_link()
     link.office.now, link.calls, link.port = kept.now, kept.calls, kept.port
@@ -98,7 +98,7 @@ def restore_connections(kept: KeptSession) -> None:
 
 
 @export
-def resume_session(kept: Keepsake, session: KeptSession | None) -> None:
+def resume_session(kept: ReloadState, session: SavedSession | None) -> None:
     """Go on with a session. With none before, the machine was playing alone."""
     link, match = own_link(), runner().match
     drive_session()
@@ -115,7 +115,7 @@ def resume_session(kept: Keepsake, session: KeptSession | None) -> None:
     settle()
 
 
-def _restore_places(link: Link, server: Server, kept: KeptSession) -> None:
+def _restore_places(link: SessionManager, server: Server, kept: SavedSession) -> None:
     roster, seats = server.roster, server.world.tables[SEATS]
     source = Reader(kept.places.items, len(kept.places))
     roster.host = source.number()
@@ -127,12 +127,12 @@ def _restore_places(link: Link, server: Server, kept: KeptSession) -> None:
         if FIRST_PLAYER_SEAT + player < seats.count:  # Turns list only what differs from this.
             held = seats.blocks[INPUT].data + (FIRST_PLAYER_SEAT + player) * roster.form.size
             roster.form.copy(roster.input_of(player), held)
-    roster.take_heirs(source)
+    roster.take_successors(source)
     link.show()
 
 
 @export
-def free_connections(kept: KeptSession) -> None:
+def free_connections(kept: SavedSession) -> None:
     kept.texts.release()
     kept.callers.release()
     kept.places.release()

@@ -34,7 +34,7 @@ class Losses:
 
 
 @record
-class KeptWorld:
+class SavedWorld:
     """Its owner calls `release`."""
 
     saved: Output

@@ -15,7 +15,7 @@ from tidemill.engine.serialisation.type_queries import (
     write_integer,
 )
 from tidemill.engine.serialisation.wire import malformed
-from tidemill.engine.world.schedule.input_layout import InputForm, Scalar
+from tidemill.engine.world.schedule.input_layout import InputLayout, Scalar
 from tidemill.engine.world.schedule.player_inputs import default_input
 from tidemill.engine.world.storage.game_info import GameInfo
 
@@ -27,13 +27,13 @@ MOST_STEPS = 1 << 18  # Types may nest and repeat without end in bytes that are 
 class InputConverter:
     """Pairs each recorded scalar with this build's of the same path. Its owner calls `release`."""
 
-    recorded: InputForm  # Each of its scalars has a word of its own.
+    recorded: InputLayout  # Each of its scalars has a word of its own.
     present: Buffer[Scalar]  # For each of those. Its `info` is null if this build lacks it.
     value: Buffer[uint8]
     steps: int
 
     def open(self, game: GameInfo) -> None:
-        self.recorded = InputForm(game)
+        self.recorded = InputLayout(game)
         self.value.resize(self.recorded.stride)
         default_input(self.value.items)
 

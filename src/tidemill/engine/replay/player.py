@@ -16,7 +16,7 @@ from tidemill.engine.world.schedule.local_handlers import forget_heard, waiting_
 from tidemill.engine.world.schedule.tick import run_tick
 from tidemill.engine.world.schedule.views import sent_commands, start_local
 from tidemill.engine.world.state.world_hash import hash_world
-from tidemill.engine.world.storage.runner import runner, witness_tick
+from tidemill.engine.world.storage.runner import notify_observers, runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -26,7 +26,7 @@ class Diverged(ValueError):
 
 
 @native
-class Tape:
+class ReplayPlayer:
     """The match that it plays is the runner's. Any method may raise `Malformed` or `Diverged`."""
 
     source: Reader
@@ -102,7 +102,7 @@ class Tape:
             if self.is_over or world is None:
                 return
             world.watched = watched and left == 0
-            witness_tick(world, self.turn)
+            notify_observers(world, self.turn)
             run_tick(world, self.turn)
             if waiting_calls() > MOST_UNHEARD:
                 forget_heard()
@@ -110,9 +110,9 @@ class Tape:
 
 
 @export
-def open_tape(data: Bytes, size: int, player: int, version: int, is_foreign: bool) -> Tape:
+def open_tape(data: Bytes, size: int, player: int, version: int, is_foreign: bool) -> ReplayPlayer:
     """Get ready to `wind_tape` bytes that the host keeps. Views see the match as `player`."""
-    tape = Tape()
+    tape = ReplayPlayer()
     tape.source, tape.turn, runner().player = Reader(data, size), Turn(), player
     tape.version, tape.is_foreign, tape.diverged = version, is_foreign, -1
     tape.coder.open(runner().game)
@@ -120,23 +120,23 @@ def open_tape(data: Bytes, size: int, player: int, version: int, is_foreign: boo
 
 
 @export
-def declare_floats(tape: Tape, fields: Bytes, size: int) -> None:
+def declare_floats(tape: ReplayPlayer, fields: Bytes, size: int) -> None:
     """Give a tape of version 1 the fields that hold floats, in bytes that the host keeps."""
     tape.floats = Reader(fields, size)
 
 
 @export
-def wind_tape(tape: Tape) -> None:
+def wind_tape(tape: ReplayPlayer) -> None:
     tape.wind()
 
 
 @export
-def play_tape(tape: Tape, ticks: int) -> None:
+def play_tape(tape: ReplayPlayer, ticks: int) -> None:
     tape.play(ticks, False)
 
 
 @export
-def watch_tape(tape: Tape) -> None:
+def watch_tape(tape: ReplayPlayer) -> None:
     """Launch the game, and drive its frames from the tape."""
     state = frame_state()
     state.driver = bit_cast(Bytes, tape)
@@ -147,7 +147,7 @@ def watch_tape(tape: Tape) -> None:
 
 def _advance(flicks: int) -> float:
     state = frame_state()
-    tape = bit_cast(Tape, state.driver)
+    tape = bit_cast(ReplayPlayer, state.driver)
     tape.play(state.clock.advance(flicks, runner().game.tick_rate), True)
     return 1.0 if tape.is_over else state.clock.alpha()
 
@@ -157,7 +157,7 @@ def _settle() -> None:
 
 
 @export
-def close_tape(tape: Tape) -> None:
+def close_tape(tape: ReplayPlayer) -> None:
     """Free the tape and its match."""
     if (world := runner().match) is not None:
         free_world(world)

@@ -10,7 +10,7 @@ from tidemill.engine.replay.turns import TurnCoder
 from tidemill.engine.serialisation.wire import Output, put_number, put_run, put_word
 from tidemill.engine.world.saves.saving import save_world
 from tidemill.engine.world.state.world_hash import hash_world
-from tidemill.engine.world.storage.runner import add_witness, remove_witness, runner
+from tidemill.engine.world.storage.runner import add_observer, remove_observer, runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -62,9 +62,9 @@ def open_recorder() -> Recorder:
     """Record this thread's matches from their next tick."""
     recorder = Recorder()
     recorder.coder.open(runner().game)
-    witness = add_witness(bit_cast(Bytes, recorder))
-    witness.before_tick, witness.before_free = code_of(_before_tick), code_of(_before_free)
-    witness.on_world, witness.on_confirmed = code_of(_on_world), code_of(_on_confirmed)
+    observer = add_observer(bit_cast(Bytes, recorder))
+    observer.before_tick, observer.before_free = code_of(_before_tick), code_of(_before_free)
+    observer.on_world, observer.on_confirmed = code_of(_on_world), code_of(_on_confirmed)
     return recorder
 
 
@@ -100,7 +100,7 @@ def _before_free(state: Bytes, world: WorldState) -> None:
 @export
 def finish_recording(recorder: Recorder) -> None:
     """Stop, with a last hash if the match is where the turns lead."""
-    remove_witness(bit_cast(Bytes, recorder))
+    remove_observer(bit_cast(Bytes, recorder))
     if (world := recorder.world) is not None:
         _before_free(bit_cast(Bytes, recorder), world)
 

@@ -11,7 +11,7 @@ from tidemill.engine.core.primitives.reflect import Kind
 from tidemill.engine.migration.saved_values import unpack_as
 from tidemill.engine.replay.first_version import FirstTypes
 from tidemill.engine.replay.input_conversion import InputConverter
-from tidemill.engine.serialisation.schema import VALUE_MAGIC, Catalogue, Schema, seal
+from tidemill.engine.serialisation.schema import VALUE_MAGIC, Schema, TypeTable, seal
 from tidemill.engine.serialisation.type_queries import Info, same_name
 from tidemill.engine.serialisation.values import pack
 from tidemill.engine.serialisation.wire import (
@@ -28,7 +28,7 @@ from tidemill.engine.world.storage.game_info import INPUT, EventInfo, GameInfo
 
 def put_types(out: Output, game: GameInfo) -> None:
     """Write what a `Converter` needs to read this build's turns."""
-    start, catalogue, commands = len(out), Catalogue(), Output()
+    start, catalogue, commands = len(out), TypeTable(), Output()
     catalogue.number_of(game.components[INPUT].info)
     for event in game.events:
         if event.command:

@@ -6,7 +6,7 @@ from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.replay.turn_conversion import Converter
 from tidemill.engine.serialisation.wire import Output, Reader, put_bytes, put_number, put_run
-from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.schedule.input_layout import InputLayout
 from tidemill.engine.world.storage.game_info import GameInfo
 from tidemill.engine.world.storage.turn import Turn
 
@@ -18,13 +18,13 @@ class TurnCoder:
     """The writer and the reader each have one, and `restart` it at the same turn."""
 
     game: GameInfo
-    form: InputForm
+    form: InputLayout
     host: int
     inputs: Buffer[uint8]
     converter: Converter | None  # For a reader of another build's turns.
 
     def open(self, game: GameInfo) -> None:
-        self.game, self.form = game, InputForm(game)
+        self.game, self.form = game, InputLayout(game)
 
     def convert_with(self, converter: Converter) -> None:
         """Read another build's turns from the next `restart` on, and own the converter."""

@@ -37,7 +37,7 @@ class OtherVersion(Malformed):
 
 
 @record
-class Catalogue:
+class TypeTable:
     """The types to be written, numbered. Its owner releases `types`."""
 
     types: Buffer[Info]

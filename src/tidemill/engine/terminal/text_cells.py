@@ -16,9 +16,9 @@ from tidemill.engine.draw.images.sampling import sample, source_of
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.frame import finish_drawing
 from tidemill.engine.draw.list.modes import Blend
-from tidemill.engine.draw.list.quads import Area, Batch, Look, Quad, Work
+from tidemill.engine.draw.list.quads import Area, Batch, BatchKind, Quad, QuadKind
 from tidemill.engine.draw.raster.bands import area_of
-from tidemill.engine.draw.shading.coverage import Form, form_of, own_axes, shade
+from tidemill.engine.draw.shading.coverage import QuadAxes, form_of, own_axes, shade
 from tidemill.engine.math.vectors import float2
 
 HIDING = 0.97  # A later draw with more alpha erases a character.
@@ -39,16 +39,16 @@ def resolve_characters(cells: Ptr[Cell], columns: int, rows: int) -> None:
     fill_bytes(cells, 0, columns * rows * size_of(Cell))
     window, has_text = Area(0, 0, drawing.images[0].width, drawing.images[0].height), False
     for batch in drawing.layer.batches:
-        if batch.target != 0 or batch.work == Work.MESH or not drawing.cell.x > 0.0:
+        if batch.target != 0 or batch.work == BatchKind.MESH or not drawing.cell.x > 0.0:
             continue
         clip = batch.clip.within(window)
         for index in range(batch.first, batch.first + batch.count):
             quad = drawing.quad(index)
-            if quad.look == Look.CHARACTER:
+            if quad.look == QuadKind.CHARACTER:
                 has_text = True
                 _write(cells, columns, rows, quad, clip)
-            elif has_text and quad.look != Look.GLYPH:
-                area = clip if batch.work == Work.CLEAR else area_of(quad, clip)
+            elif has_text and quad.look != QuadKind.GLYPH:
+                area = clip if batch.work == BatchKind.CLEAR else area_of(quad, clip)
                 _cover(cells, columns, rows, batch, form_of(quad), area)
 
 
@@ -63,7 +63,9 @@ def _write(cells: Ptr[Cell], columns: int, rows: int, quad: Quad, clip: Area) ->
         cell[0].code, cell[0].color, cell[0].bold = int(quad.a), quad.color, int(quad.b)
 
 
-def _cover(cells: Ptr[Cell], columns: int, rows: int, batch: Batch, form: Form, area: Area) -> None:
+def _cover(
+    cells: Ptr[Cell], columns: int, rows: int, batch: Batch, form: QuadAxes, area: Area
+) -> None:
     """Erase or tint the characters whose cells have their centres under a quad."""
     size = draw_list().cell
     low, high = (
@@ -76,12 +78,12 @@ def _cover(cells: Ptr[Cell], columns: int, rows: int, batch: Batch, form: Form, 
             if cell.code == 0:
                 continue
             source = f32x4(1.0)
-            if batch.work != Work.CLEAR:
+            if batch.work != BatchKind.CLEAR:
                 source = _light_at(batch, form, (float2(x, y) + 0.5) * size)
             under, alpha = floats_of(cell.color), source[3]
-            if batch.work != Work.CLEAR and batch.blend == Blend.ADD:
+            if batch.work != BatchKind.CLEAR and batch.blend == Blend.ADD:
                 cell.color = ink_of(source + under)
-            elif batch.work != Work.CLEAR and batch.blend == Blend.MULTIPLY:
+            elif batch.work != BatchKind.CLEAR and batch.blend == Blend.MULTIPLY:
                 cell.color = ink_of(under * (source + (1.0 - alpha)))
             elif alpha > HIDING:
                 cell.code = 0
@@ -89,9 +91,9 @@ def _cover(cells: Ptr[Cell], columns: int, rows: int, batch: Batch, form: Form, 
                 cell.color = ink_of(source + under * (1.0 - alpha))
 
 
-def _light_at(batch: Batch, form: Form, at: float2) -> f32x4:
+def _light_at(batch: Batch, form: QuadAxes, at: float2) -> f32x4:
     quad = form.quad
-    if quad.look != Look.SPRITE:
+    if quad.look != QuadKind.SPRITE:
         red, green, blue, alpha, _ = shade(form, at.x, at.y)
         return f32x4(red, green, blue, alpha)
     own_x, own_y = own_axes(form, at.x, at.y)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tidemill.compiler.objects import Shader
 from tidemill.engine.draw.gpu import plan, submission
 from tidemill.engine.draw.gpu.draw_calls import SURFACE, DrawSetup
-from tidemill.engine.draw.list.quads import Work
+from tidemill.engine.draw.list.quads import BatchKind
 from tidemill.platform.gpu.buffers import Buffers, items_of
 from tidemill.platform.gpu.devices import Surface, find_device
 from tidemill.platform.gpu.faults import FAULTS
@@ -110,11 +110,11 @@ class GpuRenderer:
 
     def _prepare_setup(self, setup: Any) -> None:
         images = self.images
-        mesh = self.buffers.meshes[setup.geometry] if setup.work == Work.MESH else None
+        mesh = self.buffers.meshes[setup.geometry] if setup.work == BatchKind.MESH else None
         if self._surface and setup.target == SURFACE:
             views, setup.clearing = [images.picture(0).view], self._showing.address
             pipeline = self.pipelines.get(Recipe.copying(self._surface.format))
-        elif setup.work == Work.COPY:
+        elif setup.work == BatchKind.COPY:
             target = images.picture(setup.target)
             views = [images.picture(setup.images[0]).level_views[max(setup.level - 1, 0)]]
             setup.clearing = setup.loading = target.level_passes[setup.level].address

@@ -8,7 +8,7 @@ from tidemill.platform.network.base import BaseNetwork
 from tidemill.runtime.frames.machine import Machine
 
 if TYPE_CHECKING:
-    from tidemill.platform.network.online import Wires
+    from tidemill.platform.network.online import SavedNetwork
 
 
 def open_network(machines: Sequence[Machine], options: Namespace, simulated: bool) -> BaseNetwork:
@@ -28,7 +28,7 @@ def open_network(machines: Sequence[Machine], options: Namespace, simulated: boo
 
 
 def reopen_network(
-    machine: Machine, options: Namespace, wires: "Wires | None", keepsake: int | None
+    machine: Machine, options: Namespace, wires: "SavedNetwork | None", keepsake: int | None
 ) -> BaseNetwork:
     """Give a reloaded game's machine a session, on the connections that the last one had."""
     from tidemill.platform.network.conditions import conditions_for

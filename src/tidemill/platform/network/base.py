@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tidemill.runtime.frames.machine import Machine
-from tidemill.runtime.match.session import Station
+from tidemill.runtime.match.session import SessionHost
 from tidemill.runtime.problems import UsageProblem, say
 
 if TYPE_CHECKING:
-    from tidemill.platform.network.online import Wires
+    from tidemill.platform.network.online import SavedNetwork
 
 
 def hash_line(player: int, tick: int, value: int, rollbacks: int = 0, repairs: int = 0) -> str:
@@ -22,7 +22,7 @@ class BaseNetwork:
 
     def __init__(self, machines: Sequence[Machine], seed: int | None, hashes: bool) -> None:
         self.game = machines[0].game
-        self.stations = [Station(self.game, machine.thread, seed) for machine in machines]
+        self.stations = [SessionHost(self.game, machine.thread, seed) for machine in machines]
         for station in self.stations:
             station.setup.always_hashes = hashes
         self._counted = (time.monotonic(), 0, 0)
@@ -38,7 +38,7 @@ class BaseNetwork:
         """Act on a script's `leave`, `drop` or `rejoin`."""
         raise UsageProblem(f"`{action}` needs the simulated network; run with `--players`")
 
-    def in_step(self) -> list[Station]:
+    def in_step(self) -> list[SessionHost]:
         """Return the stations whose hashes are compared."""
         return self.stations
 
@@ -69,7 +69,7 @@ class BaseNetwork:
             self._counted = (now, station.bytes_received, station.bytes_sent)
         return [("input delay", str(station.setup.input_delay)), ("KB/s", self._traffic)]
 
-    def detach(self) -> "Wires | None":
+    def detach(self) -> "SavedNetwork | None":
         """Give up any real connections, for the session of the game's next build."""
         return None
 

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from tidemill.engine.frame.clock import MOST_OWED, SECOND
 from tidemill.engine.net import driver
 from tidemill.engine.net.common.transport_messages import Topic
-from tidemill.engine.net.requests import Wish
+from tidemill.engine.net.requests import RequestKind
 from tidemill.platform.network.online import with_wait
 from tidemill.runtime.match.game import Game
-from tidemill.runtime.match.session import Notice, Station
+from tidemill.runtime.match.session import SessionHost, TransportMessage
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.native.watchdog import Watchdog
 from tidemill.runtime.problems import Problem, UsageProblem, say
@@ -27,11 +27,11 @@ CATCH_UP = MOST_OWED / SECOND  # The most seconds that a match makes up, or spen
 
 
 @dataclass(eq=False)
-class Hosted:
+class HostedMatch:
     """One match, and who is connected to it."""
 
     number: int
-    station: Station
+    station: SessionHost
     updated: float
     occupied: float
     peers: set[int] = field(default_factory=set)
@@ -41,21 +41,25 @@ class Matches:
     """Routes notices to matches by ID, where 0 asks for a new one. It does no I/O."""
 
     def __init__(self, game: Game, most: int, tick_budget: float, seed: int | None = None) -> None:
-        self.hosted: dict[int, Hosted] = {}
+        self.hosted: dict[int, HostedMatch] = {}
         self.is_stopping = False  # No more of the game's code runs. A signal handler may set it.
         self._watchdog = Watchdog(tick_budget, _give_up)
         self._game, self._most, self._seed = game, most, seed
         self._tick_seconds = 1 / game.settings["tick_rate"]
         self._numbers = itertools.count(1)
-        self._homes: dict[int, Hosted] = {}
-        self._waiting: defaultdict[Hosted, list[tuple[float, Notice]]] = defaultdict(list)
+        self._homes: dict[int, HostedMatch] = {}
+        self._waiting: defaultdict[HostedMatch, list[tuple[float, TransportMessage]]] = defaultdict(
+            list
+        )
 
-    def update(self, arrivals: list[tuple[float, Notice]], now: float) -> list[Notice]:
+    def update(
+        self, arrivals: list[tuple[float, TransportMessage]], now: float
+    ) -> list[TransportMessage]:
         """Update each match that has a tick due, and return what to send."""
-        outgoing: list[Notice] = []
+        outgoing: list[TransportMessage] = []
         for arrived, notice in arrivals:
             if notice.topic == Topic.ADDRESS and (refusal := self._place(notice, now)):
-                outgoing.append(Notice(Topic.HANG_UP, notice.peer, 0, refusal.encode()))
+                outgoing.append(TransportMessage(Topic.HANG_UP, notice.peer, 0, refusal.encode()))
             if match := self._homes.get(notice.peer):
                 self._waiting[match].append((arrived, notice))
                 if notice.topic == Topic.LOST:
@@ -68,7 +72,7 @@ class Matches:
                 outgoing += self._advance(match, due, now)
         return outgoing
 
-    def _place(self, notice: Notice, now: float) -> str:
+    def _place(self, notice: TransportMessage, now: float) -> str:
         if self.is_stopping:
             return "the server is stopping"
         if notice.number == 0 and len(self.hosted) >= self._most:
@@ -82,12 +86,12 @@ class Matches:
         self._homes[notice.peer] = match
         return ""
 
-    def _create(self, now: float) -> Hosted | None:
-        station = Station(self._game, self._game.thread(), self._seed)
+    def _create(self, now: float) -> HostedMatch | None:
+        station = SessionHost(self._game, self._game.thread(), self._seed)
         station.setup.migrates = False
         station.setup.most_owed = math.ceil(self._tick_seconds * SECOND)  # A tick to an exchange.
         station.introduce("")
-        match = Hosted(next(self._numbers), station, now, now)
+        match = HostedMatch(next(self._numbers), station, now, now)
         self.hosted[match.number] = match
         try:
             with self._watchdog.guarding(station.thread):
@@ -96,10 +100,10 @@ class Matches:
             say(f"match {match.number} has failed to start:\n{failure}")
             self._end(match)
             return None
-        station.deliver([Notice(Topic.LISTENING, 0, 0, f"/{match.number}\n".encode())])
+        station.deliver([TransportMessage(Topic.LISTENING, 0, 0, f"/{match.number}\n".encode())])
         return match
 
-    def _advance(self, match: Hosted, due: int, now: float) -> list[Notice]:
+    def _advance(self, match: HostedMatch, due: int, now: float) -> list[TransportMessage]:
         match.updated += due * self._tick_seconds
         match.occupied = now if match.peers else match.occupied
         waiting = self._waiting.pop(match, [])
@@ -113,7 +117,7 @@ class Matches:
             return match.station.collect()
         return self._end(match)
 
-    def _run_ticks(self, station: Station, due: int, notices: list[Notice]) -> bool:
+    def _run_ticks(self, station: SessionHost, due: int, notices: list[TransportMessage]) -> bool:
         """Run each tick on its own budget, and say whether the match goes on.
 
         An exchange runs one tick, however many have passed. So a match that is far behind, or slow
@@ -129,17 +133,17 @@ class Matches:
             due, notices = due - passed, []
         return True
 
-    def _end(self, match: Hosted) -> list[Notice]:
-        match.station.ask(Wish.END)
+    def _end(self, match: HostedMatch) -> list[TransportMessage]:
+        match.station.ask(RequestKind.END)
         farewells = match.station.collect()
         match.station.thread.call(driver.close_session)
         match.station.thread.close()
         del self.hosted[match.number]
         for peer in match.peers:
             del self._homes[peer]
-        return farewells + [Notice(Topic.HANG_UP, peer) for peer in match.peers]
+        return farewells + [TransportMessage(Topic.HANG_UP, peer) for peer in match.peers]
 
-    def close(self) -> list[Notice]:
+    def close(self) -> list[TransportMessage]:
         """End every match, and return the farewells."""
         self._watchdog.close()
         return [notice for match in list(self.hosted.values()) for notice in self._end(match)]
@@ -159,7 +163,7 @@ def serve(game: Game, options: Namespace) -> int:
 
     handler = signal.signal(signal.SIGTERM, stop)
     try:
-        transport.send([Notice(Topic.LISTEN, 0, options.port)])
+        transport.send([TransportMessage(Topic.LISTEN, 0, options.port)])
         for _frame in itertools.islice(itertools.count(), options.frames):
             arrivals = transport.receive()
             for _, notice in arrivals:
@@ -186,7 +190,7 @@ def _give_up() -> None:
     os._exit(1)
 
 
-def _announce(notice: Notice) -> None:
+def _announce(notice: TransportMessage) -> None:
     if notice.topic == Topic.FAILED:
         raise Problem(notice.text)
     say(f"serving; start a match with --connect {notice.text.strip().replace('#', '/0#')}")

@@ -19,7 +19,7 @@ from aioquic.quic.packet import QuicPacketType, pull_quic_header
 from tidemill.engine.net.common.transport_messages import Topic
 from tidemill.platform.network.addresses import Address, match_number, show_address
 from tidemill.platform.network.certificates import fingerprint_of
-from tidemill.runtime.match.session import Notice
+from tidemill.runtime.match.session import TransportMessage
 
 if TYPE_CHECKING:
     from tidemill.platform.network.browsers import Browser
@@ -108,7 +108,9 @@ def _get_ready_to_send(quic: QuicConnection) -> None:
 class Endpoint:
     """It takes calls only while `accepting`. What happens goes to `post`."""
 
-    def __init__(self, port: int, post: Callable[[Notice], None], numbers: Iterator[int]) -> None:
+    def __init__(
+        self, port: int, post: Callable[[TransportMessage], None], numbers: Iterator[int]
+    ) -> None:
         self.socket = bind_socket(port)
         self.port: int = self.socket.getsockname()[1]
         self.accepting: QuicConfiguration | None = None
@@ -216,7 +218,7 @@ class Endpoint:
         except Exception:
             _log.warning("dropped a connection", exc_info=True)
             self._remove(peer)
-            self._post(Notice(Topic.LOST, peer.number))
+            self._post(TransportMessage(Topic.LOST, peer.number))
 
     def _handle(self, peer: Peer, event: events.QuicEvent, now: float) -> None:
         match event:
@@ -227,9 +229,9 @@ class Endpoint:
             case events.DatagramFrameReceived() | events.StreamDataReceived() if peer.browser:
                 for topic, match_id, body in peer.browser.take(event):
                     peer.ready = topic != Topic.LOST
-                    self._post(Notice(topic, peer.number, match_id, body))
+                    self._post(TransportMessage(topic, peer.number, match_id, body))
             case events.DatagramFrameReceived() if peer.ready:
-                self._post(Notice(Topic.DATAGRAM, peer.number, 0, event.data))
+                self._post(TransportMessage(Topic.DATAGRAM, peer.number, 0, event.data))
             case events.HandshakeCompleted() if peer.wanted:
                 self._greet(peer, peer.wanted, now)
             case events.StreamDataReceived() if not peer.ready and not peer.wanted:
@@ -238,7 +240,9 @@ class Endpoint:
                     peer.ready = True
                     address = show_address(*place[:2]).encode()
                     self._post(
-                        Notice(Topic.ADDRESS, peer.number, match_number(peer.route), address)
+                        TransportMessage(
+                            Topic.ADDRESS, peer.number, match_number(peer.route), address
+                        )
                     )
             case events.ConnectionIdIssued():
                 self._identify(peer, event.connection_id)
@@ -249,7 +253,7 @@ class Endpoint:
                 self._remove(peer)
                 refusal = event.reason_phrase if event.error_code == REFUSED else ""
                 if peer.ready:
-                    self._post(Notice(Topic.LOST, peer.number, 0, refusal.encode()))
+                    self._post(TransportMessage(Topic.LOST, peer.number, 0, refusal.encode()))
 
     def _greet(self, peer: Peer, wanted: Address, now: float) -> None:
         # The handshake has already proved that the host holds this certificate's key.
@@ -259,7 +263,7 @@ class Endpoint:
             peer.quic.send_stream_data(stream, wanted.match.encode(), end_stream=True)
             return
         problem = "the machine at that address is not the one in the invite; ask for a new one"
-        self._post(Notice(Topic.FAILED, peer.number, 0, problem.encode()))
+        self._post(TransportMessage(Topic.FAILED, peer.number, 0, problem.encode()))
         self.hang_up(peer, now)
 
     def _transmit(self, peer: Peer, now: float) -> None:

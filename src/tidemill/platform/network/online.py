@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from tidemill.engine.net import driver
 from tidemill.engine.net.common.enums import DisconnectReason
 from tidemill.engine.net.common.transport_messages import Topic
-from tidemill.engine.net.requests import DEFAULT_PORT, Wish
+from tidemill.engine.net.requests import DEFAULT_PORT, RequestKind
 from tidemill.platform.network.base import BaseNetwork
 from tidemill.platform.network.conditions import Conditions, DelayLine
 from tidemill.runtime.frames.machine import Machine
-from tidemill.runtime.match.session import Notice, starts_in_match
+from tidemill.runtime.match.session import TransportMessage, starts_in_match
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.problems import Problem, say
 
@@ -30,22 +30,24 @@ EXPLANATIONS = {
 }
 
 
-def with_wait(notice: Notice, seconds: float) -> Notice:
+def with_wait(notice: TransportMessage, seconds: float) -> TransportMessage:
     """Say in a datagram's notice how long it has waited for its frame."""
     if notice.topic != Topic.DATAGRAM:
         return notice
-    return Notice(notice.topic, notice.peer, round(min(seconds, LONGEST_WAIT) * 1e6), notice.body)
+    return TransportMessage(
+        notice.topic, notice.peer, round(min(seconds, LONGEST_WAIT) * 1e6), notice.body
+    )
 
 
-class Wires(NamedTuple):
+class SavedNetwork(NamedTuple):
     """What one build's network leaves to the next."""
 
-    kept: int  # A `KeptSession`, which only a game's thread can free.
+    kept: int  # A `SavedSession`, which only a game's thread can free.
     hosts: bool
     are_in_use: bool
     transport: "Transport | None"
-    incoming: DelayLine[Notice]
-    outgoing: DelayLine[Notice]
+    incoming: DelayLine[TransportMessage]
+    outgoing: DelayLine[TransportMessage]
 
     def close(self) -> None:
         """Drop the connections, if nobody takes them over."""
@@ -64,8 +66,8 @@ class OnlineNetwork(BaseNetwork):
         self._station = self.stations[0]
         self._station.setup.adapts = True
         self._conditions = conditions
-        self._incoming: DelayLine[Notice] = DelayLine(None)
-        self._outgoing: DelayLine[Notice] = DelayLine(None)
+        self._incoming: DelayLine[TransportMessage] = DelayLine(None)
+        self._outgoing: DelayLine[TransportMessage] = DelayLine(None)
         self._transport: Transport | None = None
 
     def launch(self, port: int | None, address: str | None, invite: str | None) -> None:
@@ -75,24 +77,26 @@ class OnlineNetwork(BaseNetwork):
         self._station.thread.call(driver.launch, hosts and not joins)
         if joins:
             self._station.ask(
-                Wish.CONNECT, DEFAULT_PORT if address else -1, address or invite or ""
+                RequestKind.CONNECT, DEFAULT_PORT if address else -1, address or invite or ""
             )
         elif port is not None:
-            self._station.ask(Wish.OPEN, port)
+            self._station.ask(RequestKind.OPEN, port)
         self.after_frame(0)
 
-    def detach(self) -> Wires:
+    def detach(self) -> SavedNetwork:
         """Give up the connections with no goodbye, for `carry_on`."""
         from tidemill.engine.reload import sessions
 
         self.after_frame(0)
         kept = self._station.thread.call(sessions.keep_connections)
-        state = mirror(sessions.KeptSession).from_address(kept)
+        state = mirror(sessions.SavedSession).from_address(kept)
         transport, self._transport = self._transport, None
         in_use = bool(state.listening or state.peer)
-        return Wires(kept, state.listening, in_use, transport, self._incoming, self._outgoing)
+        return SavedNetwork(
+            kept, state.listening, in_use, transport, self._incoming, self._outgoing
+        )
 
-    def carry_on(self, wires: Wires | None, keepsake: int | None) -> None:
+    def carry_on(self, wires: SavedNetwork | None, keepsake: int | None) -> None:
         """Go on from a keepsake, or else start the game afresh, on the last build's connections."""
         from tidemill.engine.reload import sessions
 
@@ -137,7 +141,7 @@ class OnlineNetwork(BaseNetwork):
         if due := [notice for _, notice in self._outgoing.take(now)]:
             self._started().send(due)
 
-    def _conditions_of(self, notice: Notice) -> Conditions:
+    def _conditions_of(self, notice: TransportMessage) -> Conditions:
         if notice.peer >= 0 or notice.topic == Topic.CONNECT:
             return Conditions()
         is_datagram = notice.topic == Topic.DATAGRAM
@@ -164,7 +168,7 @@ class OnlineNetwork(BaseNetwork):
     def close(self) -> None:
         """Leave any match, and close the sockets."""
         if self._transport:
-            self._station.ask(Wish.LEAVE)
+            self._station.ask(RequestKind.LEAVE)
             posted = [notice for _, notice in self._outgoing.take(float("inf"))]
             self._transport.send(posted + self._station.collect())
             self._transport.close()

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from tidemill.engine.net import driver
 from tidemill.engine.net.common.enums import DisconnectReason
 from tidemill.engine.net.common.transport_messages import Topic
-from tidemill.engine.net.requests import DEFAULT_PORT, Wish
+from tidemill.engine.net.requests import DEFAULT_PORT, RequestKind
 from tidemill.platform.network.addresses import ROOM_LETTERS, parse_invite
 from tidemill.platform.network.base import BaseNetwork
 from tidemill.platform.network.conditions import Conditions, DelayLine
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.match.session import Notice, Station, starts_in_match
+from tidemill.runtime.match.session import SessionHost, TransportMessage, starts_in_match
 from tidemill.runtime.problems import say
 
 MOST_JOIN_ROUNDS = 100_000
@@ -22,10 +22,10 @@ _HALF_FRAME = FRAME_SECONDS / 2
 class Node:
     """A machine's place on the network."""
 
-    station: Station
+    station: SessionHost
     conditions: Conditions
-    incoming: DelayLine[Notice]
-    notices: list[Notice]  # From the network itself, so never lost.
+    incoming: DelayLine[TransportMessage]
+    notices: list[TransportMessage]  # From the network itself, so never lost.
     peers: dict[int, tuple["Node", int]]  # For each, who it is and what it calls this machine.
     name: str
     port: int | None = None
@@ -63,9 +63,9 @@ class SimulatedNetwork(BaseNetwork):
 
     def _join_everyone(self) -> None:
         """Connect the others to the first machine, with no time passing."""
-        self.stations[0].ask(Wish.OPEN, DEFAULT_PORT)
+        self.stations[0].ask(RequestKind.OPEN, DEFAULT_PORT)
         for station in self.stations[1:]:
-            station.ask(Wish.CONNECT, DEFAULT_PORT, "localhost")
+            station.ask(RequestKind.CONNECT, DEFAULT_PORT, "localhost")
         for _ in range(MOST_JOIN_ROUNDS):
             for node in self.nodes:
                 self._send(node, Conditions())
@@ -86,11 +86,13 @@ class SimulatedNetwork(BaseNetwork):
         for node in self.nodes:
             self._send(node, None)
 
-    def _arrivals(self, node: Node) -> list[Notice]:
+    def _arrivals(self, node: Node) -> list[TransportMessage]:
         notices, node.notices = node.notices, []
         for age, (topic, peer, _, body) in node.incoming.take(self._now + _HALF_FRAME):
             if not node.dropped:
-                notices.append(Notice(topic, peer, round((age + _HALF_FRAME) * 1e6), body))
+                notices.append(
+                    TransportMessage(topic, peer, round((age + _HALF_FRAME) * 1e6), body)
+                )
         return notices
 
     def _send(self, node: Node, conditions: Conditions | None) -> None:
@@ -100,10 +102,10 @@ class SimulatedNetwork(BaseNetwork):
             elif notice.peer in node.peers and not node.dropped:
                 other, name = node.peers[notice.peer]
                 joiner = node if notice.peer < 0 else other
-                sent = Notice(Topic.DATAGRAM, name, 0, notice.body)
+                sent = TransportMessage(Topic.DATAGRAM, name, 0, notice.body)
                 other.incoming.put(sent, self._now, conditions or joiner.conditions)
 
-    def _act(self, node: Node, notice: Notice) -> None:
+    def _act(self, node: Node, notice: TransportMessage) -> None:
         match notice.topic:
             case Topic.LISTEN:
                 self._listen(node, notice.number)
@@ -128,20 +130,24 @@ class SimulatedNetwork(BaseNetwork):
         node.port, node.online = DEFAULT_PORT if port < 0 else port, True
         node.room = ROOM_LETTERS[self._rooms % len(ROOM_LETTERS)] * 6
         self._rooms += 1
-        node.notices.append(Notice(Topic.LISTENING, 0, 0, f"{node.room}\n{node.room}".encode()))
+        node.notices.append(
+            TransportMessage(Topic.LISTENING, 0, 0, f"{node.room}\n{node.room}".encode())
+        )
 
-    def _connect(self, node: Node, notice: Notice) -> None:
+    def _connect(self, node: Node, notice: TransportMessage) -> None:
         try:
             place = parse_invite(notice.text, notice.number)
         except ValueError as problem:
-            node.notices.append(Notice(Topic.FAILED, notice.peer, 0, str(problem).encode()))
+            node.notices.append(
+                TransportMessage(Topic.FAILED, notice.peer, 0, str(problem).encode())
+            )
             return
         others = [other for other in self.nodes if other is not node]
         if isinstance(place, str):
             hosts = [other for other in others if other.room == place]
             if not hosts:
                 unknown = f"there is no room {place}".encode()
-                node.notices.append(Notice(Topic.FAILED, notice.peer, 0, unknown))
+                node.notices.append(TransportMessage(Topic.FAILED, notice.peer, 0, unknown))
         else:
             hosts = [other for other in others if other.name == place.host]
             hosts = hosts or [other for other in others if other.port == place.port]
@@ -149,17 +155,19 @@ class SimulatedNetwork(BaseNetwork):
             self._peers += 1
             node.peers[notice.peer] = hosts[0], self._peers
             hosts[0].peers[self._peers] = node, notice.peer
-            hosts[0].notices.append(Notice(Topic.ADDRESS, self._peers, 0, node.name.encode()))
+            hosts[0].notices.append(
+                TransportMessage(Topic.ADDRESS, self._peers, 0, node.name.encode())
+            )
 
     def move_player(self, index: int, action: str) -> None:
         """Act on a script's `leave`, `drop` or `rejoin`."""
         node = self.nodes[index]
         node.dropped = action == "drop"
         if action == "leave":
-            node.station.ask(Wish.LEAVE)
+            node.station.ask(RequestKind.LEAVE)
         elif action == "rejoin" and not node.online and node.invite:
-            node.station.ask(Wish.CONNECT, *node.invite)
+            node.station.ask(RequestKind.CONNECT, *node.invite)
 
-    def in_step(self) -> list[Station]:
+    def in_step(self) -> list[SessionHost]:
         """Return the stations that have not gone."""
         return [node.station for node in self.nodes if node.online and not node.dropped]

@@ -19,7 +19,7 @@ from tidemill.platform.network.addresses import LAST_PORT, Address, parse_invite
 from tidemill.platform.network.certificates import fingerprint_of, make_identity
 from tidemill.platform.network.endpoint import Endpoint, host_configuration
 from tidemill.platform.network.local_address import own_address
-from tidemill.runtime.match.session import Notice
+from tidemill.runtime.match.session import TransportMessage
 
 LINGER = 2.0  # Seconds that a port stays open after its match, to repeat farewells.
 MOST_UNREAD = 256  # Datagrams from one peer between two frames. Later ones are dropped.
@@ -40,7 +40,7 @@ class Transport:
         self._dialling: set[int] = set()
 
         self._lock = threading.Lock()
-        self._arrived: list[tuple[float, Notice]] = []
+        self._arrived: list[tuple[float, TransportMessage]] = []
         self._unread: Counter[int] = Counter()
         self._jobs: deque[Callable[[], object]] = deque()
         self._failure: BaseException | None = None
@@ -52,11 +52,11 @@ class Transport:
         self._thread = threading.Thread(target=self._run, name="tidemill network", daemon=True)
         self._thread.start()
 
-    def send(self, notices: Iterable[Notice]) -> None:
+    def send(self, notices: Iterable[TransportMessage]) -> None:
         """Hand over notices from a session. A HANG_UP's text refuses the peer."""
         self._later(partial(self._act_on_all, list(notices)))
 
-    def receive(self) -> list[tuple[float, Notice]]:
+    def receive(self) -> list[tuple[float, TransportMessage]]:
         """Take what has come, each with its time by `time.perf_counter`."""
         if self._failure:
             raise self._failure
@@ -78,14 +78,14 @@ class Transport:
         with suppress(OSError):  # It has been rung enough, or is closed.
             self._ringer.send(b"!")
 
-    def _post(self, notice: Notice) -> None:
+    def _post(self, notice: TransportMessage) -> None:
         with self._lock:
             self._unread[notice.peer] += 1
             if notice.topic != Topic.DATAGRAM or self._unread[notice.peer] <= MOST_UNREAD:
                 self._arrived.append((time.perf_counter(), notice))
 
     def _fail(self, peer: int, problem: str) -> None:
-        self._post(Notice(Topic.FAILED, peer, 0, problem.encode()))
+        self._post(TransportMessage(Topic.FAILED, peer, 0, problem.encode()))
 
     def _endpoints(self) -> set[Endpoint]:
         return {each for each in (self._dialler, self._listener) if each}
@@ -115,7 +115,7 @@ class Transport:
         while self._jobs:
             self._jobs.popleft()()
 
-    def _act_on_all(self, notices: list[Notice]) -> None:
+    def _act_on_all(self, notices: list[TransportMessage]) -> None:
         for notice in notices:
             endpoint = self._dialler if notice.peer < 0 else self._listener
             peer = endpoint.peers.get(notice.peer) if endpoint else None
@@ -156,7 +156,7 @@ class Transport:
 
     def _announce(self, port: int) -> None:
         invite = f"{show_address(own_address(), port)}#{self.fingerprint}"
-        self._post(Notice(Topic.LISTENING, 0, 0, f"\n{invite}".encode()))
+        self._post(TransportMessage(Topic.LISTENING, 0, 0, f"\n{invite}".encode()))
 
     def _stop_listening(self) -> None:
         listener, self._listener, self._linger_until = self._listener, None, None
@@ -164,13 +164,13 @@ class Transport:
             return
         for peer in [each for each in listener.peers.values() if each.number > 0]:
             listener.hang_up(peer, time.perf_counter())
-            self._post(Notice(Topic.LOST, peer.number))
+            self._post(TransportMessage(Topic.LOST, peer.number))
         listener.accepting = None
         if listener is not self._dialler:
             self._selector.unregister(listener.socket)
             listener.close(time.perf_counter())
 
-    def _connect(self, notice: Notice) -> None:
+    def _connect(self, notice: TransportMessage) -> None:
         try:
             wanted = parse_invite(notice.text, notice.number)
             if isinstance(wanted, str):

@@ -19,7 +19,7 @@ SIXEL_LIMIT_REPLY = re.compile(r"\x1b\[\?2;0;(\d{1,6});(\d{1,6})S")
 NO_SIXEL_LIMIT = (1 << 14, 1 << 14)
 
 
-class Abilities(NamedTuple):
+class Capabilities(NamedTuple):
     """What was found out. The defaults are those of a terminal that said nothing."""
 
     mode: str
@@ -56,11 +56,11 @@ def open_terminal() -> "Terminal":
         return Terminal(stream=sys.__stdout__, force_styling=True)
 
 
-def find_abilities(terminal: "Terminal", mode: str) -> Abilities:
+def find_abilities(terminal: "Terminal", mode: str) -> Capabilities:
     """Query the terminal, and settle the mode if it is `auto`."""
     # xterm has had 256 colours for decades, though its usual TERM claims 8.
     count = max(terminal.number_of_colors, 256 * ("XTERM_VERSION" in os.environ))
-    silent = Abilities(
+    silent = Capabilities(
         mode="blocks" if mode == "auto" else mode,
         colors=TRUE_COLOR if count >= TRUE_COLOR else 256 if count >= 256 else 16,
         in_tmux="TMUX" in os.environ,

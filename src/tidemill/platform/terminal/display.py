@@ -16,7 +16,7 @@ from tidemill.platform.terminal import mouse
 from tidemill.platform.terminal.capabilities import find_abilities, open_terminal
 from tidemill.platform.terminal.frame_encoder import FrameEncoder
 from tidemill.platform.terminal.geometry import Layout, lay_out
-from tidemill.platform.terminal.raw_mode import Takeover
+from tidemill.platform.terminal.raw_mode import RawMode
 from tidemill.platform.terminal.reader import PASTE_END, PASTE_START
 from tidemill.runtime.frames import events
 from tidemill.runtime.frames.events import Event
@@ -54,7 +54,7 @@ class TerminalDisplay:
         self._cells = self._count_cells()
         self._layout = self._lay_out()
         self._encoder = FrameEncoder(self._abilities, self._layout)
-        self._takeover = Takeover(self._terminal, self._abilities)
+        self._takeover = RawMode(self._terminal, self._abilities)
         self._gamepad: Gamepad | None = None
         self._pacer = Pacer()
         self._seconds = FRAME_SECONDS

@@ -6,7 +6,7 @@ import zlib
 from tidemill.engine.terminal import encoder as compiled
 from tidemill.platform.png import png_file
 from tidemill.platform.terminal import graphics
-from tidemill.platform.terminal.capabilities import Abilities
+from tidemill.platform.terminal.capabilities import Capabilities
 from tidemill.platform.terminal.geometry import CELL_PIXELS, Layout
 from tidemill.runtime.native.library import link_engine
 from tidemill.runtime.native.mirror import mirror
@@ -19,7 +19,7 @@ ZLIB_HEADER = b"\x78\x01"
 class FrameEncoder:
     """Encodes each frame against the last that it encoded, so every result must be written."""
 
-    def __init__(self, abilities: Abilities, layout: Layout) -> None:
+    def __init__(self, abilities: Capabilities, layout: Layout) -> None:
         self._abilities = abilities
         self._thread = link_engine(compiled).thread()
         mode = compiled.Mode[abilities.mode.upper()]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tidemill.platform.terminal.capabilities import Abilities
+from tidemill.platform.terminal.capabilities import Capabilities
 from tidemill.runtime.frames.interfaces import Viewport
 
 CELL_PIXELS = {"blocks": (1, 2), "quadrants": (2, 2), "braille": (2, 4)}
@@ -28,7 +28,7 @@ def lay_out(
     cells: tuple[int, int],
     cell_size: tuple[int, int] | None,
     size: tuple[int, int],
-    abilities: Abilities,
+    abilities: Capabilities,
 ) -> Layout:
     """Fit the smallest screen of the terminal's shape that contains `size`."""
     mode = abilities.mode

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, Any, TextIO
 
-from tidemill.platform.terminal.capabilities import PIXEL_MOUSE_MODE, Abilities
+from tidemill.platform.terminal.capabilities import PIXEL_MOUSE_MODE, Capabilities
 from tidemill.platform.terminal.graphics import END_KITTY_CHUNKS, REMOVE_KITTY_PICTURE, passed_on
 from tidemill.platform.terminal.reader import Reader
 from tidemill.platform.terminal.writer import Writer
@@ -40,10 +40,10 @@ class _HeldBytes(io.BytesIO):
         return super().write(data)
 
 
-class Takeover:
+class RawMode:
     """The terminal's modes. `leave` may be called at any time, and more than once."""
 
-    def __init__(self, terminal: "Terminal", abilities: Abilities) -> None:
+    def __init__(self, terminal: "Terminal", abilities: Capabilities) -> None:
         self._terminal = terminal
         self._abilities = abilities
         self._output = open(terminal.stream.fileno(), "wb", buffering=0, closefd=False)

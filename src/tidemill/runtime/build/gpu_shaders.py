@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from tidemill.compiler.codegen.llvm.target import WEB
 from tidemill.compiler.objects import Shader
-from tidemill.engine.draw.gpu.draw_calls import Mixing
+from tidemill.engine.draw.gpu.draw_calls import BlendState
 from tidemill.engine.draw.list.modes import Cull, Depth, Format, StencilOp, StencilTest
-from tidemill.engine.draw.list.quads import Work
+from tidemill.engine.draw.list.quads import BatchKind
 from tidemill.runtime.build import cache
 from tidemill.runtime.build.manifest import engine_digest
 
@@ -18,13 +18,13 @@ FORMATS = {Format.RGBA8: "rgba8unorm", Format.RGBA16F: "rgba16float"}
 _OVER, _SUM = ("one", "one-minus-src-alpha"), ("one", "one")
 # The source's and the destination's factors, for colour and then for alpha.
 BLENDS = {
-    Mixing.ALPHA: (_OVER, _OVER),
-    Mixing.ADD: (_SUM, _OVER),
-    Mixing.MULTIPLY: (("dst", "one-minus-src-alpha"), ("zero", "one")),
-    Mixing.OVERWRITE: (("one", "zero"),) * 2,
-    Mixing.ERASE: (("zero", "one-minus-src-alpha"),) * 2,
-    Mixing.SUM: (_SUM, _SUM),
-    Mixing.KEEP: (("zero", "one"),) * 2,
+    BlendState.ALPHA: (_OVER, _OVER),
+    BlendState.ADD: (_SUM, _OVER),
+    BlendState.MULTIPLY: (("dst", "one-minus-src-alpha"), ("zero", "one")),
+    BlendState.OVERWRITE: (("one", "zero"),) * 2,
+    BlendState.ERASE: (("zero", "one-minus-src-alpha"),) * 2,
+    BlendState.SUM: (_SUM, _SUM),
+    BlendState.KEEP: (("zero", "one"),) * 2,
 }
 STENCIL_TESTS = {test: test.name.lower().replace("_", "-") for test in StencilTest}
 STENCIL_OPS = {op: op.name.lower() for op in StencilOp} | {
@@ -72,7 +72,7 @@ class Recipe(NamedTuple):
     code: str
     format: str  # Of the target.
     work: int
-    mixing: int = Mixing.ALPHA
+    mixing: int = BlendState.ALPHA
     stencil_test: int = StencilTest.ALWAYS
     stencil_op: int = StencilOp.KEEP
     depth: int = Depth.NONE
@@ -81,7 +81,7 @@ class Recipe(NamedTuple):
     @classmethod
     def copying(cls, format: str) -> "Recipe":
         """Describe the pipeline that copies a texture over a viewport."""
-        return cls(engine_shader("copies"), format, Work.COPY)
+        return cls(engine_shader("copies"), format, BatchKind.COPY)
 
     @classmethod
     def of(cls, setup: Any, code: str, format: str) -> "Recipe":
@@ -91,18 +91,18 @@ class Recipe(NamedTuple):
 def likely_recipes(shaders: Sequence[Shader]) -> list[Recipe]:
     """List the pipelines that a game will probably draw with, the likeliest first."""
     plain, wide = FORMATS.values()
-    quads = Recipe(engine_shader("quads"), plain, Work.QUADS)
+    quads = Recipe(engine_shader("quads"), plain, BatchKind.QUADS)
     clearing = quads._replace(
-        work=Work.CLEAR, mixing=Mixing.OVERWRITE, stencil_op=StencilOp.REPLACE
+        work=BatchKind.CLEAR, mixing=BlendState.OVERWRITE, stencil_op=StencilOp.REPLACE
     )
     solid = [
-        Recipe(shader.code, plain, Work.MESH, depth=Depth.READ_WRITE, cull=Cull.BACK)
+        Recipe(shader.code, plain, BatchKind.MESH, depth=Depth.READ_WRITE, cull=Cull.BACK)
         for shader in shaders
         if shader.is_solid
     ]
-    flat = [Recipe(shader.code, plain, Work.MESH) for shader in shaders if not shader.is_solid]
-    blits = [recipe._replace(mixing=Mixing.OVERWRITE) for recipe in flat]
-    likely = [clearing, quads, *solid, *flat, *blits, quads._replace(mixing=Mixing.ADD)]
+    flat = [Recipe(shader.code, plain, BatchKind.MESH) for shader in shaders if not shader.is_solid]
+    blits = [recipe._replace(mixing=BlendState.OVERWRITE) for recipe in flat]
+    likely = [clearing, quads, *solid, *flat, *blits, quads._replace(mixing=BlendState.ADD)]
     # Only a frag can make use of the range of a float target.
     in_floats = [recipe._replace(format=wide) for recipe in likely if shaders]
-    return [*likely, Recipe.copying(plain), quads._replace(mixing=Mixing.MULTIPLY), *in_floats]
+    return [*likely, Recipe.copying(plain), quads._replace(mixing=BlendState.MULTIPLY), *in_floats]

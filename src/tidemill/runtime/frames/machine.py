@@ -34,7 +34,7 @@ class Machine:
         self.closing.callback(self.canvas.close)
         self.renderer: Renderer = self.canvas
         self.requests = (
-            mirror(device_manager.Hub)
+            mirror(device_manager.DeviceManager)
             .from_address(thread.call(device_manager.open_devices))
             .requests
         )

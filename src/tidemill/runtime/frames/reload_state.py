@@ -29,7 +29,7 @@ class Losses(NamedTuple):
         return ", ".join(counts if self.tasks else counts[:2])
 
 
-class Keepsake:
+class ReloadState:
     """A machine's worlds and devices between two frames. It outlives the machine and its game."""
 
     def __init__(self, machine: Machine, has_session: bool) -> None:
@@ -52,7 +52,7 @@ class Keepsake:
             machine.thread.call(reload_state.restore_machine, self.address)
         except Failure as failure:
             raise CannotCarry(failure.message or failure.kind) from None
-        losses = mirror(reload_state.Keepsake).from_address(self.address).losses
+        losses = mirror(reload_state.ReloadState).from_address(self.address).losses
         lines = losses.report.lines
         text = ctypes.string_at(lines.items, lines.count).decode() if lines.count else ""
         values = list(dict.fromkeys(text.splitlines()))

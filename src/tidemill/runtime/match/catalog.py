@@ -19,7 +19,7 @@ from tidemill.engine.world.storage.game_info import (
 from tidemill.runtime.native.library import Thread
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.reading import Classes
-from tidemill.runtime.native.type_info import ENGINE_PREFIX, Shape, natives_of
+from tidemill.runtime.native.type_info import ENGINE_PREFIX, RuntimeType, natives_of
 
 Named = type | str
 
@@ -27,7 +27,7 @@ Named = type | str
 class Entry(NamedTuple):
     role: str  # "component", "singleton", "event" or "command".
     number: int
-    shape: Shape
+    shape: RuntimeType
     local: bool
     scene: bool = False
 
@@ -41,15 +41,15 @@ class Catalog:
         self.live = Classes(modules)
         self._modules = modules
         self._imported: dict[type, Classes] = {}
-        self.seat = Shape(components[INPUT].info)
+        self.seat = RuntimeType(components[INPUT].info)
         self.entries: list[Entry] = []
         for each in components[:INPUT] + components[LAST_INPUT + 1 :]:
             role = "singleton" if each.singleton else "component"
-            shape = Shape(each.info)
+            shape = RuntimeType(each.info)
             self.entries.append(Entry(role, each.number, shape, each.local, each.scene))
         for each in natives_of(game.events, EventInfo):
             role = "command" if each.command else "event"
-            self.entries.append(Entry(role, each.number, Shape(each.info), each.local))
+            self.entries.append(Entry(role, each.number, RuntimeType(each.info), each.local))
         prefabs = natives_of(game.prefabs, PrefabInfo)
         self._prefabs = [ctypes.string_at(each.name).decode() for each in prefabs]
         self._bundles: dict[tuple[int, ...], tuple[int, list[int], int]] = {}

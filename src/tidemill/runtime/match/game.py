@@ -14,7 +14,7 @@ from tidemill.runtime.build.manifest import Manifest, Request, manifest_for
 from tidemill.runtime.build.sources import find_sources
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.threads import GameLibrary, GameThread
-from tidemill.runtime.native.type_info import Shape
+from tidemill.runtime.native.type_info import RuntimeType
 
 if TYPE_CHECKING:
     from tidemill.runtime.match.catalog import Catalog
@@ -134,7 +134,7 @@ class Game:
         game = mirror(GameInfo).from_address(self.info)
         for listed, kind in ((game.components, ComponentInfo), (game.events, EventInfo)):
             for address in (ctypes.c_void_p * listed.count).from_address(listed.items):
-                shape = Shape(mirror(kind).from_address(address).info)
+                shape = RuntimeType(mirror(kind).from_address(address).info)
                 if shape.is_engines and shape.name in classes:
                     return True
         return False

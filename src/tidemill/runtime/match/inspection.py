@@ -15,7 +15,7 @@ from tidemill.runtime.match.catalog import Entry, Named
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.reading import Reader
 from tidemill.runtime.native.threads import GameThread
-from tidemill.runtime.native.type_info import Shape, natives_of, scalars_of
+from tidemill.runtime.native.type_info import RuntimeType, natives_of, scalars_of
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -143,7 +143,7 @@ class Inspection:
             first += table.count
 
 
-def _numbers(shape: Shape, value: Any) -> Iterator[Any]:
+def _numbers(shape: RuntimeType, value: Any) -> Iterator[Any]:
     """List the numbers of a copy, as its columns would hold them."""
     if shape.kind == Kind.ENUM:
         yield shape.numbers[value.name] if isinstance(value, Enum) and value.name else value

@@ -183,9 +183,9 @@ class Match(Inspection):
     def render(self, width: int = 960, height: int = 540) -> "NDArray[np.uint8]":
         """Run one frame of views on the newest tick, and return it as (height, width, 4) RGBA."""
         if self._render is None:
-            from tidemill.runtime.match.offscreen import Stills
+            from tidemill.runtime.match.offscreen import Offscreen
 
-            stills = Stills(self.game, self._thread)
+            stills = Offscreen(self.game, self._thread)
             self.closing.callback(stills.close)
             self._render = stills.render
         return self._render(width, height)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tidemill.runtime.match.game import Game
 
 
-class Stills:
+class Offscreen:
     """Runs a thread's views with idle devices. Each frame counts as one tick long."""
 
     def __init__(self, game: "Game", thread: GameThread) -> None:

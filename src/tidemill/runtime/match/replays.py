@@ -19,7 +19,7 @@ from tidemill.runtime.problems import Problem, say
 TO_THE_END = 1 << 62
 
 
-class Tape:
+class ReplayPlayer:
     """A recording on a thread, whose match it makes. As a service, it watches the hashes."""
 
     def __init__(self, thread: GameThread, recorded: Recording) -> None:
@@ -30,7 +30,7 @@ class Tape:
         )
         thread.call(player.declare_floats, self.address, recorded.floats, len(recorded.floats))
         self._has_told = False
-        self._state = mirror(player.Tape).from_address(self.address)
+        self._state = mirror(player.ReplayPlayer).from_address(self.address)
         if not recorded.is_whole:
             say(f"{recorded.name} is cut short; playing what it has")
 
@@ -100,7 +100,7 @@ class Replay(Inspection):
         closing.callback(thread.close)
         closing.callback(Workers(game.library, thread, threads or usable_cores()).close)
         self._runner: Any = thread.runner
-        self._tape = Tape(thread, recorded)
+        self._tape = ReplayPlayer(thread, recorded)
         closing.callback(self._tape.close)
         self._tape.start(launches=False)
         self._stopped: BaseException | None = None

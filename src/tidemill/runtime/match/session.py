@@ -14,7 +14,7 @@ from tidemill.engine.net import driver
 from tidemill.engine.net.client import clock_sync
 from tidemill.engine.net.common.protocol import CONSTANT_DIGEST_SIZE
 from tidemill.engine.net.common.setup import Setup
-from tidemill.engine.net.requests import Wish
+from tidemill.engine.net.requests import RequestKind
 from tidemill.engine.world.storage.game_info import GameInfo
 from tidemill.runtime.build.manifest import Manifest, Request
 from tidemill.runtime.match.game import Game
@@ -27,7 +27,7 @@ _HEAD = struct.Struct("<iiii")
 provide(clock_sync.read_clock, lambda: time.perf_counter_ns() * SECOND // 10**9)
 
 
-class Notice(NamedTuple):
+class TransportMessage(NamedTuple):
     """See `engine.net.common.transport_messages`."""
 
     topic: int
@@ -42,7 +42,7 @@ class Notice(NamedTuple):
         return "".join(each if each.isprintable() else " " for each in text)
 
 
-def pack_notices(notices: Iterable[Notice]) -> bytes:
+def pack_notices(notices: Iterable[TransportMessage]) -> bytes:
     """Lay notices out for the engine."""
     return b"".join(
         _HEAD.pack(topic, peer, number, len(body)) + body + bytes(-len(body) % 4)
@@ -50,13 +50,13 @@ def pack_notices(notices: Iterable[Notice]) -> bytes:
     )
 
 
-def unpack_notices(data: bytes) -> Iterator[Notice]:
+def unpack_notices(data: bytes) -> Iterator[TransportMessage]:
     """Read what the engine laid out."""
     position = 0
     while position < len(data):
         topic, peer, number, size = _HEAD.unpack_from(data, position)
         position += _HEAD.size
-        yield Notice(topic, peer, number, data[position : position + size])
+        yield TransportMessage(topic, peer, number, data[position : position + size])
         position += size + -size % 4
 
 
@@ -76,7 +76,7 @@ def named_constants(request: Request, manifest: Manifest) -> bytes:
     )
 
 
-class Station:
+class SessionHost:
     """A session on a thread of a game. With no `seed`, each match draws its own."""
 
     def __init__(self, game: Game, thread: GameThread, seed: int | None) -> None:
@@ -94,7 +94,7 @@ class Station:
         self._take_outbox = thread.bind(driver.take_outbox)
         self._outbox = ctypes.create_string_buffer(1 << 14)
 
-    def ask(self, wish: Wish, number: int = 0, text: str = "") -> None:
+    def ask(self, wish: RequestKind, number: int = 0, text: str = "") -> None:
         """Make a request at once, between frames."""
         data = text.encode("utf-8", "replace")
         self.thread.call(driver.request, wish, number, data, len(data))
@@ -106,18 +106,18 @@ class Station:
         self.thread.call(driver.introduce, identity.encode(), len(identity))
         self.thread.call(driver.name_constants, constants, len(constants))
 
-    def deliver(self, notices: Iterable[Notice]) -> None:
+    def deliver(self, notices: Iterable[TransportMessage]) -> None:
         """Give notices to the next frame."""
         if data := pack_notices(notices):
             self.bytes_received += len(data)
             self._deliver(data, len(data))
 
-    def exchange(self, notices: Iterable[Notice], seconds: float) -> bool:
+    def exchange(self, notices: Iterable[TransportMessage], seconds: float) -> bool:
         """Give notices and update with no frame. Say whether the machine has a match."""
         data = pack_notices(notices)
         return bool(self._exchange(data, len(data), round(seconds * SECOND)))
 
-    def collect(self) -> list[Notice]:
+    def collect(self) -> list[TransportMessage]:
         """Take what the session has posted."""
         while (size := self._take_outbox(self._outbox, len(self._outbox))) > len(self._outbox):
             self._outbox = ctypes.create_string_buffer(2 * size)

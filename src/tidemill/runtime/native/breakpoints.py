@@ -13,7 +13,7 @@ from tidemill.engine.debug import breakpoints
 from tidemill.runtime.native import interrupts
 from tidemill.runtime.native.host_functions import provide
 from tidemill.runtime.native.reading import Classes, Reader
-from tidemill.runtime.native.type_info import Shape
+from tidemill.runtime.native.type_info import RuntimeType
 
 
 class Debugger:
@@ -36,9 +36,9 @@ class Debugger:
     def show(self, info: int, value: int) -> None:
         if (thread := threading.get_ident()) in self._shown:
             reader, values = self._shown[thread]
-            values.append(reader.read(Shape(info), value))
+            values.append(reader.read(RuntimeType(info), value))
         else:
-            path = Reader(Classes(())).read(Shape(info), value)
+            path = Reader(Classes(())).read(RuntimeType(info), value)
             self._shown[thread] = Reader(Classes(self._modules(path))), [path]
 
     def stop(self) -> None:

@@ -17,7 +17,7 @@ from tidemill._annotations import annotations_of
 from tidemill.engine.core.primitives.reflect import Container, Kind
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.native.host_functions import symbol_of
-from tidemill.runtime.native.type_info import ENGINE_PREFIX, Shape
+from tidemill.runtime.native.type_info import ENGINE_PREFIX, RuntimeType
 
 Fields = dict[str, Any]
 MADE = "tidemill.game"  # The module of the classes that stand for a Tide game's types.
@@ -67,7 +67,7 @@ class Classes:
         self._by_declaration = {symbol_of(cls): cls for cls in classes}
         self.known = {cls.__name__: cls for cls in classes} | self._own  # By name alone.
 
-    def of(self, shape: Shape) -> Any:
+    def of(self, shape: RuntimeType) -> Any:
         if shape.declared not in self._by_declaration:
             found = _public(shape) if shape.is_engines else self._own.get(shape.family)
             self._by_declaration[shape.declared] = found = found or _made(shape)
@@ -75,14 +75,14 @@ class Classes:
         return self._by_declaration[shape.declared]
 
 
-def _public(shape: Shape) -> Any:
+def _public(shape: RuntimeType) -> Any:
     """Return one of the engine's classes, if games can name it."""
     module, _, name = shape.declared.rpartition(".")
     is_public = name in dir(tidemill) or module.startswith(f"{ENGINE_PREFIX}kit")
     return getattr(import_module(module), name) if is_public else None
 
 
-def _made(shape: Shape) -> Any:
+def _made(shape: RuntimeType) -> Any:
     if shape.kind == Kind.ENUM:
         return IntEnum(shape.family, shape.numbers)
     names = [member.name for member in shape.members]
@@ -108,11 +108,11 @@ class Reader:
         self.cells: dict[int, Any] = {}
 
     @in_standard_mode
-    def read(self, shape: Shape, address: int) -> Any:
+    def read(self, shape: RuntimeType, address: int) -> Any:
         """Return a copy of the value at an address."""
         return self._read(shape, address)
 
-    def _read(self, shape: Shape, address: int) -> Any:
+    def _read(self, shape: RuntimeType, address: int) -> Any:
         match shape.kind:
             case Kind.NONE | Kind.OPAQUE:
                 return None
@@ -132,7 +132,7 @@ class Reader:
             case _:
                 return _number(shape.code, address)
 
-    def _member(self, shape: Shape, number: int) -> Any:
+    def _member(self, shape: RuntimeType, number: int) -> Any:
         cls = self.classes.of(shape)
         name = next((name for name, each in shape.numbers.items() if each == number), None)
         try:
@@ -140,7 +140,7 @@ class Reader:
         except ValueError:
             return number
 
-    def _items(self, item: Shape, address: int, count: int) -> list[Any]:
+    def _items(self, item: RuntimeType, address: int, count: int) -> list[Any]:
         if item.code and item.kind != Kind.ENUM:
             data = ctypes.string_at(address, count * item.size)
             return list(struct.unpack(f"{count}{item.code}", data))
@@ -148,7 +148,7 @@ class Reader:
 
     def _cell(self, cell: int) -> Any:
         if cell and cell not in self.cells:
-            shape = Shape(_number("P", cell))
+            shape = RuntimeType(_number("P", cell))
             if shape.kind == Kind.ARRAY:
                 used = _number("i", cell + shape.member("used").offset)
                 self.cells[cell] = self._items(shape.item, cell + shape.info.cell_size, used)
@@ -156,10 +156,10 @@ class Reader:
                 self.cells[cell] = self._instance(shape, cell, cell)
         return self.cells.get(cell)
 
-    def _fields(self, shape: Shape, address: int) -> Fields:
+    def _fields(self, shape: RuntimeType, address: int) -> Fields:
         return {m.name: self._read(m.shape, address + m.offset) for m in shape.members}
 
-    def _instance(self, shape: Shape, address: int, cell: int | None) -> Any:
+    def _instance(self, shape: RuntimeType, address: int, cell: int | None) -> Any:
         if shape.container in CONTAINERS:
             return CONTAINERS[shape.container](self._fields(shape, address))
         if shape.container == Container.ENTRY:

@@ -21,12 +21,12 @@ _CODES = {
 
 class Member(NamedTuple):
     name: str
-    shape: "Shape"
+    shape: "RuntimeType"
     offset: int
     transient: bool
 
 
-class Shape:
+class RuntimeType:
     """One type. It is good for as long as its game's library is."""
 
     def __init__(self, address: int) -> None:
@@ -55,7 +55,7 @@ class Shape:
         return [
             Member(
                 ctypes.string_at(p.name).decode() if p.name else "",
-                Shape(p.info),
+                RuntimeType(p.info),
                 p.offset,
                 p.transient,
             )
@@ -68,17 +68,17 @@ class Shape:
         return {ctypes.string_at(part.name).decode(): part.offset for part in self._parts()}
 
     @cached_property
-    def item(self) -> "Shape":
-        return Shape(self.info.item)
+    def item(self) -> "RuntimeType":
+        return RuntimeType(self.info.item)
 
     @cached_property
-    def variants(self) -> list["Shape"]:
+    def variants(self) -> list["RuntimeType"]:
         """A class and its subclasses."""
         count = self.info.variant_count
         addresses = (ctypes.c_void_p * count).from_address(self.info.variants) if count else ()
-        return [self, *map(Shape, addresses)]
+        return [self, *map(RuntimeType, addresses)]
 
-    def at(self, path: str) -> tuple["Shape", list[int]]:
+    def at(self, path: str) -> tuple["RuntimeType", list[int]]:
         """Follow a path such as "position.x", and return what it leads to, with its offsets.
 
         The first is in this value. Each later one is in the object that the one before points to.
@@ -109,7 +109,7 @@ def natives_of(buffer: Any, cls: type) -> list[Any]:
     return [mirror(cls).from_address(address) for address in items_of(buffer, ctypes.c_void_p)]
 
 
-def scalars_of(shape: Shape, offset: int) -> Iterator[tuple[Shape, int]]:
+def scalars_of(shape: RuntimeType, offset: int) -> Iterator[tuple[RuntimeType, int]]:
     """List the parts of a value that have no fields of their own, with their offsets."""
     if shape.kind in INLINE:
         for member in shape.members:

@@ -13,7 +13,7 @@ from tidemill.engine.core.primitives.reflect import Container, Kind
 from tidemill.engine.world.host import stepping
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.native.library import Thread
-from tidemill.runtime.native.type_info import Member, Shape
+from tidemill.runtime.native.type_info import Member, RuntimeType
 
 # The engine's class for each of Python's own, whose `__capture__` gives its fields.
 STAND_INS = {
@@ -40,7 +40,7 @@ def _store(code: str, address: int, value: object) -> None:
     ctypes.memmove(address, data, len(data))
 
 
-def _mismatch(shape: Shape, value: object, where: str) -> TypeError:
+def _mismatch(shape: RuntimeType, value: object, where: str) -> TypeError:
     return TypeError(f"{where} takes a {shape.name}, not {value!r}")
 
 
@@ -52,11 +52,11 @@ class Writer:
         self.cells: dict[tuple[int, int], tuple[object, int]] = {}
 
     @in_standard_mode
-    def write(self, shape: Shape, address: int, value: Any, where: str) -> None:
+    def write(self, shape: RuntimeType, address: int, value: Any, where: str) -> None:
         """A dict gives some of a struct's fields, and leaves the rest as they are."""
         self._write(shape, address, value, where)
 
-    def _write(self, shape: Shape, address: int, value: Any, where: str) -> None:
+    def _write(self, shape: RuntimeType, address: int, value: Any, where: str) -> None:
         match shape.kind:
             case Kind.NONE:
                 if value is not None:
@@ -78,7 +78,7 @@ class Writer:
             case _:
                 _store(shape.code, address, _plain_number(shape, value, where))
 
-    def _union(self, shape: Shape, address: int, value: object, where: str) -> None:
+    def _union(self, shape: RuntimeType, address: int, value: object, where: str) -> None:
         name = type(value).__name__
         for tag, member in sorted(
             enumerate(shape.members), key=lambda m: m[1].shape.family != name
@@ -92,14 +92,14 @@ class Writer:
             return
         raise _mismatch(shape, value, where)
 
-    def _items(self, item: Shape, address: int, values: Any, where: str) -> None:
+    def _items(self, item: RuntimeType, address: int, values: Any, where: str) -> None:
         if isinstance(values, bytes):
             ctypes.memmove(address, values, len(values))
             return
         for index, value in enumerate(values):
             self._write(item, address + index * item.size, value, f"an item of {where}")
 
-    def _cell(self, declared: Shape, value: Any, where: str) -> int:
+    def _cell(self, declared: RuntimeType, value: Any, where: str) -> int:
         key = id(value), declared.info.key
         if key in self.cells:
             return self.cells[key][1]
@@ -122,7 +122,7 @@ class Writer:
             self.thread.call(stepping.finish_cell, cell)
         return cell
 
-    def _members(self, shape: Shape, address: int, value: Any, where: str) -> None:
+    def _members(self, shape: RuntimeType, address: int, value: Any, where: str) -> None:
         is_unnamed = shape.container != Container.NONE or shape.kind == Kind.TUPLE
         for member, part in _parts(shape, value, where):
             inner = where if is_unnamed else f"{shape.family}.{member.name}"
@@ -132,7 +132,7 @@ class Writer:
                 raise TypeError(f"{shape.family}.{member.name} needs a value")
 
 
-def _lacks_cell(shape: Shape, address: int) -> bool:
+def _lacks_cell(shape: RuntimeType, address: int) -> bool:
     """Say whether a field that was left out holds null where an object must be."""
     if shape.kind == Kind.CELL:
         return not ctypes.c_void_p.from_address(address).value
@@ -142,7 +142,7 @@ def _lacks_cell(shape: Shape, address: int) -> bool:
     return any(_lacks_cell(member.shape, address + member.offset) for member in inline)
 
 
-def _parts(shape: Shape, value: Any, where: str) -> list[tuple[Member, Any]]:
+def _parts(shape: RuntimeType, value: Any, where: str) -> list[tuple[Member, Any]]:
     if shape.container in STAND_INS:
         module, name, accepted = STAND_INS[shape.container]
         if not isinstance(value, accepted):
@@ -168,7 +168,7 @@ def _parts(shape: Shape, value: Any, where: str) -> list[tuple[Member, Any]]:
     return list(zip(shape.members, value))
 
 
-def _enum_number(shape: Shape, value: object, where: str) -> int:
+def _enum_number(shape: RuntimeType, value: object, where: str) -> int:
     name = value.name if isinstance(value, Enum) else value
     if isinstance(name, str) and name in shape.numbers:
         return shape.numbers[name]
@@ -180,7 +180,7 @@ def _enum_number(shape: Shape, value: object, where: str) -> int:
     raise _mismatch(shape, value, where)
 
 
-def _plain_number(shape: Shape, value: Any, where: str) -> object:
+def _plain_number(shape: RuntimeType, value: Any, where: str) -> object:
     value = value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
     if shape.kind == Kind.FLOAT and isinstance(value, numbers.Real):
         return ctypes.c_float(float(value)).value if shape.size == 4 else float(value)

@@ -6,7 +6,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 
-from tidemill.platform.script_player import Director
+from tidemill.platform.script_player import ScriptPlayer
 from tidemill.runtime.frames.interfaces import Display
 from tidemill.runtime.frames.loop import Loop
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
@@ -40,7 +40,7 @@ def show(options: Options) -> int:
         display = open_display(kind, options, game, headless, closing)
         viewer = _Viewer(game, display, options, closing)
         loop = Loop(viewer.machines, display, last_frame, FRAME_SECONDS if headless else None)
-        director = Director(cues, viewer.machines, None)
+        director = ScriptPlayer(cues, viewer.machines, None)
         closing.callback(director.close)
         loop.services += [director, viewer.editor]
         if headless:

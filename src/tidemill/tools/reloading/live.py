@@ -10,11 +10,11 @@ from tidemill.compiler.syntax.diagnostics import printable, shown_path
 from tidemill.engine.frame import panels
 from tidemill.engine.reload import checkpoints
 from tidemill.runtime.frames.events import focus_lost
-from tidemill.runtime.frames.reload_state import CannotCarry, Keepsake
+from tidemill.runtime.frames.reload_state import CannotCarry, ReloadState
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
-from tidemill.tools.game_host import Stage
+from tidemill.tools.game_host import GameHost
 from tidemill.tools.reloading.rebuilding import Build, Builder
 from tidemill.tools.reloading.restarting import RestartKeys
 
@@ -22,25 +22,25 @@ MOST_BANNER_LINES = 12
 NEWS_SECONDS = 2.0
 
 
-class Rescue(NamedTuple):
+class RecoveryPoint(NamedTuple):
     """The game as it was before a save that may have been only half written."""
 
-    kept: Keepsake
+    kept: ReloadState
     build: Build
     lost: set[str]
 
 
-class Live:
+class LiveReloader:
     """Plays on a stage, and is the service that shows errors over the picture."""
 
-    def __init__(self, stage: Stage, game: Game, path: str, since: int, kind: str) -> None:
+    def __init__(self, stage: GameHost, game: Game, path: str, since: int, kind: str) -> None:
         self._stage, self._kind = stage, kind
         self._build = Build.of(game)
         self._builder = Builder(path, self._build, since)
         self._keys = RestartKeys(reads_console=kind != "terminal")
         self._next: Build | None = None
         self._restarts = False
-        self._rescue: Rescue | None = None
+        self._rescue: RecoveryPoint | None = None
         self._checkpoint = 0
         self._has_launched = False
         self._errors = self._failure = self._news = ""
@@ -131,7 +131,7 @@ class Live:
                 if each:
                     each.free(self._stage.machine.thread)
 
-    def _keep(self) -> Keepsake | None:
+    def _keep(self) -> ReloadState | None:
         """Keep the game, as it was before any failure. None if it never got going."""
         machine = self._stage.machine
         if not self._has_launched:
@@ -140,9 +140,9 @@ class Live:
             machine.finish_frame()
         elif not machine.thread.call(checkpoints.recover, self._checkpoint):
             return None
-        return Keepsake(machine, has_session=self._stage.network is not None)
+        return ReloadState(machine, has_session=self._stage.network is not None)
 
-    def _choose(self, kept: Keepsake | None, old: Build) -> Keepsake | None:
+    def _choose(self, kept: ReloadState | None, old: Build) -> ReloadState | None:
         """Go back to before a half-written save, if this one makes the game whole again."""
         rescue, new = self._rescue, self._build
         if rescue and kept and rescue.lost <= _stored_types(new.game):
@@ -152,7 +152,7 @@ class Live:
             self._forget_rescue()
         if kept and not self._rescue and _looks_cut_short(old, new):
             if lost := _stored_types(old.game) - _stored_types(new.game):
-                self._rescue = Rescue(kept, old, lost)
+                self._rescue = RecoveryPoint(kept, old, lost)
         return kept
 
     def _forget_rescue(self) -> None:
@@ -160,7 +160,7 @@ class Live:
             self._rescue.kept.free(self._stage.machine.thread)
             self._rescue = None
 
-    def _carry_on(self, kept: Keepsake | None, otherwise: str) -> None:
+    def _carry_on(self, kept: ReloadState | None, otherwise: str) -> None:
         if kept:
             self._mount()
             try:

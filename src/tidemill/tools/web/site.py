@@ -60,11 +60,11 @@ JOINING = (
 STRUCTS = (
     *(
         frame_state.FrameState,
-        device_manager.Hub,
+        device_manager.DeviceManager,
         events.Event,
         host_calls.Call,
         setup.Setup,
-        transport_messages.Notice,
+        transport_messages.TransportMessage,
     ),
     *(DrawList, atlas.Glyph, image.Image, mesh_list.Geometry),
     *(plan.Plan, plan.Upload, DrawSetup, Step),
@@ -75,9 +75,9 @@ ENUMS = (
         host_calls.Operation,
         host_calls.Fault,
         transport_messages.Topic,
-        requests.Wish,
+        requests.RequestKind,
     ),
-    *(quads.Work, modes.Format, bindings.Region, Start),
+    *(quads.BatchKind, modes.Format, bindings.Region, Start),
 )
 LIMITS = {
     "SECOND": clock.SECOND,

@@ -10,7 +10,7 @@ from tidemill.engine.draw.api.setting_calls import SettingCalls
 from tidemill.engine.draw.api.shape_quads import heading
 from tidemill.engine.draw.list import camera_3d
 from tidemill.engine.draw.list.affine import Affine, identity, quarter_turn
-from tidemill.engine.draw.list.draw_state import Eye, Placement
+from tidemill.engine.draw.list.draw_state import Camera3D, Transform3D
 from tidemill.engine.math.functions import normalize
 from tidemill.engine.math.matrices import float3x3, float4x4
 from tidemill.engine.math.quaternions import quaternion
@@ -84,7 +84,7 @@ class CameraCalls(SettingCalls):
             self._pen().aim(before)
 
     @contextmanager
-    def _seen_in_depth(self, eye: Eye) -> Iterator[None]:
+    def _seen_in_depth(self, eye: Camera3D) -> Iterator[None]:
         before = self._pen().eye
         self._pen().eye = eye
         try:
@@ -138,7 +138,7 @@ class CameraCalls(SettingCalls):
     @overload
     def set_transform(self, matrix: float4x4) -> None:
         """Transform later 3D draws, after their own transforms."""
-        self._pen().placement = Placement(True, matrix)
+        self._pen().placement = Transform3D(True, matrix)
 
     def set_transform(self, *args: Any, **keywords: Any) -> None:
         compiled_only()

@@ -14,7 +14,7 @@ from tidemill.engine.draw.api.solids import Solid, geometry_for
 from tidemill.engine.draw.images.textures import use_no_texture
 from tidemill.engine.draw.list.affine import scaling
 from tidemill.engine.draw.list.draw_list import draw_list, extent_of
-from tidemill.engine.draw.list.draw_state import BRIGHTEST, Pen, lanes_of, premultiplied
+from tidemill.engine.draw.list.draw_state import BRIGHTEST, DrawState, lanes_of, premultiplied
 from tidemill.engine.draw.list.mesh_draws import Call, add_placed, data_at, reserve_data
 from tidemill.engine.draw.list.quads import Quad
 from tidemill.engine.draw.raster.shader_loops import program_for
@@ -36,7 +36,7 @@ FIX = "copy the numbers that it needs to variables, and use those in a `lambda` 
 
 @struct
 @dataclass
-class Figure:
+class FilledShape:
     """A shape, and the pixels around it that its mesh covers."""
 
     quad: Quad
@@ -49,7 +49,7 @@ class Figure:
 
 @struct
 @dataclass
-class Spot:
+class ShapePixel:
     """One pixel of a figure, which lacks only the fill's colour."""
 
     uv: float2
@@ -69,7 +69,7 @@ class Spot:
 
 
 @frag
-def fill(vertex: Vertex, figure: Figure) -> Spot | None:
+def fill(vertex: Vertex, figure: FilledShape) -> ShapePixel | None:
     form, at = form_of(figure.quad), figure.corner + vertex.uv * figure.span
     x, y = own_axes(form, round_down(at.x) + 0.5, round_down(at.y) + 0.5)
     whole, band = cover(form, edge_distance(form, x, y), x, y)
@@ -78,7 +78,7 @@ def fill(vertex: Vertex, figure: Figure) -> Spot | None:
     rim = unpack(figure.quad.outline_color, figure.quad.gain) * band
     uv = float2(x, y) / form.half * 0.5 + 0.5
     uv = float2(least(greatest(uv.x, 0.0), 1.0), least(greatest(uv.y, 0.0), 1.0))
-    return Spot(uv, figure.size, figure.tint, figure.brightest, whole - rim.w, rim)
+    return ShapePixel(uv, figure.size, figure.tint, figure.brightest, whole - rim.w, rim)
 
 
 @inline
@@ -87,7 +87,7 @@ def radii_of(radius: float | float4) -> float4:
 
 
 @inline
-def add_filled(pen: Pen, shape: Shape, radii: float4 | None, paint: Any) -> None:
+def add_filled(pen: DrawState, shape: Shape, radii: float4 | None, paint: Any) -> None:
     """Add a shape, or with `radii` its box, in the colours that a function gives."""
     item = (paint,)
     if holds_cells(item) or may_change(item):
@@ -102,7 +102,7 @@ def add_filled(pen: Pen, shape: Shape, radii: float4 | None, paint: Any) -> None
         _replace_stamp(pen, shape.size, program, capture_item(item))
 
 
-def _replace_stamp(pen: Pen, size: float2, program: int, item: int) -> None:
+def _replace_stamp(pen: DrawState, size: float2, program: int, item: int) -> None:
     """Take the newest quad back, and add the mesh that draws it with a fill."""
     drawing = draw_list()
     quad = drawing.quad(drawing.layer.stamps.count - 1)
@@ -111,14 +111,14 @@ def _replace_stamp(pen: Pen, size: float2, program: int, item: int) -> None:
     low, high = _near(pen, quad.center - extent), _near(pen, quad.center + extent)
     call = Call()
     call.geometry, call.program, call.tint = geometry_for(Solid.SQUARE), program, Color.WHITE
-    call.inputs = reserve_data(size_of(Figure))
-    figure = Figure(quad, low, high - low, size, pen.tint, BRIGHTEST if pen.is_float else 1.0)
-    data_at(call.inputs).cast(Figure)[0] = figure
+    call.inputs = reserve_data(size_of(FilledShape))
+    figure = FilledShape(quad, low, high - low, size, pen.tint, BRIGHTEST if pen.is_float else 1.0)
+    data_at(call.inputs).cast(FilledShape)[0] = figure
     use_no_texture(pen)
     add_placed(pen, call, item, scaling(high - low, low)).order = quad.center.y
 
 
-def _near(pen: Pen, point: float2) -> float2:
+def _near(pen: DrawState, point: float2) -> float2:
     """Return a pixel's corner that is near enough to the destination to be exact."""
     x = least(greatest(point.x, -pen.pixels.x), pen.pixels.x * 2.0)
     y = least(greatest(point.y, -pen.pixels.y), pen.pixels.y * 2.0)

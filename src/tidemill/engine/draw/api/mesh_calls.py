@@ -21,7 +21,7 @@ from tidemill.engine.draw.api.solids import Solid, add_primitive, geometry_for
 from tidemill.engine.draw.api.sprite_calls import SpriteCalls, read_as
 from tidemill.engine.draw.images.textures import Texture, as_texture, use_no_texture, use_texture
 from tidemill.engine.draw.list.affine import scaling
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.mesh_draws import Call, Run, add_flat, add_solid, geometry_of
 from tidemill.engine.draw.list.modes import Blend, Filter, Wrap
 from tidemill.engine.draw.list.surface import Surface
@@ -114,7 +114,7 @@ class MeshCalls(SpriteCalls):
 
         The options are a blend, which is `REPLACE` if left out, the frag, and its values.
         """
-        pen, call = Pen(), Call()
+        pen, call = DrawState(), Call()
         _cover(pen, destination._pen(), option(options, Blend, Blend.REPLACE))
         if _begin(
             pen, call, Vertex, None, read_as(as_texture(source), options, None, None), options
@@ -213,7 +213,9 @@ def _transform_of(instance: Any) -> float4x4:
 
 
 @inline
-def _begin(pen: Pen, call: Call, vertex: Any, item: Any, texture: Texture, options: Any) -> bool:
+def _begin(
+    pen: DrawState, call: Call, vertex: Any, item: Any, texture: Texture, options: Any
+) -> bool:
     """Fill in all of a call but its geometry, and say whether it can be drawn."""
     vert, frag = checked(vertex, item, _vert_in(options), _frag_in(options), options)
     if texture.handle == 0:
@@ -226,7 +228,7 @@ def _begin(pen: Pen, call: Call, vertex: Any, item: Any, texture: Texture, optio
 
 
 @inline
-def _cover(pen: Pen, destination: Pen, blend: Blend) -> None:
+def _cover(pen: DrawState, destination: DrawState, blend: Blend) -> None:
     """Set a pen so that the unit square is the whole of another's destination."""
     pen.pixels, pen.size = destination.pixels, destination.size
     pen.batch.target = destination.batch.target

@@ -9,25 +9,25 @@ from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.draw.api.setting_calls import area_between
 from tidemill.engine.draw.list.affine import identity
 from tidemill.engine.draw.list.draw_list import Layer, draw_list
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.frame import append_layer, end_layer, swap_layers
-from tidemill.engine.draw.list.quads import Area, Batch, Work
+from tidemill.engine.draw.list.quads import Area, Batch, BatchKind
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
 
 
 @record
-class Earlier:
+class SavedOverlay:
     """What to go back to."""
 
-    pen: Pen
+    pen: DrawState
     in_overlay: bool
 
 
 @contextmanager
 def overlay() -> Iterator[None]:
     """Send the window's draws to the overlay, in screen pixels and with fresh settings."""
-    earlier = Earlier()
+    earlier = SavedOverlay()
     _enter(earlier)
     try:
         yield
@@ -35,7 +35,7 @@ def overlay() -> Iterator[None]:
         _leave(earlier)
 
 
-def _home() -> Pen:
+def _home() -> DrawState:
     """Return the pen of what the overlay is drawn on."""
     drawing = draw_list()
     return drawing.images[drawing.overlay_target].pen if drawing.overlay_target else drawing.pen
@@ -74,7 +74,7 @@ def _swap_aside() -> None:
     drawing.aside = drawing.held
 
 
-def _enter(earlier: Earlier) -> None:
+def _enter(earlier: SavedOverlay) -> None:
     drawing = draw_list()
     earlier.pen = drawing.pen
     earlier.in_overlay = drawing.in_overlay
@@ -89,7 +89,7 @@ def _enter(earlier: Earlier) -> None:
     drawing.has_changed_settings()
 
 
-def _leave(earlier: Earlier) -> None:
+def _leave(earlier: SavedOverlay) -> None:
     drawing = draw_list()
     drawing.pen = earlier.pen
     drawing.has_changed_settings()
@@ -126,7 +126,7 @@ def move(start: int, offset: float2) -> None:
         moved = Area(clip.left + dx, clip.top + dy, clip.right + dx, clip.bottom + dy)
         layer.batches.items[number].clip = moved
         for index in range(batch.first, batch.first + batch.count):
-            if batch.work == Work.MESH:
+            if batch.work == BatchKind.MESH:
                 _move_mesh(index, shift * float2(2.0, -2.0) / _home().pixels)
             else:
                 layer.stamps.items[index].center += shift

@@ -8,7 +8,7 @@ from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
 from tidemill.engine.draw.api.text_calls import TextCalls
 from tidemill.engine.draw.list.affine import pixel_edge
 from tidemill.engine.draw.list.draw_list import draw_list, extent_of
-from tidemill.engine.draw.list.draw_state import Pen, everywhere
+from tidemill.engine.draw.list.draw_state import DrawState, everywhere
 from tidemill.engine.draw.list.modes import Blend, Cull, Depth, StencilOp, StencilTest
 from tidemill.engine.draw.list.quads import Area
 from tidemill.engine.draw.list.y_sort import set_sorting
@@ -127,18 +127,18 @@ class SettingCalls(TextCalls):
             set_sorting(before)
 
 
-def use_stencil(pen: Pen, test: StencilTest, value: int, op: StencilOp) -> None:
+def use_stencil(pen: DrawState, test: StencilTest, value: int, op: StencilOp) -> None:
     pen.batch.stencil_test, pen.batch.stencil_op = test, op
     pen.batch.stencil_value = least(greatest(value, 0), 255)
     draw_list().has_changed_settings()
 
 
-def clip_to(pen: Pen, area: Area) -> None:
+def clip_to(pen: DrawState, area: Area) -> None:
     pen.batch.clip = area
     draw_list().has_changed_settings()
 
 
-def area_of(pen: Pen, rect: Rect) -> Area:
+def area_of(pen: DrawState, rect: Rect) -> Area:
     """Return the pixels of the upright box around a rect."""
     center = pen.to_pixels.point(rect.center)
     half = extent_of(pen.to_pixels.x_axis * rect.width, pen.to_pixels.y_axis * rect.height) * 0.5

@@ -13,8 +13,8 @@ from tidemill.engine.draw.list.draw_list import (
     extent_of,
     next_stamp,
 )
-from tidemill.engine.draw.list.draw_state import LARGEST, Pen, lanes_of
-from tidemill.engine.draw.list.quads import Look, Style, Work
+from tidemill.engine.draw.list.draw_state import LARGEST, DrawState, lanes_of
+from tidemill.engine.draw.list.quads import BatchKind, QuadKind, Style
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.functions import direction, saturate
 from tidemill.engine.math.vectors import float2, float4
@@ -52,7 +52,7 @@ def own_axes_of(size: float2, ahead: float2) -> f32x4:
 
 
 @inline
-def half_axes(pen: Pen, own: f32x4) -> tuple[float2, float2]:
+def half_axes(pen: DrawState, own: f32x4) -> tuple[float2, float2]:
     """Return a box's `across` and `down`."""
     axes = pen.axes(own)
     return float2(axes[0], axes[1]), float2(axes[2], axes[3])
@@ -63,7 +63,7 @@ def _positive(length: float) -> float:
     return least(greatest(length, 0.0), LARGEST)
 
 
-def add_clear(pen: Pen, color: Color) -> None:
+def add_clear(pen: DrawState, color: Color) -> None:
     """Add a batch that overwrites the clip with a colour, which the tint leaves alone."""
     if not pen.pixels.x > 0.0:
         return
@@ -73,12 +73,12 @@ def add_clear(pen: Pen, color: Color) -> None:
     ink = pen.ink(saturate(color), gain)
     pen.set_tint(tint)
     drawing.close_batch()
-    add_quad(pen, Look.SOLID, float2(0.0), float2(0.0), float2(0.0), ink, Style(gain=gain))
+    add_quad(pen, QuadKind.SOLID, float2(0.0), float2(0.0), float2(0.0), ink, Style(gain=gain))
     drawing.close_batch()
-    drawing.layer.batches.items[drawing.layer.batches.count - 1].work = Work.CLEAR
+    drawing.layer.batches.items[drawing.layer.batches.count - 1].work = BatchKind.CLEAR
 
 
-def add_figure(pen: Pen, shape: Shape, ahead: float2, is_hollow: bool) -> None:
+def add_figure(pen: DrawState, shape: Shape, ahead: float2, is_hollow: bool) -> None:
     """Add a box or an ellipse. A hollow one is only its outline, in its fill's colour."""
     if not (shape.size.x > 0.0 and shape.size.y > 0.0) or (is_hollow and not shape.outline > 0.0):
         return
@@ -90,7 +90,7 @@ def add_figure(pen: Pen, shape: Shape, ahead: float2, is_hollow: bool) -> None:
     wide, high = norm(across), norm(down)
     smaller = least(wide, high)
     is_round = shape.ellipse and pen.is_uniform and shape.size.x == shape.size.y
-    look = Look.ELLIPSE if shape.ellipse and not is_round else Look.BOX
+    look = QuadKind.ELLIPSE if shape.ellipse and not is_round else QuadKind.BOX
     outline = _positive(shape.outline * pen.zoom)
     has_gradient = shape.color2.a >= 0.0
     has_outline = outline > 0.0 and not is_hollow
@@ -109,11 +109,11 @@ def add_figure(pen: Pen, shape: Shape, ahead: float2, is_hollow: bool) -> None:
     add_quad(pen, look, center, across, down, ink, style)
 
 
-def add_shape(pen: Pen, shape: Shape) -> None:
+def add_shape(pen: DrawState, shape: Shape) -> None:
     add_figure(pen, shape, heading(shape.rotation), False)
 
 
-def add_disc(pen: Pen, center: float2, radius: float, color: f32x4) -> None:
+def add_disc(pen: DrawState, center: float2, radius: float, color: f32x4) -> None:
     """Add a circle. Games draw them by the thousand, so the usual case is kept apart."""
     disc = pen.disc(center, radius)
     if pen.is_plain(disc) and draw_list().is_ready_for(pen):
@@ -123,7 +123,7 @@ def add_disc(pen: Pen, center: float2, radius: float, color: f32x4) -> None:
 
 
 @cold
-def _add_any_disc(pen: Pen, center: float2, radius: float, lanes: f32x4) -> None:
+def _add_any_disc(pen: DrawState, center: float2, radius: float, lanes: f32x4) -> None:
     color = Color(lanes[0], lanes[1], lanes[2], lanes[3])
     if not pen.is_uniform:
         ellipse = Shape(center, float2(radius * 2.0), ellipse=True, color=color)
@@ -131,21 +131,29 @@ def _add_any_disc(pen: Pen, center: float2, radius: float, lanes: f32x4) -> None
         return
     at, reach = pen.to_pixels.point(center), radius * pen.zoom
     if reach > 0.0 and pen.may_show(at, float2(reach)):
-        add_colored(pen, Look.DISC, at, float2(reach, 0.0), float2(0.0, reach), color, Style(reach))
+        add_colored(
+            pen, QuadKind.DISC, at, float2(reach, 0.0), float2(0.0, reach), color, Style(reach)
+        )
 
 
-def add_corners(pen: Pen, center: float2, size: float2, radii: float4, color: Color) -> None:
+def add_corners(pen: DrawState, center: float2, size: float2, radii: float4, color: Color) -> None:
     at = pen.to_pixels.point(center)
     across, down = half_axes(pen, own_axes_of(size, float2(1.0, 0.0)))
     if size.x > 0.0 and size.y > 0.0 and pen.may_show(at, extent_of(across, down)):
         most = least(norm(across), norm(down))
         cut = least(greatest(lanes_of(radii) * pen.zoom, f32x4(0.0)), f32x4(most))
         style = Style(cut[0], cut[1], cut[2], cut[3])
-        add_colored(pen, Look.CORNERS, at, across, down, color, style)
+        add_colored(pen, QuadKind.CORNERS, at, across, down, color, style)
 
 
 def add_arc(
-    pen: Pen, center: float2, radius: float, start: float, sweep: float, width: float, color: Color
+    pen: DrawState,
+    center: float2,
+    radius: float,
+    start: float,
+    sweep: float,
+    width: float,
+    color: Color,
 ) -> None:
     at, reach = pen.to_pixels.point(center), radius * pen.zoom
     half = least(magnitude(sweep), FULL_TURN) * 0.5
@@ -157,22 +165,24 @@ def add_arc(
     if pen.may_show(at, extent_of(across, quarter_turn(across))):
         opening = float2(-1.0, 0.0) if is_whole else direction(half)
         style = Style(reach, LARGEST if width >= radius else width * pen.zoom, opening.x, opening.y)
-        add_colored(pen, Look.ARC, at, across, quarter_turn(across), color, style)
+        add_colored(pen, QuadKind.ARC, at, across, quarter_turn(across), color, style)
 
 
-def add_capsule(pen: Pen, start: float2, end: float2, width: float, color: Color) -> None:
+def add_capsule(pen: DrawState, start: float2, end: float2, width: float, color: Color) -> None:
     span = norm(end - start)
     ahead = (end - start) / span if span > 0.0 else float2(1.0, 0.0)
     capsule = Shape((start + end) * 0.5, float2(span + width, width), radius=width, color=color)
     add_figure(pen, capsule, ahead, False)
 
 
-def _hairline(pen: Pen) -> float:
+def _hairline(pen: DrawState) -> float:
     """Return how thick a one-pixel line is."""
     return greatest(round_down(pen.pixels.y / pen.size.y + 0.5), 1.0)
 
 
-def add_whole_box(pen: Pen, center: float2, size: float2, color: Color, is_hollow: bool) -> None:
+def add_whole_box(
+    pen: DrawState, center: float2, size: float2, color: Color, is_hollow: bool
+) -> None:
     """Add a box, or its outermost pixels, that takes whole pixels unless it is turned."""
     if not pen.is_upright:
         outline = _hairline(pen) / pen.zoom if is_hollow else 0.0
@@ -187,12 +197,12 @@ def add_whole_box(pen: Pen, center: float2, size: float2, color: Color, is_hollo
     low = float2(pixel_edge(at.x - half.x), pixel_edge(at.y - half.y))
     half = (float2(pixel_edge(at.x + half.x), pixel_edge(at.y + half.y)) - low) * 0.5
     if half.x > 0.0 and half.y > 0.0 and pen.may_show(low + half, half):
-        look = Look.BOX if is_hollow else Look.SOLID
+        look = QuadKind.BOX if is_hollow else QuadKind.SOLID
         style = Style(b=_hairline(pen), d=1.0) if is_hollow else Style()
         add_colored(pen, look, low + half, float2(half.x, 0.0), float2(0.0, half.y), color, style)
 
 
-def add_thin_line(pen: Pen, start: float2, end: float2, color: Color) -> None:
+def add_thin_line(pen: DrawState, start: float2, end: float2, color: Color) -> None:
     first, last = pen.to_pixels.point(start), pen.to_pixels.point(end)
     is_steep = magnitude(last.y - first.y) > magnitude(last.x - first.x)
     room = pen.pixels.x
@@ -212,4 +222,4 @@ def add_thin_line(pen: Pen, start: float2, end: float2, color: Color) -> None:
     if is_steep:
         center, across, down = center.yx, across.yx, down.yx
     if pen.may_show(center, extent_of(across, down)):
-        add_colored(pen, Look.LINE, center, across, down, color, Style(slope, float(is_steep)))
+        add_colored(pen, QuadKind.LINE, center, across, down, color, Style(slope, float(is_steep)))

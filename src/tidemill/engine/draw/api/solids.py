@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.raw import size_of
 from tidemill.engine.draw.api.shape_quads import FULL_TURN
 from tidemill.engine.draw.images.textures import use_no_texture
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.mesh_draws import Call, add_solid, find_geometry, new_geometry
 from tidemill.engine.draw.list.mesh_list import Geometry
 from tidemill.engine.draw.raster.shader_loops import program_for
@@ -34,14 +34,14 @@ class Solid(IntEnum):
 
 @inline
 def add_primitive(
-    pen: Pen, solid: Solid, center: float3, rotation: quaternion, size: float3, color: Color
+    pen: DrawState, solid: Solid, center: float3, rotation: quaternion, size: float3, color: Color
 ) -> None:
     """Inlined, because only the programs that a game's own code names are built for the GPU."""
     _add(pen, program_for(Vertex3, None, None, None), solid, center, rotation, size, color)
 
 
 def _add(
-    pen: Pen,
+    pen: DrawState,
     program: int,
     solid: Solid,
     center: float3,

@@ -20,18 +20,18 @@ from tidemill.engine.draw.images.textures import Texture, as_texture, use_textur
 from tidemill.engine.draw.list.affine import Affine, norm, pixel_edge, wedge
 from tidemill.engine.draw.list.draw_list import (
     KNOWN_PARTS,
-    KnownPart,
-    Sheet,
+    CachedRegion,
+    TextureFrame,
     add_colored,
     draw_list,
     extent_of,
     put_another,
     put_stamp,
 )
-from tidemill.engine.draw.list.draw_state import LARGEST, Pen, lanes_of
+from tidemill.engine.draw.list.draw_state import LARGEST, DrawState, lanes_of
 from tidemill.engine.draw.list.image import LONGEST_SIDE
 from tidemill.engine.draw.list.modes import Filter, Wrap
-from tidemill.engine.draw.list.quads import Look, Style
+from tidemill.engine.draw.list.quads import QuadKind, Style
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
@@ -131,7 +131,7 @@ def read_as(texture: Texture, options: Any, filter: Filter | None, wrap: Wrap | 
 
 
 @inline
-def _frame_of(pen: Pen, texture: Texture, frame: int) -> tuple[float2, float2]:
+def _frame_of(pen: DrawState, texture: Texture, frame: int) -> tuple[float2, float2]:
     """Return a frame's corner and size in texels. Frames go row by row, and count round."""
     image = draw_list().images[pen.batch.image]
     width, height = texture.cell_width, texture.cell_height
@@ -145,10 +145,10 @@ def _frame_of(pen: Pen, texture: Texture, frame: int) -> tuple[float2, float2]:
 
 
 @inline
-def _sheet_of(texture: Texture, frame: int) -> Sheet:
+def _sheet_of(texture: Texture, frame: int) -> TextureFrame:
     width, height = _side_of(texture.cell_width), _side_of(texture.cell_height)
     reading = texture.filter & 3 | (texture.wrap & 3) << 2
-    return Sheet(uint32(texture.handle) | width << 32 | height << 48, frame << 4 | reading)
+    return TextureFrame(uint32(texture.handle) | width << 32 | height << 48, frame << 4 | reading)
 
 
 @inline
@@ -157,25 +157,27 @@ def _side_of(cell: int) -> int:
 
 
 @inline
-def _texture_of(sheet: Sheet) -> Texture:
+def _texture_of(sheet: TextureFrame) -> Texture:
     filter, wrap = Filter(sheet.frame & 3), Wrap(sheet.frame >> 2 & 3)
     return Texture(int32(sheet.image), filter, wrap, sheet.image >> 32 & 0xFFFF, sheet.image >> 48)
 
 
 @inline
-def _known_part(sheet: Sheet) -> KnownPart:
+def _known_part(sheet: TextureFrame) -> CachedRegion:
     return draw_list().known_parts[sheet.frame >> 4 & KNOWN_PARTS - 1]
 
 
 @inline
-def _is_known(pen: Pen, sheet: Sheet, batch: int) -> bool:
+def _is_known(pen: DrawState, sheet: TextureFrame, batch: int) -> bool:
     """Say whether a frame's known part was drawn in the open batch, and that is the pen's."""
     drawing = draw_list()
     is_current = _known_part(sheet).sheet == sheet and batch == drawing.batches_opened
     return is_current and drawing.is_ready_for(pen)
 
 
-def add_whole_sprite(pen: Pen, center: float2, reach: float, own: f32x4, sheet: Sheet) -> None:
+def add_whole_sprite(
+    pen: DrawState, center: float2, reach: float, own: f32x4, sheet: TextureFrame
+) -> None:
     """Do what `add_sprite` does for all of a frame in its own colours, which is most sprites."""
     at, known = pen.point(center.x, center.y), _known_part(sheet)
     is_alike = not any_lane(pen.axes(own) != lanes_of(known.pose.axes))
@@ -186,7 +188,13 @@ def add_whole_sprite(pen: Pen, center: float2, reach: float, own: f32x4, sheet: 
 
 
 def add_sprite(
-    pen: Pen, center: float2, reach: float, own: f32x4, sheet: Sheet, part: f32x4, color: f32x4
+    pen: DrawState,
+    center: float2,
+    reach: float,
+    own: f32x4,
+    sheet: TextureFrame,
+    part: f32x4,
+    color: f32x4,
 ) -> None:
     """Add a sprite whose corners are within `reach` of its centre."""
     at, reach = pen.point(center.x, center.y), reach * pen.stretch
@@ -196,7 +204,9 @@ def add_sprite(
 
 
 @inline
-def _add_image(pen: Pen, at: f32x4, axes: f32x4, sheet: Sheet, part: f32x4, color: f32x4) -> None:
+def _add_image(
+    pen: DrawState, at: f32x4, axes: f32x4, sheet: TextureFrame, part: f32x4, color: f32x4
+) -> None:
     known = _known_part(sheet)
     if _is_known(pen, sheet, known.batch) and all_lanes(lanes_of(known.part) == part):
         put_another(known.pose, at, axes, pen.dye.ink(color))
@@ -205,36 +215,36 @@ def _add_image(pen: Pen, at: f32x4, axes: f32x4, sheet: Sheet, part: f32x4, colo
 
 
 def _add_new_image(
-    pen: Pen, at: f32x4, axes: f32x4, sheet: Sheet, uvs: f32x4, lanes: f32x4
+    pen: DrawState, at: f32x4, axes: f32x4, sheet: TextureFrame, uvs: f32x4, lanes: f32x4
 ) -> None:
     """Add a sprite with a style of its own, which those that follow can share."""
     part, texture = Rect(uvs[0], uvs[1], uvs[2], uvs[3]), _texture_of(sheet)
     if not magnitude(part.x + part.y) + magnitude(part.width) + magnitude(part.height) < 1e30:
         return
-    look, style = Look.BOX, Style()
+    look, style = QuadKind.BOX, Style()
     if use_texture(pen, texture):
         corner, whole = _frame_of(pen, texture, sheet.frame >> 4)
         low = corner + part.position * whole
         high = low + part.size * whole
-        look, style = Look.SPRITE, Style(low.x, low.y, high.x, high.y)
+        look, style = QuadKind.SPRITE, Style(low.x, low.y, high.x, high.y)
     elif texture.handle != 0:
         return
     across, down = float2(axes[0], axes[1]), float2(axes[2], axes[3])
     color = Color(lanes[0], lanes[1], lanes[2], lanes[3])
     add_colored(pen, look, float2(at[0], at[1]), across, down, color, style)
-    if look == Look.SPRITE and not pen.is_float:
+    if look == QuadKind.SPRITE and not pen.is_float:
         drawing, known = draw_list(), _known_part(sheet)
         known.sheet, known.part, known.batch = sheet, part, drawing.batches_opened
         known.whole_in = known.batch if part == WHOLE else -1
         known.pose = drawing.newest
 
 
-def _cells_to_pixels(pen: Pen, origin: float2, size: float2) -> Affine:
+def _cells_to_pixels(pen: DrawState, origin: float2, size: float2) -> Affine:
     whole = pen.to_pixels
     return Affine(whole.x_axis * size.x, whole.y_axis * (size.y * pen.down), whole.point(origin))
 
 
-def _cells_in_sight(pen: Pen, cells: Affine) -> float4:
+def _cells_in_sight(pen: DrawState, cells: Affine) -> float4:
     """Return the left, top, right and bottom of the cells that could show, or zeros."""
     area = wedge(cells.x_axis, cells.y_axis)
     half, offset = pen.pixels * 0.5, pen.pixels * 0.5 - cells.origin
@@ -248,7 +258,13 @@ def _cells_in_sight(pen: Pen, cells: Affine) -> float4:
 
 
 def add_tile(
-    pen: Pen, texture: Texture, cells: Affine, at: float2, span: float, number: int, color: Color
+    pen: DrawState,
+    texture: Texture,
+    cells: Affine,
+    at: float2,
+    span: float,
+    number: int,
+    color: Color,
 ) -> None:
     low, high = cells.point(at), cells.point(at + span)
     # A sliver of overlap closes the cracks that float error leaves between turned tiles.

@@ -6,14 +6,14 @@ from tidemill.engine.core.primitives.instructions import round_down
 from tidemill.engine.core.primitives.marks import Effect, effect, struct
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.draw.api.shape_calls import ShapeCalls
-from tidemill.engine.draw.api.text_layout import Fit, fit_of, lay_out, widest_line
+from tidemill.engine.draw.api.text_layout import TextScale, fit_of, lay_out, widest_line
 from tidemill.engine.draw.images.fonts import Font
 from tidemill.engine.draw.list.affine import Affine, pixel_edge, scaling
 from tidemill.engine.draw.list.atlas import IN_CELLS
 from tidemill.engine.draw.list.draw_list import add_quad, draw_list, extent_of
-from tidemill.engine.draw.list.draw_state import LARGEST, Pen
+from tidemill.engine.draw.list.draw_state import LARGEST, DrawState
 from tidemill.engine.draw.list.modes import Anchor
-from tidemill.engine.draw.list.quads import Look, Style
+from tidemill.engine.draw.list.quads import QuadKind, Style
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2
 
@@ -57,7 +57,7 @@ class TextCalls(ShapeCalls):
 
 
 def add_text(
-    pen: Pen,
+    pen: DrawState,
     text: str,
     position: float2,
     size: float,
@@ -74,7 +74,7 @@ def add_text(
         _add_lines(pen, at, fit, font, _share_of(anchor), color)
 
 
-def measure(pen: Pen, text: str, size: float, font: Font, width: float) -> float2:
+def measure(pen: DrawState, text: str, size: float, font: Font, width: float) -> float2:
     if not _has_size(pen, size):
         return float2(0.0)
     fit = fit_of(pen, size)
@@ -83,7 +83,7 @@ def measure(pen: Pen, text: str, size: float, font: Font, width: float) -> float
     return float2(widest_line() * fit.unit.x, draw_list().line_widths.count * line)
 
 
-def _has_size(pen: Pen, size: float) -> bool:
+def _has_size(pen: DrawState, size: float) -> bool:
     return 0.0 < size * pen.zoom < LARGEST
 
 
@@ -93,7 +93,9 @@ def _share_of(anchor: Anchor) -> float2:
     return float2(number % 3, number // 3) * 0.5 if 0 <= number <= 8 else float2(0.0)
 
 
-def _add_lines(pen: Pen, at: float2, fit: Fit, font: Font, share: float2, color: Color) -> None:
+def _add_lines(
+    pen: DrawState, at: float2, fit: TextScale, font: Font, share: float2, color: Color
+) -> None:
     """Add the glyphs that were just laid out."""
     drawing = draw_list()
     atlas, widths = drawing.atlas, drawing.line_widths
@@ -132,4 +134,12 @@ def _add_lines(pen: Pen, at: float2, fit: Fit, font: Font, share: float2, color:
         style = Style(low.x, low.y, high.x, high.y, gain=gain, order=at.y)
         if in_cells:
             style.a, style.b, style.c = letter.code, float(font == Font.BOLD), glyph.advance
-        add_quad(pen, Look.CHARACTER if in_cells else Look.GLYPH, center, across, down, ink, style)
+        add_quad(
+            pen,
+            QuadKind.CHARACTER if in_cells else QuadKind.GLYPH,
+            center,
+            across,
+            down,
+            ink,
+            style,
+        )

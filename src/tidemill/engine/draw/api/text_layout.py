@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.instructions import greatest, least, magnit
 from tidemill.engine.core.primitives.marks import struct
 from tidemill.engine.draw.list.atlas import IN_CELLS, LARGEST_SIZE
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.math.vectors import float2
 
 NEWLINE = 10
@@ -21,7 +21,7 @@ LONGEST_LINE = 1 << 30
 
 @struct
 @dataclass
-class Fit:
+class TextScale:
     """How a size of text meets a destination's pixels."""
 
     size: int  # That its glyphs are rendered at, or `IN_CELLS`.
@@ -30,21 +30,21 @@ class Fit:
     is_sharp: bool  # A step is a pixel, or a cell, with the axes upright.
 
 
-def fit_of(pen: Pen, size: float) -> Fit:
+def fit_of(pen: DrawState, size: float) -> TextScale:
     pitch = size * pen.zoom
     across, down = pen.to_pixels.x_axis.x, pen.to_pixels.y_axis.y * pen.down
     is_upright = pen.is_upright and across > 0.0 and down > 0.0
     cell = draw_list().cell
     if cell.x > 0.0 and pen.batch.target == 0 and is_upright and size * down < SMALLEST_DRAWN:
-        return Fit(IN_CELLS, cell / float2(across, down), 1.0, True)
+        return TextScale(IN_CELLS, cell / float2(across, down), 1.0, True)
     whole = round_down(pitch + 0.5)
     if 1.0 <= whole <= LARGEST_SIZE:
-        return Fit(int(whole), float2(1.0 / pen.zoom), pitch, is_upright and pen.is_uniform)
+        return TextScale(int(whole), float2(1.0 / pen.zoom), pitch, is_upright and pen.is_uniform)
     rendered = LARGEST_SIZE if whole > 1.0 else 1
-    return Fit(rendered, float2(size / rendered), float(rendered), False)
+    return TextScale(rendered, float2(size / rendered), float(rendered), False)
 
 
-def lay_out(text: str, font: int, fit: Fit, width: float) -> None:
+def lay_out(text: str, font: int, fit: TextScale, width: float) -> None:
     """Fill the draw list's `placed` and `line_widths`, wrapping at `width` if that is above 0."""
     drawing = draw_list()
     atlas, placed, widths = drawing.atlas, drawing.placed, drawing.line_widths

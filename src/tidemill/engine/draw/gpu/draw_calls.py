@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.marks import foreign, mark, record, struct
 from tidemill.engine.core.primitives.numbers import int32, uint8, uint64
 from tidemill.engine.core.primitives.raw import Fixed, compiled_only
 from tidemill.engine.draw.list.modes import Cull, Depth, Filter, StencilOp, StencilTest, Wrap
-from tidemill.engine.draw.list.quads import Area, Work
+from tidemill.engine.draw.list.quads import Area, BatchKind
 from tidemill.engine.math.vectors import float2
 
 # In place of an image's index.
@@ -16,7 +16,7 @@ SURFACE = -2  # What the display shows.
 DEPTHS = 1 << 30  # Added to a target's index, or taken from its handle, for its depths.
 
 
-class Mixing(IntEnum):
+class BlendState(IntEnum):
     """A blend state. The first three are `Blend`'s, and the next three make up `REPLACE`."""
 
     ALPHA = 0
@@ -51,15 +51,16 @@ class DrawSetup:
     uniforms: Uniforms  # First, where the stages' binding starts.
     # What chooses the pipeline.
     program: int  # Its key.
-    work: Work
-    mixing: Mixing
+    work: BatchKind
+    mixing: BlendState
     stencil_test: StencilTest
     stencil_op: StencilOp
     depth: Depth
     cull: Cull
     # What is bound.
     target: int32
-    level: int32  # The target's mip level, which `Work.COPY` makes from the one before if above 0.
+    # The target's mip level, which `BatchKind.COPY` makes from the one before if above 0.
+    level: int32
     geometry: int32
     images: Fixed[int32, Literal[8]]  # What each texture slot holds, or 0.
     spare: Fixed[uint8, Literal[60]]
@@ -84,7 +85,7 @@ class Start(IntEnum):
 class Step:
     setup: int32  # An index in the plan's.
     start: Start
-    clip: Area  # For `Work.COPY`, the viewport.
+    clip: Area  # For `BatchKind.COPY`, the viewport.
     stencil_value: int32
     first: int32
     count: int32

@@ -18,8 +18,8 @@ from tidemill.engine.draw.gpu.draw_calls import (
     ATLAS,
     DEPTHS,
     SURFACE,
+    BlendState,
     DrawSetup,
-    Mixing,
     Start,
     Step,
     Uniforms,
@@ -27,7 +27,7 @@ from tidemill.engine.draw.gpu.draw_calls import (
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import BRIGHTEST
 from tidemill.engine.draw.list.frame import finish_drawing
-from tidemill.engine.draw.list.int_map import MISSING, Table
+from tidemill.engine.draw.list.int_map import MISSING, IntMap
 from tidemill.engine.draw.list.mesh_list import MeshDraw
 from tidemill.engine.draw.list.modes import (
     Blend,
@@ -38,7 +38,7 @@ from tidemill.engine.draw.list.modes import (
     StencilOp,
     StencilTest,
 )
-from tidemill.engine.draw.list.quads import NO_COLOR, Area, Batch, Work
+from tidemill.engine.draw.list.quads import NO_COLOR, Area, Batch, BatchKind
 from tidemill.engine.draw.list.surface import drawn_index, image_index, report
 from tidemill.engine.math.vectors import float2
 
@@ -68,7 +68,7 @@ class TextureUse:
 
 
 @record
-class Held:
+class UploadedImage:
     """What the GPU's copy of an image holds."""
 
     version: int
@@ -96,8 +96,8 @@ class Plan:
     draw_calls: int  # For the newest frame, without copies.
     uploads: Fixed[Upload, Literal[5]]  # By `Region`.
     uses: Buffer[TextureUse]
-    held: Buffer[Held]  # By image.
-    by_digest: Table  # Of the setups.
+    held: Buffer[UploadedImage]  # By image.
+    by_digest: IntMap  # Of the setups.
     resources: uint64  # A digest of all that the setups refer to.
     frame: int  # The newest that was planned.
     # For `issuing`: wgpu's objects, and the flag that the host sets when wgpu reports an error.
@@ -205,9 +205,9 @@ def _add_batches(plan: Plan) -> None:
         batch.clip = batch.clip.within(Area(0, 0, image.width, image.height))
         if batch.clip.is_empty():
             continue
-        if batch.work == Work.MESH:
+        if batch.work == BatchKind.MESH:
             _add_meshes(plan, batch)
-        elif batch.work == Work.COPY:
+        elif batch.work == BatchKind.COPY:
             _add_copy(plan, batch.image, batch.target, 0, batch.clip).start = Start.LOADING
             plan.held[batch.target].has_fresh_mips = False
         else:
@@ -225,14 +225,16 @@ def _add_step(plan: Plan, setup: DrawSetup, clip: Area) -> Step:
         plan.by_digest.put(digest, number)
         plan.setups.append(setup)
     start = Start.CLEARING
-    if setup.work != Work.COPY:
+    if setup.work != BatchKind.COPY:
         held = plan.held[setup.target]
         start = Start.LOADING if held.is_drawn else start
         held.is_drawn, held.has_fresh_mips = True, False
         if plan.steps.count > 0:
             last = plan.setups[plan.steps[plan.steps.count - 1].setup]
             start = (
-                Start.NOTHING if last.target == setup.target and last.work != Work.COPY else start
+                Start.NOTHING
+                if last.target == setup.target and last.work != BatchKind.COPY
+                else start
             )
     step = plan.steps.extend(1)[0]
     step.setup, step.start, step.clip = number, start, clip
@@ -242,7 +244,7 @@ def _add_step(plan: Plan, setup: DrawSetup, clip: Area) -> Step:
 
 def _add_copy(plan: Plan, source: int, target: int, level: int, viewport: Area) -> Step:
     setup = DrawSetup()
-    setup.work, setup.images[0], setup.target, setup.level = Work.COPY, source, target, level
+    setup.work, setup.images[0], setup.target, setup.level = BatchKind.COPY, source, target, level
     return _add_step(plan, setup, viewport)
 
 
@@ -259,7 +261,7 @@ def _add_mips(plan: Plan, index: int) -> None:
 def _describe(setup: DrawSetup, batch: Batch) -> None:
     target = draw_list().images[batch.target]
     setup.work, setup.target, setup.images[0] = batch.work, batch.target, batch.image
-    setup.mixing = Mixing.KEEP if batch.output == NO_COLOR else Mixing(batch.blend)
+    setup.mixing = BlendState.KEEP if batch.output == NO_COLOR else BlendState(batch.blend)
     setup.stencil_test, setup.stencil_op = batch.stencil_test, batch.stencil_op
     setup.depth, setup.cull = Depth.NONE, Cull.NONE
     values = Uniforms()
@@ -267,7 +269,7 @@ def _describe(setup: DrawSetup, batch: Batch) -> None:
     values.with_mips = int(batch.filter == Filter.TRILINEAR)
     values.size = float2(target.width, target.height)
     values.brightest = BRIGHTEST if target.format == Format.RGBA16F else 1.0
-    values.is_clear, values.has_image = batch.work == Work.CLEAR, batch.image != 0
+    values.is_clear, values.has_image = batch.work == BatchKind.CLEAR, batch.image != 0
     setup.uniforms = values
 
 
@@ -286,18 +288,18 @@ def _add_quads(plan: Plan, batch: Batch) -> None:
     setup = DrawSetup()
     _describe(setup, batch)
     setup.images[1] = ATLAS
-    if batch.work == Work.CLEAR:
-        setup.mixing, setup.images[0], batch.stencil_value = Mixing.OVERWRITE, 0, 0
+    if batch.work == BatchKind.CLEAR:
+        setup.mixing, setup.images[0], batch.stencil_value = BlendState.OVERWRITE, 0, 0
         setup.stencil_test, setup.stencil_op = StencilTest.ALWAYS, StencilOp.REPLACE
     elif batch.blend == Blend.REPLACE and batch.target == 0:
         # The window's alpha is free.
-        setup.mixing, setup.uniforms.alpha_is_coverage = Mixing.ALPHA, True
+        setup.mixing, setup.uniforms.alpha_is_coverage = BlendState.ALPHA, True
     elif batch.blend == Blend.REPLACE and batch.output != NO_COLOR:
         for index in range(batch.first, batch.first + batch.count):
-            setup.mixing, setup.uniforms.alpha_is_coverage = Mixing.ERASE, True
+            setup.mixing, setup.uniforms.alpha_is_coverage = BlendState.ERASE, True
             setup.stencil_op = StencilOp.KEEP
             _add_draw(plan, setup, batch, index, 1)
-            setup.mixing, setup.uniforms.alpha_is_coverage = Mixing.SUM, False
+            setup.mixing, setup.uniforms.alpha_is_coverage = BlendState.SUM, False
             setup.stencil_op = batch.stencil_op
             _add_draw(plan, setup, batch, index, 1)
         return

@@ -9,8 +9,8 @@ from tidemill.engine.draw.gpu.sampling import sample_slot, source_at
 from tidemill.engine.draw.images.sampling import sample
 from tidemill.engine.draw.list.affine import norm
 from tidemill.engine.draw.list.modes import Filter, Wrap
-from tidemill.engine.draw.list.quads import Look, Quad, Stamp, Word, quad_of
-from tidemill.engine.draw.shading.coverage import Form, form_of, own_axes, reach, shade, unpack
+from tidemill.engine.draw.list.quads import Quad, QuadInstance, QuadKind, Word, quad_of
+from tidemill.engine.draw.shading.coverage import QuadAxes, form_of, own_axes, reach, shade, unpack
 from tidemill.engine.math.vectors import float2
 
 FAR = 32768.0  # Pixels. A larger quad is drawn over the whole target, to keep its precision.
@@ -18,30 +18,30 @@ FAR = 32768.0  # Pixels. A larger quad is drawn over the whole target, to keep i
 
 @inline
 def vertex(index: int, instance: int) -> tuple[f32x4, Quad, None]:
-    quad = quad_of(start_of(Region.STAMPS, Stamp)[instance], start_of(Region.WORDS, Word))
+    quad = quad_of(start_of(Region.STAMPS, QuadInstance)[instance], start_of(Region.WORDS, Word))
     side = float2(index & 1, index >> 1) * 2.0 - 1.0
     if uniforms().is_clear:
-        quad.look = Look.SOLID
+        quad.look = QuadKind.SOLID
         return f32x4(side.x, side.y, 1.0, 1.0), quad, None
-    half, margin = form_of(quad).half, 1.0 if quad.look == Look.LINE else reach(quad)
+    half, margin = form_of(quad).half, 1.0 if quad.look == QuadKind.LINE else reach(quad)
     grown = side * (1.0 + margin / float2(greatest(half.x, 1e-6), greatest(half.y, 1e-6)))
     corner = quad.center + quad.across * grown.x + quad.down * grown.y
-    if quad.look == Look.CHARACTER:
+    if quad.look == QuadKind.CHARACTER:
         corner = quad.center
-    elif norm(quad.across) + norm(quad.down) > FAR and quad.look != Look.SOLID:
+    elif norm(quad.across) + norm(quad.down) > FAR and quad.look != QuadKind.SOLID:
         corner = (side * 0.5 + 0.5) * uniforms().size
     at = corner / uniforms().size * 2.0 - 1.0
     return f32x4(at.x, -at.y, 0.0, 1.0), quad, None
 
 
 @inline
-def _textured(form: Form, x: float, y: float) -> tuple[f32x4, float]:
+def _textured(form: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
     quad = form.quad
     own_x, own_y = own_axes(form, x, y)
     corner, opposite = float2(quad.a, quad.b), float2(quad.c, quad.d)
     scale = (opposite - corner) * 0.5 / form.half
     at = (corner + opposite) * 0.5 + float2(own_x, own_y) * scale
-    if quad.look == Look.GLYPH:
+    if quad.look == QuadKind.GLYPH:
         coverage = sample(source_at(1, 0, Filter.BILINEAR, Wrap.CLAMP), at)[0]
         return f32x4(coverage), coverage if coverage > 0.001 else 0.0
     across, down = (
@@ -57,10 +57,10 @@ def _textured(form: Form, x: float, y: float) -> tuple[f32x4, float]:
 def fragment(position: f32x4, quad: Quad, smooth: None) -> tuple[f32x4, float]:
     ink = unpack(quad.color, quad.gain)
     color, coverage = f32x4(ink.x, ink.y, ink.z, ink.w), 1.0
-    if quad.look >= Look.GLYPH:
+    if quad.look >= QuadKind.GLYPH:
         seen, coverage = _textured(form_of(quad), position[0], position[1])
         color *= seen
-    elif quad.look != Look.SOLID:
+    elif quad.look != QuadKind.SOLID:
         red, green, blue, alpha, coverage = shade(form_of(quad), position[0], position[1])
         color = f32x4(red, green, blue, alpha)
     if uniforms().alpha_is_coverage:

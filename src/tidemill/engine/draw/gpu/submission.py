@@ -10,7 +10,7 @@ from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled
 from tidemill.engine.draw.gpu.bindings import SETUP_SIZE
 from tidemill.engine.draw.gpu.draw_calls import DrawSetup, Start, Step
 from tidemill.engine.draw.gpu.plan import Plan, plan_frame
-from tidemill.engine.draw.list.quads import Work
+from tidemill.engine.draw.list.quads import BatchKind
 
 INDEX_FORMAT_UINT32 = 2
 
@@ -158,12 +158,12 @@ def _bind(render: uint64, setup: DrawSetup, number: int) -> None:
 def _draw(render: uint64, setup: DrawSetup, step: Step) -> None:
     clip = step.clip
     width, height = clip.right - clip.left, clip.bottom - clip.top
-    if setup.work == Work.COPY:
+    if setup.work == BatchKind.COPY:
         set_viewport(render, clip.left, clip.top, width, height, 0.0, 1.0)
     else:
         set_scissor_rect(render, clip.left, clip.top, width, height)
         set_stencil_reference(render, step.stencil_value)
-    if setup.work != Work.MESH:
+    if setup.work != BatchKind.MESH:
         draw(render, step.corners, step.count, 0, step.first)
     elif step.corners > 0:
         set_index_buffer(render, setup.indices, INDEX_FORMAT_UINT32, 0, step.corners * 4)

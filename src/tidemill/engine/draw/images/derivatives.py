@@ -18,7 +18,7 @@ from tidemill.engine.math.vectors import float2
 MOST_SAMPLES = 8  # That are noted for a pixel. Later ones take the level of the last.
 
 
-class Round(IntEnum):
+class SamplePass(IntEnum):
     ACROSS = 0
     DOWN = 1
     HERE = 2
@@ -26,8 +26,8 @@ class Round(IntEnum):
 
 
 @record
-class Notes:
-    """One pixel's samples, by `Round`."""
+class PixelSamples:
+    """One pixel's samples, by `SamplePass`."""
 
     counts: Fixed[uint8, Literal[4]]
     footprint: float  # Of the newest.
@@ -36,11 +36,11 @@ class Notes:
 
 @mark(contiguous=True)
 @record
-class Slopes:
-    round: Round
+class Derivatives:
+    round: SamplePass
     is_needed: bool  # The newest round took a trilinear sample.
     pixel: int  # That is being shaded.
-    pixels: Fixed[Notes, Literal[128]]
+    pixels: Fixed[PixelSamples, Literal[128]]
 
     def forget(self, count: int) -> None:
         for index in range(count):
@@ -51,10 +51,10 @@ class Slopes:
         self.is_needed = True
         notes = self.pixels[self.pixel]
         number = notes.counts[self.round]
-        if self.round == Round.UNPREPARED or number == MOST_SAMPLES:
-            return notes.footprint if self.round == Round.HERE else 0.0
+        if self.round == SamplePass.UNPREPARED or number == MOST_SAMPLES:
+            return notes.footprint if self.round == SamplePass.HERE else 0.0
         notes.counts[self.round] += 1
-        if self.round != Round.HERE:
+        if self.round != SamplePass.HERE:
             notes.places[number * 2 + self.round] = uv
             return 0.0
         notes.footprint = 0.0
@@ -69,4 +69,4 @@ def footprint_of(place: float2, scale: float2) -> float:
     """Return how far a place moves from pixel to pixel, times a scale. Outside a frag, 0."""
     if not context().slots[Slot.SLOPES]:
         return 0.0
-    return current(Ptr[Slopes], Slot.SLOPES)[0].footprint(place, scale)
+    return current(Ptr[Derivatives], Slot.SLOPES)[0].footprint(place, scale)

@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.numbers import uint32
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, size_of
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.draw_state import BRIGHTEST, BYTES, Dye
+from tidemill.engine.draw.list.draw_state import BRIGHTEST, BYTES, PackedTint
 from tidemill.engine.draw.list.frame import open_drawing
 from tidemill.engine.draw.list.image import LONGEST_SIDE, Image
 from tidemill.engine.draw.list.int_map import MISSING
@@ -111,7 +111,7 @@ def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_se
 
 def _convert_colors(texels: Ptr[uint32], colors: Ptr[f32x4], count: int) -> None:
     for x in range(count):
-        texels[x] = Dye(BYTES).ink(colors[x])
+        texels[x] = PackedTint(BYTES).ink(colors[x])
 
 
 def _convert_numbers(texels: Ptr[f32x4], numbers: Ptr[float], count: int) -> None:

@@ -23,7 +23,7 @@ from tidemill.engine.core.primitives.reflect import (
 from tidemill.engine.draw.images.image_store import handle_of_cells
 from tidemill.engine.draw.images.texture_reads import look_up, size_of_image
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.modes import Filter, Wrap
 from tidemill.engine.draw.list.surface import image_index, name_image, report
 from tidemill.engine.grids.grid2 import Grid2
@@ -115,7 +115,7 @@ def as_texture(image: Any) -> Texture:
 
 
 @inline
-def use_texture(pen: Pen, texture: Texture) -> bool:
+def use_texture(pen: DrawState, texture: Texture) -> bool:
     """Make a texture the batch's, and say whether it can be drawn."""
     batch, images = pen.batch, draw_list().images
     is_same = batch.filter == texture.filter and batch.wrap == texture.wrap
@@ -124,12 +124,12 @@ def use_texture(pen: Pen, texture: Texture) -> bool:
     return change_texture(pen, texture)
 
 
-def use_no_texture(pen: Pen) -> None:
+def use_no_texture(pen: DrawState) -> None:
     if pen.batch.image != 0:
         change_texture(pen, Texture())
 
 
-def change_texture(pen: Pen, texture: Texture) -> bool:
+def change_texture(pen: DrawState, texture: Texture) -> bool:
     index = image_index(texture.handle)
     drawing = draw_list()
     if index != 0 and drawing.images[index].owner == drawing.images[pen.batch.target].owner:

@@ -9,7 +9,7 @@ from tidemill.engine.core.primitives.instructions import greatest, least, unlike
 from tidemill.engine.core.primitives.marks import cold, foreign, inline, mark, record
 from tidemill.engine.core.primitives.numbers import int16, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only, copy_bytes
-from tidemill.engine.draw.list.int_map import MISSING, Table
+from tidemill.engine.draw.list.int_map import MISSING, IntMap
 
 WIDTH = 2048
 ROOMY_ROWS = 2048
@@ -69,9 +69,9 @@ class Atlas:
     needed_rows: int  # What the first frame of this generation took, or 0.
     glyphs: Buffer[Glyph]
     shelves: Buffer[Shelf]
-    by_character: Table
-    by_pair: Table
-    by_font: Table  # Small numbers for fonts, so that a key fits 64 bits.
+    by_character: IntMap
+    by_pair: IntMap
+    by_font: IntMap  # Small numbers for fonts, so that a key fits 64 bits.
 
     def begin_frame(self) -> None:
         if self.needed_rows == 0:

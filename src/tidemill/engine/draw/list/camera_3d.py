@@ -1,7 +1,7 @@
 """The 3D camera and transform as matrices."""
 
 from tidemill.engine.core.primitives.instructions import magnitude
-from tidemill.engine.draw.list.draw_state import Eye, Pen
+from tidemill.engine.draw.list.draw_state import Camera3D, DrawState
 from tidemill.engine.math.algebra import mul
 from tidemill.engine.math.functions import radians, tan
 from tidemill.engine.math.matrices import apply, float4x4, invert
@@ -12,12 +12,14 @@ NEAR = 0.3
 DEFAULT_ANGLE = 60.0
 
 
-def eye_of(transform: float4x4, projection: float4x4) -> Eye:
+def eye_of(transform: float4x4, projection: float4x4) -> Camera3D:
     mirrored = float4x4(projection.c0, projection.c1, -projection.c2, projection.c3)
-    return Eye(True, transform, projection, mul(mirrored, invert(transform)))
+    return Camera3D(True, transform, projection, mul(mirrored, invert(transform)))
 
 
-def perspective_eye(pen: Pen, position: float3, rotation: quaternion, angle: float) -> Eye:
+def perspective_eye(
+    pen: DrawState, position: float3, rotation: quaternion, angle: float
+) -> Camera3D:
     """Return a camera with a vertical angle in degrees, and no far plane."""
     k = 1.0 / tan(radians(angle) * 0.5)
     projection = float4x4(
@@ -29,29 +31,29 @@ def perspective_eye(pen: Pen, position: float3, rotation: quaternion, angle: flo
     return eye_of(float4x4.trs(position, rotation, float3(1.0)), projection)
 
 
-def eye(pen: Pen) -> Eye:
+def eye(pen: DrawState) -> Camera3D:
     if not pen.eye.is_set:
         pen.eye = perspective_eye(pen, float3(0.0), quaternion.identity, DEFAULT_ANGLE)
     return pen.eye
 
 
-def placed(pen: Pen, inner: float4x4) -> float4x4:
+def placed(pen: DrawState, inner: float4x4) -> float4x4:
     """Return a transform followed by the pen's."""
     return mul(pen.placement.matrix, inner) if pen.placement.is_set else inner
 
 
-def _finite_or_zero(pen: Pen, v: float3) -> float3:
+def _finite_or_zero(pen: DrawState, v: float3) -> float3:
     is_sound = magnitude(v.x) + magnitude(v.y) + magnitude(v.z) < 1e38
     return v if is_sound and pen.size.x > 0.0 and pen.size.y > 0.0 else float3(0.0)
 
 
-def project(pen: Pen, point: float3) -> float3:
+def project(pen: DrawState, point: float3) -> float3:
     clip = apply(eye(pen).to_clip, float4(point, 1.0))
     at = (clip.xy / clip.w * float2(0.5, -0.5) + 0.5) * pen.size
     return _finite_or_zero(pen, float3(at, clip.z / clip.w * 0.5 + 0.5))
 
 
-def unproject(pen: Pen, point: float3) -> float3:
+def unproject(pen: DrawState, point: float3) -> float3:
     at = (point.xy / pen.size - 0.5) * float2(2.0, -2.0)
     camera = eye(pen)
     seen = apply(invert(camera.projection), float4(at, point.z * 2.0 - 1.0, 1.0))

@@ -6,7 +6,7 @@ from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import size_of
 from tidemill.engine.draw.list.frame import finish_drawing
 from tidemill.engine.draw.list.mesh_list import MeshDraw
-from tidemill.engine.draw.list.quads import Batch, Stamp, Word
+from tidemill.engine.draw.list.quads import Batch, QuadInstance, Word
 
 BUSY = 16384  # A frame of more instances is seldom still, and comparing it takes a while.
 
@@ -21,7 +21,7 @@ def has_changed() -> bool:
     # A target keeps its contents, so the same draws may change it again.
     if stamps.count + meshes.draws.count > BUSY or meshes.is_restless or drawing.uses_targets:
         return True
-    digest = hash_bytes(stamps.items.cast(uint8), stamps.count * size_of(Stamp))
+    digest = hash_bytes(stamps.items.cast(uint8), stamps.count * size_of(QuadInstance))
     words = drawing.words
     digest = scramble(digest, hash_bytes(words.items.cast(uint8), words.count * size_of(Word)))
     digest = scramble(digest, hash_bytes(batches.items.cast(uint8), batches.count * size_of(Batch)))

@@ -11,20 +11,20 @@ from tidemill.engine.core.primitives.numbers import int32, uint32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Code, Fixed, Ptr
 from tidemill.engine.core.primitives.simd import all_lanes, f32x4
 from tidemill.engine.draw.list.atlas import Atlas
-from tidemill.engine.draw.list.draw_state import Pen, lanes_of
+from tidemill.engine.draw.list.draw_state import DrawState, lanes_of
 from tidemill.engine.draw.list.image import Image
-from tidemill.engine.draw.list.int_map import Table
+from tidemill.engine.draw.list.int_map import IntMap
 from tidemill.engine.draw.list.mesh_list import MeshList
 from tidemill.engine.draw.list.quads import (
     LOOK_BITS,
     Batch,
-    Look,
+    BatchKind,
     Pose,
     Quad,
-    Stamp,
+    QuadInstance,
+    QuadKind,
     Style,
     Word,
-    Work,
     quad_of,
 )
 from tidemill.engine.math.color import Color
@@ -41,7 +41,7 @@ STYLE_WORDS = 8
 class Layer:
     """Quads and their batches. Only the last batch may lack its count."""
 
-    stamps: Buffer[Stamp]
+    stamps: Buffer[QuadInstance]
     batches: Buffer[Batch]
     is_open: bool  # The last batch takes the quads that follow.
     is_sorted: bool
@@ -49,7 +49,7 @@ class Layer:
 
 
 @record
-class Placed:
+class PlacedGlyph:
     """A glyph of the text being laid out."""
 
     glyph: int32
@@ -60,7 +60,7 @@ class Placed:
 
 @struct
 @dataclass
-class Sheet:
+class TextureFrame:
     """A `Texture` and one of its frames, packed so that they are quick to pass and to compare."""
 
     image: int  # The handle, and above it the cell's width and height.
@@ -69,7 +69,7 @@ class Sheet:
 
 @mark(contiguous=True)
 @record
-class Known:
+class CachedPose:
     """The newest pose of some kind of quad, which the next one of that kind may share."""
 
     axes: float4
@@ -79,11 +79,11 @@ class Known:
 
 @mark(contiguous=True)
 @record
-class KnownPart:
+class CachedRegion:
     """A part of a texture, for as long as the batch that used it stays open."""
 
-    pose: Known
-    sheet: Sheet
+    pose: CachedPose
+    sheet: TextureFrame
     part: Rect
     batch: int  # What `batches_opened` was.
     whole_in: int  # The same if the part is the whole frame, or else -1.
@@ -98,10 +98,10 @@ class DrawList:
     open_target: int  # The destination whose settings the open batch has, or -1.
     batches_opened: int  # Ever.
     # These two start at multiples of 16 bytes, to keep their vectors aligned.
-    pen: Pen  # The window's.
-    known_parts: Fixed[KnownPart, Literal[32]]  # By the low bits of a frame's number.
+    pen: DrawState  # The window's.
+    known_parts: Fixed[CachedRegion, Literal[32]]  # By the low bits of a frame's number.
     words: Buffer[Word]  # Of both layers. It has room for whatever the open batch may add.
-    newest: Known  # Its kind is -1 until the frame has a style.
+    newest: CachedPose  # Its kind is -1 until the frame has a style.
     other: Layer  # The overlay, or the world's layer while the overlay is being drawn.
     held: Layer  # Room for swapping the two.
     aside: Layer  # The window's overlay, while `other` stands in for a target's.
@@ -111,13 +111,13 @@ class DrawList:
     uses_targets: bool  # This frame draws into one, so it matters even if it is never shown.
     cell: float2  # A terminal cell in physical pixels, or zero.
     images: Buffer[Image]  # The window is the first.
-    by_handle: Table
+    by_handle: IntMap
     handles_made: int
-    by_address: Table  # Digests of the cells that this frame read, and that cannot have changed.
-    void: Pen  # Of a target that is not valid. It has no pixels.
-    reported: Table  # The mistakes that were logged.
+    by_address: IntMap  # Digests of the cells that this frame read, and that cannot have changed.
+    void: DrawState  # Of a target that is not valid. It has no pixels.
+    reported: IntMap  # The mistakes that were logged.
     atlas: Atlas
-    placed: Buffer[Placed]
+    placed: Buffer[PlacedGlyph]
     line_widths: Buffer[int32]
     meshes: MeshList
     sort: Code[[], None]  # Set by games that sort, so that others do not link it.
@@ -136,7 +136,7 @@ class DrawList:
         return quad_of(self.layer.stamps[index], self.words.items)
 
     @inline
-    def is_ready_for(self, pen: Pen) -> bool:
+    def is_ready_for(self, pen: DrawState) -> bool:
         """Say whether the open batch has a pen's settings, and room for a stamp."""
         stamps = self.layer.stamps
         return stamps.count != stamps.capacity and self.open_target == pen.batch.target
@@ -149,7 +149,7 @@ class DrawList:
         self.layer.is_open = False
         self.open_target = -1
 
-    def add_batch(self, pen: Pen, work: Work, first: int, count: int) -> None:
+    def add_batch(self, pen: DrawState, work: BatchKind, first: int, count: int) -> None:
         self.close_batch()
         batch = pen.batch
         self.uses_targets |= batch.target != 0
@@ -159,7 +159,7 @@ class DrawList:
         self.layer.batches.append(batch)
 
     @cold
-    def make_room(self, pen: Pen) -> None:
+    def make_room(self, pen: DrawState) -> None:
         if self.layer.stamps.count >= MOST_QUADS:
             raise MemoryError("a frame can draw up to 8,388,608 shapes, sprites and letters")
         stamps = self.layer.stamps
@@ -167,7 +167,7 @@ class DrawList:
         most = (stamps.capacity - stamps.count) * (POSE_WORDS + STYLE_WORDS)
         self.words.reserve(self.words.count + most)
         if self.open_target != pen.batch.target:
-            self.add_batch(pen, Work.QUADS, stamps.count, 0)
+            self.add_batch(pen, BatchKind.QUADS, stamps.count, 0)
             self.layer.is_open = True
             self.open_target = pen.batch.target
             self.batches_opened += 1
@@ -193,7 +193,7 @@ def _put_words(count: int) -> int:
 
 
 @inline
-def next_stamp() -> Ptr[Stamp]:
+def next_stamp() -> Ptr[QuadInstance]:
     """Append a stamp for the caller to fill in, to a list that `is_ready_for` its pen."""
     stamps = draw_list().layer.stamps
     stamps.count += 1
@@ -202,11 +202,11 @@ def next_stamp() -> Ptr[Stamp]:
 
 @inline
 def put_stamp(point: f32x4, ink: uint32, form: int) -> None:
-    next_stamp()[0] = Stamp(float2(point[0], point[1]), form, ink)
+    next_stamp()[0] = QuadInstance(float2(point[0], point[1]), form, ink)
 
 
 @inline
-def _put_pose(known: Known, axes: f32x4) -> None:
+def _put_pose(known: CachedPose, axes: f32x4) -> None:
     first = _put_words(POSE_WORDS)
     pose = (draw_list().words.items + first).cast(Pose)
     pose[0] = Pose(float2(axes[0], axes[1]), float2(axes[2], axes[3]), known.kind)
@@ -214,7 +214,7 @@ def _put_pose(known: Known, axes: f32x4) -> None:
 
 
 @inline
-def put_another(known: Known, point: f32x4, axes: f32x4, ink: uint32) -> None:
+def put_another(known: CachedPose, point: f32x4, axes: f32x4, ink: uint32) -> None:
     """Append a quad of a known kind, to a list that `is_ready_for` its pen."""
     if not all_lanes(axes == lanes_of(known.axes)):
         _put_pose(known, axes)
@@ -223,7 +223,13 @@ def put_another(known: Known, point: f32x4, axes: f32x4, ink: uint32) -> None:
 
 @inline
 def add_quad(
-    pen: Pen, look: Look, center: float2, across: float2, down: float2, ink: uint32, style: Style
+    pen: DrawState,
+    look: QuadKind,
+    center: float2,
+    across: float2,
+    down: float2,
+    ink: uint32,
+    style: Style,
 ) -> None:
     if unlikely(not draw_list().is_ready_for(pen)):
         draw_list().make_room(pen)
@@ -242,7 +248,13 @@ def add_quad(
 
 @inline
 def add_colored(
-    pen: Pen, look: Look, center: float2, across: float2, down: float2, color: Color, style: Style
+    pen: DrawState,
+    look: QuadKind,
+    center: float2,
+    across: float2,
+    down: float2,
+    color: Color,
+    style: Style,
 ) -> None:
     """Append a quad of one colour."""
     style.gain = pen.gain_of(color)

@@ -40,7 +40,7 @@ def premultiplied(color: f32x4, brightest: f32x4) -> f32x4:
 
 @struct
 @dataclass
-class Dye:
+class PackedTint:
     """A tint, with the constants that turn colours into bytes. They load quicker from beside it."""
 
     scale: float4  # The tint times `BYTES`.
@@ -77,7 +77,7 @@ class Dye:
 
 @struct
 @dataclass
-class Eye:
+class Camera3D:
     """The 3D camera. Until it is set, it is the default one."""
 
     is_set: bool
@@ -88,7 +88,7 @@ class Eye:
 
 @struct
 @dataclass
-class Placement:
+class Transform3D:
     """The 3D transform. All zeros is the identity."""
 
     is_set: bool
@@ -97,12 +97,12 @@ class Placement:
 
 @mark(contiguous=True)
 @record
-class Pen:
+class DrawState:
     """The settings of one destination, which each frame starts afresh."""
 
     # Vectors come first, so that none lies across two pages, where a load takes ten times as long.
     tint: Color
-    dye: Dye
+    dye: PackedTint
     # Kept in step by `refresh`. First `to_pixels` in lanes, for a box's axes and for a point.
     axes_x: float4
     axes_y: float4
@@ -126,8 +126,8 @@ class Pen:
     batch: Batch  # The next batch, but for its range.
     camera: Affine  # To logical pixels.
     transform: Affine
-    eye: Eye
-    placement: Placement
+    eye: Camera3D
+    placement: Transform3D
     depth: Depth
     cull: Cull
 
@@ -179,7 +179,7 @@ class Pen:
         self.axes_y = float4(y_axis, y_axis * self.down)
 
     def set_tint(self, tint: Color) -> None:
-        self.tint, self.dye = tint, Dye(float4(tint.r, tint.g, tint.b, tint.a) * BYTES)
+        self.tint, self.dye = tint, PackedTint(float4(tint.r, tint.g, tint.b, tint.a) * BYTES)
         self.white = self.dye.ink(f32x4(1.0))
 
     @inline

@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Ptr, copy_bytes, free, size_of, zeroed
 from tidemill.engine.draw.list.draw_list import DrawList, Layer, draw_list
 from tidemill.engine.draw.list.image import LONGEST_SIDE, Image
-from tidemill.engine.draw.list.quads import Batch, Look, Stamp, Work
+from tidemill.engine.draw.list.quads import Batch, BatchKind, QuadInstance, QuadKind
 from tidemill.engine.math.vectors import float2
 
 
@@ -123,11 +123,11 @@ def append_layer(other: Layer) -> None:
     layer = draw_list().layer
     for index in range(other.batches.count):
         batch = other.batches[index]
-        if batch.work != Work.MESH:
+        if batch.work != BatchKind.MESH:
             batch.first += layer.stamps.count
         layer.batches.append(batch)
     added = layer.stamps.extend(other.stamps.count)
-    copy_bytes(added, other.stamps.items, other.stamps.count * size_of(Stamp))
+    copy_bytes(added, other.stamps.items, other.stamps.count * size_of(QuadInstance))
     _empty(other)
 
 
@@ -144,7 +144,7 @@ def finish_drawing() -> DrawList:
     kept = drawing.finished
     for index in range(kept, layer.batches.count):
         batch = layer.batches[index]
-        if batch.work != Work.MESH and _is_disposed(batch.image):
+        if batch.work != BatchKind.MESH and _is_disposed(batch.image):
             _drop_sprites(batch)
             batch.image = 0
         if not _can_draw(batch):
@@ -169,8 +169,8 @@ def _drop_sprites(batch: Batch) -> None:
     """Empty a batch's sprites, and keep the shapes and the text that share it."""
     stamps = draw_list().layer.stamps.items
     for index in range(batch.first, batch.first + batch.count):
-        if draw_list().quad(index).look == Look.SPRITE:
-            stamps[index] = zeroed(Stamp)
+        if draw_list().quad(index).look == QuadKind.SPRITE:
+            stamps[index] = zeroed(QuadInstance)
 
 
 def _can_draw(batch: Batch) -> bool:
@@ -179,7 +179,7 @@ def _can_draw(batch: Batch) -> bool:
 
 
 def _continues(last: Batch, batch: Batch) -> bool:
-    if batch.work == Work.CLEAR or batch.first != last.first + last.count:
+    if batch.work == BatchKind.CLEAR or batch.first != last.first + last.count:
         return False
     batch.first = last.first
     batch.count = last.count

@@ -4,7 +4,7 @@ from tidemill.engine.core.memory.buffer import allocate_native
 from tidemill.engine.core.primitives.marks import inline, native
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, free, host_free
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.modes import Format
 from tidemill.engine.math.vectors import float2
 
@@ -16,7 +16,7 @@ MARGIN = 64  # Bytes that a vector load may read, unused, before and after the p
 class Image:
     """Premultiplied RGBA with the top row first: bytes, or 32-bit floats for `RGBA16F`."""
 
-    pen: Pen  # First, to keep its vectors aligned.
+    pen: DrawState  # First, to keep its vectors aligned.
     pixels: Bytes  # A target's are the CPU renderer's, and null until that draws.
     width: int32
     height: int32

@@ -16,7 +16,7 @@ class Entry:
 
 
 @record
-class Table:
+class IntMap:
     """All zeros is an empty table. No key is 0."""
 
     entries: Buffer[Entry]

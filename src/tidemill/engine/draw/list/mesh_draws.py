@@ -8,11 +8,11 @@ from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.draw.list.affine import Affine, scaling
 from tidemill.engine.draw.list.camera_3d import eye, placed
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.int_map import MISSING
 from tidemill.engine.draw.list.mesh_list import MeshDraw
 from tidemill.engine.draw.list.modes import Cull, Depth
-from tidemill.engine.draw.list.quads import Work
+from tidemill.engine.draw.list.quads import BatchKind
 from tidemill.engine.math.algebra import mul
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.matrices import determinant, float4x4
@@ -129,12 +129,12 @@ def data_at(offset: int) -> Ptr[uint8]:
     return draw_list().meshes.data.items + offset
 
 
-def _add(pen: Pen, call: Call, item: int) -> MeshDraw:
+def _add(pen: DrawState, call: Call, item: int) -> MeshDraw:
     drawing = draw_list()
     draws = drawing.meshes.draws
     if draws.count >= MOST_DRAWS:
         raise MemoryError("a frame can draw up to 4,194,304 meshes")
-    drawing.add_batch(pen, Work.MESH, draws.count, 1)
+    drawing.add_batch(pen, BatchKind.MESH, draws.count, 1)
     draws.resize(draws.count + 1)
     draw = draws[draws.count - 1]
     draw.geometry, draw.program, draw.inputs, draw.item = (
@@ -152,12 +152,12 @@ def _lifted(flat: Affine, z: float) -> float4x4:
     return float4x4(x_axis, y_axis, float4(0.0, 0.0, 1.0, 0.0), float4(flat.origin, z, 1.0))
 
 
-def add_flat(pen: Pen, call: Call, item: int) -> None:
+def add_flat(pen: DrawState, call: Call, item: int) -> None:
     """Add an instance of a 2D mesh."""
     add_placed(pen, call, item, pen.to_pixels)
 
 
-def add_placed(pen: Pen, call: Call, item: int, to_pixels: Affine) -> MeshDraw:
+def add_placed(pen: DrawState, call: Call, item: int, to_pixels: Affine) -> MeshDraw:
     draw = _add(pen, call, item)
     to_clip = scaling(float2(2.0, -2.0) / pen.pixels, float2(-1.0, 1.0)).after(to_pixels)
     draw.to_clip, draw.to_world = _lifted(to_clip, -1.0), _lifted(pen.transform, 0.0)
@@ -165,7 +165,7 @@ def add_placed(pen: Pen, call: Call, item: int, to_pixels: Affine) -> MeshDraw:
     return draw
 
 
-def add_solid(pen: Pen, call: Call, item: int, transform: float4x4) -> None:
+def add_solid(pen: DrawState, call: Call, item: int, transform: float4x4) -> None:
     """Add an instance of a 3D mesh."""
     draw = _add(pen, call, item)
     draw.to_world = placed(pen, transform)

@@ -4,7 +4,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import record
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr
-from tidemill.engine.draw.list.int_map import Table
+from tidemill.engine.draw.list.int_map import IntMap
 from tidemill.engine.draw.list.modes import Cull, Depth
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.matrices import float4x4
@@ -64,7 +64,7 @@ class MeshList:
     programs: Buffer[Program]
     data: Buffer[uint8]
     geometries: Buffer[Geometry]
-    by_digest: Table
+    by_digest: IntMap
     swept: int  # The newest frame that drew a mesh.
     is_restless: bool  # A shader of this frame reads what the list does not hold.
     # The CPU renderer's way in, set by the first mesh.

@@ -21,7 +21,7 @@ LOOK_BITS = 4
 NO_COLOR = -1  # A batch writes only depth and stencil.
 
 
-class Look(IntEnum):
+class QuadKind(IntEnum):
     """What a quad shows, and so what its `a`, `b`, `c` and `d` mean."""
 
     SOLID = 0  # An upright box of one colour, on whole pixels.
@@ -62,8 +62,8 @@ class Pose:
 
     @property
     @inline
-    def look(self) -> Look:
-        return Look(self.kind & (1 << LOOK_BITS) - 1)
+    def look(self) -> QuadKind:
+        return QuadKind(self.kind & (1 << LOOK_BITS) - 1)
 
     @inline
     def style_in(self, words: Ptr[Word]) -> Style:
@@ -72,7 +72,7 @@ class Pose:
 
 @struct
 @dataclass
-class Stamp:
+class QuadInstance:
     """What each quad has for itself, in 16 bytes. All zeros shows nothing."""
 
     center: float2
@@ -102,7 +102,7 @@ class Quad:
     center: float2
     across: float2
     down: float2
-    look: Look
+    look: QuadKind
     color: uint32
     a: float
     b: float
@@ -114,17 +114,17 @@ class Quad:
 
 
 @inline
-def quad_of(stamp: Stamp, words: Ptr[Word]) -> Quad:
+def quad_of(stamp: QuadInstance, words: Ptr[Word]) -> Quad:
     if stamp.is_disc:
         radius = bit_cast(float, stamp.form)
-        disc = Pose(float2(radius, 0.0), float2(0.0, radius), Look.DISC)
+        disc = Pose(float2(radius, 0.0), float2(0.0, radius), QuadKind.DISC)
         return _joined(stamp, disc, Style(radius))
     pose = stamp.pose_in(words)[0]
     return _joined(stamp, pose, pose.style_in(words))
 
 
 @inline
-def _joined(stamp: Stamp, pose: Pose, style: Style) -> Quad:
+def _joined(stamp: QuadInstance, pose: Pose, style: Style) -> Quad:
     return Quad(
         stamp.center,
         pose.across,
@@ -166,7 +166,7 @@ class Area:
         )
 
 
-class Work(IntEnum):
+class BatchKind(IntEnum):
     """What a batch does."""
 
     QUADS = 0
@@ -180,7 +180,7 @@ class Work(IntEnum):
 class Batch:
     """Instances that share their settings."""
 
-    work: Work
+    work: BatchKind
     first: int32
     count: int32
     target: int32  # An index in the list's images, or 0 for the window.

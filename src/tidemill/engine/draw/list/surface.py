@@ -5,7 +5,7 @@ from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import cold, inline, struct
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.draw_state import Pen
+from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.int_map import MISSING
 
 WINDOW = -1  # Targets count down from here. Assets have positive handles, and 0 is nothing.
@@ -19,7 +19,7 @@ class Surface:
     _handle: int32
 
     @inline
-    def _pen(self) -> Pen:
+    def _pen(self) -> DrawState:
         return draw_list().pen if self._handle == WINDOW else target_pen(self._handle)
 
 
@@ -45,7 +45,7 @@ def name_image(name: int, handle: int) -> None:
     draw_list().by_address.put(NAME_KEY + name, image_index(handle))
 
 
-def target_pen(handle: int) -> Pen:
+def target_pen(handle: int) -> DrawState:
     drawing = draw_list()
     index = image_index(handle)
     if index == 0:

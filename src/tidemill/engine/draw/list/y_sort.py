@@ -5,7 +5,7 @@ from tidemill.engine.core.primitives.marks import inline, record
 from tidemill.engine.core.primitives.numbers import int32, uint32
 from tidemill.engine.core.primitives.raw import Ptr, bit_cast, code_of, copy_bytes, size_of
 from tidemill.engine.draw.list.draw_list import draw_list
-from tidemill.engine.draw.list.quads import Batch, Look, Stamp, Work
+from tidemill.engine.draw.list.quads import Batch, BatchKind, QuadInstance, QuadKind
 
 DIGIT_BITS = 11
 DIGITS = 1 << DIGIT_BITS
@@ -41,14 +41,14 @@ def _key_of(height: float) -> int:
 
 
 @inline
-def _height_of(work: Work, index: int) -> float:
+def _height_of(work: BatchKind, index: int) -> float:
     drawing = draw_list()
-    if work != Work.QUADS:
-        return drawing.meshes.draws[index].order if work == Work.MESH else -1e38
+    if work != BatchKind.QUADS:
+        return drawing.meshes.draws[index].order if work == BatchKind.MESH else -1e38
     stamp, words = drawing.layer.stamps[index], drawing.words.items
     if not stamp.is_disc:
         pose = stamp.pose_in(words)[0]
-        if pose.look == Look.GLYPH or pose.look == Look.CHARACTER:
+        if pose.look == QuadKind.GLYPH or pose.look == QuadKind.CHARACTER:
             return pose.style_in(words).order
     return stamp.center.y
 
@@ -57,7 +57,7 @@ def _sort_stretch() -> None:
     drawing = draw_list()
     layer = drawing.layer
     layer.is_sorted = False
-    items, batches, stamps = Buffer[Item](), Buffer[Batch](), Buffer[Stamp]()
+    items, batches, stamps = Buffer[Item](), Buffer[Batch](), Buffer[QuadInstance]()
     for number in range(layer.sorted_from, layer.batches.count):
         batch = layer.batches[number]
         for index in range(batch.first, batch.first + batch.count):
@@ -73,20 +73,20 @@ def _sort_stretch() -> None:
     stamps.reserve(count)
     start = layer.stamps.count
     for batch in batches:
-        start -= 0 if batch.work == Work.MESH else batch.count
+        start -= 0 if batch.work == BatchKind.MESH else batch.count
     previous = -1
     for place in range(count):
         item = ordered[place]
         batch = batches[item.batch]
-        if batch.work == Work.MESH or item.batch != previous:
-            batch.first = item.index if batch.work == Work.MESH else start + stamps.count
+        if batch.work == BatchKind.MESH or item.batch != previous:
+            batch.first = item.index if batch.work == BatchKind.MESH else start + stamps.count
             batch.count = 0
             layer.batches.append(batch)
         previous = item.batch
         layer.batches.items[layer.batches.count - 1].count += 1
-        if batch.work != Work.MESH:
+        if batch.work != BatchKind.MESH:
             stamps.append(layer.stamps[item.index])
-    copy_bytes(layer.stamps.items + start, stamps.items, stamps.count * size_of(Stamp))
+    copy_bytes(layer.stamps.items + start, stamps.items, stamps.count * size_of(QuadInstance))
     items.release()
     batches.release()
     stamps.release()

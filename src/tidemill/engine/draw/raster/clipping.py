@@ -20,7 +20,7 @@ MOST_FLOATS = 1 << 29
 
 
 @record
-class Dealer:
+class TriangleBinner:
     """One instance of a mesh, on its way into the bands."""
 
     raster: Raster
@@ -39,7 +39,7 @@ def deal_meshes(data: Bytes, number: int) -> None:
     drawing = raster.drawing
     batch, meshes = drawing.layer.batches[number], drawing.meshes
     target = drawing.images[batch.target]
-    dealer = Dealer()
+    dealer = TriangleBinner()
     dealer.raster, dealer.batch = raster, number
     dealer.clip = batch.clip.within(Area(0, 0, target.width, target.height))
     dealer.half_size = float2(target.width, target.height) * 0.5
@@ -88,7 +88,7 @@ def _place(corners: Ptr[float], corner: int) -> float2:
 
 
 @inline
-def _deal(dealer: Dealer, first: int, second: int, third: int) -> None:
+def _deal(dealer: TriangleBinner, first: int, second: int, third: int) -> None:
     raster = dealer.raster
     corners = raster.corners.items
     a, b, c = _place(corners, first), _place(corners, second), _place(corners, third)
@@ -112,7 +112,7 @@ def _side(corner: Ptr[float], plane: int) -> float:
     return corner[3] * GUARD + corner[(plane - 1) >> 1] * (1.0 if plane & 1 != 0 else -1.0)
 
 
-def _cut(dealer: Dealer, first: int, second: int, third: int) -> None:
+def _cut(dealer: TriangleBinner, first: int, second: int, third: int) -> None:
     """Deal the part of a triangle that is in front of the camera and near the target."""
     corners, size = dealer.raster.corners, dealer.corner_size
     dealer.polygon[0], dealer.polygon[1], dealer.polygon[2] = first, second, third

@@ -6,7 +6,7 @@ from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline, native
 from tidemill.engine.core.primitives.raw import Fixed, Ptr, address_of, bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, select, shuffle, u8x16
-from tidemill.engine.draw.images.derivatives import Slopes
+from tidemill.engine.draw.images.derivatives import Derivatives
 from tidemill.engine.draw.images.pixels import JOINED, WHOLE, over, repeated, unit
 from tidemill.engine.draw.images.sampling import sample, sample_levels, source_of
 from tidemill.engine.draw.list.affine import norm
@@ -52,7 +52,7 @@ class Fragments:
     to_third: Lane
     distance: Lane
     colors: Fixed[f32x4, Literal[128]]  # Tinted and premultiplied.
-    slopes: Slopes
+    slopes: Derivatives
 
 
 @inline

@@ -24,7 +24,7 @@ from tidemill.engine.draw.list.draw_list import STYLE_WORDS, DrawList, draw_list
 from tidemill.engine.draw.list.frame import finish_drawing
 from tidemill.engine.draw.list.image import Image
 from tidemill.engine.draw.list.modes import Blend, Filter, Format
-from tidemill.engine.draw.list.quads import Area, Batch, Look, Word, Work, quad_of
+from tidemill.engine.draw.list.quads import Area, Batch, BatchKind, QuadKind, Word, quad_of
 from tidemill.engine.draw.raster.bands import ROW_SHIFT, ROWS, Band, Raster, area_of, uses_stencil
 from tidemill.engine.draw.raster.glyphs import paint_glyph
 from tidemill.engine.draw.raster.shapes import (
@@ -74,7 +74,7 @@ def _run_passes(raster: Raster, with_window: bool) -> None:
         while stop < batches.count and batches[stop].target == target:
             stop += 1
         raster.ends_frame = stop == last_on_window + 1
-        if batches[start].work == Work.COPY:
+        if batches[start].work == BatchKind.COPY:
             for index in range(start, stop if with_targets else start):
                 _copy(raster.drawing, batches[index])
         elif with_window if target == 0 else with_targets:
@@ -140,7 +140,7 @@ def _run_pass(raster: Raster, target_index: int, start: int, stop: int) -> None:
         clip = batch.clip.within(Area(0, 0, target.width, target.height))
         if not clip.is_empty():
             _prepare(drawing, target, batch)
-            if batch.work == Work.MESH:
+            if batch.work == BatchKind.MESH:
                 drawing.meshes.deal(bit_cast(Bytes, raster), index)
             else:
                 _deal(raster, index, clip)
@@ -164,7 +164,9 @@ def _deal(raster: Raster, number: int, clip: Area) -> None:
     stamps, words = raster.drawing.layer.stamps.items, raster.drawing.words.items
     bands = raster.bands.items
     for index in range(batch.first, batch.first + batch.count):
-        area = clip if batch.work == Work.CLEAR else area_of(quad_of(stamps[index], words), clip)
+        area = (
+            clip if batch.work == BatchKind.CLEAR else area_of(quad_of(stamps[index], words), clip)
+        )
         if not area.is_empty():
             for band in range(area.top >> ROW_SHIFT, ((area.bottom - 1) >> ROW_SHIFT) + 1):
                 bands[band].add(number, index)
@@ -176,16 +178,16 @@ def _paint_band(data: Bytes, number: int) -> None:
     items, count = band.items.items, band.items.count
     if band.is_window and raster.starts_frame:
         first = layer.batches[~items[0]] if count > 0 else band.batch
-        if count == 0 or first.work != Work.CLEAR or first.clip.within(band.rows) != band.rows:
+        if count == 0 or first.work != BatchKind.CLEAR or first.clip.within(band.rows) != band.rows:
             _clear(band, band.rows, f32x4(0.0))
     start = 0
     while start < count:
         band.take_batch(layer.batches[~items[start]])
         start += 1
-        if band.batch.work == Work.CLEAR:
+        if band.batch.work == BatchKind.CLEAR:
             _clear(band, band.clip, light_of(raster.drawing.quad(items[start])))
             start += 1
-        elif band.batch.work == Work.MESH:
+        elif band.batch.work == BatchKind.MESH:
             while start < count and items[start] >= 0:
                 raster.drawing.meshes.paint(data, number, items[start])
                 start += 1
@@ -211,20 +213,20 @@ def _paint_quads(band: Band, position: int) -> int:
         area = area_of(quad, band.clip)
         if area.is_empty():
             continue
-        is_small_disc = quad.look == Look.DISC and quad.a <= SMALL and band.is_plain
+        is_small_disc = quad.look == QuadKind.DISC and quad.a <= SMALL and band.is_plain
         if is_small_disc and band.batch.blend == Blend.ADD:
             paint_small_disc(band, quad, area, True)
         elif is_small_disc:
             paint_small_disc(band, quad, area, False)
-        elif quad.look == Look.GLYPH:
+        elif quad.look == QuadKind.GLYPH:
             paint_glyph(band, quad, area)
-        elif quad.look == Look.SPRITE:
+        elif quad.look == QuadKind.SPRITE:
             paint_sprite(band, quad, area)
-        elif quad.look == Look.SOLID:
+        elif quad.look == QuadKind.SOLID:
             paint_solid(band, quad, area)
-        elif quad.look == Look.LINE:
+        elif quad.look == QuadKind.LINE:
             paint_line(band, quad, area)
-        elif quad.look != Look.CHARACTER:
+        elif quad.look != QuadKind.CHARACTER:
             paint_shape(band, quad, area)
     return position
 

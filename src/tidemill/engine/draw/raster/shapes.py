@@ -17,12 +17,12 @@ from tidemill.engine.draw.images.pixels import (
     towards,
 )
 from tidemill.engine.draw.list.draw_state import FIXED
-from tidemill.engine.draw.list.quads import Area, Look, Quad
+from tidemill.engine.draw.list.quads import Area, Quad, QuadKind
 from tidemill.engine.draw.raster.bands import Band, centers_from, live_bytes
 from tidemill.engine.draw.raster.output_merger import put_group, put_pixel
 from tidemill.engine.draw.raster.spans import shape_strips
 from tidemill.engine.draw.shading.coverage import (
-    Form,
+    QuadAxes,
     cover,
     disc_distance,
     edge_distance,
@@ -116,7 +116,9 @@ def paint_line(band: Band, quad: Quad, area: Area) -> None:
 
 
 @inline
-def _put_mixed(band: Band, form: Form, index: int, whole: f32x4, rim: f32x4, own_y: f32x4) -> None:
+def _put_mixed(
+    band: Band, form: QuadAxes, index: int, whole: f32x4, rim: f32x4, own_y: f32x4
+) -> None:
     red, green, blue, alpha = mix(form, whole, rim, own_y)
     if band.is_plain:
         place = (band.target.pixels + index * 4).cast(u8x16)
@@ -125,7 +127,7 @@ def _put_mixed(band: Band, form: Form, index: int, whole: f32x4, rim: f32x4, own
         put_group(band, index, red, green, blue, alpha, whole)
 
 
-def _shade_inside(band: Band, form: Form, y: int, left: int, right: int) -> None:
+def _shade_inside(band: Band, form: QuadAxes, y: int, left: int, right: int) -> None:
     """Fill the groups of a row that are well inside a shape which is not one plain colour."""
     quad, row = form.quad, y * band.target.stride
     if band.is_plain and form.to_y.x == 0.0:
@@ -154,16 +156,16 @@ def paint_shape(band: Band, quad: Quad, area: Area) -> None:
         elif has_inside and left < right:
             _shade_inside(band, form, area.top + row, left, right)
     is_flat = is_even and quad.outline_color == 0
-    if is_flat and quad.look <= Look.BOX and form.soft == 0.0:
+    if is_flat and quad.look <= QuadKind.BOX and form.soft == 0.0:
         # The commonest edges get a copy of the loop with the other cases folded away.
-        form.quad.look, form.soft = Look.BOX, 0.0
+        form.quad.look, form.soft = QuadKind.BOX, 0.0
         _paint_edges(band, form, area, True)
     else:
         _paint_edges(band, form, area, is_flat)
 
 
 @inline
-def _paint_edges(band: Band, form: Form, area: Area, is_flat: bool) -> None:
+def _paint_edges(band: Band, form: QuadAxes, area: Area, is_flat: bool) -> None:
     ink, covered, stride = repeated(form.quad.color), band.covered_channels(), band.target.stride
     pixels = band.group_at(0, 0)
     for row in range(area.bottom - area.top):

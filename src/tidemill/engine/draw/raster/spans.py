@@ -8,8 +8,8 @@ from tidemill.engine.core.primitives.marks import inline, record, struct
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.core.primitives.raw import Fixed, address_of
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select
-from tidemill.engine.draw.list.quads import Area, Look
-from tidemill.engine.draw.shading.coverage import Form
+from tidemill.engine.draw.list.quads import Area, QuadKind
+from tidemill.engine.draw.shading.coverage import QuadAxes
 from tidemill.engine.math.vectors import float2
 
 ENDLESS = 1e30
@@ -64,7 +64,7 @@ def _whole(edge: f32x4, first: float, last: float) -> i32x4:
 
 
 @inline
-def box_strips(form: Form, margin: float) -> Strips:
+def box_strips(form: QuadAxes, margin: float) -> Strips:
     """Return a quad's parallelogram, grown by a margin."""
     strips = Strips(form.quad.center, float2(0.0), float2(ENDLESS), ENDLESS)
     half = form.half + margin
@@ -83,20 +83,20 @@ def box_strips(form: Form, margin: float) -> Strips:
     return strips
 
 
-def shape_strips(form: Form, margin: float) -> Strips:
+def shape_strips(form: QuadAxes, margin: float) -> Strips:
     """Return bounds around all that is within `margin` of a shape.
 
     For a margin under 0, return bounds of what is surely that far inside.
     """
     quad = form.quad
     radius = quad.a
-    if quad.look == Look.CORNERS:
+    if quad.look == QuadKind.CORNERS:
         larger = greatest(greatest(quad.a, quad.b), greatest(quad.c, quad.d))
         radius = larger if margin < 0.0 else 0.0
     smaller = least(form.half.x, form.half.y)
     if smaller + margin <= 0.0:
         return Strips(quad.center, float2(0.0), float2(0.0), -1.0)
-    if quad.look == Look.ELLIPSE or radius >= greatest(form.half.x, form.half.y) * 0.9999:
+    if quad.look == QuadKind.ELLIPSE or radius >= greatest(form.half.x, form.half.y) * 0.9999:
         scale = 1.0 + margin / smaller
         rise = float2(quad.across.y, quad.down.y)
         height = square_root(rise.x * rise.x + rise.y * rise.y)

@@ -12,7 +12,7 @@ from tidemill.engine.core.primitives.instructions import greatest, least, round_
 from tidemill.engine.core.primitives.marks import inline, struct
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast
 from tidemill.engine.core.primitives.simd import all_lanes, any_lane, f32x4, select, u8x16
-from tidemill.engine.draw.images.derivatives import Round
+from tidemill.engine.draw.images.derivatives import SamplePass
 from tidemill.engine.draw.images.pixels import ink_of, over, packed, repeated, scaled, unit
 from tidemill.engine.draw.images.sampling import sample_group, source_of
 from tidemill.engine.draw.list.affine import wedge
@@ -134,7 +134,7 @@ def _run_frag(run: Fragments, shade: Shade, planes: Planes, left: float, right: 
     slopes = run.slopes
     install(Slot.SLOPES, address_of(run.slopes))
     if not slopes.is_needed:
-        slopes.round = Round.UNPREPARED
+        slopes.round = SamplePass.UNPREPARED
         shade(Bytes(), bit_cast(Bytes, run))
     if slopes.is_needed:
         _run_with_slopes(run, shade, planes, left, right)
@@ -145,13 +145,13 @@ def _run_with_slopes(
     run: Fragments, shade: Shade, planes: Planes, left: float, right: float
 ) -> None:
     run.slopes.forget(run.count)
-    for round in range(Round.UNPREPARED):
+    for round in range(SamplePass.UNPREPARED):
         _gather(run, planes, left, right)  # A frag may have left pixels out.
-        across, down = int(round == Round.ACROSS), int(round == Round.DOWN)
+        across, down = int(round == SamplePass.ACROSS), int(round == SamplePass.DOWN)
         run.x, run.y = run.x + across, run.y + down
         for index in range(0, run.count, 4):
             _keep(run, index, planes.at(centers_from(run.x + index), run.y))
-        run.slopes.round, run.slopes.is_needed = Round(round), False
+        run.slopes.round, run.slopes.is_needed = SamplePass(round), False
         shade(Bytes(), bit_cast(Bytes, run))
         run.x, run.y = run.x - across, run.y - down
 

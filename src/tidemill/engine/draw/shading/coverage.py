@@ -12,7 +12,7 @@ from tidemill.engine.core.primitives.marks import inline, struct
 from tidemill.engine.core.primitives.numbers import uint32
 from tidemill.engine.core.primitives.simd import select
 from tidemill.engine.draw.list.affine import norm, quarter_turn, wedge
-from tidemill.engine.draw.list.quads import Look, Quad
+from tidemill.engine.draw.list.quads import Quad, QuadKind
 from tidemill.engine.math.vectors import float2, float4
 
 Wide = Any
@@ -21,7 +21,7 @@ TINY = 1e-12
 
 @struct
 @dataclass
-class Form:
+class QuadAxes:
     """A quad with its own axes, along which a step is one pixel away from its edges."""
 
     quad: Quad
@@ -35,7 +35,7 @@ class Form:
 
 @inline
 def _has_trim(quad: Quad) -> bool:
-    return quad.look == Look.BOX or quad.look == Look.ELLIPSE
+    return quad.look == QuadKind.BOX or quad.look == QuadKind.ELLIPSE
 
 
 @inline
@@ -43,11 +43,11 @@ def reach(quad: Quad) -> float:
     """Return how far past its edges a quad can touch a pixel's centre."""
     if _has_trim(quad):
         return greatest(quad.c, 0.5)
-    return 0.0 if quad.look == Look.SOLID or quad.look >= Look.GLYPH else 0.5
+    return 0.0 if quad.look == QuadKind.SOLID or quad.look >= QuadKind.GLYPH else 0.5
 
 
 @inline
-def form_of(quad: Quad) -> Form:
+def form_of(quad: Quad) -> QuadAxes:
     area = wedge(quad.across, quad.down)
     side = -1.0 if area < 0.0 else 1.0
     wide, high = greatest(norm(quad.across), TINY), greatest(norm(quad.down), TINY)
@@ -55,9 +55,9 @@ def form_of(quad: Quad) -> Form:
     to_y = quarter_turn(quad.across) * (side / wide)
     half = float2(area * side / high, area * side / wide)
     if _has_trim(quad):
-        return Form(quad, to_x, to_y, half, quad.b, quad.c, quad.d != 0.0)
-    is_arc = quad.look == Look.ARC
-    return Form(quad, to_x, to_y, half, quad.b if is_arc else 0.0, 0.0, is_arc)
+        return QuadAxes(quad, to_x, to_y, half, quad.b, quad.c, quad.d != 0.0)
+    is_arc = quad.look == QuadKind.ARC
+    return QuadAxes(quad, to_x, to_y, half, quad.b if is_arc else 0.0, 0.0, is_arc)
 
 
 @inline
@@ -125,23 +125,23 @@ def _ellipse_distance(x: Wide, y: Wide, half: float2) -> Wide:
 
 
 @inline
-def own_axes(form: Form, x: Wide, y: Wide) -> tuple[Wide, Wide]:
+def own_axes(form: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     """Return a pixel's place from the quad's centre, along the quad's axes."""
     dx, dy = x - form.quad.center.x, y - form.quad.center.y
     return dx * form.to_x.x + dy * form.to_x.y, dx * form.to_y.x + dy * form.to_y.y
 
 
 @inline
-def edge_distance(form: Form, x: Wide, y: Wide) -> Wide:
+def edge_distance(form: QuadAxes, x: Wide, y: Wide) -> Wide:
     """Return the distance from a place on the quad's axes to the shape's outer edge."""
     quad = form.quad
-    if quad.look == Look.DISC or quad.look == Look.ARC:
+    if quad.look == QuadKind.DISC or quad.look == QuadKind.ARC:
         return disc_distance(x, y, quad.a)
-    if quad.look == Look.ELLIPSE:
+    if quad.look == QuadKind.ELLIPSE:
         if form.outline > 0.0 or form.soft != 0.0:
             return _ellipse_distance(x, y, form.half)
         return _near_ellipse(x, y, form.half)
-    if quad.look == Look.CORNERS:
+    if quad.look == QuadKind.CORNERS:
         left, right = select(y < 0.0, quad.a, quad.d), select(y < 0.0, quad.b, quad.c)
         return _box_distance(x, y, form.half, select(x < 0.0, left, right))
     return _box_distance(x, y, form.half, quad.a)
@@ -158,7 +158,7 @@ def _sector(quad: Quad, x: Wide, y: Wide) -> Wide:
 
 
 @inline
-def cover(form: Form, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
+def cover(form: QuadAxes, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     """Return how much of a pixel a shape covers, and how much of it the outline does."""
     whole = inside(distance)
     if form.soft > 0.0:
@@ -170,7 +170,7 @@ def cover(form: Form, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     if form.soft < 0.0:
         left = _unit(1.0 - distance * (1.0 / form.soft))
         whole, band = whole * left * left, band * left * left
-    if form.quad.look == Look.ARC:
+    if form.quad.look == QuadKind.ARC:
         band = band * _sector(form.quad, x, y)
     return (band if form.is_hollow else whole), band
 
@@ -195,7 +195,7 @@ def unpack(ink: uint32, gain: float) -> float4:
 
 
 @inline
-def mix(form: Form, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide]:
+def mix(form: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide]:
     """Return the premultiplied colour of a pixel with so much of the shape and its outline."""
     quad = form.quad
     top = unpack(quad.color, quad.gain)
@@ -212,11 +212,11 @@ def mix(form: Form, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide,
 
 
 @inline
-def shade(form: Form, x: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide, Wide]:
+def shade(form: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide, Wide]:
     """Return a pixel centre's red, green, blue and alpha, all times the coverage, and that too."""
     own_x, own_y = own_axes(form, x, y)
     whole, band = cover(form, edge_distance(form, own_x, own_y), own_x, own_y)
-    if form.quad.look == Look.LINE:
+    if form.quad.look == QuadKind.LINE:
         whole = line_cover(form.quad, x, y)
     red, green, blue, alpha = mix(form, whole, band, own_y)
     return red, green, blue, alpha, whole

@@ -2,7 +2,7 @@
 
 from tidemill.engine.devices.device_manager import hub
 from tidemill.engine.gui.base.gui_state import Gui
-from tidemill.engine.gui.base.widget_state import Note
+from tidemill.engine.gui.base.widget_state import WidgetState
 from tidemill.engine.math.functions import cmax, exp2, fabs
 from tidemill.engine.math.vectors import float4
 
@@ -22,7 +22,7 @@ def animate(gui: Gui, site: int, target: float4, seconds: float, start: float4) 
     identity = gui.identify(site)
     last = gui.before.notes.find(identity)
     value = approach(last.first, target, seconds, hub().dt, 0.001) if last.id else start
-    gui.now.notes.keep(Note(identity, value, target))
+    gui.now.notes.keep(WidgetState(identity, value, target))
     return value
 
 
@@ -39,5 +39,5 @@ def tween(gui: Gui, site: int, target: float, seconds: float, start: float) -> f
         value += step if target > value else -step
     elif last.id:
         value, speed = target, 0.0
-    gui.now.notes.keep(Note(identity, float4(value, speed, 0, 0), float4(0)))
+    gui.now.notes.keep(WidgetState(identity, float4(value, speed, 0, 0), float4(0)))
     return value

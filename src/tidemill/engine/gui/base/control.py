@@ -8,9 +8,9 @@ from tidemill.engine.core.primitives.raw import zeroed
 from tidemill.engine.devices.device_manager import hub
 from tidemill.engine.devices.keystrokes import Stroke
 from tidemill.engine.gui.base.focus import ACTIVATE
-from tidemill.engine.gui.base.gui_state import Gui, Role
+from tidemill.engine.gui.base.gui_state import Gui, HitRole
 from tidemill.engine.gui.base.theme import within
-from tidemill.engine.gui.base.widget_state import Note
+from tidemill.engine.gui.base.widget_state import WidgetState
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
 
@@ -33,15 +33,15 @@ class GUIControl:
     focus: float
 
 
-def interact(gui: Gui, identity: int, role: Role, rect: Rect) -> GUIControl:
+def interact(gui: Gui, identity: int, role: HitRole, rect: Rect) -> GUIControl:
     """Register a widget, and say what this frame's input does to it."""
     pointer, focus = gui.pointer, gui.focus
-    gui.add_spot(identity, Role.INERT if gui.disabled else role, rect)
+    gui.add_spot(identity, HitRole.INERT if gui.disabled else role, rect)
     gui.changed = gui.entered = False
     control = zeroed(GUIControl)
     control.position = pointer.position
     control.cancelled = pointer.cancelled == identity
-    if focus.wants_next and not gui.disabled and role >= Role.BUTTON:
+    if focus.wants_next and not gui.disabled and role >= HitRole.BUTTON:
         focus.wants_next = False
         focus.moved = True
         focus.id = identity
@@ -65,7 +65,7 @@ def interact(gui: Gui, identity: int, role: Role, rect: Rect) -> GUIControl:
     control.press = _eased(last.first.y, control.pressed, step)
     control.focus = _eased(last.first.z, control.focused, step)
     eased = float4(control.hover, control.press, control.focus, 0)
-    gui.now.notes.keep(Note(identity, eased, float4(0)))
+    gui.now.notes.keep(WidgetState(identity, eased, float4(0)))
     return control
 
 

@@ -4,7 +4,7 @@ from tidemill.engine.devices.controls import AXIS, LEFT_STICK, TEXT, controls, k
 from tidemill.engine.devices.device_manager import hub
 from tidemill.engine.devices.hardware import REPEAT_DELAY, REPEAT_PERIOD
 from tidemill.engine.devices.keystrokes import Stroke
-from tidemill.engine.gui.base.gui_state import NOWHERE, Delivery, Gui, Role, Spot
+from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRegion, HitRole, RoutedStroke
 from tidemill.engine.gui.base.pointer import reveal
 from tidemill.engine.math.vectors import float2
 
@@ -62,8 +62,8 @@ def _just_opened(gui: Gui) -> bool:
     return len(gui.focus.deliveries) == 1 and gui.editor_of(gui.focus.id) == NOWHERE
 
 
-def _can_focus(gui: Gui, spot: Spot) -> bool:
-    return spot.role >= Role.BUTTON and spot.modal == gui.before.modal
+def _can_focus(gui: Gui, spot: HitRegion) -> bool:
+    return spot.role >= HitRole.BUTTON and spot.modal == gui.before.modal
 
 
 def _follow_modal(gui: Gui) -> None:
@@ -109,20 +109,22 @@ def _route(gui: Gui, stroke: Stroke, editing: bool, keys_claimed: bool) -> bool:
         return False
 
     role = gui.before.spots[at].role
-    steps = role == Role.SLIDER or role == Role.NUMBER
+    steps = role == HitRole.SLIDER or role == HitRole.NUMBER
     if control == TAB:
         _move_in_order(gui, -1 if stroke.shift else 1)
     elif DIRECTIONS.has(control) and not (SIDEWAYS.has(control) and (editing or steps)):
         _move_towards(gui, at, control)
     elif control != focus.arrived_by and (editing or control != TEXT or _opens(role, stroke)):
-        focus.deliveries.append(Delivery(focus.id, stroke))
-        opens = role >= Role.NUMBER and (control == TEXT or ACTIVATE.has(control))
+        focus.deliveries.append(RoutedStroke(focus.id, stroke))
+        opens = role >= HitRole.NUMBER and (control == TEXT or ACTIVATE.has(control))
         return not CANCEL.has(control) if editing else opens
     return editing and focus.id == gui.before.spots[at].id
 
 
-def _opens(role: Role, typed: Stroke) -> bool:
-    return role == Role.TEXT or (role == Role.NUMBER and chr(typed.character) in "0123456789+-.")
+def _opens(role: HitRole, typed: Stroke) -> bool:
+    return role == HitRole.TEXT or (
+        role == HitRole.NUMBER and chr(typed.character) in "0123456789+-."
+    )
 
 
 def _starts_focus(gui: Gui, control: int) -> bool:

@@ -12,7 +12,7 @@ from tidemill.engine.devices.device_manager import hub
 from tidemill.engine.devices.keystrokes import Stroke
 from tidemill.engine.gui.base.line_editor import Editor
 from tidemill.engine.gui.base.theme import GUITheme
-from tidemill.engine.gui.base.widget_state import Note, Notes
+from tidemill.engine.gui.base.widget_state import WidgetState, WidgetStates
 from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
@@ -21,7 +21,7 @@ DEEPEST = 32
 NOWHERE = -1
 
 
-class Role(IntEnum):
+class HitRole(IntEnum):
     """What a spot does with input. Those from BUTTON on take the focus."""
 
     INERT = 0  # A panel, a label or a disabled widget: it only keeps the pointer from the game.
@@ -35,11 +35,11 @@ class Role(IntEnum):
 
 @struct
 @dataclass
-class Spot:
+class HitRegion:
     """A place where something of the GUI was drawn."""
 
     id: int
-    role: Role
+    role: HitRole
     rect: Rect
     visible: Rect  # The part that no viewport clips.
     modal: int  # The one that it is in, or 0.
@@ -73,7 +73,7 @@ class Claim:
 
 @struct
 @dataclass(frozen=True)
-class Delivery:
+class RoutedStroke:
     """A stroke for the widget that had the focus when it came."""
 
     id: int
@@ -81,13 +81,13 @@ class Delivery:
 
 
 @record
-class Sheet:
+class FrameRecord:
     """What one frame recorded."""
 
-    spots: Buffer[Spot]
+    spots: Buffer[HitRegion]
     viewports: Buffer[Viewport]
     claims: Buffer[Claim]
-    notes: Notes
+    notes: WidgetStates
     modal: int  # The top one, or 0.
     navigate: bool
 
@@ -110,7 +110,7 @@ class Box:
 
 
 @record
-class Pointing:
+class PointerState:
     """The pointer as the GUI sees it."""
 
     position: float2
@@ -142,16 +142,16 @@ class Focus:
     modal: int  # The last modal that was given it.
     stick: int  # The d-pad button that the left stick stands for, or 0.
     stick_in: float  # Seconds until that repeats.
-    deliveries: Buffer[Delivery]
+    deliveries: Buffer[RoutedStroke]
 
 
 @native
 class Gui:
     """The state in `Slot.GUI`."""
 
-    now: Sheet
-    before: Sheet
-    pointer: Pointing
+    now: FrameRecord
+    before: FrameRecord
+    pointer: PointerState
     focus: Focus
     editors: Fixed[Editor, Literal[2]]  # One field may start before the last has finished.
     swallowed: Controls  # They went down while the GUI had them.
@@ -177,18 +177,20 @@ class Gui:
         place = mix(mix(site) ^ self.boxes[self.depth].site)
         base = mix(mix(mix(place ^ devices.view) ^ devices.entity) ^ self.key)
         count = self.now.notes.find(base).first.x + 1
-        self.now.notes.keep(Note(base, float4(count), float4(0)))
+        self.now.notes.keep(WidgetState(base, float4(count), float4(0)))
         return mix(base ^ int(count))
 
-    def add_spot(self, identity: int, role: Role, rect: Rect) -> None:
+    def add_spot(self, identity: int, role: HitRole, rect: Rect) -> None:
         """Record where something is, for the next frame's input."""
         visible = intersection(rect, self.clip)
-        spot = Spot(identity, role, rect, visible, self.modal, self.viewport, hub().view)
+        spot = HitRegion(identity, role, rect, visible, self.modal, self.viewport, hub().view)
         self.now.spots.append(spot)
 
     def keep_measures(self, box: Box) -> None:
         """Remember a container's natural and least width, and its size, for the next frame."""
-        self.now.notes.keep(Note(box.id, float4(box.natural, box.least, box.used), float4(0)))
+        self.now.notes.keep(
+            WidgetState(box.id, float4(box.natural, box.least, box.used), float4(0))
+        )
 
     def editor_of(self, identity: int) -> int:
         """Return the index of the editor that a field holds, or NOWHERE."""

@@ -9,9 +9,9 @@ from tidemill.engine.devices.controls import (
     TEXT,
     Controls,
 )
-from tidemill.engine.devices.device_manager import Pass, hub
+from tidemill.engine.devices.device_manager import InputGrant, hub
 from tidemill.engine.gui.base.focus import NAVIGATION, focused_spot
-from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, Role
+from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRole
 
 
 def keys_claimed(gui: Gui) -> bool:
@@ -41,7 +41,9 @@ def hide_devices(gui: Gui, had_focus: bool) -> None:
     for claim in gui.before.claims:
         if not claim.local or (pointer.present and claim.rect.contains(pointer.position)):
             devices.hidden |= claim.controls
-            devices.passes.append(Pass(claim.view, claim.controls - used))
+            devices.passes.append(InputGrant(claim.view, claim.controls - used))
     at = focused_spot(gui)
-    if at != NOWHERE and gui.before.spots[at].role == Role.CONTROL and not gui.before.modal:
-        devices.passes.append(Pass(gui.before.spots[at].view, (KEYBOARD | GAMEPAD) - NAVIGATION))
+    if at != NOWHERE and gui.before.spots[at].role == HitRole.CONTROL and not gui.before.modal:
+        devices.passes.append(
+            InputGrant(gui.before.spots[at].view, (KEYBOARD | GAMEPAD) - NAVIGATION)
+        )

@@ -2,7 +2,7 @@
 
 from tidemill.engine.devices.controls import POINTER, SCROLL
 from tidemill.engine.devices.device_manager import hub
-from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, Role, Spot
+from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRegion, HitRole
 from tidemill.engine.gui.base.metrics import line_height
 from tidemill.engine.math.functions import clamp, length
 from tidemill.engine.math.vectors import float2
@@ -36,7 +36,7 @@ def route_pointer(gui: Gui) -> None:
     if pointer.covered:
         spot = gui.before.spots[top]
         viewport = spot.viewport
-        pointer.hot = spot.id if spot.role != Role.INERT else 0
+        pointer.hot = spot.id if spot.role != HitRole.INERT else 0
         if pointer.down and hardware.touching and viewport != NOWHERE:
             pointer.dragged = gui.before.viewports[viewport].id
             pointer.drag_from = pointer.position
@@ -84,7 +84,7 @@ def _keeps_finger(gui: Gui, travel: float2) -> bool:
     for spot in gui.before.spots:
         if spot.id == gui.pointer.active:
             sideways = abs(travel.x) > abs(travel.y)
-            return spot.role == Role.HANDLE or (spot.role == Role.SLIDER and sideways)
+            return spot.role == HitRole.HANDLE or (spot.role == HitRole.SLIDER and sideways)
     return False
 
 
@@ -104,7 +104,7 @@ def _push_one(gui: Gui, index: int, distance: float2) -> float2:
     return taken
 
 
-def reveal(gui: Gui, spot: Spot) -> None:
+def reveal(gui: Gui, spot: HitRegion) -> None:
     """Scroll a widget into view."""
     corner, index = spot.rect.position, spot.viewport
     while index != NOWHERE:

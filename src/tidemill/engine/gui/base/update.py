@@ -5,7 +5,7 @@ from tidemill.engine.core.primitives.raw import Bytes, code_of, free
 from tidemill.engine.devices.device_manager import hub, open_devices
 from tidemill.engine.draw.api.overlay import sink
 from tidemill.engine.gui.base.focus import route_keys
-from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, Sheet
+from tidemill.engine.gui.base.gui_state import NOWHERE, FrameRecord, Gui
 from tidemill.engine.gui.base.input_masking import hide_devices, keys_claimed
 from tidemill.engine.gui.base.pointer import route_pointer
 from tidemill.engine.gui.base.theme import LARGEST, GUITheme
@@ -44,7 +44,7 @@ def _begin() -> None:
 
 
 def _turn_sheet(state: Gui) -> None:
-    spare = Sheet()
+    spare = FrameRecord()
     _copy(spare, state.before)
     state.before = state.now
     state.now = spare
@@ -57,7 +57,7 @@ def _turn_sheet(state: Gui) -> None:
     sheet.navigate = False
 
 
-def _copy(target: Sheet, source: Sheet) -> None:
+def _copy(target: FrameRecord, source: FrameRecord) -> None:
     target.spots = source.spots
     target.viewports = source.viewports
     target.claims = source.claims
@@ -90,7 +90,7 @@ def _close() -> None:
     install(Slot.GUI, Bytes())
 
 
-def _release(sheet: Sheet) -> None:
+def _release(sheet: FrameRecord) -> None:
     sheet.spots.release()
     sheet.viewports.release()
     sheet.claims.release()

@@ -10,7 +10,7 @@ from tidemill.engine.math.vectors import float4
 
 @struct
 @dataclass
-class Note:
+class WidgetState:
     """Eight numbers, whose meaning is up to the widget. An `id` of 0 is no note."""
 
     id: int
@@ -19,17 +19,17 @@ class Note:
 
 
 @record
-class Notes:
+class WidgetStates:
     """A hash table with open addressing. Identities are already well mixed."""
 
-    slots: Buffer[Note]
+    slots: Buffer[WidgetState]
     count: int
 
-    def find(self, identity: int) -> Note:
+    def find(self, identity: int) -> WidgetState:
         """Return a note, or a blank one."""
-        return self.slots[self._slot_of(identity)] if self.count else zeroed(Note)
+        return self.slots[self._slot_of(identity)] if self.count else zeroed(WidgetState)
 
-    def keep(self, note: Note) -> None:
+    def keep(self, note: WidgetState) -> None:
         """Add a note, or replace it."""
         if self.count * 2 >= len(self.slots):
             self._grow()
@@ -52,7 +52,7 @@ class Notes:
         return slot
 
     def _grow(self) -> None:
-        grown = Notes()
+        grown = WidgetStates()
         grown.slots.resize(len(self.slots) * 2 or 64)
         for note in self.slots:
             if note.id:

@@ -8,12 +8,12 @@ from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.draw.api.overlay import confine, mark, move, overlay, screen, sink
 from tidemill.engine.draw.list.modes import Anchor
 from tidemill.engine.gui.base.animation import approach
-from tidemill.engine.gui.base.gui_state import Gui, Role, inset, intersection, shifted
+from tidemill.engine.gui.base.gui_state import Gui, HitRole, inset, intersection, shifted
 from tidemill.engine.gui.base.layout import pop_box, push_box
 from tidemill.engine.gui.base.metrics import MARGIN, fitted, gap, in_cells, on_grid
 from tidemill.engine.gui.base.paint import fill, prepare
 from tidemill.engine.gui.base.theme import GUITheme
-from tidemill.engine.gui.base.widget_state import Note
+from tidemill.engine.gui.base.widget_state import WidgetState
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
@@ -113,7 +113,7 @@ def open_modal(gui: Gui, site: int, anchor: Anchor) -> ModalPanel:
     identity, outer = gui.identify(site), gui.modal
     gui.modal = gui.now.modal = identity
     gui.modal_marks[0] = mark()
-    gui.add_spot(0, Role.INERT, screen())
+    gui.add_spot(0, HitRole.INERT, screen())
     with overlay():
         Draw.rect(screen().center, screen().size, DIM)
     panel = _open_anchored(gui, site, anchor)
@@ -129,7 +129,7 @@ def close_modal(gui: Gui, modal: ModalPanel) -> None:
 
 
 def _open(gui: Gui, anchored: bool, anchor: Anchor, rect: Rect) -> Panel:
-    gui.add_spot(0, Role.INERT, rect)
+    gui.add_spot(0, HitRole.INERT, rect)
     spot, viewport = len(gui.now.spots) - 1, len(gui.now.viewports)
     return Panel(gui.theme, anchored, anchor, rect, mark(), spot, viewport, gui.unplaced)
 
@@ -149,7 +149,7 @@ def _eased_size(gui: Gui, identity: int, size: float2, theme: GUITheme) -> float
     shown = float4(size, 0, 0)
     if last.id and not in_cells():
         shown = approach(last.second, shown, 2 * theme.transition, hub().dt, 0.5)
-    gui.now.notes.keep(Note(identity, gui.now.notes.find(identity).first, shown))
+    gui.now.notes.keep(WidgetState(identity, gui.now.notes.find(identity).first, shown))
     return shown.xy
 
 

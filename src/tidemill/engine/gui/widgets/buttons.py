@@ -2,7 +2,7 @@
 
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.control import GUIControl, interact
-from tidemill.engine.gui.base.gui_state import Gui, Role, inset
+from tidemill.engine.gui.base.gui_state import Gui, HitRole, inset
 from tidemill.engine.gui.base.layout import place
 from tidemill.engine.gui.base.metrics import LABEL_COLUMN, LABEL_GAP, across, in_cells, line_height
 from tidemill.engine.gui.base.paint import (
@@ -32,7 +32,7 @@ def label(gui: Gui, rect: Rect | None, text: str, size: float) -> None:
     extent = measure(gui, text, size)
     height = extent.y if in_cells() else extent.y - size + line_height(size)
     area = place(gui, rect, float2(extent.x, height), extent.x, False)
-    gui.add_spot(0, Role.INERT, area)
+    gui.add_spot(0, HitRole.INERT, area)
     gui.theme.text_size = size
     with layer(gui):
         write(gui, text, area, 0, gui.theme.text)
@@ -44,7 +44,7 @@ def button(gui: Gui, site: int, rect: Rect | None, text: str) -> bool:
     width, padding = width_of(gui, text), across(BUTTON_PADDING)
     size = float2(width + 2 * padding, line_height(gui.theme.text_size))
     area = place(gui, rect, size, size.x if in_cells() else width + padding, True)
-    control = interact(gui, gui.identify(site), Role.BUTTON, area)
+    control = interact(gui, gui.identify(site), HitRole.BUTTON, area)
     with layer(gui):
         body(gui, area, blend(surface(gui, control), gui.theme.pressed, control.press))
         ink = show_focus(gui, area, control.focus)
@@ -63,7 +63,7 @@ def toggle(gui: Gui, site: int, rect: Rect | None, text: str, value: bool) -> bo
     indent = side + across(TOGGLE_GAP)
     width = indent + width_of(gui, text)
     area = place(gui, rect, float2(width, line_height(theme.text_size)), width, True)
-    control = interact(gui, gui.identify(site), Role.BUTTON, area)
+    control = interact(gui, gui.identify(site), HitRole.BUTTON, area)
     gui.changed = control.clicked
     value = value != control.clicked
     with layer(gui):
@@ -102,7 +102,7 @@ def labelled(gui: Gui, rect: Rect | None, text: str, natural: float, least: floa
     column = within(area.width - across(natural), tightest, column)
     column = across(within(column, 0, area.width - least))
     caption = Rect(area.x, area.y, column, area.height)
-    gui.add_spot(0, Role.INERT, area)
+    gui.add_spot(0, HitRole.INERT, area)
     with layer(gui):
         write_within(gui, text, caption, 0, gui.theme.text)
     return after(area, column)

@@ -3,7 +3,7 @@
 from tidemill.engine.core.primitives.numbers import double
 from tidemill.engine.core.primitives.raw import address_of
 from tidemill.engine.draw.api.draw import Draw
-from tidemill.engine.gui.base.gui_state import Gui, Role, inset
+from tidemill.engine.gui.base.gui_state import Gui, HitRole, inset
 from tidemill.engine.gui.base.metrics import across, fitted, line_height
 from tidemill.engine.gui.base.paint import body, layer, width_of
 from tidemill.engine.gui.base.theme import within
@@ -22,7 +22,7 @@ LARGEST_INT = (1 << 63) - 1
 def text_field(gui: Gui, site: int, rect: Rect | None, label: str, value: str) -> str:
     """Show a line of text to edit, and return its new value."""
     area = labelled(gui, rect, label, TEXT_WIDTH, LEAST_TEXT_WIDTH)
-    entry = enter(gui, gui.identify(site), Role.TEXT, area, value)
+    entry = enter(gui, gui.identify(site), HitRole.TEXT, area, value)
     gui.changed = entry.text != value
     gui.entered = entry.entered
     return entry.text
@@ -31,7 +31,7 @@ def text_field(gui: Gui, site: int, rect: Rect | None, label: str, value: str) -
 def int_field(gui: Gui, site: int, rect: Rect | None, label: str, value: int, largest: int) -> int:
     """Show a whole number to edit, and return its new value, from -largest - 1 to `largest`."""
     area = labelled(gui, rect, label, NUMBER_WIDTH, LEAST_NUMBER_WIDTH)
-    entry = enter(gui, gui.identify(site), Role.NUMBER, area, str(value))
+    entry = enter(gui, gui.identify(site), HitRole.NUMBER, area, str(value))
     edited = _parse_int(entry.text, value, largest) if entry.taken else value
     if -largest - 1 - min(entry.steps, 0) <= edited <= largest - max(entry.steps, 0):
         edited += entry.steps
@@ -79,7 +79,7 @@ def _lanes(gui: Gui, site: int, area: Rect, value: float4, count: int, unit: boo
     for lane in range(count):
         box = fitted(Rect(area.x + pitch * lane, area.y, pitch - spacing, area.height))
         old = lanes[lane]
-        entry = enter(gui, gui.identify(site), Role.NUMBER, box, _shortened(gui, old, box))
+        entry = enter(gui, gui.identify(site), HitRole.NUMBER, box, _shortened(gui, old, box))
         entered = entered or entry.entered
         if entry.taken or entry.steps:
             new = _parse_float(entry.text, old) if entry.taken else old

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from tidemill.engine.core.primitives.marks import struct
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.control import interact
-from tidemill.engine.gui.base.gui_state import Gui, Role, Viewport, inset, intersection
+from tidemill.engine.gui.base.gui_state import Gui, HitRole, Viewport, inset, intersection
 from tidemill.engine.gui.base.layout import pop_box, push_box, reserve
 from tidemill.engine.gui.base.metrics import across, fitted, in_cells, line_height, on_grid
 from tidemill.engine.gui.base.paint import blend, layer
 from tidemill.engine.gui.base.theme import LARGEST, within
-from tidemill.engine.gui.base.widget_state import Note
+from tidemill.engine.gui.base.widget_state import WidgetState
 from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
@@ -21,7 +21,7 @@ SHORTEST_THUMB = 24.0
 
 @struct
 @dataclass
-class Scrolled:
+class OpenViewport:
     """An open viewport, with what is needed to close it."""
 
     index: int
@@ -32,7 +32,7 @@ class Scrolled:
 
 def open_scroll(
     gui: Gui, site: int, rect: Rect | None, size: float2, given: float2 | None
-) -> Scrolled:
+) -> OpenViewport:
     """Open a viewport at `rect`, or else of `size`. Without an offset it keeps its own."""
     area = reserve(gui, size, BAR, True) if rect is None else fitted(rect)
     identity = gui.identify(site)
@@ -46,17 +46,17 @@ def open_scroll(
             wanted += viewport.push
     offset = _limited(wanted, limit)
 
-    scrolled = Scrolled(len(gui.now.viewports), gui.clip, wanted, offset)
+    scrolled = OpenViewport(len(gui.now.viewports), gui.clip, wanted, offset)
     gui.now.viewports.append(Viewport(identity, gui.viewport, area, offset, limit, float2(0)))
     gui.viewport = scrolled.index
     gui.clip = intersection(gui.clip, area)
-    gui.add_spot(0, Role.INERT, area)
+    gui.add_spot(0, HitRole.INERT, area)
     room = area.width - (across(BAR) if last.first.w > area.height else 0.0)
     push_box(gui, identity, site, area.position - on_grid(offset), room).stretch = room
     return scrolled
 
 
-def close_scroll(gui: Gui, scrolled: Scrolled) -> float2:
+def close_scroll(gui: Gui, scrolled: OpenViewport) -> float2:
     """Close a viewport, and return its offset within the content as it is now."""
     content = pop_box(gui).used
     viewport = gui.now.viewports[scrolled.index]
@@ -72,7 +72,7 @@ def close_scroll(gui: Gui, scrolled: Scrolled) -> float2:
         offset.x = _bar(gui, mix(~viewport.id), track, False, offset.x, viewport.limit.x)
     gui.now.viewports[scrolled.index] = viewport
     measures = gui.now.notes.find(viewport.id).first
-    gui.now.notes.keep(Note(viewport.id, measures, float4(scrolled.offset, offset)))
+    gui.now.notes.keep(WidgetState(viewport.id, measures, float4(scrolled.offset, offset)))
     gui.viewport = viewport.parent
     gui.clip = scrolled.outer_clip
     return offset
@@ -84,7 +84,7 @@ def _limited(offset: float2, limit: float2) -> float2:
 
 def _bar(gui: Gui, identity: int, track: Rect, upright: bool, offset: float, limit: float) -> float:
     """Show a scroll bar, and return the offset that dragging it gives."""
-    control = interact(gui, identity, Role.HANDLE, track)
+    control = interact(gui, identity, HitRole.HANDLE, track)
     span = track.height if upright else track.width
     length = within(span * span / (span + limit), min(SHORTEST_THUMB, span / 2), span)
     pointer = control.position.y - track.y if upright else control.position.x - track.x

@@ -5,7 +5,7 @@ from tidemill.engine.core.primitives.numbers import double
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.control import GUIControl, interact, strokes_for
 from tidemill.engine.gui.base.focus import step_of
-from tidemill.engine.gui.base.gui_state import Gui, Role, Spot
+from tidemill.engine.gui.base.gui_state import Gui, HitRegion, HitRole
 from tidemill.engine.gui.base.metrics import across, in_cells
 from tidemill.engine.gui.base.paint import body, layer, show_focus, width_of, write, write_within
 from tidemill.engine.gui.base.theme import within
@@ -49,7 +49,7 @@ def _slide(
     readout = across(within(area.width - SHORTEST_RAIL, 0, READOUT))
     rail = Rect(area.x, area.y, area.width - readout, area.height)
     identity = gui.identify(site)
-    control = interact(gui, identity, Role.SLIDER, rail)
+    control = interact(gui, identity, HitRole.SLIDER, rail)
     _navigate_by_row(gui)
 
     span = high - low
@@ -90,7 +90,7 @@ def _draw_readout(gui: Gui, area: Rect, value: double, whole: bool, ink: Color) 
 def _navigate_by_row(gui: Gui) -> None:
     """Let the arrows aim at the slider with its label, which lines up with other widgets."""
     spots = gui.now.spots
-    spot: Spot = spots[len(spots) - 1]
+    spot: HitRegion = spots[len(spots) - 1]
     spot.rect = spots[len(spots) - 2].rect
     spots[len(spots) - 1] = spot
 

@@ -11,7 +11,7 @@ from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.draw.list.surface import report
 from tidemill.engine.gui.base.control import GUIControl, interact, responds, strokes_for
 from tidemill.engine.gui.base.focus import ACTIVATE, CANCEL, ENTER, SOUTH, step_of
-from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, Role, inset, intersection, shifted
+from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRole, inset, intersection, shifted
 from tidemill.engine.gui.base.line_editor import MOST_BYTES, Editor
 from tidemill.engine.gui.base.metrics import across, in_cells
 from tidemill.engine.gui.base.paint import (
@@ -32,7 +32,7 @@ TEXT_INSET = 6.0
 
 @struct
 @dataclass
-class Entry:
+class TextBoxResult:
     """What a frame did to a box."""
 
     text: str
@@ -41,15 +41,15 @@ class Entry:
     steps: int  # Presses of right, less those of left, on a number that is not being edited.
 
 
-def enter(gui: Gui, identity: int, role: Role, rect: Rect, text: str) -> Entry:
+def enter(gui: Gui, identity: int, role: HitRole, rect: Rect, text: str) -> TextBoxResult:
     """Show a box that holds `text`. Text is taken at each edit, and a number when editing ends."""
     if utf8_size(text) > MOST_BYTES:
         report(11, "a text field was given over 255 bytes, and an edit will keep only that many")
     control = interact(gui, identity, role, rect)
     hub().requests.shows_field = True
-    entry = Entry(text, False, False, 0)
+    entry = TextBoxResult(text, False, False, 0)
     at = gui.editor_of(identity)
-    if at != NOWHERE and role == Role.TEXT and gui.editors[at].text() != text:
+    if at != NOWHERE and role == HitRole.TEXT and gui.editors[at].text() != text:
         _follow_variable(gui.editors[at], text)
     at = _point(gui, identity, role, rect, text, control, at)
 
@@ -60,7 +60,7 @@ def enter(gui: Gui, identity: int, role: Role, rect: Rect, text: str) -> Entry:
             if stroke.control != TEXT and not ACTIVATE.has(stroke.control):
                 continue
             at = _start(gui, identity, role, text)
-        elif ENTER.has(stroke.control) or (stroke.control == SOUTH and role == Role.NUMBER):
+        elif ENTER.has(stroke.control) or (stroke.control == SOUTH and role == HitRole.NUMBER):
             entry.entered = True
         cancelled = cancelled or CANCEL.has(stroke.control)
         gui.editors[at].take(stroke)
@@ -69,7 +69,7 @@ def enter(gui: Gui, identity: int, role: Role, rect: Rect, text: str) -> Entry:
         editor = gui.editors[at]
         editor.called = True
         ending = cancelled or entry.entered or gui.focus.id != identity
-        entry.taken = editor.edited and (role == Role.TEXT or (ending and not cancelled))
+        entry.taken = editor.edited and (role == HitRole.TEXT or (ending and not cancelled))
         if entry.taken:
             entry.text = editor.text()
             editor.edited = False
@@ -90,22 +90,22 @@ def _follow_variable(editor: Editor, text: str) -> None:
     editor.line.anchor = max(anchor + grown, 0)
 
 
-def _start(gui: Gui, identity: int, role: Role, text: str) -> int:
+def _start(gui: Gui, identity: int, role: HitRole, text: str) -> int:
     at = max(gui.editor_of(0), 0)
     gui.editors[at].start(identity, text)
-    if role == Role.NUMBER:
+    if role == HitRole.NUMBER:
         gui.editors[at].select_all()
     return at
 
 
 def _point(
-    gui: Gui, identity: int, role: Role, rect: Rect, text: str, control: GUIControl, at: int
+    gui: Gui, identity: int, role: HitRole, rect: Rect, text: str, control: GUIControl, at: int
 ) -> int:
     """Start editing on a press, and move the caret with the pointer. Return the editor."""
     if control.down:
         gui.focus.id = identity
         gui.focus.seen = True
-        gui.pointer.selecting = at != NOWHERE or role == Role.TEXT
+        gui.pointer.selecting = at != NOWHERE or role == HitRole.TEXT
         extending = at != NOWHERE and bool(hub().hardware.held & SHIFTS)
         at = _start(gui, identity, role, text) if at == NOWHERE else at
     elif control.pressed and at != NOWHERE:

@@ -1,4 +1,4 @@
-"""A client's connection: saying hello, receiving worlds, and finding the server's heir."""
+"""A client's connection: saying hello, receiving worlds, and finding the server's successor."""
 
 from typing import Literal
 
@@ -11,15 +11,15 @@ from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, copy_b
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client.playback import Playback
 from tidemill.engine.net.client.timeline import Timeline
-from tidemill.engine.net.common.connection import STAMP, Line, take_text
+from tidemill.engine.net.common.connection import STAMP, Connection, take_text
 from tidemill.engine.net.common.enums import DisconnectReason
 from tidemill.engine.net.common.protocol import (
     CONSTANT_DIGEST_SIZE,
     COOKIE_SIZE,
     FRAME,
-    HEIR_TIMEOUT,
     LARGEST_DATAGRAM,
     LARGEST_WORLD,
+    SUCCESSOR_TIMEOUT,
     TIMEOUT,
     VERSION,
     Message,
@@ -54,7 +54,7 @@ LEAVE_COPIES = 3
 @native
 class Client:
     setup: Setup
-    line: Line
+    line: Connection
     playback: Playback
     cookie: Fixed[uint8, Literal[16]]
     hello_time: int
@@ -62,14 +62,14 @@ class Client:
     sent_commands: int  # The sequence number of the next to go into the stream.
     repairing: bool
     faults: int
-    heir: int  # While the match migrates: the player being tried. Otherwise -1.
+    successor: int  # While the match migrates: the player being tried. Otherwise -1.
 
     is_over: bool
     reason: DisconnectReason
     message: Buffer[uint8]
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.playback, self.heir = setup, Playback(setup), -1
+        self.setup, self.playback, self.successor = setup, Playback(setup), -1
 
     def call(self, peer: int) -> None:
         """Start saying hello, to a new peer or to one that has forgotten this machine."""
@@ -106,7 +106,9 @@ class Client:
 
     def advance(self) -> None:
         """Follow what has arrived, run the ticks that are due, and answer."""
-        if self.line.is_silent(self.setup.office, TIMEOUT if self.heir < 0 else HEIR_TIMEOUT):
+        if self.line.is_silent(
+            self.setup.office, TIMEOUT if self.successor < 0 else SUCCESSOR_TIMEOUT
+        ):
             self.end(DisconnectReason.TIMED_OUT, "the server does not answer")
         if self.is_over:
             return
@@ -167,7 +169,7 @@ class Client:
         runner().match = world  # So that collections see its local fields.
         playback.timeline = Timeline(self.setup, player, world, roster)
         playback.reached = greatest(playback.reached if self.in_step else 0, world.tick)
-        playback.bad_tick, self.repairing, self.faults, self.heir = 0, False, 0, -1
+        playback.bad_tick, self.repairing, self.faults, self.successor = 0, False, 0, -1
         self.sent_commands = self.sent_commands if self.in_step else sequence
         self.in_step = True
 
@@ -221,16 +223,16 @@ class Client:
             self.setup.office.begin(Packet.LEAVE, self.line.attempt)
             self.setup.office.send(self.line.peer)
 
-    def next_heir(self) -> int:
+    def next_successor(self) -> int:
         """Return the next player who might take over from a server that has gone, or -1."""
         timeline = self.playback.timeline
         is_lost = self.reason in (DisconnectReason.TIMED_OUT, DisconnectReason.SERVER_LEFT)
-        if timeline is None or not self.setup.migrates or not (is_lost or self.heir >= 0):
+        if timeline is None or not self.setup.migrates or not (is_lost or self.successor >= 0):
             return -1
         if self.reason == DisconnectReason.ENDED or timeline.roster.host < 0:
             return -1
         self.playback.pace.is_set = False
-        for player in range(self.heir + 1, len(timeline.roster.places)):
+        for player in range(self.successor + 1, len(timeline.roster.places)):
             place = timeline.roster.places[player]
             if place.present and player != timeline.roster.host and len(place.contact) > 0:
                 return player

@@ -20,7 +20,7 @@ def read_clock() -> int:
 
 
 @record
-class Pace:
+class ClockSync:
     """Keeps inputs arriving about a frame before the server needs them."""
 
     is_set: bool
@@ -53,7 +53,7 @@ class Pace:
 
 
 @record
-class Delay:
+class InputDelay:
     """How many ticks the match runs behind the inputs, so that rollbacks stay affordable."""
 
     ticks: int

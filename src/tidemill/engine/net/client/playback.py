@@ -4,7 +4,7 @@ from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import native
 from tidemill.engine.core.primitives.raw import Bytes, free
 from tidemill.engine.frame.clock import MOST_OWED, SECOND, seconds
-from tidemill.engine.net.client.clock_sync import Delay, Pace, read_clock
+from tidemill.engine.net.client.clock_sync import ClockSync, InputDelay, read_clock
 from tidemill.engine.net.client.timeline import Timeline
 from tidemill.engine.net.common.connection import LATEST_STAMP, STAMP
 from tidemill.engine.net.common.input_deltas import InputRing
@@ -14,7 +14,7 @@ from tidemill.engine.net.common.streams import Receiver
 from tidemill.engine.serialisation.wire import Output, Reader, malformed, put_number
 from tidemill.engine.world.schedule.input_layout import LARGEST_INPUT, check_input
 from tidemill.engine.world.schedule.player_inputs import sample_input
-from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.turn import Turn
 
@@ -28,11 +28,11 @@ class Playback:
 
     setup: Setup
     timeline: Timeline | None
-    pace: Pace
-    delay: Delay
+    pace: ClockSync
+    delay: InputDelay
     inputs: InputRing
     sampled: int  # Ticks before this have had their chance of an input.
-    orders: Orders  # The runner's.
+    orders: CommandQueue  # The runner's.
     turn: Turn  # The next confirmed one.
     server_tick: int
     server_hashes: Hashes
@@ -106,8 +106,8 @@ class Playback:
     def _run(self, timeline: Timeline, stream: Receiver, confirmed: int, goal: int) -> None:
         body = Reader(Bytes(), 0)
         while (kind := stream.peek(stream.position, LARGEST_WORLD, body)) > Message.WORLD:
-            if kind == Message.HEIRS:
-                timeline.roster.take_heirs(body)
+            if kind == Message.SUCCESSORS:
+                timeline.roster.take_successors(body)
             elif kind != Message.TURN:
                 malformed("the server sent a client's message")
             elif timeline.verified < confirmed:

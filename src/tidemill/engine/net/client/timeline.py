@@ -27,7 +27,7 @@ from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.restoring import rewind
 from tidemill.engine.world.state.snapshots import Snapshot, free_snapshot
 from tidemill.engine.world.state.world_hash import hash_world
-from tidemill.engine.world.storage.command_queue import COMMANDS_PER_TICK, Orders
+from tidemill.engine.world.storage.command_queue import COMMANDS_PER_TICK, CommandQueue
 from tidemill.engine.world.storage.local_fields import keep_local_fields, return_local_fields
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.turn import Turn
@@ -69,9 +69,9 @@ class Timeline:
         self.corrections = Corrections(setup.game)
         rewind_heard(world.tick)
         confirm_heard(world.tick)
-        for witness in runner().witnesses:
-            if witness.on_world:
-                witness.on_world(witness.state, world)
+        for observer in runner().observers:
+            if observer.on_world:
+                observer.on_world(observer.state, world)
         if setup.game.reads_verified:
             shadow = self.shadow = new_match(world.seed)
             shadow.heard, shadow.watched = False, True
@@ -97,13 +97,13 @@ class Timeline:
         predicted = self.turns[self.verified % len(self.turns)]
         return self.verified < self.world.tick and same_turn(self.setup.form, predicted, turn)
 
-    def confirm(self, turn: Turn, orders: Orders, watched: bool) -> None:
+    def confirm(self, turn: Turn, orders: CommandQueue, watched: bool) -> None:
         """Move the verified tick past a turn, running it unless it `was_predicted`."""
         world, setup = self.world, self.setup
         known = setup.hashes.at(self.verified) if setup.hashes.has(self.verified) else uint64(0)
-        for witness in runner().witnesses:
-            if witness.on_confirmed:
-                witness.on_confirmed(witness.state, turn, known)
+        for observer in runner().observers:
+            if observer.on_confirmed:
+                observer.on_confirmed(observer.state, turn, known)
         if self.verified == world.tick:
             self._run(turn, watched)
             if not self.is_sparse or world.tick % SPARSE_STRIDE == 0:
@@ -141,7 +141,7 @@ class Timeline:
         finally:
             world.heard = True
 
-    def predict(self, own: InputRing, orders: Orders, watched: bool) -> bool:
+    def predict(self, own: InputRing, orders: CommandQueue, watched: bool) -> bool:
         """Run a tick on guesses. If the game fails, they may be to blame: undo it and say so."""
         world, tick = self.world, self.world.tick
         if tick == self.verified:

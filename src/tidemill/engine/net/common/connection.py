@@ -27,7 +27,7 @@ LONGEST_QUIET = SECOND // 45  # Between datagrams, while no tick gives a reason 
 
 
 @native
-class Office:
+class NetContext:
     """What every part of one machine's session shares: the time, and the mail going out."""
 
     now: int
@@ -64,7 +64,7 @@ class Office:
 
 
 @record
-class Line:
+class Connection:
     peer: int
     attempt: int
     epoch: int
@@ -77,7 +77,7 @@ class Line:
     round_trip: int  # With the time that datagrams wait for a frame.
     ping: int  # Without.
 
-    def is_silent(self, office: Office, patience: int = TIMEOUT) -> bool:
+    def is_silent(self, office: NetContext, patience: int = TIMEOUT) -> bool:
         """Count an update, and say whether the peer has timed out. A stall here is not theirs."""
         self.silence += least(office.step, MOST_OWED)
         return self.silence > patience
@@ -88,7 +88,7 @@ class Line:
         self.sender.reset()
         self.receiver.reset()
 
-    def take(self, office: Office, source: Reader, waited: int, most_held: int) -> bool:
+    def take(self, office: NetContext, source: Reader, waited: int, most_held: int) -> bool:
         """Read a PLAY after its epoch, and say whether the newest unreliable part follows."""
         self.silence = 0
         self.receiver.take_piece(source, most_held)
@@ -106,12 +106,12 @@ class Line:
             self.round_trip = least(office.now - echo + 1, SECOND)
         return True
 
-    def is_due(self, office: Office) -> bool:
+    def is_due(self, office: NetContext) -> bool:
         """Say whether to flush in an update with no new tick. Fast displays must not send more."""
         backlog = self.sender.end() - self.sender.acknowledged
         return office.now - self.sent >= LONGEST_QUIET or backlog > BLOCK or office.step == 0
 
-    def flush(self, office: Office) -> None:
+    def flush(self, office: NetContext) -> None:
         """Send this update's datagram with `office.extra`, and any blocks that are due."""
         tail, self.sent = office.body, office.now
         tail.clear()
@@ -134,7 +134,7 @@ class Line:
             office.send(self.peer)
             sent = (block + 1) * BLOCK
 
-    def _begin(self, office: Office) -> Output:
+    def _begin(self, office: NetContext) -> Output:
         out = office.begin(Packet.PLAY, self.attempt)
         put_number(out, self.epoch)
         return out

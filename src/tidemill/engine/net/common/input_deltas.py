@@ -4,18 +4,18 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import record
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes
-from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.schedule.input_layout import InputLayout
 
 
 @record
 class InputRing:
     """One player's inputs for the ticks around now."""
 
-    form: InputForm
+    form: InputLayout
     ticks: Buffer[int]  # Each one more than the tick that its slot holds.
     data: Buffer[uint8]
 
-    def open(self, form: InputForm, length: int) -> None:
+    def open(self, form: InputLayout, length: int) -> None:
         self.form = form
         self.ticks.resize(length)
         self.data.resize(length * form.stride)

@@ -28,7 +28,7 @@ class Packet(IntEnum):
 class Message(IntEnum):
     WORLD = 0  # The client's player and cookie, the room, the roster, a hash and a saved world.
     TURN = 1
-    HEIRS = 2  # What a player needs to take over from the server.
+    SUCCESSORS = 2  # What a player needs to take over from the server.
     COMMAND = 3  # From the client.
     REPAIR = 4  # From the client, which wants a WORLD.
 
@@ -49,6 +49,6 @@ GUESS_LIFE = SECOND * 15 // 100
 KEPT_TICKS = 4 * SECOND  # A client further behind is sent the world.
 KEPT_TICKS_WITH_WORLD = 32 * SECOND
 WORLD_INTERVAL = SECOND // 2  # The least between two worlds for one client.
-HEIR_TIMEOUT = 3 * SECOND  # For each player who might have taken over.
+SUCCESSOR_TIMEOUT = 3 * SECOND  # For each player who might have taken over.
 MIGRATION_WAIT = 20 * SECOND
 RELOAD_WAIT = MIGRATION_WAIT - SECOND  # A reloaded server keeps places as a migrated one does.

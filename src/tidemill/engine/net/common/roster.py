@@ -21,7 +21,7 @@ from tidemill.engine.serialisation.wire import (
     put_number,
     put_run,
 )
-from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.schedule.input_layout import InputLayout
 from tidemill.engine.world.storage.command_queue import COMMANDS_PER_TICK, LARGEST_COMMAND
 from tidemill.engine.world.storage.commands import Command, Commands
 from tidemill.engine.world.storage.game_info import GameInfo
@@ -31,14 +31,14 @@ HAS_PRESENCE, HAS_COMMANDS, CHANGE_UNIT = 1, 2, 4
 
 
 @record
-class Place:
+class PlayerSlot:
     """What is known of a `PlayerID`."""
 
     present: bool
     sequence: int  # How many of its commands have entered a tick.
     left_tick: int
 
-    # Shared in HEIRS, and only when the match migrates.
+    # Shared in SUCCESSORS, and only when the match migrates.
     cookie_digest: Fixed[uint8, Literal[32]]
     contact: Buffer[uint8]  # The address at which it would take over.
 
@@ -51,20 +51,20 @@ class Place:
 @native
 class Roster:
     game: GameInfo
-    form: InputForm
+    form: InputLayout
     host: int  # The player at the server, or -1.
     open: bool
-    places: Buffer[Place]
+    places: Buffer[PlayerSlot]
     inputs: Buffer[uint8]
 
-    def __init__(self, game: GameInfo, form: InputForm) -> None:
+    def __init__(self, game: GameInfo, form: InputLayout) -> None:
         self.game, self.form, self.host = game, form, -1
 
     @inline
     def input_of(self, player: int) -> Bytes:
         return self.inputs.items + player * self.form.stride
 
-    def reach(self, player: int) -> Place:
+    def reach(self, player: int) -> PlayerSlot:
         """Return a place, adding any that are missing up to it."""
         while len(self.places) <= player:
             self.places.resize(len(self.places) + 1)
@@ -136,7 +136,7 @@ class Roster:
             place.sequence, place.present = state >> 1, state & 1 != 0
             self.form.take_change(source, self.input_of(player))
 
-    def put_heirs(self, out: Output) -> None:
+    def put_successors(self, out: Output) -> None:
         """Write what a player needs to take over. It shows nobody a cookie."""
         put_number(out, len(self.places) << 1 | int(self.open))
         for place in self.places:
@@ -144,7 +144,7 @@ class Roster:
             out.append(int(place.excluded))
             put_text(out, place.contact)
 
-    def take_heirs(self, source: Reader) -> None:
+    def take_successors(self, source: Reader) -> None:
         head = source.below(2 * self.game.max_players + 2)
         self.open = head & 1 != 0
         for player in range(head >> 1):
@@ -176,7 +176,7 @@ def take_command(source: Reader, game: GameInfo, commands: Commands, sender: int
     commands.add(event, sender, target, source.take(size), size)
 
 
-def same_turn(form: InputForm, first: Turn, second: Turn) -> bool:
+def same_turn(form: InputLayout, first: Turn, second: Turn) -> bool:
     """Say whether two turns would take one world to the same next one."""
     ours, theirs = first.commands, second.commands
     if len(first.presence) > 0 or len(second.presence) > 0 or first.host != second.host:

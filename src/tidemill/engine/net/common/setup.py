@@ -7,9 +7,9 @@ from tidemill.engine.core.primitives.marks import native, record
 from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, copy_bytes, free
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net.common.connection import Office
+from tidemill.engine.net.common.connection import NetContext
 from tidemill.engine.net.common.sha256 import sha256
-from tidemill.engine.world.schedule.input_layout import InputForm
+from tidemill.engine.world.schedule.input_layout import InputLayout
 from tidemill.engine.world.storage.game_info import GameInfo
 
 KEPT_HASHES = 2048
@@ -61,8 +61,8 @@ class Setup:
     hashes: Hashes
 
     game: GameInfo
-    form: InputForm
-    office: Office
+    form: InputLayout
+    office: NetContext
     room: Buffer[uint8]
     drawn: int
 

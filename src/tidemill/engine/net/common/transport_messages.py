@@ -28,7 +28,7 @@ class Topic(IntEnum):
 
 
 @record
-class Notice:
+class TransportMessage:
     """Its bytes follow, padded to a multiple of 4."""
 
     topic: int32
@@ -39,20 +39,20 @@ class Notice:
 
 def post(box: Output, topic: Topic, peer: int, number: int, text: Output) -> None:
     """Add a notice."""
-    notice = box.extend(size_of(Notice)).cast(Notice)[0]
+    notice = box.extend(size_of(TransportMessage)).cast(TransportMessage)[0]
     notice.topic, notice.peer, notice.number, notice.size = int(topic), peer, number, len(text)
     put_bytes(box, text.items, len(text))
     box.resize(len(box) + 3 & -4)
 
 
 @inline
-def body_of(notice: Notice) -> Bytes:
+def body_of(notice: TransportMessage) -> Bytes:
     return address_of(notice.size).cast(uint8) + size_of(int32)
 
 
-def notices_in(box: Output) -> Iterator[Notice]:
+def notices_in(box: Output) -> Iterator[TransportMessage]:
     at = 0
     while at < len(box):
-        notice = (box.items + at).cast(Notice)[0]
-        at += size_of(Notice) + (notice.size + 3 & -4)
+        notice = (box.items + at).cast(TransportMessage)[0]
+        at += size_of(TransportMessage) + (notice.size + 3 & -4)
         yield notice

@@ -23,7 +23,7 @@ from tidemill.engine.net.common.protocol import (
 )
 from tidemill.engine.net.common.setup import Block, Setup
 from tidemill.engine.net.common.sha256 import DIGEST_SIZE, sha256
-from tidemill.engine.net.server.remote_player import Guest
+from tidemill.engine.net.server.remote_player import RemotePlayer
 from tidemill.engine.net.server.server import Server
 from tidemill.engine.serialisation.type_queries import name_size
 from tidemill.engine.serialisation.wire import Malformed, Reader, put_bytes, put_number
@@ -34,7 +34,7 @@ FAREWELL_COPIES = 3
 
 
 @record
-class Caller:
+class IncomingPeer:
     """A peer that the transport has announced."""
 
     peer: int
@@ -48,10 +48,10 @@ class Caller:
 
 
 @native
-class Door:
+class Admission:
     setup: Setup
     server: Server | None
-    callers: Buffer[Caller]
+    callers: Buffer[IncomingPeer]
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -102,7 +102,7 @@ class Door:
         else:
             guest.line.silence = 0
 
-    def _take_hello(self, caller: Caller, attempt: int, source: Reader) -> None:
+    def _take_hello(self, caller: IncomingPeer, attempt: int, source: Reader) -> None:
         server, setup = self.server, self.setup
         if source.number() != VERSION:
             caller.attempt = attempt
@@ -134,9 +134,9 @@ class Door:
         if size > 0 and len(contact) > 0:
             contact.append(ord("#"))
             put_bytes(contact, identity, size)
-        server.heirs_changed()
+        server.successors_changed()
 
-    def _keep_waiting(self, server: Server, caller: Caller, attempt: int) -> None:
+    def _keep_waiting(self, server: Server, caller: IncomingPeer, attempt: int) -> None:
         """Keep both sides from taking the other for gone."""
         if (seated := server.guest_of(caller.player)) is not None:
             seated.line.silence = 0
@@ -156,7 +156,7 @@ class Door:
         detail = f", with another {names}" if names else ""
         return f"the host has another build of the game{detail}; update so that both are the same"
 
-    def _admit(self, server: Server, caller: Caller, cookie: Bytes) -> Guest | None:
+    def _admit(self, server: Server, caller: IncomingPeer, cookie: Bytes) -> RemotePlayer | None:
         if (seated := server.guest_of(caller.player)) is not None:
             return seated
         roster, block = server.roster, Block()
@@ -175,7 +175,7 @@ class Door:
             self._refuse(caller, "the match is full")
             return None
         self.dismiss(player, DisconnectReason.KICKED, "this player has joined from elsewhere")
-        guest = Guest(self.setup, player)
+        guest = RemotePlayer(self.setup, player)
         server.seat(guest)
         caller.player, kept = player, address_of(guest.cookie[0])
         copy_bytes(kept, cookie, COOKIE_SIZE)
@@ -205,10 +205,10 @@ class Door:
             if caller.player >= 0 and (player < 0 or caller.player == player):
                 self._send_away(caller, reason, message)
 
-    def _refuse(self, caller: Caller, message: str) -> None:
+    def _refuse(self, caller: IncomingPeer, message: str) -> None:
         self._send_away(caller, DisconnectReason.REFUSED, message)
 
-    def _send_away(self, caller: Caller, reason: DisconnectReason, message: str) -> None:
+    def _send_away(self, caller: IncomingPeer, reason: DisconnectReason, message: str) -> None:
         copies = FAREWELL_COPIES if caller.player >= 0 else 1
         self._unseat(caller, True)
         caller.dismissed, caller.reason = True, reason
@@ -217,13 +217,13 @@ class Door:
         for _ in range(copies):
             self._say_farewell(caller)
 
-    def _say_farewell(self, caller: Caller) -> None:
+    def _say_farewell(self, caller: IncomingPeer) -> None:
         out = self.setup.office.begin(Packet.FAREWELL, caller.attempt)
         put_number(out, caller.reason.value)
         put_text(out, caller.message)
         self.setup.office.send(caller.peer)
 
-    def _unseat(self, caller: Caller, excluded: bool) -> None:
+    def _unseat(self, caller: IncomingPeer, excluded: bool) -> None:
         server = self.server
         if server is not None and (guest := server.guest_of(caller.player)) is not None:
             server.unseat(guest, excluded)

@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.marks import native
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, free
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net.common.connection import STAMP, Line, put_text
+from tidemill.engine.net.common.connection import STAMP, Connection, put_text
 from tidemill.engine.net.common.input_deltas import InputRing
 from tidemill.engine.net.common.protocol import (
     COOKIE_SIZE,
@@ -30,7 +30,7 @@ from tidemill.engine.serialisation.wire import (
     put_signed,
     put_word,
 )
-from tidemill.engine.world.storage.command_queue import LARGEST_COMMAND, Orders
+from tidemill.engine.world.storage.command_queue import LARGEST_COMMAND, CommandQueue
 
 LONGEST_GAP = 6 * FRAME  # Of a client's datagrams that its lead is asked to cover.
 NEWEST_HASHES = 8
@@ -38,34 +38,34 @@ LARGEST_MESSAGE = LARGEST_COMMAND + 64
 
 
 @native
-class Guest:
+class RemotePlayer:
     setup: Setup
     player: int
     cookie: Fixed[uint8, Literal[16]]
-    line: Line
+    line: Connection
     inputs: InputRing
-    orders: Orders
+    orders: CommandQueue
     lag: int  # The server's clock less the client's, for an input that took as long as any.
 
     has_world: bool  # Its stream has had one, so turns follow.
     wants_world: bool
     world_time: int  # When it was last sent one.
     world_end: int  # Where that ends in the stream.
-    knows_heirs: bool
+    knows_successors: bool
     oldest_end: int  # A place in the stream, and when it was written.
     oldest_time: int
 
     def __init__(self, setup: Setup, player: int) -> None:
         self.setup, self.player = setup, player
         self.inputs.open(setup.form, 2 * setup.ticks_in(FURTHEST_PREDICTION) + 8)
-        self.orders = Orders()
+        self.orders = CommandQueue()
         self.world_time = setup.office.now - SECOND
 
     def restart(self) -> None:
         """Begin new streams. The client sends its pending commands again."""
         self.line.restart(self.line.epoch + 1)
         self.orders.clear()
-        self.has_world = self.knows_heirs = False
+        self.has_world = self.knows_successors = False
         self.wants_world = True
         self.oldest_end = self.world_end = 0
 
@@ -127,7 +127,7 @@ class Guest:
         put_bytes(body, shared.items, len(shared))
         self.line.sender.add(Message.WORLD, body)
         body.release()
-        self.has_world, self.wants_world, self.knows_heirs = True, False, False
+        self.has_world, self.wants_world, self.knows_successors = True, False, False
         self.world_time, self.world_end = self.setup.office.now, self.line.sender.end()
 
     def flush(self, tick: int, new_ticks: int) -> None:

@@ -8,7 +8,7 @@ from tidemill.engine.frame.clock import SECOND, TickClock
 from tidemill.engine.net.common.protocol import MIGRATION_WAIT, WORLD_INTERVAL, Message
 from tidemill.engine.net.common.roster import Roster
 from tidemill.engine.net.common.setup import Setup
-from tidemill.engine.net.server.remote_player import Guest
+from tidemill.engine.net.server.remote_player import RemotePlayer
 from tidemill.engine.serialisation.wire import put_word
 from tidemill.engine.world.host.lifecycle import free_world
 from tidemill.engine.world.host.turn_taking import Attendance, play_turn
@@ -16,7 +16,7 @@ from tidemill.engine.world.saves.saving import save_world
 from tidemill.engine.world.schedule.input_layout import check_input
 from tidemill.engine.world.schedule.player_inputs import sample_input
 from tidemill.engine.world.state.world_hash import hash_world
-from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
@@ -30,7 +30,7 @@ class Server:
     world: WorldState
     roster: Roster
     clock: TickClock
-    guests: Buffer[Guest | None]  # By player.
+    guests: Buffer[RemotePlayer | None]  # By player.
     guest_count: int
     turn: Turn
     sample: Buffer[uint8]
@@ -54,19 +54,19 @@ class Server:
         """Return how much of the match has passed."""
         return (self.world.tick * SECOND + self.clock.phase) // self.setup.game.tick_rate
 
-    def guest_of(self, player: int) -> Guest | None:
+    def guest_of(self, player: int) -> RemotePlayer | None:
         return self.guests[player] if 0 <= player < len(self.guests) else None
 
-    def seat(self, guest: Guest) -> None:
+    def seat(self, guest: RemotePlayer) -> None:
         if len(self.guests) <= guest.player:
             self.guests.resize(guest.player + 1)
         self.guests[guest.player] = guest
         self.guest_count += 1
         place = self.roster.reach(guest.player)
         place.wanted, place.excluded, place.expected = True, False, 0
-        self.heirs_changed()
+        self.successors_changed()
 
-    def unseat(self, guest: Guest, excluded: bool) -> None:
+    def unseat(self, guest: RemotePlayer, excluded: bool) -> None:
         """Free a guest, whose player leaves in the next tick."""
         place = self.roster.places[guest.player]
         place.wanted, place.excluded = False, excluded
@@ -74,12 +74,12 @@ class Server:
         self.guests[guest.player] = None
         self.guest_count -= 1
         guest.release()
-        self.heirs_changed()
+        self.successors_changed()
 
-    def heirs_changed(self) -> None:
+    def successors_changed(self) -> None:
         for guest in self.guests:
             if guest is not None:
-                guest.knows_heirs = False
+                guest.knows_successors = False
 
     def advance(self, flicks: int) -> None:
         """Run the ticks that are due, and send what they gave."""
@@ -112,11 +112,11 @@ class Server:
                     put_word(shared, hash_world(self.world))
                     save_world(shared, self.world)
                 guest.send_world(shared)
-            if setup.migrates and guest.has_world and not guest.knows_heirs:
+            if setup.migrates and guest.has_world and not guest.knows_successors:
                 setup.office.body.clear()
-                self.roster.put_heirs(setup.office.body)
-                guest.line.sender.add(Message.HEIRS, setup.office.body)
-                guest.knows_heirs = True
+                self.roster.put_successors(setup.office.body)
+                guest.line.sender.add(Message.SUCCESSORS, setup.office.body)
+                guest.knows_successors = True
         shared.release()
 
     def _tick(self, watched: bool) -> None:
@@ -160,7 +160,7 @@ class Server:
         is_new = bool(value) and not self.setup.form.same(value, roster.input_of(player))
         return value if is_new else Bytes()
 
-    def orders_of(self, player: int) -> Orders | None:
+    def orders_of(self, player: int) -> CommandQueue | None:
         if (guest := self.guest_of(player)) is not None:
             return guest.orders
         return runner().orders if player == self.roster.host else None

@@ -11,7 +11,7 @@ from tidemill.engine.world.schedule.player_inputs import open_seats
 from tidemill.engine.world.schedule.tick import time_of
 from tidemill.engine.world.state.collector import collect, release_heap
 from tidemill.engine.world.storage.allocation import add_table, drop_tables
-from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, GameInfo
 from tidemill.engine.world.storage.queue import Queue
 from tidemill.engine.world.storage.runner import Runner, free_runner, new_runner, runner
@@ -25,7 +25,7 @@ def open_game(game: GameInfo) -> Runner:
     """Give this thread's context a runner and a local world."""
     me = new_runner(game)
     install(Slot.WORLD, me)
-    me.orders, me.announced, me.local_fields = Orders(), Queue(), Queue()
+    me.orders, me.announced, me.local_fields = CommandQueue(), Queue(), Queue()
     me.local = _new_world(game, True, 0)
     open_listening(me)
     collect(me.local)
@@ -91,9 +91,9 @@ def _new_world(game: GameInfo, local: bool, seed: int) -> WorldState:
 @export
 def free_world(world: WorldState) -> None:
     me = runner()
-    for witness in me.witnesses:
-        if witness.before_free:
-            witness.before_free(witness.state, world)
+    for observer in me.observers:
+        if observer.before_free:
+            observer.before_free(observer.state, world)
     if me.match is world:
         me.match = None
     if me.verified is world:

@@ -19,7 +19,7 @@ from tidemill.engine.world.schedule.local_handlers import forget_heard, waiting_
 from tidemill.engine.world.schedule.tick import changing
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.storage.allocation import read_row, write_row
-from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.entity_slots import reserve_handle
 from tidemill.engine.world.storage.game_info import SPAWNED
 from tidemill.engine.world.storage.history import begin_history
@@ -60,7 +60,7 @@ def give_presence(turn: Turn, player: int, joined: bool) -> None:
 class Viewer:
     """The `Players` of a stepped match. The host gives the rest, so only views' commands remain."""
 
-    orders: Orders
+    orders: CommandQueue
 
     @inline
     def player_count(self) -> int:
@@ -75,7 +75,7 @@ class Viewer:
         return Bytes()
 
     @inline
-    def orders_of(self, player: int) -> Orders | None:
+    def orders_of(self, player: int) -> CommandQueue | None:
         return self.orders
 
 

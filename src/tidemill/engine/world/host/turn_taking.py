@@ -5,8 +5,8 @@ from typing import Protocol
 
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.world.schedule.tick import run_tick
-from tidemill.engine.world.storage.command_queue import Orders
-from tidemill.engine.world.storage.runner import witness_tick
+from tidemill.engine.world.storage.command_queue import CommandQueue
+from tidemill.engine.world.storage.runner import notify_observers
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -27,7 +27,7 @@ class Players(Protocol):
     def input_for(self, player: int, tick: int) -> Bytes:
         """Return a player's new input, or null to keep the last."""
 
-    def orders_of(self, player: int) -> Orders | None: ...
+    def orders_of(self, player: int) -> CommandQueue | None: ...
 
 
 def play_turn(world: WorldState, turn: Turn, players: Players) -> None:
@@ -48,7 +48,7 @@ def play_turn(world: WorldState, turn: Turn, players: Players) -> None:
         orders = players.orders_of(sender)
         if orders is not None and (len(orders) > 0 or orders.spent > 0):
             orders.offer(turn.commands, sender, tick, world.game.tick_rate)
-    witness_tick(world, turn)
+    notify_observers(world, turn)
     run_tick(world, turn)
     for call in turn.commands.calls:
         if (orders := players.orders_of(call.sender)) is not None:

@@ -10,7 +10,7 @@ from tidemill.engine.core.primitives.marks import export
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr
 from tidemill.engine.serialisation.encoding import Encoder
-from tidemill.engine.serialisation.schema import WORLD_MAGIC, Catalogue, put_name, seal
+from tidemill.engine.serialisation.schema import WORLD_MAGIC, TypeTable, put_name, seal
 from tidemill.engine.serialisation.wire import Output, put_bytes, put_number, put_signed, put_word
 from tidemill.engine.world.state.change_tracking import ledger_of
 from tidemill.engine.world.state.collector import collect
@@ -29,7 +29,7 @@ def save_world(out: Output, world: WorldState) -> None:
     """Append a match or a local world."""
     collect(world)
     start, plans = len(out), ledger_of(world).plans
-    catalogue, encoder, value = Catalogue(), Encoder(), Buffer[uint8]()
+    catalogue, encoder, value = TypeTable(), Encoder(), Buffer[uint8]()
     value.reserve(plans.largest)
     try:
         _put_components(encoder.out, world, plans, catalogue)
@@ -46,7 +46,7 @@ def save_world(out: Output, world: WorldState) -> None:
         value.release()
 
 
-def _put_components(out: Output, world: WorldState, plans: Plans, catalogue: Catalogue) -> None:
+def _put_components(out: Output, world: WorldState, plans: Plans, catalogue: TypeTable) -> None:
     put_number(out, len(world.game.components))
     for component in world.game.components:
         put_name(out, component.info[0].name)

@@ -28,7 +28,7 @@ class Scalar:
 
 
 @native
-class InputForm:
+class InputLayout:
     """How one game's input is laid out."""
 
     size: int
@@ -115,7 +115,7 @@ def check_input(value: Bytes) -> None:
 
 
 def _measure(value: Bytes) -> None:
-    form, packed = InputForm(runner().game), Output()
+    form, packed = InputLayout(runner().game), Output()
     form.put_change(packed, form.default.items, value)
     size = len(packed)
     packed.release()

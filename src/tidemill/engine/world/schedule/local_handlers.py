@@ -56,7 +56,7 @@ class Calls:
 
 
 @record
-class Memory:
+class HandledEvent:
     """An event that was heard from a tick that may be run again."""
 
     tick: int
@@ -75,12 +75,12 @@ class Watch:
 
 
 @native
-class Listening:
+class LocalHandlers:
     """One machine's waiting calls."""
 
     calls: Calls
     spare: Calls
-    memories: Buffer[Memory]
+    memories: Buffer[HandledEvent]
     confirmed: int  # Ticks before this one will not be run again.
     watches: Buffer[Watch]
     new_match: bool
@@ -88,12 +88,12 @@ class Listening:
 
 
 @inline
-def _listening(me: Runner) -> Listening:
-    return bit_cast(Listening, me.listening)
+def _listening(me: Runner) -> LocalHandlers:
+    return bit_cast(LocalHandlers, me.listening)
 
 
 def open_listening(me: Runner) -> None:
-    state = Listening()
+    state = LocalHandlers()
     me.listening = bit_cast(Bytes, state)
     state.calls, state.spare, state.confirmed = Calls(), Calls(), ALWAYS
     state.stand_in = Table()
@@ -180,7 +180,7 @@ def overhear(me: Runner, world: WorldState, event: EventInfo, target: int, value
             _empty_cells(event.leaves, copy)
 
 
-def _remember(state: Listening, tick: int, event: EventInfo, target: int, value: Bytes) -> bool:
+def _remember(state: LocalHandlers, tick: int, event: EventInfo, target: int, value: Bytes) -> bool:
     """Note an event, and say whether no earlier run of its tick had it."""
     digest = mix(mix(target) ^ event.number)
     for leaf in event.leaves:

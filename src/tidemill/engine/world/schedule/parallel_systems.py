@@ -31,7 +31,7 @@ PIECES_FOR_A_THREAD = 8
 
 
 @native
-class Piece:
+class RowShare:
     """A share of the selected rows, which are counted through the tables in order."""
 
     begin: int
@@ -42,13 +42,13 @@ class Piece:
 
 
 @native
-class Crew:
+class ParallelJob:
     """The system in hand, and its pieces."""
 
     world: WorldState
     routine: Routine
     tables: Buffer[Table]  # Borrowed from the world.
-    pieces: Buffer[Piece]
+    pieces: Buffer[RowShare]
 
 
 def run_system(me: Runner, world: WorldState, routine: Routine) -> None:
@@ -71,8 +71,8 @@ def _run_split(
     me: Runner, world: WorldState, routine: Routine, tables: Buffer[Table], rows: int, count: int
 ) -> None:
     if not me.crew:
-        me.crew = bit_cast(Bytes, Crew())
-    crew = bit_cast(Crew, me.crew)
+        me.crew = bit_cast(Bytes, ParallelJob())
+    crew = bit_cast(ParallelJob, me.crew)
     crew.world, crew.routine, crew.tables = world, routine, tables
     begin_routine(me, world, routine)
     for table in tables:
@@ -93,8 +93,8 @@ def _run_split(
         _merge(me, crew, count)
 
 
-def _new_piece(me: Runner) -> Piece:
-    piece = Piece()
+def _new_piece(me: Runner) -> RowShare:
+    piece = RowShare()
     piece.log = Log()
     piece.runner = new_runner(me.game)
     piece.runner.queue = Queue()
@@ -102,7 +102,7 @@ def _new_piece(me: Runner) -> Piece:
     return piece
 
 
-def _deal(me: Runner, piece: Piece, begin: int, end: int) -> None:
+def _deal(me: Runner, piece: RowShare, begin: int, end: int) -> None:
     piece.begin, piece.end, piece.finished = begin, end, False
     helper = piece.runner
     helper.match, helper.local, helper.singletons = me.match, me.local, me.singletons
@@ -111,7 +111,7 @@ def _deal(me: Runner, piece: Piece, begin: int, end: int) -> None:
 
 
 def _run_piece(data: Bytes, index: int) -> None:
-    crew = bit_cast(Crew, data)
+    crew = bit_cast(ParallelJob, data)
     piece = crew.pieces[index]
     install(Slot.WORLD, piece.runner)
     install(Slot.LOG, piece.log)
@@ -124,7 +124,7 @@ def _run_piece(data: Bytes, index: int) -> None:
     piece.finished = True
 
 
-def _merge(me: Runner, crew: Crew, count: int) -> None:
+def _merge(me: Runner, crew: ParallelJob, count: int) -> None:
     """Take each piece's entries and output, up to and including the first that failed."""
     wanted = True
     for index in range(count):
@@ -158,7 +158,7 @@ def _pass_on(log: Log) -> None:
 
 def free_crew(me: Runner) -> None:
     if me.crew:
-        crew = bit_cast(Crew, me.crew)
+        crew = bit_cast(ParallelJob, me.crew)
         for piece in crew.pieces:
             piece.runner.queue.release()
             free_runner(piece.runner)

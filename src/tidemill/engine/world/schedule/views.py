@@ -12,8 +12,8 @@ from tidemill.engine.world.schedule.drain import drain, has_scene
 from tidemill.engine.world.schedule.local_handlers import run_heard
 from tidemill.engine.world.schedule.tick import queue_scene
 from tidemill.engine.world.state.collector import collect
-from tidemill.engine.world.storage.command_queue import Orders
-from tidemill.engine.world.storage.game_info import Routine, Venue
+from tidemill.engine.world.storage.command_queue import CommandQueue
+from tidemill.engine.world.storage.game_info import Routine, ViewMode
 from tidemill.engine.world.storage.observers import Lap
 from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation
 from tidemill.engine.world.storage.runner import Runner, lap, runner
@@ -68,7 +68,7 @@ def run_views(alpha: float) -> None:
     try:
         for index in range(len(me.game.views)):
             view = me.game.views[index]
-            if view.editor != (Venue.GAME if me.in_editor else Venue.ONLY):
+            if view.editor != (ViewMode.GAME if me.in_editor else ViewMode.ONLY):
                 _run_view(me, view)
                 lap(me, Lap.FIRST_ROUTINE + len(me.game.systems) + index)
     finally:
@@ -125,7 +125,7 @@ def collect_local() -> None:
 
 
 @export
-def sent_commands() -> Orders:
+def sent_commands() -> CommandQueue:
     """Return the commands that local code has sent, and no tick has run."""
     return runner().orders
 

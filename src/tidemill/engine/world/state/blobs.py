@@ -17,7 +17,7 @@ SPARE_ALLOWANCE = 1 << 22  # Bytes that a store keeps for reuse, beyond twice wh
 class Blob:
     """Some bytes as they were at one time. It points at the originals until it is `kept`."""
 
-    store: "Store"
+    store: "BlobPool"
     holders: int
     serial: int  # No other blob of its store has had this.
     data: Bytes
@@ -70,7 +70,7 @@ def _room_of(size_class: int) -> int:
 
 
 @native
-class Store:
+class BlobPool:
     """Makes blobs, and reuses their memory so that a steady game never allocates."""
 
     spare: Fixed[Blob | None, Literal[160]]
@@ -111,7 +111,7 @@ class Store:
 
 
 @record
-class Shelf:
+class BlobCache:
     """For each of a list of runs of bytes, the blob that it last equalled, and when that was."""
 
     blobs: Buffer[Blob]
@@ -119,7 +119,9 @@ class Shelf:
     position: int  # Of the next run that `refresh` or `put_back` is given.
 
     @inline
-    def refresh(self, store: Store, data: Bytes, size: int, packing: Packing, stamp: int) -> Blob:
+    def refresh(
+        self, store: BlobPool, data: Bytes, size: int, packing: Packing, stamp: int
+    ) -> Blob:
         """Return the blob for the next run, which is a new one if the run has changed."""
         at = self.position
         self.position += 1

@@ -12,7 +12,7 @@ from tidemill.engine.core.primitives.raw import Bytes, bit_cast, free, size_of
 from tidemill.engine.serialisation.address_map import AddressMap
 from tidemill.engine.serialisation.encoding import Encoder
 from tidemill.engine.serialisation.type_queries import Packing, packing_of
-from tidemill.engine.world.state.blobs import Shelf, Store
+from tidemill.engine.world.state.blobs import BlobCache, BlobPool
 from tidemill.engine.world.state.field_plans import Plans, Role
 from tidemill.engine.world.state.heap import PAGE_SIZE, Heap, heap_of
 from tidemill.engine.world.storage.allocation import column
@@ -34,12 +34,12 @@ class Memo:
 
 
 @native
-class Ledger:
-    store: Store
+class ChangeTracker:
+    store: BlobPool
     plans: Plans
-    columns: Shelf
-    slots: Shelf
-    pages: Shelf
+    columns: BlobCache
+    slots: BlobCache
+    pages: BlobCache
     reviewed: int  # The world's clock just after the last review.
 
     # The hash's own.
@@ -52,24 +52,24 @@ class Ledger:
 
 
 @inline
-def ledger_of(world: WorldState) -> Ledger:
+def ledger_of(world: WorldState) -> ChangeTracker:
     """Return a world's ledger, which is made on first use."""
     heap = heap_of(world)
     if unlikely(not heap.ledger):
         _open(world, heap)
-    return bit_cast(Ledger, heap.ledger)
+    return bit_cast(ChangeTracker, heap.ledger)
 
 
 def _open(world: WorldState, heap: Heap) -> None:
-    ledger = Ledger()
-    ledger.store = Store()
+    ledger = ChangeTracker()
+    ledger.store = BlobPool()
     ledger.plans.make(world.game)
     heap.ledger = bit_cast(Bytes, ledger)
 
 
 def release_ledger(heap: Heap) -> None:
     if heap.ledger:
-        ledger = bit_cast(Ledger, heap.ledger)
+        ledger = bit_cast(ChangeTracker, heap.ledger)
         ledger.columns.release()
         ledger.slots.release()
         ledger.pages.release()
@@ -83,7 +83,7 @@ def release_ledger(heap: Heap) -> None:
         free(ledger)
 
 
-def review(world: WorldState) -> Ledger:
+def review(world: WorldState) -> ChangeTracker:
     """Give each run of bytes that has changed a new blob. The world must have been collected."""
     ledger, heap = ledger_of(world), heap_of(world)
     for table in world.tables:
@@ -118,7 +118,7 @@ def _stamp_slots(world: WorldState, table: Table) -> None:
             world.stamp_slot(first)
 
 
-def _review_table(ledger: Ledger, world: WorldState, table: Table, moved: int) -> None:
+def _review_table(ledger: ChangeTracker, world: WorldState, table: Table, moved: int) -> None:
     shelf, store = ledger.columns, ledger.store
     shelf.refresh(store, table.handles.cast(uint8), table.count * 8, Packing.EXACT, table.stamp)
     for number in table.components:

@@ -53,7 +53,7 @@ OWNERS = MATCH | LOCAL
 
 
 @record
-class Mover:
+class Collector:
     """One collection of one heap."""
 
     heap: Heap
@@ -306,7 +306,7 @@ def settle(world: WorldState) -> Info:
 
     It raises only if the system has no memory to give, and then no cell has moved.
     """
-    local, match = Mover(), Mover()
+    local, match = Collector(), Collector()
     pinned = len(runner().local_fields.runs) > 0  # Those set aside cannot be updated.
     try:
         local.begin(runner().local, pinned)
@@ -327,7 +327,7 @@ def settle(world: WorldState) -> Info:
 
 
 @cold
-def _undo(world: WorldState, local: Mover, match: Mover) -> None:
+def _undo(world: WorldState, local: Collector, match: Collector) -> None:
     """A root of the match may lead through the copies of both, so each step is done for both."""
     if match.has_begun:
         match.turn_round()

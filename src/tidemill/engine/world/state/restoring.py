@@ -11,7 +11,7 @@ from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, fill_bytes
 from tidemill.engine.serialisation.cell_sizes import size_in_heap
 from tidemill.engine.serialisation.type_queries import cell_places, item_places
-from tidemill.engine.world.state.change_tracking import Ledger, review
+from tidemill.engine.world.state.change_tracking import ChangeTracker, review
 from tidemill.engine.world.state.collector import collect, settle
 from tidemill.engine.world.state.heap import PAGE_SIZE, Heap, Segment, find_segment, heap_of
 from tidemill.engine.world.state.snapshots import Snapshot
@@ -59,7 +59,7 @@ def rewind(world: WorldState, snapshot: Snapshot) -> None:
         heap.moved = world.clock
 
 
-def _restore_tables(world: WorldState, ledger: Ledger, snapshot: Snapshot) -> None:
+def _restore_tables(world: WorldState, ledger: ChangeTracker, snapshot: Snapshot) -> None:
     number, at = 0, 0
     while at < len(snapshot.shapes):
         rows, count = snapshot.shapes[at], snapshot.shapes[at + 1]
@@ -85,7 +85,9 @@ def _has_shape(table: Table, components: Ptr[int32], count: int) -> bool:
     return True
 
 
-def _restore_columns(world: WorldState, ledger: Ledger, snapshot: Snapshot, table: Table) -> None:
+def _restore_columns(
+    world: WorldState, ledger: ChangeTracker, snapshot: Snapshot, table: Table
+) -> None:
     rows_differ = changed = ledger.columns.put_back(snapshot.columns, table.handles.cast(uint8))
     for number in table.components:
         for leaf in world.game.components[number].leaves:
@@ -98,14 +100,14 @@ def _restore_columns(world: WorldState, ledger: Ledger, snapshot: Snapshot, tabl
         table.stamp = world.clock
 
 
-def _restore_slots(world: WorldState, ledger: Ledger, snapshot: Snapshot) -> None:
+def _restore_slots(world: WorldState, ledger: ChangeTracker, snapshot: Snapshot) -> None:
     world.slots.reserve(snapshot.slot_count)
     world.slots.count = snapshot.slot_count
     for first in range(0, snapshot.slot_count, SLOTS_PER_PAGE):
         ledger.slots.put_back(snapshot.slots, (world.slots.items + first).cast(uint8))
 
 
-def _restore_heap(heap: Heap, ledger: Ledger, snapshot: Snapshot) -> bool:
+def _restore_heap(heap: Heap, ledger: ChangeTracker, snapshot: Snapshot) -> bool:
     """Copy the cells back, and say whether they are at their old addresses."""
     saved = snapshot.segments
     in_place = snapshot.store is ledger.store and len(saved) <= len(heap.segments)

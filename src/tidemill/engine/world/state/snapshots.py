@@ -4,7 +4,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import export, native
 from tidemill.engine.core.primitives.numbers import int32, uint64
 from tidemill.engine.core.primitives.raw import copy_bytes, free, size_of
-from tidemill.engine.world.state.blobs import Blob, Store, drop_all
+from tidemill.engine.world.state.blobs import Blob, BlobPool, drop_all
 from tidemill.engine.world.state.change_tracking import review
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.heap import Segment, heap_of
@@ -16,7 +16,7 @@ from tidemill.engine.world.storage.world_state import WorldState
 class Snapshot:
     """A match between two ticks. It must be cleared before the world that it was taken of goes."""
 
-    store: Store
+    store: BlobPool
     tick: int
     seed: int
     ended: bool

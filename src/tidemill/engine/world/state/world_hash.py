@@ -11,7 +11,7 @@ from tidemill.engine.core.primitives.raw import address_of, size_of
 from tidemill.engine.serialisation.digest import combine, digest_of
 from tidemill.engine.serialisation.type_queries import Packing
 from tidemill.engine.world.state.blobs import Blob
-from tidemill.engine.world.state.change_tracking import Ledger, review
+from tidemill.engine.world.state.change_tracking import ChangeTracker, review
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.field_plans import Field, Role
 from tidemill.engine.world.state.heap import heap_of
@@ -38,7 +38,7 @@ def finish_hash(begun: uint64, columns: Buffer[Blob], slots: Buffer[Blob]) -> ui
     return combine(begun, pages)
 
 
-def begin_hash(world: WorldState, ledger: Ledger) -> uint64:
+def begin_hash(world: WorldState, ledger: ChangeTracker) -> uint64:
     """Hash what needs the living world, which has just been reviewed."""
     scenes = world.scenes
     digest = digest_of(scenes.items.cast(uint8), len(scenes) * size_of(int), Packing.EXACT)
@@ -62,7 +62,7 @@ def begin_hash(world: WorldState, ledger: Ledger) -> uint64:
     return combine(digest, _digest_shared(world, ledger, shared_key)) if shared_key else digest
 
 
-def _prepare(world: WorldState, ledger: Ledger) -> None:
+def _prepare(world: WorldState, ledger: ChangeTracker) -> None:
     ledger.row.reserve(ledger.plans.largest)
     ledger.encoder.constants = address_of(ledger.constants)
     if ledger.constants_moved != heap_of(world).moved:  # Copies of constants are in the heap.
@@ -76,14 +76,22 @@ def _key_of(key: uint64, blobs: Buffer[Blob], start: int, end: int) -> uint64:
     return key
 
 
-def _put_rows(world: WorldState, ledger: Ledger, table: Table, number: int, field: Field) -> None:
+def _put_rows(
+    world: WorldState, ledger: ChangeTracker, table: Table, number: int, field: Field
+) -> None:
     component = world.game.components[number]
     for row in range(table.count):
         ledger.encoder.put(field.info, field.gather(component, table, row, ledger.row.items))
 
 
 def _digest_alone(
-    world: WorldState, ledger: Ledger, table: Table, number: int, field: Field, at: int, key: uint64
+    world: WorldState,
+    ledger: ChangeTracker,
+    table: Table,
+    number: int,
+    field: Field,
+    at: int,
+    key: uint64,
 ) -> uint64:
     if at == len(ledger.alone):
         ledger.alone.resize(at + 1)
@@ -94,7 +102,7 @@ def _digest_alone(
     return memo.digest
 
 
-def _digest_shared(world: WorldState, ledger: Ledger, key: uint64) -> uint64:
+def _digest_shared(world: WorldState, ledger: ChangeTracker, key: uint64) -> uint64:
     key = _key_of(key, ledger.pages.blobs, 0, len(ledger.pages.blobs))
     if ledger.shared.key != key:
         for table in world.tables:

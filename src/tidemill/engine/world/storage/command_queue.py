@@ -16,7 +16,7 @@ COMMAND_BYTES_PER_SECOND = 1 << 16  # For each player. Commands beyond it wait.
 
 
 @native
-class Orders:
+class CommandQueue:
     """Oldest first. A command is scheduled once there is a match for it, and may then run."""
 
     commands: Commands  # Their `sender` is given as they enter a turn.

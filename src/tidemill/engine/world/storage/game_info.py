@@ -96,7 +96,7 @@ class Selection:
     without: Buffer[int32]
 
 
-class Venue(IntEnum):
+class ViewMode(IntEnum):
     """Where a view runs."""
 
     GAME = 0
@@ -126,7 +126,7 @@ class Routine:
     verified: bool  # A local handler that waits for the server, or a view of that world alone.
     flag_operation: int  # What to record for each row whose flag it sets, or 0 if it has no flags.
     flag_bundle: int
-    editor: int  # A `Venue`.
+    editor: int  # A `ViewMode`.
 
 
 @native

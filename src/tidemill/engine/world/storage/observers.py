@@ -1,4 +1,4 @@
-"""Where tools attach to a running game: witnesses of its turns, and the profiler's laps."""
+"""Where tools attach to a running game: observers of its turns, and the profiler's laps."""
 
 from enum import IntEnum
 
@@ -10,7 +10,7 @@ from tidemill.engine.world.storage.world_state import WorldState
 
 
 @record
-class Witness:
+class TickObserver:
     """Is told of each turn that is final. Its functions take `state` first, and may be null."""
 
     state: Bytes

@@ -6,9 +6,9 @@ from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import inline, native
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr, free, host_free, size_of
-from tidemill.engine.world.storage.command_queue import Orders
+from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.game_info import GameInfo, Routine
-from tidemill.engine.world.storage.observers import Witness
+from tidemill.engine.world.storage.observers import TickObserver
 from tidemill.engine.world.storage.queue import Queue
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.turn import Turn
@@ -51,13 +51,13 @@ class Runner:
     flags: Ptr[bool]  # A flag for each row of the running range, then room to list those set.
     copies: Ptr[Bytes]  # By component: the running entity's working copy, where `set` can reach it.
 
-    orders: Orders  # The commands that local code has sent, and no tick has run.
+    orders: CommandQueue  # The commands that local code has sent, and no tick has run.
     sent_in_frame: int  # How many it has sent since a session last settled.
     announced: Queue  # The engine's own local events, which go first in the frame's drain.
     local_fields: Queue  # Kept while a match goes back.
-    listening: Bytes  # The `Listening` of `local_handlers.py`.
-    crew: Bytes  # The `Crew` of `parallel_systems.py`.
-    witnesses: Buffer[Witness]
+    listening: Bytes  # The `LocalHandlers` of `local_handlers.py`.
+    crew: Bytes  # The `ParallelJob` of `parallel_systems.py`.
+    observers: Buffer[TickObserver]
     profiler: Code[[int], None]
 
 
@@ -74,29 +74,29 @@ def lap(me: Runner, part: int) -> None:
         me.profiler(part)
 
 
-def add_witness(state: Bytes) -> Witness:
-    """Return a new witness, to be given its functions at once."""
-    witnesses = runner().witnesses
-    witnesses.resize(len(witnesses) + 1)
-    witnesses[len(witnesses) - 1].state = state
-    return witnesses[len(witnesses) - 1]
+def add_observer(state: Bytes) -> TickObserver:
+    """Return a new observer, to be given its functions at once."""
+    observers = runner().observers
+    observers.resize(len(observers) + 1)
+    observers[len(observers) - 1].state = state
+    return observers[len(observers) - 1]
 
 
-def remove_witness(state: Bytes) -> None:
-    witnesses, kept = runner().witnesses, 0
-    for index in range(len(witnesses)):
-        if witnesses[index].state != state:
-            witnesses[kept] = witnesses[index]
+def remove_observer(state: Bytes) -> None:
+    observers, kept = runner().observers, 0
+    for index in range(len(observers)):
+        if observers[index].state != state:
+            observers[kept] = observers[index]
             kept += 1
-    witnesses.count = kept
+    observers.count = kept
 
 
 @inline
-def witness_tick(world: WorldState, turn: Turn) -> None:
+def notify_observers(world: WorldState, turn: Turn) -> None:
     """Show a turn that is about to run, and will not be taken back."""
-    for witness in runner().witnesses:
-        if witness.before_tick:
-            witness.before_tick(witness.state, world, turn)
+    for observer in runner().observers:
+        if observer.before_tick:
+            observer.before_tick(observer.state, world, turn)
 
 
 def new_runner(game: GameInfo) -> Runner:
@@ -112,5 +112,5 @@ def new_runner(game: GameInfo) -> Runner:
 def free_runner(me: Runner) -> None:
     host_free(me.flags.cast(uint8))
     host_free(me.copies.cast(uint8))
-    me.witnesses.release()
+    me.observers.release()
     free(me)

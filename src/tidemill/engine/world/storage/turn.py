@@ -9,7 +9,7 @@ from tidemill.engine.world.storage.game_info import INPUT, GameInfo
 
 
 @record
-class Given:
+class PlayerInput:
     """A player's input for the tick. One who gives none keeps the last."""
 
     player: int32
@@ -28,7 +28,7 @@ class Turn:
     """The same world and turn always give the same next world."""
 
     host: int  # The player whose input is also the server's, or -1.
-    inputs: Buffer[Given]
+    inputs: Buffer[PlayerInput]
     data: Buffer[uint8]
     presence: Buffer[Presence]
     commands: Commands
