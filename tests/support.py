@@ -10,8 +10,9 @@ import textwrap
 from pathlib import Path
 
 from tidemill.compiler.build import build_object
-from tidemill.compiler.check import functions
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.operations import functions
+from tidemill.compiler.check.core.reachability import finish
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
@@ -26,14 +27,14 @@ def compile_functions(*live, trusted=True, modules=()):
 
     With `trusted`, their module has the engine's rights.
     """
-    program = Program(python=PythonFront({f.__module__ for f in live} if trusted else ()))
+    program = new_program(python=PythonFront({f.__module__ for f in live} if trusted else ()))
     try:
         entries = {
             f.__name__: functions.plain_instance(program, program.python.symbol_of(f)) for f in live
         }
     except Refusal as refusal:
         raise CompileError([refusal.diagnostic]) from None
-    checked = program.finish(entries.values())
+    checked = finish(program, entries.values())
     return Library([build_object(program, checked, entries, host())], modules).thread()
 
 

@@ -4,8 +4,9 @@ import textwrap
 
 from tests.support import printed
 from tidemill.compiler.build import build_object
-from tidemill.compiler.check import functions
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.operations import functions
+from tidemill.compiler.check.core.reachability import finish
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.frontend.tide.loading import declare
@@ -20,7 +21,7 @@ _engine = PythonFront()
 def _checked(source):
     text = textwrap.dedent(source) + "\nscene Main;"
     declarations = declare([Source("game.tide", text)], _engine, ["DEBUG"])
-    program = Program(python=_engine)
+    program = new_program(python=_engine)
     program.diagnostics += declarations.diagnostics
     roots = {}
     for decl in declarations.others:
@@ -30,7 +31,7 @@ def _checked(source):
             program.diagnostics.append(refusal.diagnostic)
         except AlreadyReported:
             pass
-    return program, program.finish(roots.values()), roots
+    return program, finish(program, roots.values()), roots
 
 
 def output_of(source):

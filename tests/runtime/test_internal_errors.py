@@ -4,7 +4,6 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.compiler.check import loops
 from tidemill.compiler.codegen.llvm.operations import Operations
 from tidemill.compiler.world import assembly
 from tidemill.tools import cli

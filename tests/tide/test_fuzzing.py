@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from llvmlite import binding
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.llvm.module import ModuleWriter
 from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
@@ -39,7 +39,7 @@ def build(text):
         text += "\nscene Main;\nsystem Run() { Test(); }"
     try:
         declarations = declare([Source("game.tide", text)], FRONT, ["DEBUG"])
-        game = assemble(Program(python=FRONT), declarations)
+        game = assemble(new_program(python=FRONT), declarations)
     except CompileError as error:
         blamed = [found.span.source.path for found in error.diagnostics]
         assert set(blamed) == {"game.tide"}, str(error)
@@ -70,5 +70,5 @@ def test_the_deepest_nesting_that_is_allowed_builds(statement):
     declarations = declare(
         [Source("a.tide", f"scene Main; system A() {{ {statement} }}")], FRONT, []
     )
-    game = assemble(Program(python=FRONT), declarations)
+    game = assemble(new_program(python=FRONT), declarations)
     assert ModuleWriter(game.checked, host().triple).write((), {"entry": game.entry}, "load")

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from types import FunctionType
 
-from tidemill.compiler.check import closing, functions
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core import reachability
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import functions
+from tidemill.compiler.check.core.reachability import reach
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.llvm import target as targets
 from tidemill.compiler.codegen.llvm.module import ModuleWriter, signature_of
 from tidemill.compiler.codegen.llvm.target import Target
@@ -81,7 +84,7 @@ def _blame_function(error: RuntimeError, text: str, writer: ModuleWriter) -> Non
 
 def build_unit(module: str, target: Target) -> Built:
     """Compile an engine module's plain functions, leaving out those that only CPython can run."""
-    program = Program(target.pointer_size, unit=module)
+    program = new_program(target.pointer_size, unit=module)
     refused: dict[str, str] = {}
     roots = []
     for decl in _declarations(program, module):
@@ -90,15 +93,15 @@ def build_unit(module: str, target: Target) -> Built:
                 roots.append(functions.plain_instance(program, decl))
         except (Refusal, AlreadyReported) as problem:
             refused[decl.symbol] = str(getattr(problem, "diagnostic", "see the other errors"))
-    calls = program.reach(roots).calls
+    calls = reach(program, roots).calls
     callers = graphs.reversed_edges(calls)
     for function in (each for each in calls if program.problems.get(each)):
         for caller in graphs.reachable([function], callers):
             refused.setdefault(caller.symbol, str(CompileError(program.problems[function])))
     roots = [root for root in roots if root.symbol not in refused]
     refused["<declarations>"] = str(CompileError(program.diagnostics))
-    checked = program.reach(roots)
-    closing.seal(program, checked)
+    checked = reach(program, roots)
+    reachability.seal(program, checked)
     entries = {f.symbol: f for f in roots if f.decl and "export" in f.decl.traits}
     built = build_object(program, checked, entries, target, roots)
     built.refused = {symbol: why for symbol, why in refused.items() if why and "(" not in symbol}

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tidemill.compiler.check import functions
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import functions
+from tidemill.compiler.check.core.operations.functions import instantiate
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.wgsl.limits import NotForGpu
 from tidemill.compiler.codegen.wgsl.module import ShaderWriter
 from tidemill.compiler.objects import Shader
@@ -46,7 +48,7 @@ def _writer(program: Program) -> ShaderWriter:
             return function
         decl = program.python.symbol_of(other)
         assert isinstance(decl, FunctionDecl)
-        return program.instantiate(decl, kinds)
+        return instantiate(program, decl, kinds)
 
     def with_body(function: ir.Function) -> ir.Function:
         if function.linkage == "shared":
@@ -65,7 +67,7 @@ def _writer(program: Program) -> ShaderWriter:
 
 def engine_shader(module: str) -> str:
     """Return the WGSL of a module of `engine.draw.gpu` that has a `vertex` and a `fragment`."""
-    program = Program()
+    program = new_program()
     stages = (_decl(program, f"draw.gpu.{module}:{stage}") for stage in ("vertex", "fragment"))
     return _writer(program).write(*(functions.plain_instance(program, decl) for decl in stages))
 
@@ -100,7 +102,7 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
         given = [ir.Local(kind) for kind in parameters]
         arguments = [*map(ir.Const, kinds), *given]
         decl = _decl(program, f"draw.gpu.meshes:{name}")
-        inner = program.instantiate(decl, [each.type for each in arguments], span)
+        inner = instantiate(program, decl, [each.type for each in arguments], span)
         return ir.Function(
             name, given, inner.result, [ir.Return(ir.Call(inner.result, inner, arguments))]
         )
@@ -109,8 +111,8 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
     fragment = stage("fragment", *vertex.result.parts)
     writer = _writer(program)
     code = writer.write(vertex, fragment)
-    captured = program.instantiate(
-        _decl(program, "draw.gpu.meshes:captured_types"), kinds, span
+    captured = instantiate(
+        program, _decl(program, "draw.gpu.meshes:captured_types"), kinds, span
     ).result
     textures = _texture_uses(writer, list(_inputs(writer, captured.parts)))
     if len({use[:2] for use in textures}) > TEXTURES:

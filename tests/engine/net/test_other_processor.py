@@ -11,8 +11,9 @@ import tidemill
 from tests.games import write_game
 from tests.support import printed
 from tidemill.compiler.build import build_object
-from tidemill.compiler.check import functions
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.operations import functions
+from tidemill.compiler.check.core.reachability import finish
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.llvm import target as targets
 from tidemill.compiler.codegen.llvm.float_mode import register_of
 from tidemill.compiler.frontend.python.front import PythonFront
@@ -148,9 +149,9 @@ def play(game: GameInfo) -> None:
 
 
 def build_player(target):
-    program = Program(python=PythonFront({__name__}))
+    program = new_program(python=PythonFront({__name__}))
     entry = functions.plain_instance(program, program.python.symbol_of(play))
-    return build_object(program, program.finish([entry]), {"play": entry}, target)
+    return build_object(program, finish(program, [entry]), {"play": entry}, target)
 
 
 def system_for(objects, target):

@@ -9,7 +9,7 @@ from PIL import Image
 import tidemill
 from tests.editing import Desk
 from tests.games import with_imports, write_game
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
 
 COUNTER = """
 STEP = %d

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.lanes import trees
 from tidemill.compiler.lanes.flat import (
     ARITHMETIC,
@@ -221,7 +222,7 @@ class Flattener(Places):
             return function
         decl = self.program.python.symbol_of(twin)
         assert isinstance(decl, FunctionDecl)
-        return self.program.instantiate(decl, [each.type for each in function.parameters])
+        return instantiate(self.program, decl, [each.type for each in function.parameters])
 
     def _call(self, callee: ir.Function, arguments: Sequence[ir.Expr]) -> Tree:
         self._count_step()

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from tidemill.compiler.check.constants import is_constant
 from tidemill.compiler.lanes import trees
 from tidemill.compiler.lanes.trees import Slot, Tree, Unsuitable, leaf, parts_of
 from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.ops import is_constant
 from tidemill.compiler.typed.types import BOOL, INT32
 
 MOST_CHOICES = 8  # In a constant tuple whose item is picked by comparing, and not loaded.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
-from tidemill.compiler.check import variables
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
-from tidemill.compiler.check.strict import values
-from tidemill.compiler.check.strict.body import StrictBody
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.check.tide.values import values
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.namespaces import Home
 from tidemill.compiler.prefabs.instances import (
@@ -128,7 +128,12 @@ class Prefabs:
         ]
 
     def _expand(
-        self, body: Body, action: str, arguments: Sequence[tree.Argument], span: Span, local: bool
+        self,
+        body: Checker,
+        action: str,
+        arguments: Sequence[tree.Argument],
+        span: Span,
+        local: bool,
     ) -> ir.Expr | None:
         """Check a `spawn` or a `Scene.load` if its first argument names a prefab."""
         prefab = prefab_in(_symbol(body, arguments[0].value)) if arguments else None
@@ -167,7 +172,7 @@ def _maker(program: Program, form: Form) -> ir.Function:
     """Return a function for the engine to call, which has no parameters and no result."""
     spawn = spawner(program, form)
 
-    def write(body: Body) -> None:
+    def write(body: Builder) -> None:
         body.emit(ir.Do(ir.Call(spawn.result, spawn, [])))
 
     return program.generate("make prefab", [], NONE, write)
@@ -179,10 +184,10 @@ def _start(program: Program, form: Form) -> Start:
     return Start(scene_of(program, form.root, form.local), _maker(program, form), outline)
 
 
-def _symbol(body: Body, node: tree.Expr) -> Symbol | None:
+def _symbol(body: Checker, node: tree.Expr) -> Symbol | None:
     """Find what a name or a qualified name declares. Any mistake is left for the checker."""
     with suppress(Refusal):
-        if isinstance(node, tree.Name) and not variables.find(body, node.text):
+        if isinstance(node, tree.Name) and not body.find(node.text):
             return body.setting.home.lookup(node.text, node.span)
         if isinstance(node, tree.Attribute) and isinstance(
             owner := _symbol(body, node.owner), Module
@@ -195,7 +200,7 @@ def _is_literal(node: tree.Expr) -> bool:
     return isinstance(node, strict.StructLiteral)
 
 
-def _extra_kind(body: Body, node: tree.Expr, value: ir.Expr | None) -> Class:
+def _extra_kind(body: Checker, node: tree.Expr, value: ir.Expr | None) -> Class:
     if isinstance(node, strict.StructLiteral):
         kind = body.annotation(node.kind)
     else:
@@ -209,14 +214,14 @@ def _extra_kind(body: Body, node: tree.Expr, value: ir.Expr | None) -> Class:
 
 
 def _extra(
-    body: Body, node: tree.Expr, kind: Class, value: ir.Expr | None, given: list[ir.Expr]
+    body: Checker, node: tree.Expr, kind: Class, value: ir.Expr | None, given: list[ir.Expr]
 ) -> Extra:
     """A literal overrides the fields that it names, a bare name resets, and a value replaces."""
     if value is not None:
         is_bare = isinstance(value.type, types.Static)
         given.append(default_of(body, kind) if is_bare else body.coerce(value, kind, node.span))
         return Extra(kind, None)
-    assert isinstance(node, strict.StructLiteral) and isinstance(body, StrictBody)
+    assert isinstance(node, strict.StructLiteral) and isinstance(body, TideState)
     fields: list[types.Field] = []
     for name, written in node.fields:
         if (field := field_named(kind, name)) in fields:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.prefabs.trees import Node, Part
 from tidemill.compiler.prefabs.values import ValueBody, field_named, is_reference
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -86,7 +86,7 @@ class _Instance:
         name = f"prefab {self.form.root.name.text}"
         return self.program.generate(name, self.parameters, self.handle, self._write)
 
-    def _write(self, body: Body) -> None:
+    def _write(self, body: Builder) -> None:
         count, index = ir.integer(len(self.nodes)), ir.Local(types.INT)
         table = ir.Local(types.fixed_of(self.handle, len(self.nodes)))
         handle = ir.Element(self.handle, table, index)
@@ -110,11 +110,11 @@ class _Instance:
         count_up(body, index, ir.integer(0), count, announce)
         body.emit(ir.Return(ir.Element(self.handle, table, ir.integer(0))))
 
-    def _call(self, body: Body, name: str, *arguments: ir.Expr) -> ir.Expr:
+    def _call(self, body: Builder, name: str, *arguments: ir.Expr) -> ir.Expr:
         callee = self.program.engine(f"world.api.prefabs:{name}")
         return body.call(callee, arguments, self.form.root.name.span)
 
-    def _create(self, table: ir.Expr, nodes: Sequence[Node], body: Body) -> None:
+    def _create(self, table: ir.Expr, nodes: Sequence[Node], body: Builder) -> None:
         body.span = self.form.root.name.span
         self.handles = {
             node: ir.Element(self.handle, table, ir.integer(index))
@@ -126,7 +126,7 @@ class _Instance:
                 made = self._call(body, "create", *handles, *self._components(body, node))
                 body.emit(ir.Do(made))
 
-    def _components(self, body: Body, node: Node) -> list[ir.Expr]:
+    def _components(self, body: Builder, node: Node) -> list[ir.Expr]:
         form, blank = self.form, Part(node.name.span)
         parts: dict[Class, Part] = {}
         if form.as_scene and not node.parent:
@@ -146,7 +146,7 @@ class _Instance:
             raise Refusal(node.name.span, message, "rename the game's own")
         return [self._value(body, node, kind, part) for kind, part in parts.items()]
 
-    def _value(self, body: Body, node: Node, kind: Class, part: Part) -> ir.Expr:
+    def _value(self, body: Builder, node: Node, kind: Class, part: Part) -> ir.Expr:
         if not node.parent and kind in self.wholes:
             return self.wholes[kind]
         given: dict[str, ir.Expr] = {}

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from tidemill.compiler.check import annotations
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.strict import kinds, naming, values
-from tidemill.compiler.check.strict.body import StrictBody
+from tidemill.compiler.check.core.model import program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.tide.checker import TideChecker
+from tidemill.compiler.check.tide.model import sorts
+from tidemill.compiler.check.tide.values import naming, values
 from tidemill.compiler.frontend.tide.parse_expressions import is_path
 from tidemill.compiler.frontend.tide.spelling import spellings
 from tidemill.compiler.prefabs.trees import Node, Setting
@@ -19,8 +20,8 @@ from tidemill.compiler.world.roles import trait
 
 def field_named(kind: Class, name: tree.Name) -> Field:
     """Find a field that can be set. One of Python's also answers to Tide's spelling."""
-    declared = kind.decl.home.dialect.declared
-    for spelling in (name.text, *(() if declared else spellings(name.text))):
+    as_written = trait(kind, "own_names")
+    for spelling in (name.text, *(() if as_written else spellings(name.text))):
         if (index := kind.field_index(spelling)) is not None:
             if kind.fields[index].options.get("local"):
                 message = f"`{name.text}` is a `local` field, so it is no part of a `{kind}` value"
@@ -34,13 +35,13 @@ def is_reference(kind: Type) -> bool:
     return any(trait(member, "handle") for member in types.members_of(kind))
 
 
-class ValueBody(StrictBody):
+class ValueBody(TideChecker):
     """Checks one setting of one entity, for the function that `outer` is building."""
 
     def __init__(
-        self, outer: Body, written: Setting, node: Node, handles: Mapping[Node, ir.Expr]
+        self, outer: Builder, written: Setting, node: Node, handles: Mapping[Node, ir.Expr]
     ) -> None:
-        super().__init__(annotations.Setting(outer.program, written.home), outer.function)
+        super().__init__(program.Setting(outer.program, written.home), outer.function)
         self.span = written.value.span
         self._outer, self._written, self._node, self._handles = outer, written, node, handles
 
@@ -55,8 +56,8 @@ class ValueBody(StrictBody):
             return self._handles[self._entity(node)]
         if isinstance(node, strict.StructLiteral):
             kind = self.annotation(node.kind)
-            if isinstance(kind, Class) and kinds.is_authors(kind):
-                if not kind.decl.home.dialect.declared:
+            if isinstance(kind, Class) and sorts.is_authors(kind):
+                if not trait(kind, "own_names"):
                     return self._python_instance(kind, node)
         return super().expression(node, want)
 

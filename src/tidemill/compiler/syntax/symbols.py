@@ -16,23 +16,17 @@ from tidemill.compiler.syntax.source import Span
 
 
 @dataclass(frozen=True)
-class Dialect:
-    """The meanings that hold throughout a file. The defaults are Python's."""
+class Language:
+    """A source language: how it spells the engine's names. Its rules are its checker's."""
 
-    trusted: bool = False  # Engine code: generators, `*args`, raw memory, and no polls.
-    narrow: bool = False  # An integer literal is 32 bits, and integers compute at their own width.
-    strict: bool = False  # Only a `bool` is a condition, and a `bool` is no number.
-    by_value: bool = False  # Naming, storing or returning an object copies it deeply.
-    declared: bool = False  # Locals are declared in blocks, and read-only unless marked.
-    checker: str = ""  # "module:name" of a subclass of `check.body.Body` with further rules.
-    # Engine functions that replace those of `check.hooks`, as "module:name" by hook.
-    hooks: Mapping[str, str] = field(default_factory=dict)
-    # Engine classes whose static methods serve as members of other types, by the type's name.
-    extensions: Mapping[str, str] = field(default_factory=dict)
+    name: str
     # The names that an engine class's member may have, given how this language spells it.
     spellings: Callable[[str], Sequence[str]] = lambda name: (name,)
     # The reverse, for messages.
     spell: Callable[[str], str] = lambda name: name
+
+
+PYTHON = Language("Python")
 
 
 class Namespace(Protocol):
@@ -42,7 +36,11 @@ class Namespace(Protocol):
     def name(self) -> str: ...
 
     @property
-    def dialect(self) -> Dialect: ...
+    def language(self) -> Language: ...
+
+    @property
+    def trusted(self) -> bool:
+        """Whether this is engine code, which may use raw memory and does not poll for Ctrl-C."""
 
     def lookup(self, name: str, span: Span) -> Symbol | None:
         """Find a name. It may raise `Refusal` for one that exists but cannot be used."""

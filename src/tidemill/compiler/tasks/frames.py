@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import NamedTuple
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span

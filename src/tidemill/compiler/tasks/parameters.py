@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from tidemill.compiler.check.core.operations.awaiting import is_async
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.tasks.awaiting import is_async
 from tidemill.compiler.tasks.splicing import is_fetched
 from tidemill.compiler.typed import ir
 from tidemill.compiler.world.plans import Plan

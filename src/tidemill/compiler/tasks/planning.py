@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Sequence
 
-from tidemill.compiler.check import construction, unions
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import construction
+from tidemill.compiler.check.core.operations.awaiting import is_async
+from tidemill.compiler.check.core.reachability import reach
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.symbols import ClassDecl
-from tidemill.compiler.tasks.awaiting import is_async, starts_in
+from tidemill.compiler.tasks.awaiting import starts_in
 from tidemill.compiler.tasks.frames import Frames, Outline
 from tidemill.compiler.tasks.hoisting import hoist
 from tidemill.compiler.tasks.parameters import argument_problems, signature_problems, tense_problems
 from tidemill.compiler.tasks.resuming import Machine
 from tidemill.compiler.tasks.splicing import Bodies, Splicer, is_fetched
 from tidemill.compiler.typed import checked as graphs
-from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed import ir, ops, types
 from tidemill.compiler.typed.types import INT, INT32, NONE
 from tidemill.compiler.world import building as build
 from tidemill.compiler.world.declarations import Binding, Routine
@@ -36,9 +38,9 @@ class Tasks:
         self.program = program
         self.plans: list[Plan] = []  # The routines that resume.
         self.hooks: dict[str, ir.Function] = {}  # By their fields in `GameInfo`.
-        calls = program.reach(plan.function for plan in plans).calls
+        calls = reach(program, (plan.function for plan in plans)).calls
         problems: list[Diagnostic] = []
-        authored = [each for each in calls if not (each.decl and each.decl.home.dialect.trusted)]
+        authored = [each for each in calls if not (each.decl and each.decl.home.trusted)]
         starts = {function: starts_in(program, function, problems) for function in authored}
         self.bodies: Bodies = {each: each.body or () for each in authored if is_async(each)}
         for function in self.bodies:
@@ -117,13 +119,13 @@ class Tasks:
         return f"{home.name}.{name}" if any(each.home is not home for each in rivals) else name
 
     def _generate(
-        self, function: ir.Function, parameters: list[ir.Local], write: Callable[[Body], None]
+        self, function: ir.Function, parameters: list[ir.Local], write: Callable[[Builder], None]
     ) -> ir.Function:
         made = self.program.generate(f"{function.symbol}.task", parameters, NONE, write)
         made.decl = function.decl
         return made
 
-    def _start(self, body: Body, function: ir.Function, machine: Machine) -> None:
+    def _start(self, body: Builder, function: ir.Function, machine: Machine) -> None:
         frame, pair = machine.frame, types.tuple_of((INT, INT))
         blank = construction.allocated(
             body, frame, [ir.Const(f.type) for f in frame.fields], body.span
@@ -159,12 +161,12 @@ class Tasks:
         return plan
 
 
-def _resume(body: Body, machine: Machine) -> None:
+def _resume(body: Builder, machine: Machine) -> None:
     task = body.let(build.call(body, "world.schedule.tasks:running_task"))
-    body.emit(ir.If(unions.is_exactly(task, machine.frame), [], [ir.Return(ir.NOTHING)]))
-    body.emit(ir.Assign(machine.task, unions.retype(task, machine.frame)))
+    body.emit(ir.If(ops.is_exactly(task, machine.frame), [], [ir.Return(ir.NOTHING)]))
+    body.emit(ir.Assign(machine.task, ops.retype(task, machine.frame)))
     body.emit(ir.Assign(machine.state, build.member(task, "state")))
     earlier = build.compare("le", machine.state, ir.integer(0, INT32))
     later = build.compare("gt", machine.state, ir.integer(len(machine.numbers), INT32))
-    body.emit(ir.If(unions.either([earlier, later]), [ir.Return(ir.NOTHING)]))
+    body.emit(ir.If(ops.either([earlier, later]), [ir.Return(ir.NOTHING)]))
     machine.emit(body)

@@ -8,12 +8,11 @@ its variables and clears `state`.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tidemill.compiler.check import unions
-from tidemill.compiler.check.body import Body
+from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.tasks.frames import Frames, Outline, check_kept, kept_of
 from tidemill.compiler.tasks.hoisting import Waits
 from tidemill.compiler.tasks.liveness import live_after_waits
-from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed import ir, ops, types
 from tidemill.compiler.typed.types import BOOL, INT32
 from tidemill.compiler.world import building as build
 
@@ -39,7 +38,7 @@ class Machine:
         self.task, self.state = ir.Local(self.frame, "task"), ir.Local(INT32, "state")
         self.end = ir.Label()
 
-    def emit(self, body: Body) -> None:
+    def emit(self, body: Builder) -> None:
         """Emit the body. `task` and `state` have been assigned."""
         body.emit(*(ir.Assign(local, ir.Const(local.type)) for local in self.kept))
         body.emit(ir.Block(self.end, self._sequence(body, self.steps)))
@@ -49,7 +48,7 @@ class Machine:
         last = max((self.numbers[wait] for wait in self.waits.under(*nodes)), default=0)
         return ir.Prim(BOOL, "le", [self.state, ir.integer(last, INT32)])
 
-    def _sequence(self, body: Body, steps: Sequence[ir.Stmt]) -> list[ir.Stmt]:
+    def _sequence(self, body: Builder, steps: Sequence[ir.Stmt]) -> list[ir.Stmt]:
         out: list[ir.Stmt] = []
         plain: list[ir.Stmt] = []
         for step in steps:
@@ -61,7 +60,7 @@ class Machine:
             plain = []
         return out + plain
 
-    def _statement(self, body: Body, node: ir.Stmt) -> ir.Stmt:
+    def _statement(self, body: Builder, node: ir.Stmt) -> ir.Stmt:
         if isinstance(node, ir.Do):
             assert isinstance(node.value, ir.Call)
             return ir.If(self._up_to(), self._pause(body, node.value), self._resume(node.value))
@@ -79,14 +78,14 @@ class Machine:
             self.task, len(self.frame.fields) - len(self.kept) + self.kept.index(local)
         )
 
-    def _pause(self, body: Body, wait: ir.Call) -> list[ir.Stmt]:
+    def _pause(self, body: Builder, wait: ir.Call) -> list[ir.Stmt]:
         steps: list[ir.Stmt] = [ir.Assign(self.state, ir.integer(self.numbers[wait], INT32))]
         steps.append(ir.Assign(build.member(self.task, "state"), self.state))
         for local in self.live[wait]:
             field = self._field(local)
             value: ir.Expr = local
             if isinstance(field.type, types.Union) and field.type is not local.type:
-                value = unions.wrap(ir.Make(field.type.members[1], [local]), field.type)
+                value = ops.wrap(ir.Make(field.type.members[1], [local]), field.type)
             steps.append(ir.Assign(field, value))
         waits = build.call(body, "world.schedule.tasks:suspend", self.task, *wait.arguments)
         return [ir.If(waits, [*steps, ir.Leave(self.end)])]
@@ -97,7 +96,7 @@ class Machine:
             field = value = self._field(local)
             if isinstance(field.type, types.Union) and field.type is not local.type:
                 # Only a task from before a reload, or from a damaged save, lacks a variable.
-                steps.append(ir.If(unions.has_member(field, types.NONE), [ir.Leave(self.end)]))
-                value = ir.field_of(unions.as_member(field, field.type.members[1]), 0)
+                steps.append(ir.If(ops.has_member(field, types.NONE), [ir.Leave(self.end)]))
+                value = ir.field_of(ops.as_member(field, field.type.members[1]), 0)
             steps += [ir.Assign(local, value), ir.Assign(field, ir.Const(field.type))]
         return [*steps, ir.Assign(self.state, ir.integer(0, INT32))]

@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations.awaiting import awaited_calls, is_async
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.tasks.awaiting import awaited_calls, is_async, is_wait
+from tidemill.compiler.tasks.awaiting import is_wait
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.world.roles import role_of
 

@@ -236,7 +236,7 @@ def needs_previous_copy(kind: Type, path: Path, read: set[Path]) -> bool:
     if not _meet({path}, read) or any(map(roles.holds_only_text, along)):
         return False
     assert isinstance(kind, types.Class)
-    is_working_copy = kind.decl.home.dialect.by_value and roles.role_of(kind) != "singleton"
+    is_working_copy = not types.is_record(kind) and roles.role_of(kind) != "singleton"
     return not (roles.is_local_field(kind, path) or (is_working_copy and _is_copied(along[0])))
 
 

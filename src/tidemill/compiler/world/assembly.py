@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tidemill.compiler.check import construction, functions
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import construction, functions
+from tidemill.compiler.check.core.reachability import finish, reach
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Diagnostic, Refusal
 from tidemill.compiler.tasks.planning import Tasks
 from tidemill.compiler.typed import ir, types
@@ -61,7 +62,7 @@ def assemble(program: Program, game: Declarations, vector_bits: int = 128) -> As
     plans = {r: plan for r in game.routines if (plan := plan_routine(program, r))}
     # Reach all of the game's own code first, so that `late` functions are checked last.
     own = [*(plan.function for plan in plans.values()), _object_defaults(program, classes)]
-    reached = program.reach(own)
+    reached = reach(program, own)
     prefabs = game.prefabs.listed(program, reached) if game.prefabs else []
     tasks = Tasks(program, list(plans.values()))
     targeted = frozenset(
@@ -95,9 +96,9 @@ def assemble(program: Program, game: Declarations, vector_bits: int = 128) -> As
     for plan in running:
         plan.remembered = remembered
     if start:
-        program.reach([start.load])
+        reach(program, [start.load])
     if prefabs:
-        program.reach(made for each in prefabs for made in (each.spawn, each.load) if made)
+        reach(program, (made for each in prefabs for made in (each.spawn, each.load) if made))
     description = Description(program, effects, running, inputs)
     description.hooks |= tasks.hooks
     description.prefabs = prefabs
@@ -107,13 +108,13 @@ def assemble(program: Program, game: Declarations, vector_bits: int = 128) -> As
         description.of_match += [] if is_local(main) else [start.load]
     entry = description.entry(settings, main)
     outline = start.outline if start else []
-    return Assembly(program, program.finish([entry]), entry, description, settings, outline)
+    return Assembly(program, finish(program, [entry]), entry, description, settings, outline)
 
 
 def _object_defaults(program: Program, classes: Sequence[Class]) -> ir.Function:
     """Return a function, never called, that evaluates each default that makes an object."""
 
-    def build(body: Body) -> None:
+    def build(body: Builder) -> None:
         for field in (field for kind in classes for field in kind.fields):
             if types.holds_cells(field.type):
                 with body.reporting():
@@ -124,7 +125,7 @@ def _object_defaults(program: Program, classes: Sequence[Class]) -> ir.Function:
 
 def _stop_at_errors(program: Program, roots: Sequence[ir.Function]) -> None:
     """Code is generated only around a sound game, so that one mistake gives one error."""
-    reached = program.reach(roots).calls
+    reached = reach(program, roots).calls
     program.diagnostics += [found for each in reached for found in program.problems.get(each, ())]
     if any(found.severity == "error" for found in program.diagnostics):
         raise CompileError(program.diagnostics)

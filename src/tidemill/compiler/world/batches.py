@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.lanes import trees
 from tidemill.compiler.lanes.flattening import Flattener
 from tidemill.compiler.lanes.widening import Widener
@@ -64,7 +64,7 @@ def _outside(variable: ir.Local, written: Sequence[Path]) -> trees.Tree:
 
 
 def emit_batches(
-    body: Body,
+    body: Builder,
     row: ir.Local,
     rows: Sequence[ir.Expr],
     attempt: Attempt,

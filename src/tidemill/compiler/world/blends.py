@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Leaf
@@ -24,7 +24,7 @@ from tidemill.engine.world.storage.game_info import Blend
 
 def interpolator(kind: Type) -> FunctionDecl | None:
     """Return the method by which a game's inline class blends itself."""
-    if not isinstance(kind, Class) or kind.by_address or kind.decl.home.dialect.trusted:
+    if not isinstance(kind, Class) or kind.by_address or kind.decl.home.trusted:
         return None
     return method_named(kind, "interpolate")
 
@@ -78,7 +78,7 @@ def interpolation(program: Program, kind: Class, seen: set[Path]) -> ir.Function
     table = ir.Local(registry.engine_class("world.storage.table:Table"), "table")
     alpha, row = ir.Local(FLOAT, "alpha"), ir.Local(INT, "row")
 
-    def blend_row(body: Body) -> None:
+    def blend_row(body: Builder) -> None:
         blocks = build.offset(build.member(table, "blocks"), ir.integer(registry.number(kind)))
         assert isinstance(blocks.type, types.Pointer)
         block, stride = ir.Deref(blocks.type.target, blocks), build.member(table, "capacity")
@@ -96,7 +96,7 @@ def interpolation(program: Program, kind: Class, seen: set[Path]) -> ir.Function
                     target = build.part_at(out, path + leaf.path)
                     body.emit(ir.Assign(target, build.part_at(blended, leaf.path)))
 
-    def write(body: Body) -> None:
+    def write(body: Builder) -> None:
         build.count_up(
             body, row, ir.integer(0), build.member(table, "count"), lambda: blend_row(body)
         )
@@ -104,7 +104,7 @@ def interpolation(program: Program, kind: Class, seen: set[Path]) -> ir.Function
     return program.generate(f"{kind.symbol}.blend", [table, alpha], NONE, write)
 
 
-def _blended(body: Body, old: ir.Expr, new: ir.Expr, alpha: ir.Expr) -> ir.Expr:
+def _blended(body: Builder, old: ir.Expr, new: ir.Expr, alpha: ir.Expr) -> ir.Expr:
     """Call `old.interpolate(new, t)`, or a form that takes both values beside any receiver."""
     method = interpolator(old.type)
     assert method
@@ -121,7 +121,7 @@ def trial(program: Program, kind: Type) -> ir.Function:
     """Generate a call of a class's blend, so that it is checked even if no view reads it."""
     old, new, alpha = ir.Local(kind, "old"), ir.Local(kind, "new"), ir.Local(FLOAT, "alpha")
 
-    def write(body: Body) -> None:
+    def write(body: Builder) -> None:
         body.emit(ir.Do(_blended(body, old, new, alpha)))
 
     return program.generate(f"{kind.symbol}.trial", [old, new, alpha], NONE, write)

@@ -4,19 +4,18 @@ import struct
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
 
-from tidemill.compiler.check import unions
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.typed import ir, types
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.typed import ir, ops, types
 from tidemill.compiler.typed.types import Type
 from tidemill.compiler.world.roles import Path
 
 
-def call(body: Body, path: str, *arguments: ir.Expr | int | bool) -> ir.Expr:
+def call(body: Builder, path: str, *arguments: ir.Expr | int | bool) -> ir.Expr:
     """Call the engine's "module:name"."""
     return body.call(body.program.engine(path), [constant(each) for each in arguments])
 
 
-def do(body: Body, path: str, *arguments: ir.Expr | int | bool) -> None:
+def do(body: Builder, path: str, *arguments: ir.Expr | int | bool) -> None:
     body.emit(ir.Do(call(body, path, *arguments)))
 
 
@@ -36,7 +35,7 @@ def member(owner: ir.Expr, name: str) -> ir.Expr:
     return ir.field_of(owner, index)
 
 
-def assign(body: Body, owner: ir.Expr, **values: ir.Expr | int | float | bool) -> None:
+def assign(body: Builder, owner: ir.Expr, **values: ir.Expr | int | float | bool) -> None:
     """Set those fields of a new native object that are not to be zero."""
     for name, value in values.items():
         if value:
@@ -49,7 +48,7 @@ def part_at(value: ir.Expr, path: Path) -> ir.Expr:
 
 
 def pointing_at(address: ir.Expr, kind: Type) -> ir.Expr:
-    return unions.retype(address, types.pointer_to(kind))
+    return ops.retype(address, types.pointer_to(kind))
 
 
 def place_at(address: ir.Expr, kind: Type) -> ir.Expr:
@@ -85,7 +84,7 @@ def passed_as(place: ir.Expr, kind: Type) -> ir.Expr:
 
 
 def count_up(
-    body: Body,
+    body: Builder,
     row: ir.Local,
     begin: ir.Expr,
     end: ir.Expr,
@@ -101,19 +100,19 @@ def count_up(
     body.emit(ir.Assign(row, begin), ir.Loop(label, [leave, *steps, step], hints))
 
 
-def words(body: Body, numbers: Iterable[int]) -> ir.Expr:
+def words(body: Builder, numbers: Iterable[int]) -> ir.Expr:
     """Return a constant `Array[int32]`."""
     items = list(numbers)
     return _array(body, types.INT32, len(items), struct.pack(f"<{len(items)}i", *items))
 
 
-def terminated(body: Body, text: str) -> ir.Expr:
+def terminated(body: Builder, text: str) -> ir.Expr:
     """Return a constant `Array[uint8]` of UTF-8 that ends in a zero byte."""
     data = text.encode() + b"\0"
     return _array(body, types.UINT8, len(data), data)
 
 
-def _array(body: Body, item: Type, count: int, data: bytes) -> ir.Expr:
+def _array(body: Builder, item: Type, count: int, data: bytes) -> ir.Expr:
     kind = body.program.hook_type("array", item)
     size = ir.integer(count, types.INT32)
     made: ir.Expr = body.program.memo((kind, data), lambda: ir.Data(kind, [size, size], data))

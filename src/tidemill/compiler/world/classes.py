@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from tidemill.compiler.check import closing, shapes
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core import reachability
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Storage
@@ -43,7 +44,7 @@ def _answer_for_keys(program: Program, field: Field) -> None:
     for kind in _held_within(program, field.type):
         if isinstance(kind, Class) and is_table(kind):
             for each in kind.lineage():
-                closing.restorer_of(program, each, _span(field))
+                reachability.restorer_of(program, each, _span(field))
 
 
 def _is_unheard(program: Program, holder: Class, field: Field) -> bool:
@@ -74,7 +75,7 @@ def _held_by(program: Program, kind: Type) -> list[Type]:
     if isinstance(kind, types.Union):
         return list(kind.members)
     if isinstance(kind, Class) and kind.by_address:
-        return [*kind.arguments, *(f.type for f in kind.fields), *shapes.subclasses(program, kind)]
+        return [*kind.arguments, *(f.type for f in kind.fields), *classes.subclasses(program, kind)]
     return [kind.item] if isinstance(kind, types.Fixed) else list(kind.parts)
 
 
@@ -82,15 +83,17 @@ def _unsendable(program: Program, holder: Class, kind: Type) -> Problem | None:
     """A command holds only what `repair` can walk through to the end."""
     if not types.is_cell(kind) or is_sequence(kind) or program.is_hook(kind, "array"):
         return None
-    is_python = not holder.decl.home.dialect.declared
-    if is_python and is_games_own(kind):
+    takes_objects = not trait(holder, "zeroed")  # Its fields may be cells of any class.
+    if takes_objects and is_games_own(kind):
         if all(kind not in _held_within(program, each) for each in _held_by(program, kind)):
             return None
         fix = "send a flat list, whose items name each other by index"
         return f"cannot hold a `{kind}`, which can hold another `{kind}` without end", fix
-    if is_python and is_table(kind):
+    if takes_objects and is_table(kind):
         return None
-    containers = "dataclasses, tuples, lists, dicts or sets" if is_python else "structs or lists"
+    containers = (
+        "dataclasses, tuples, lists, dicts or sets" if takes_objects else "structs or lists"
+    )
     fix = f"send numbers, text, enums, entities, and {containers} of them"
     return f"cannot hold a `{kind}`, since a command's values are checked one by one", fix
 
@@ -123,7 +126,7 @@ def _unkeepable(holder: Class, kind: Type) -> Problem | None:
 
 def _option_problems(holder: Class, field: Field, blamed: Field, top: bool) -> Iterator[Diagnostic]:
     """Check a field's options, and those in its structs. The engine's own are never blamed."""
-    if field.owner.decl.home.dialect.trusted:
+    if field.owner.decl.home.trusted:
         return
     for option, (message, fix) in _misused(holder, field, top):
         yield Diagnostic(_span(field, option) if top else _span(blamed), message, fix)
@@ -139,7 +142,7 @@ def _misused(holder: Class, field: Field, top: bool) -> Iterator[tuple[str, Prob
         message = f"{name} cannot be local: only a field of a match component or singleton can"
         yield "local", (message, "make it an ordinary field")
     smooth = options.get("smooth")
-    mark = f"`{str(smooth).capitalize()}`" if holder.decl.home.dialect.declared else f"`{smooth}`"
+    mark = f"`{written.text if (written := options.get('spans', {}).get('smooth')) else smooth}`"
     if smooth in ("position", "rotation") and (not is_match_state or options.get("local")):
         message = f"{name} cannot be smoothed as a {mark}, which is for fields of the match"
         yield "smooth", (message, "remove it")

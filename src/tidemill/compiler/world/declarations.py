@@ -23,7 +23,7 @@ Each is looked up in lower case and then capitalised.
 
 What a parameter is given follows from its type: a class with a role, `Entity` or `LocalEntity` for
 the running entity, `PlayerID` for a command's sender, `Devices`, `World`, `Query[...]`, and so on.
-In a dialect that is `by_value`, a component is a working copy and `mut` is the parameter's mode.
+With `copies_parameters`, a component is a working copy and `mut` is the parameter's mode.
 """
 
 from collections.abc import Mapping, Sequence

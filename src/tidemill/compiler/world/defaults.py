@@ -2,18 +2,20 @@
 
 from collections.abc import Mapping
 
-from tidemill.compiler.check import constants, construction, functions, shapes
-from tidemill.compiler.check.body import Body
+from tidemill.compiler.check.core.model import checker, classes
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.operations import construction
+from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.types import Class, Field, Type
 
 
-def default_of(body: Body, kind: Type, given: Mapping[str, ir.Expr] | None = None) -> ir.Expr:
+def default_of(body: Builder, kind: Type, given: Mapping[str, ir.Expr] | None = None) -> ir.Expr:
     """Build a class from some fields and the others' defaults, or else their zero or empty."""
     assert isinstance(kind, Class)
-    span = kind.decl.span if not kind.decl.home.dialect.trusted else body.span
+    span = kind.decl.span if not kind.decl.home.trusted else body.span
     values = dict(given or {})
     for field in kind.fields:
         if field.name not in values and not (field.decl and field.decl.default):
@@ -21,7 +23,7 @@ def default_of(body: Body, kind: Type, given: Mapping[str, ir.Expr] | None = Non
     return construction.from_fields(body, kind, values, span)
 
 
-def local_defaults_of(body: Body, kind: Type) -> ir.Expr:
+def local_defaults_of(body: Builder, kind: Type) -> ir.Expr:
     """Build a component whose local fields have their defaults, and whose others are zero."""
 
     def value(field: Field) -> ir.Expr:
@@ -35,12 +37,12 @@ def local_defaults_of(body: Body, kind: Type) -> ir.Expr:
     return ir.Make(kind, [value(field) for field in kind.fields])
 
 
-def _empty(body: Body, kind: Type, field: Field) -> ir.Expr:
+def _empty(body: Builder, kind: Type, field: Field) -> ir.Expr:
     if isinstance(kind, types.Tuple):
         return ir.Make(kind, [_empty(body, item, field) for item in kind.items])
-    if isinstance(kind, types.Enum) and not kind.decl.home.dialect.declared:
+    if isinstance(kind, types.Enum) and not classes.trait(kind, "zeroed"):
         return ir.Const(kind, next(iter(kind.decl.numbers.values()), 0))
-    if isinstance(kind, Class) and not kind.by_address and not kind.decl.home.dialect.trusted:
+    if isinstance(kind, Class) and not kind.by_address and not kind.decl.home.trusted:
         return default_of(body, kind)
     if not _needs_cell(kind):
         return ir.Const(kind)
@@ -60,10 +62,10 @@ def _needs_cell(kind: Type) -> bool:
     return types.is_cell(kind) or any(map(_needs_cell, inner))
 
 
-def field_constant(body: Body, field: Field, value: object) -> ir.Expr:
+def field_constant(body: Builder, field: Field, value: object) -> ir.Expr:
     """Evaluate one of a field's options, which is an expression or a live value."""
     assert field.decl
     if not isinstance(value, tree.Node):
         return constants.capture(body, value, None, field.decl.span)
-    setting = shapes.setting_of(body.program, field.owner)
-    return functions.default_of(setting, value)(None, value.span)  # type: ignore[arg-type]
+    setting = classes.setting_of(body.program, field.owner)
+    return checker.default_of(setting, value)(None, value.span)  # type: ignore[arg-type]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.coercion import info_type
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.values.references import info_type
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Leaf
 from tidemill.compiler.typed.types import BYTES, NONE, Class, Type
@@ -88,7 +88,7 @@ class Description:
         """Generate the exported function. All that can number a class must have been checked."""
         result = self.registry.engine_class("world.storage.game_info:GameInfo")
 
-        def write(body: Body) -> None:
+        def write(body: Builder) -> None:
             game = body.let(call(body, DESCRIBE + "new_game"))
             assign(body, game, **{name: settings[name] for name in ("tick_rate", "max_players")})
             assign(body, game, autostart=settings["autostart"] and not (main and is_local(main)))
@@ -117,7 +117,7 @@ class Description:
         function.attributes |= {"noinline", "optnone"}  # It runs once.
         return function
 
-    def _types(self, body: Body, game: ir.Expr, main: Class | None) -> None:
+    def _types(self, body: Builder, game: ir.Expr, main: Class | None) -> None:
         for kind in list(self.registry.components):
             if isinstance(kind, Class):
                 self._component(body, game, kind, kind is main)
@@ -144,7 +144,9 @@ class Description:
                 words(body, without),
             )
 
-    def _on_bytes(self, kind: Type, name: str, write: Callable[[Body, ir.Expr], None]) -> ir.Expr:
+    def _on_bytes(
+        self, kind: Type, name: str, write: Callable[[Builder, ir.Expr], None]
+    ) -> ir.Expr:
         value = ir.Local(BYTES, "value")
         place = build.place_at(value, kind)
         function = self.program.generate(
@@ -154,12 +156,12 @@ class Description:
             self.of_match.append(function)
         return code_of(function)
 
-    def _filler(self, kind: Class, make: Callable[[Body, Type], ir.Expr]) -> ir.Expr:
+    def _filler(self, kind: Class, make: Callable[[Builder, Type], ir.Expr]) -> ir.Expr:
         return self._on_bytes(
             kind, make.__name__, lambda b, to: b.emit(ir.Assign(to, make(b, kind)))
         )
 
-    def _component(self, body: Body, game: ir.Expr, kind: Class, is_main: bool) -> None:
+    def _component(self, body: Builder, game: ir.Expr, kind: Class, is_main: bool) -> None:
         seen = blends.whole_quaternions(kind, self.seen[kind])
         uses = [self._use(kind, leaf, seen) for leaf in self.program.layout.leaves(kind)]
         info, role = ir.InfoOf(info_type(body), kind), role_of(kind)
@@ -176,7 +178,7 @@ class Description:
             assign(body, game, **{name: self.registry.number(kind)})
         assign(body, added, singleton=role == "singleton", scene=role == "scene")
         # Plain Python has no other way to make one of Tide's. Its own may have required fields.
-        if role == "singleton" or is_main or kind.decl.home.dialect.declared:
+        if role == "singleton" or is_main or trait(kind, "zeroed"):
             assign(body, added, default=self._filler(kind, default_of))
         if any(use & Use.LOCAL for use in uses):
             assign(body, added, local_defaults=self._filler(kind, local_defaults_of))
@@ -187,7 +189,7 @@ class Description:
         is_seen = any(overlaps(leaf.path, path) for path in seen)
         is_local_field = roles.is_local_field(kind, leaf.path)
         use = int(blends.blend_of(kind, leaf) if is_seen or is_local_field else Blend.UNSEEN)
-        is_engines = kind.decl.home.dialect.trusted
+        is_engines = kind.decl.home.trusted
         marks = [field.options.get("smooth") for field in roles.fields_along(kind, leaf.path)]
         flags = {
             Use.LOCAL: is_local_field,
@@ -200,7 +202,7 @@ class Description:
         }
         return use + sum(flag for flag, is_set in flags.items() if is_set)
 
-    def _event(self, body: Body, game: ir.Expr, kind: Type) -> None:
+    def _event(self, body: Builder, game: ir.Expr, kind: Type) -> None:
         added = body.let(call(body, DESCRIBE + "add_event", game, ir.InfoOf(info_type(body), kind)))
         assign(body, added, local=is_local(kind))
         if trait(kind, "command"):
@@ -223,7 +225,7 @@ class Description:
         now, confirmed = numbers
         return (confirmed if now < 0 else now), confirmed, now < 0
 
-    def _routine(self, body: Body, game: ir.Expr, plan: Plan) -> None:
+    def _routine(self, body: Builder, game: ir.Expr, plan: Plan) -> None:
         access, number = self.accesses[plan], self.registry.number
         selection, confirmed, only_verified = self._selections(plan)
         event = number(plan.trigger) if plan.trigger else -1

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.typed import checked as graphs
 from tidemill.compiler.typed import ir, types
@@ -109,7 +109,7 @@ def name_of(function: ir.Function) -> str:
 
 
 def _is_engines(function: ir.Function) -> bool:
-    return function.decl is not None and function.decl.home.dialect.trusted
+    return function.decl is not None and function.decl.home.trusted
 
 
 class _Walk:

@@ -7,7 +7,7 @@ of rows, which records the same entries in the same order if the system records 
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.world.effects import Effects
 from tidemill.compiler.world.plans import Plan

@@ -35,7 +35,7 @@ def simulation_id(assembly: Assembly, engine_version: str) -> int:
     is_glue = runs | {
         callee for run in runs for callee in assembly.checked.calls[run] if not callee.decl
     }
-    own = (f for f in reached - is_glue if not (f.decl and f.decl.home.dialect.trusted))
+    own = (f for f in reached - is_glue if not (f.decl and f.decl.home.trusted))
     allocate = assembly.program.hook("allocate")
     words += sorted(" ".join(_code(list(function.body or ()), allocate)) for function in own)
     return int.from_bytes(

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from tidemill.compiler.check import constants
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations.functions import instantiate
+from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import NOWHERE
 from tidemill.compiler.typed import ir, types
@@ -54,12 +55,15 @@ class Inputs:
         if problems:
             return None
         given = [types.reference_to(self.kind), *(each.type for each in parameters)]
-        function = program.instantiate(decl, given, decl.node.span)
+        function = instantiate(program, decl, given, decl.node.span)
         program.diagnostics += Rights(side, decl, parameters, self.effects.of(function)).problems()
         return function, parameters
 
     def _generate(
-        self, name: str, extra: Sequence[ir.Local], write: Callable[[Body, ir.Expr, ir.Expr], None]
+        self,
+        name: str,
+        extra: Sequence[ir.Local],
+        write: Callable[[Builder, ir.Expr, ir.Expr], None],
     ) -> ir.Function:
         value = ir.Local(BYTES, "value")
         seat = build.place_at(value, self.seat)
@@ -70,14 +74,14 @@ class Inputs:
             lambda body: write(body, ir.field_of(seat, 0), ir.field_of(seat, 1)),
         )
 
-    def _run(self, body: Body, name: str, value: ir.Expr, devices: ir.Expr = ir.NOTHING) -> None:
+    def _run(self, body: Builder, name: str, value: ir.Expr, devices: ir.Expr = ir.NOTHING) -> None:
         if method := self.methods[name]:
             function, parameters = method
             given = [self._argument(body, parameter, devices) for parameter in parameters]
             receiver = build.passed_as(value, function.parameters[0].type)
             body.emit(ir.Do(build.call_function(function, [receiver, *given])))
 
-    def _argument(self, body: Body, parameter: Parameter, devices: ir.Expr) -> ir.Expr:
+    def _argument(self, body: Builder, parameter: Parameter, devices: ir.Expr) -> ir.Expr:
         kind = parameter.kind
         if parameter.given == "devices":
             return build.passed_as(ir.Deref(kind, devices), parameter.type)
@@ -98,14 +102,14 @@ class Inputs:
         return build.passed_as(build.place_at(body.let(block), kind), parameter.type)
 
     def default(self) -> ir.Function:
-        def write(body: Body, value: ir.Expr, packed: ir.Expr) -> None:
+        def write(body: Builder, value: ir.Expr, packed: ir.Expr) -> None:
             if self.kind:
                 body.emit(ir.Assign(value, default_of(body, self.kind)))
 
         return self._generate("default", [], write)
 
     def sample(self) -> ir.Function:
-        def write(body: Body, value: ir.Expr, packed: ir.Expr) -> None:
+        def write(body: Builder, value: ir.Expr, packed: ir.Expr) -> None:
             method, devices = self.methods["sample"], ir.NOTHING
             if self.readers or (method and any(p.given == "devices" for p in method[1])):
                 do(body, "devices.device_manager:open_devices")
@@ -118,7 +122,7 @@ class Inputs:
 
         return self._generate("sample", [], write)
 
-    def _wanted(self, body: Body) -> ir.Expr:
+    def _wanted(self, body: Builder) -> ir.Expr:
         """Only the controls that match code reads leave the machine."""
         from tidemill.engine.devices.controls import EVERYTHING
         from tidemill.engine.devices.device_input import wanted_controls
@@ -130,7 +134,7 @@ class Inputs:
         return constants.capture(body, wanted, None, NOWHERE)
 
     def repair(self) -> ir.Function:
-        def write(body: Body, value: ir.Expr, packed: ir.Expr) -> None:
+        def write(body: Builder, value: ir.Expr, packed: ir.Expr) -> None:
             if self.kind:
                 repair(body, value)
                 self._run(body, "sanitize", value)
@@ -142,7 +146,7 @@ class Inputs:
     def guess(self) -> ir.Function:
         stale = ir.Local(BOOL, "stale")
 
-        def write(body: Body, value: ir.Expr, packed: ir.Expr) -> None:
+        def write(body: Builder, value: ir.Expr, packed: ir.Expr) -> None:
             resets: list[ir.Stmt] = (
                 [ir.Assign(packed, ir.Const(packed.type))] if self.readers else []
             )
@@ -160,7 +164,7 @@ class Inputs:
     def find_edges(self) -> ir.Function:
         last = ir.Local(BYTES, "last")
 
-        def write(body: Body, value: ir.Expr, packed: ir.Expr) -> None:
+        def write(body: Builder, value: ir.Expr, packed: ir.Expr) -> None:
             _find_edges(body, value, ir.field_of(build.place_at(last, self.seat), 0))
 
         return self._generate("find_edges", [last], write)
@@ -177,7 +181,7 @@ def _has_buttons(kind: types.Type) -> bool:
     return kind.symbol == BUTTON or any(map(_has_buttons, inner))
 
 
-def _find_edges(body: Body, now: ir.Expr, last: ir.Expr) -> None:
+def _find_edges(body: Builder, now: ir.Expr, last: ir.Expr) -> None:
     kind = now.type
     if kind.symbol == BUTTON:
         held, was_held = member(now, "pressed"), member(last, "pressed")

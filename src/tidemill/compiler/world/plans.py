@@ -80,7 +80,7 @@ class Plan:
     @property
     def copies(self) -> bool:
         """Say whether its components are working copies, as in Tide."""
-        return self.routine.function.home.dialect.by_value
+        return "copies_parameters" in self.routine.function.traits
 
     def taking(self, *given: Given) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.given in given]

@@ -1,8 +1,7 @@
 """The meanings of `engine.world.api.primitives`."""
 
-from tidemill.compiler.check.coercion import info_type
-from tidemill.compiler.check.sites import Site
-from tidemill.compiler.check.special import implements
+from tidemill.compiler.check.core.model.sites import Site, implements
+from tidemill.compiler.check.core.values.references import info_type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.types import BOOL, INT, NONE, Type

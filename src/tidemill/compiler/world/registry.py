@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
 
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.syntax.symbols import ClassDecl
 from tidemill.compiler.typed.types import Class, Type
 from tidemill.compiler.world.roles import role_of

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from tidemill.compiler.check import coercion, construction, shapes, unions
-from tidemill.compiler.check.body import Body
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.operations import construction
+from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed import ir, ops, types
 from tidemill.compiler.typed.types import INT, Class, Type
 from tidemill.compiler.world import building as build
 from tidemill.compiler.world.defaults import field_constant
@@ -27,16 +29,14 @@ class Bound(NamedTuple):
         return self._replace(limit=ir.field_of(self.limit, index)) if has_lanes else self
 
 
-def repair(body: Body, place: ir.Expr) -> None:
+def repair(body: Builder, place: ir.Expr) -> None:
     """Emit the repair of a whole input or command."""
     _Repair(body, _assign).fresh(place, [])
 
 
 def is_games_own(kind: Type) -> bool:
     """Say whether a type is a class that the game declares, and extends none of the engine's."""
-    return isinstance(kind, Class) and not any(
-        each.decl.home.dialect.trusted for each in kind.lineage()
-    )
+    return isinstance(kind, Class) and not any(each.decl.home.trusted for each in kind.lineage())
 
 
 def is_sequence(kind: Type) -> bool:
@@ -49,24 +49,26 @@ def is_table(kind: Type) -> bool:
     return isinstance(kind, Class) and kind.lineage()[-1].decl.symbol == TABLE
 
 
-def each_item(body: Body, count: ir.Expr, visit: Callable[[ir.Expr], None]) -> None:
+def each_item(body: Builder, count: ir.Expr, visit: Callable[[ir.Expr], None]) -> None:
     index = ir.Local(INT, "index")
     build.count_up(body, index, ir.integer(0), count, lambda: visit(index))
 
 
-def _assign(body: Body, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
+def _assign(body: Builder, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
     return ir.Assign(place, value)
 
 
-def _refuse(body: Body, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
+def _refuse(body: Builder, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
     return ir.Do(build.call(body, "world.api.command_packing:refuse_key"))
 
 
 class _Repair(NamedTuple):
     """Walks a value. Its cells were just unpacked, so writing to them needs no guard."""
 
-    body: Body
-    mend: Callable[[Body, ir.Expr, ir.Expr], ir.Stmt]  # Given a bad place and what should be there.
+    body: Builder
+    mend: Callable[
+        [Builder, ir.Expr, ir.Expr], ir.Stmt
+    ]  # Given a bad place and what should be there.
 
     def fresh(self, place: ir.Expr, bounds: Sequence[Bound]) -> None:
         """Repair a value that no field gives a default."""
@@ -92,10 +94,10 @@ class _Repair(NamedTuple):
             )
         elif isinstance(kind, types.Union):
             for member in kind.members:
-                with _only_if(body, unions.has_member(place, member)):
-                    self.fresh(unions.as_member(place, member), bounds)
+                with _only_if(body, ops.has_member(place, member)):
+                    self.fresh(ops.as_member(place, member), bounds)
         elif isinstance(kind, Class) and (types.is_cell(kind) or is_sequence(kind)):
-            is_set = unions.negate(unions.is_null(place)) if kind.by_address else ir.TRUE
+            is_set = ops.negate(ops.is_null(place)) if kind.by_address else ir.TRUE
             with _only_if(body, is_set):
                 self._contents(body.let(place), kind, bounds)
         elif not types.is_address(kind) and not body.program.is_hook(kind, "str"):
@@ -112,10 +114,10 @@ class _Repair(NamedTuple):
         elif is_table(kind):
             self._each(build.member(cell, "entries"), lambda entry: self._entry(entry, bounds))
         elif is_games_own(kind):
-            for variant in (kind, *shapes.subclasses(body.program, kind)):
-                with _only_if(body, unions.is_exactly(cell, variant)):
+            for variant in (kind, *classes.subclasses(body.program, kind)):
+                with _only_if(body, ops.is_exactly(cell, variant)):
                     for index, field in enumerate(variant.fields):
-                        place = ir.field_of(unions.retype(cell, variant), index)
+                        place = ir.field_of(ops.retype(cell, variant), index)
                         inner = [bound.part(index) for bound in bounds] + _bounds_of(body, field)
                         self.value(place, body.let(_field_fallback(body, field)), inner)
 
@@ -145,30 +147,30 @@ class _Repair(NamedTuple):
 
 
 @contextmanager
-def _only_if(body: Body, condition: ir.Expr) -> Iterator[None]:
+def _only_if(body: Builder, condition: ir.Expr) -> Iterator[None]:
     with body.collect() as steps:
         yield
     body.emit(ir.If(condition, steps))
 
 
-def _fallback(body: Body, kind: Type) -> ir.Expr:
+def _fallback(body: Builder, kind: Type) -> ir.Expr:
     """Build the value whose numbers replace bad ones. Its cells are null, and are never read."""
     if isinstance(kind, types.Tuple):
         return ir.Make(kind, [_fallback(body, item) for item in kind.items])
-    if isinstance(kind, types.Enum) and not kind.decl.home.dialect.declared:
+    if isinstance(kind, types.Enum) and not classes.trait(kind, "zeroed"):
         return ir.Const(kind, next(iter(kind.decl.numbers.values()), 0))
     if isinstance(kind, Class) and not kind.by_address and is_games_own(kind):
         return ir.Make(kind, [_field_fallback(body, field) for field in kind.fields])
     return ir.Const(kind)
 
 
-def _field_fallback(body: Body, field: types.Field) -> ir.Expr:
+def _field_fallback(body: Builder, field: types.Field) -> ir.Expr:
     if field.decl and field.decl.default and not types.is_address(field.type):
         return construction.default_value(body, field, field.decl.span)
     return _fallback(body, field.type)
 
 
-def _bounds_of(body: Body, field: types.Field) -> list[Bound]:
+def _bounds_of(body: Builder, field: types.Field) -> list[Bound]:
     return [
         Bound(beyond, body.let(field_constant(body, field, field.options[name])), field.decl.span)
         for name, beyond in (("minimum", "lt"), ("maximum", "gt"))

@@ -97,7 +97,7 @@ class Rights:
     def _span(self, site: Site, breach: Breach) -> Span:
         """Expressions of the typed program have no spans, so a field is found by its name."""
         if breach.field and not site.via:
-            spellings = (breach.field, self.decl.home.dialect.spell(breach.field))
+            spellings = (breach.field, self.decl.home.language.spell(breach.field))
             nodes = (node for node in walk(self.decl.node.body) if isinstance(node, tree.Attribute))
             spans = [node.span for node in nodes if node.name in spellings]
             if spans:
@@ -107,7 +107,7 @@ class Rights:
     def _spell(self, name: str) -> str:
         """Name an engine function as the author's language does."""
         owner, dot, member = name.rpartition(".")
-        return f"`{owner}{dot}{self.decl.home.dialect.spell(member)}`"
+        return f"`{owner}{dot}{self.decl.home.language.spell(member)}`"
 
     def _breach(self, fact: Fact) -> Breach | None:
         match fact:
@@ -199,7 +199,7 @@ class Rights:
         return Breach(deed, "keep them in the match, and read them in a view", name)
 
     def _naming(self, field: types.Field) -> Breach | None:
-        name = f"`{field.owner.name}.{self.decl.home.dialect.spell(field.name)}`"
+        name = f"`{field.owner.name}.{self.decl.home.language.spell(field.name)}`"
         if field.options.get("local") and self.side not in LOCAL_SIDES:
             return Breach(f"use the local field {name}", "use it in a view", field.name)
         if field.options.get("access") and self.side == "match":
@@ -222,7 +222,7 @@ class Rights:
     def _action(self, action: Action) -> Breach | None:
         subjects = [*action.kinds, *filter(None, [action.target])]
         local = any(map(is_local, subjects))
-        operation = self.decl.home.dialect.spell(action.name)
+        operation = self.decl.home.language.spell(action.name)
         deed = f"use `{operation}`" + "".join(f" with `{kind}`" for kind in action.kinds[:1])
         is_command = action.name == "send" and any(trait(k, "command") for k in action.kinds)
         if self.side in ("sample", "pure"):

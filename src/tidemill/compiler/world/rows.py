@@ -8,8 +8,8 @@ A body that is too much for that runs in `lanes`.
 
 from collections.abc import Sequence
 
-from tidemill.compiler.check.body import Body
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.typed import ir, types
 from tidemill.compiler.typed.layout import Leaf
 from tidemill.compiler.typed.types import BOOL, INT, NONE, Type
@@ -37,7 +37,7 @@ def row_function(
     table = ir.Local(registry_of(program).engine_class("world.storage.table:Table"), "table")
     begin, end = ir.Local(INT, "begin"), ir.Local(INT, "end")
 
-    def write(body: Body) -> None:
+    def write(body: Builder) -> None:
         _Rows(body, plan, flagging, seat, table).emit(begin, end)
 
     return program.generate(f"{plan.function.symbol}.run", [table, begin, end], NONE, write)
@@ -51,7 +51,7 @@ class _Rows:
     """Writes `run`, and gathers the parts of the loop that it calls."""
 
     def __init__(
-        self, body: Body, plan: Plan, flagging: Flagging | None, seat: Type, table: ir.Local
+        self, body: Builder, plan: Plan, flagging: Flagging | None, seat: Type, table: ir.Local
     ) -> None:
         self.body = body
         self.program = body.program
@@ -113,7 +113,7 @@ class _Rows:
         if is_system and not attempt:
             hints += prepare_loop(callee, self.columns)
 
-        def write(inner: Body) -> None:
+        def write(inner: Builder) -> None:
             inner.emit(*self.opening)
             if attempt:
                 alone = [*self.before, run, *self.after]

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from tidemill.compiler.check.annotations import is_open
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.core.model.annotations import parameter_type
+from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
@@ -71,7 +73,7 @@ def _type_of(program: Program, decl: FunctionDecl, node: tree.Parameter) -> Type
     if node.default is not None or node.kind == "rest" or node.mode == "out":
         message = f"`{node.name}` must be a plain parameter, since the engine gives its value"
         raise Refusal(node.span, message, "keep only its name and its type")
-    kind = program.type_of(node.annotation, decl.home)
+    kind = parameter_type(program, node.annotation, decl.home)
     if is_open(kind):
         raise Refusal(node.span, f"`{node.name}` needs an exact type", "such as `Query[Body]`")
     is_lent = node.mode == "mut" or (node.mode == "fixed" and program.is_large(kind))
@@ -91,7 +93,7 @@ def plan_routine(program: Program, routine: Routine) -> Plan | None:
     parameters = read_parameters(program, routine.function, dict(routine.bindings))
     if parameters is None:
         return None
-    function = program.instantiate(routine.function, [p.type for p in parameters], node.span)
+    function = instantiate(program, routine.function, [p.type for p in parameters], node.span)
     having = _mentions(program, routine.having)
     having += [(p.span, p.kind, p.tense) for p in parameters if p.given == "component"]
     without = _mentions(program, routine.without)

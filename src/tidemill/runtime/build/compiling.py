@@ -1,7 +1,7 @@
 """Compiling a game. Only a game that is not in the cache imports this, and with it the checker."""
 
 from tidemill.compiler.build import build_object, build_patch, optimised_ir
-from tidemill.compiler.check.program import Program
+from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.codegen.llvm.target import Target
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.front import PythonFront
@@ -41,7 +41,7 @@ def check_game(request: Request, target: Target, capture: Capture | None = None)
                 [*sources.files, *prefabs], front, request.defines, request.scene
             )
         vector_bits = 256 if "+avx2" in target.features.split(",") else 128
-        return assemble(Program(target.pointer_size, front), declarations, vector_bits)
+        return assemble(new_program(target.pointer_size, front), declarations, vector_bits)
 
 
 @in_standard_mode

@@ -173,9 +173,7 @@ class DataWriter:
         if isinstance(kind, types.Enum):
             values["is_flag"] = kind.decl.traits.get("flag")
         elif isinstance(kind, types.Class):
-            values["is_nominal"] = (
-                kind.decl.home.dialect.trusted and "vector" not in kind.decl.traits
-            )
+            values["is_nominal"] = kind.decl.home.trusted and "vector" not in kind.decl.traits
         item = kind.nullable if isinstance(kind, types.Union) else None
         if isinstance(kind, types.Class) and types.is_cell(kind):
             packing, variants = layout.instance(kind), self.checked.subclasses[kind]

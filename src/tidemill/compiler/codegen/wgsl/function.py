@@ -39,7 +39,7 @@ def _raises(steps: Sequence[ir.Stmt]) -> bool:
 def _is_state(field: ir.Field) -> bool:
     """Say whether a field of a game's own struct is a cell, which stays in the CPU's memory."""
     owner = field.owner.type
-    is_games = isinstance(owner, types.Class) and not owner.decl.home.dialect.trusted
+    is_games = isinstance(owner, types.Class) and not owner.decl.home.trusted
     return is_games and not types.is_address(owner) and types.holds_cells(field.type)
 
 

@@ -27,7 +27,7 @@ def annotation(value: Any, home: Globals, span: Span) -> tree.Expr:
     if isinstance(value, typing.ForwardRef):
         value = value.__forward_arg__
     if isinstance(value, str):
-        return Converter(span.source, home.dialect.trusted).quoted_annotation(value, span)
+        return Converter(span.source, home.trusted).quoted_annotation(value, span)
     if value is None or value is types.NoneType:
         return tree.Constant(span, None)
     if value is ...:
@@ -39,7 +39,7 @@ def annotation(value: Any, home: Globals, span: Span) -> tree.Expr:
     origin, arguments = typing.get_origin(value), typing.get_args(value)
     if origin is None:
         return annotation(getattr(value, "__supertype__", None) or value.__value__, home, span)
-    if origin is typing.Annotated and home.dialect.trusted and arguments[1:] == ("Widened",):
+    if origin is typing.Annotated and home.trusted and arguments[1:] == ("Widened",):
         form = tree.Known(span, Builtin("Widened"))
         return tree.Index(span, form, annotation(arguments[0], home, span))
     if origin is typing.Annotated or not arguments:

@@ -59,11 +59,11 @@ class LiveBody:
 
     def _near(self) -> Span:
         """A span for messages that spares parsing the engine's files."""
-        return NOWHERE if self.home.dialect.trusted else self.span()
+        return NOWHERE if self.home.trusted else self.span()
 
     def fields(self) -> Sequence[FieldDecl]:
         written: dict[str, ast.AnnAssign] = {}
-        if not self.home.dialect.trusted and self.node:
+        if not self.home.trusted and self.node:
             statements = (s for s in self.node.body if isinstance(s, ast.AnnAssign))
             written = {ast.unparse(statement.target): statement for statement in statements}
         found = []
@@ -80,7 +80,7 @@ class LiveBody:
                 annotation = aliases.annotation(live, self.home, span)
             found.append(field := self._field(name, span, annotation, is_final))
             field.options = {**field.options, **self._left_out(name)}
-        return found if self.home.dialect.trusted else [*found, *self._unannotated_fields()]
+        return found if self.home.trusted else [*found, *self._unannotated_fields()]
 
     def _unannotated_fields(self) -> Iterator[FieldDecl]:
         """Give the fields that a bare default declares or changes, and each cached property's."""
@@ -124,7 +124,7 @@ class LiveBody:
 
     def _left_out(self, name: str) -> dict[str, bool]:
         """Say which of a dataclass's generated methods know nothing of a field."""
-        if self.home.dialect.trusted or issubclass(self.cls, tuple | dict):
+        if self.home.trusted or issubclass(self.cls, tuple | dict):
             return {}
         parameters = vars(self.cls).get("__dataclass_params__")
         if parameters is None:
@@ -136,7 +136,7 @@ class LiveBody:
 
     def _shares_default(self, name: str) -> bool:
         """Say whether CPython's instances would all use a field's default, where ours copy it."""
-        if self.home.dialect.trusted or name not in annotations_of(self.cls):
+        if self.home.trusted or name not in annotations_of(self.cls):
             return False
         code = getattr(getattr(self.cls, "__init__", None), "__code__", None)
         return (
@@ -158,7 +158,7 @@ class LiveBody:
 
     def _constant(self, name: str, value: object) -> Symbol:
         name = f"{self.cls.__qualname__}.{name}"
-        if not self.home.dialect.trusted:
+        if not self.home.trusted:
             self.home.front.constants[self.home.name, name] = value
         return self.home.front.symbol_of(value, self._near(), name, self.home)
 
@@ -172,7 +172,7 @@ class LiveBody:
     @cached_property
     def _own(self) -> Mapping[str, Any]:
         """Its own members, and those that it takes from a protocol, which is no base class."""
-        if self.home.dialect.trusted:
+        if self.home.trusted:
             return vars(self.cls)
         nearest = {n: (c, v) for c in reversed(self.cls.__mro__) for n, v in vars(c).items()}
         return {
@@ -189,7 +189,7 @@ class LiveBody:
                 for f, role in ((value.fget, ""), (value.fset, ".set"))
             )
             return symbols.Property(getter, setter)
-        if isinstance(value, cached_property) and not self.home.dialect.trusted:
+        if isinstance(value, cached_property) and not self.home.trusted:
             return caching.accessors(self._cached(value))
         if isinstance(value, staticmethod | classmethod):
             kind: Any = "static" if isinstance(value, staticmethod) else "class"
@@ -217,7 +217,7 @@ class LiveBody:
                 raise Refusal(
                     self.span(), f"the fields of `{self.cls.__name__}` have no types", fix
                 )
-        if not self.home.dialect.trusted and (hook := _uncalled_hook(self.cls)):
+        if not self.home.trusted and (hook := _uncalled_hook(self.cls)):
             message = f"compiled code would not call `{hook}`"
             raise Refusal(self.span(), message, "use `__init__`, a property or a plain method")
         if len(bases) > 1:

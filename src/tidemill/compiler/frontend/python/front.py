@@ -243,7 +243,7 @@ class PythonFront:
         code = inner.__code__
         module = self.namespace(inner.__globals__)
         home = module.within(closed_over(inner) | _type_parameters(inner, owner))
-        file = self.file(code.co_filename, home.dialect.trusted)
+        file = self.file(code.co_filename, home.trusted)
         merged = {**(traits or {}), **traits_of(inner), **traits_of(function), "live": function}
         if owner and "effect" in owner.traits:
             merged.setdefault("effect", owner.traits["effect"])
@@ -284,7 +284,7 @@ class PythonFront:
 
 def _with_private_names(function: tree.Function, owner: ClassDecl | None) -> tree.Function:
     """Give each `self.__name` its class's prefix, as CPython does."""
-    if owner and not owner.home.dialect.trusted:
+    if owner and not owner.home.trusted:
         for node in walk(function.body):
             if isinstance(node, tree.Attribute) and re.fullmatch(r"__.*(?<!__)", node.name):
                 node.name = f"_{owner.name.lstrip('_')}{node.name}"

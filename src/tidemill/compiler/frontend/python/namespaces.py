@@ -13,13 +13,10 @@ from tidemill.compiler.frontend.python import libraries
 from tidemill.compiler.frontend.python.files import File
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.syntax.symbols import Captured, Dialect, Symbol
+from tidemill.compiler.syntax.symbols import PYTHON, Captured, Symbol
 
 if TYPE_CHECKING:
     from tidemill.compiler.frontend.python.front import PythonFront
-
-GAME = Dialect()
-ENGINE = Dialect(trusted=True)
 
 
 class Globals:
@@ -36,15 +33,15 @@ class Globals:
         self.values = values
         self.inner = inner or {}
         self.name: str = values.get("__name__", "")
-        self.dialect = ENGINE if trusted else GAME
+        self.language, self.trusted = PYTHON, trusted
         self._found: dict[str, Symbol] = {}
 
     @cached_property
     def file(self) -> File:
-        return self.front.file(self.values.get("__file__") or "", self.dialect.trusted)
+        return self.front.file(self.values.get("__file__") or "", self.trusted)
 
     def within(self, inner: dict[str, Any]) -> Globals:
-        return Globals(self.front, self.values, self.dialect.trusted, inner) if inner else self
+        return Globals(self.front, self.values, self.trusted, inner) if inner else self
 
     def names(self) -> Iterable[str]:
         return [*self.inner, *self.values, *vars(builtins)]
@@ -64,7 +61,7 @@ class Globals:
         if not span.source.engine and getattr(value, "__module__", None) in libraries.UNSAFE:
             raise Refusal(span, f"`{name}` is internal to the engine", "import from `tidemill`")
         symbol = self.front.symbol_of(value, span, name, self)
-        if isinstance(symbol, Captured) and not self.dialect.trusted:
+        if isinstance(symbol, Captured) and not self.trusted:
             self.front.constants[self.name, name] = value
         if isinstance(symbol, Captured) and self._is_annotated(name):
             if annotation := self.file.annotation_of(name):

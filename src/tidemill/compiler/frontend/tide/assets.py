@@ -9,8 +9,10 @@ from functools import partial
 from typing import Any
 
 import tidemill
-from tidemill.compiler.check import shapes, vectors
-from tidemill.compiler.check.strict import constants, kinds
+from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.annotations import parameter_type
+from tidemill.compiler.check.tide.model import sorts
+from tidemill.compiler.check.tide.values import constants
 from tidemill.compiler.frontend.tide import attributes, items
 from tidemill.compiler.frontend.tide.game import Game, Round
 from tidemill.compiler.frontend.tide.namespaces import Home
@@ -29,7 +31,7 @@ def declare_asset(game: Game, home: Home, item: items.Value) -> Captured:
 
 def _load(game: Game, home: Home, item: items.Value) -> object:
     assert item.annotation and item.value
-    kind, span = game.program.type_of(item.annotation, home), item.value.span
+    kind, span = parameter_type(game.program, item.annotation, home), item.value.span
     options = {}
     for attribute in attributes.allowed(game, item.attributes, "asset"):
         name, [argument] = attribute.name.text.lower(), attributes.expressions(attribute)
@@ -71,15 +73,15 @@ def _matches(folder: str, pattern: str) -> list[str]:
 
 
 def _reader(game: Game, kind: Type, options: dict[str, Any]) -> Callable[[str], object] | None:
-    sort = kinds.sort_of(kind)
+    sort = sorts.sort_of(kind)
     if sort == "str":
         return partial(_read, "documents:read_text")
     if kind is game.program.hook_type("list", types.UINT8):
         return lambda path: list(_read("documents:read_bytes", path))
-    if not isinstance(kind, types.Class) or kinds.is_authors(kind):
+    if not isinstance(kind, types.Class) or sorts.is_authors(kind):
         return None
     if sort == "Grid2":
-        return _color_grid if vectors.is_color(kind.arguments[0]) else None
+        return _color_grid if kinds.is_color(kind.arguments[0]) else None
     if sort == "Model":
         options = {"vertex": _live_vertex(game, kind.arguments[0])}
     load = getattr(kind.decl.traits["live"], "load", None)
@@ -99,16 +101,16 @@ def _color_grid(path: str) -> object:
 
 def _live_vertex(game: Game, kind: Type) -> object:
     """Return a dataclass with the numbers and vectors of a vertex struct, for a model to fill."""
-    if not isinstance(kind, types.Class) or not kinds.is_authors(kind):
-        return shapes.trait(kind, "live")
+    if not isinstance(kind, types.Class) or not sorts.is_authors(kind):
+        return classes.trait(kind, "live")
     fields = []
     for each in kind.fields:
-        if kinds.is_number(each.type) or vectors.is_vector(each.type):
+        if sorts.is_number(each.type) or kinds.is_vector(each.type):
             assert each.decl and each.decl.default
             start = constants.plain_value(
                 game.program, kind.decl.home, each.decl.default, each.decl.annotation
             )
-            live: Any = shapes.trait(each.type, "live") or type(start)
+            live: Any = classes.trait(each.type, "live") or type(start)
             value = live(*start) if isinstance(start, tuple) else start
             fields.append((each.name, live, field(default_factory=partial(copy, value))))
     return make_dataclass(kind.decl.name, fields)

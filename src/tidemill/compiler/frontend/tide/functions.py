@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from tidemill.compiler.check.strict import signatures
+from tidemill.compiler.check.tide import signatures
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.game import Game
 from tidemill.compiler.frontend.tide.namespaces import Home
@@ -63,7 +63,9 @@ def declare(
 
     receives = any(parameter.name == strict.RECEIVER for parameter in leading)
     kind: Any = "method" if receives else "static" if owner else "function"
-    decl = FunctionDecl(name, symbol, home, read, traits, owner, kind)
+    decl = FunctionDecl(
+        name, symbol, home, read, {**traits, "copies_parameters": True}, owner, kind
+    )
     game.later(lambda: signatures.check(game.program, decl))
     return decl
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
-from tidemill.compiler.check.program import Program
-from tidemill.compiler.check.strict import constants
+from tidemill.compiler.check.languages import new_program
+from tidemill.compiler.check.tide.values import constants
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.frontend.tide.namespaces import Home
 from tidemill.compiler.syntax import tree
@@ -32,7 +32,7 @@ class Game:
         self.python = python
         self.declarations = Declarations()
         # Works out constants, such as an enum's numbers, before any target is chosen.
-        self.program = Program(python=python)
+        self.program = new_program(python=python)
         self._pending: list[tuple[int, Callable[[], object]]] = []
         self._symbols: Counter[str] = Counter()
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from tidemill.compiler.check.strict import signatures
+from tidemill.compiler.check.tide import signatures
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.frontend.tide import (
     assets,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from tidemill.compiler.check.strict import signatures
+from tidemill.compiler.check.tide import signatures
 from tidemill.compiler.frontend.tide import attributes, functions, items
 from tidemill.compiler.frontend.tide.game import Game
 from tidemill.compiler.frontend.tide.namespaces import Home, joined
@@ -29,6 +29,7 @@ _OPERANDS = {
     "~": (1,),
 }
 _ENUM_BITS = {"byte": 8, "ushort": 16, "int": 32}
+_ALL_TYPES = {"own_names": True, "zeroed": True}  # The traits of each struct and enum.
 
 
 class RecordBody:
@@ -53,7 +54,7 @@ class RecordBody:
 
 
 def declare_record(game: Game, home: Home, item: items.Record) -> ClassDecl:
-    traits: dict[str, Any] = {"dataclass": True, "generated_init": True, "own_names": True}
+    traits: dict[str, Any] = {"dataclass": True, "generated_init": True, **_ALL_TYPES}
     if item.keyword != "struct":
         is_command = item.keyword == "command"
         role = "event" if is_command else item.keyword
@@ -206,4 +207,4 @@ def declare_enum(game: Game, home: Home, item: items.Enumeration) -> EnumDecl:
     numbers = _Numbers(game, home, item, bits)
     game.later(lambda: list(numbers.values()))
     symbol = game.unique(home.space.qualify(item.name.text))
-    return EnumDecl(item.name.text, symbol, home, numbers, bits=bits, traits={"own_names": True})
+    return EnumDecl(item.name.text, symbol, home, numbers, bits=bits, traits=_ALL_TYPES)

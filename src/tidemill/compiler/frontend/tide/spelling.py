@@ -1,10 +1,10 @@
-"""How Tide spells the engine's names, and the dialect that all Tide files share."""
+"""How Tide spells the engine's names."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 
-from tidemill.compiler.syntax.symbols import Dialect
+from tidemill.compiler.syntax.symbols import Language
 from tidemill.engine.tide import index
 
 _TYPE_NAMES = {theirs: ours for ours, theirs in index.NUMBERS.items()} | {
@@ -40,13 +40,4 @@ def spell(text: str) -> str:
     return text.translate(str.maketrans("[]{}", "<>[]"))
 
 
-TIDE = Dialect(
-    narrow=True,
-    strict=True,
-    by_value=True,
-    declared=True,
-    checker="tidemill.compiler.check.strict.body:StrictBody",
-    extensions=index.EXTENSIONS,
-    spellings=spellings,
-    spell=spell,
-)
+TIDE = Language("Tide", spellings, spell)

@@ -1,0 +1,47 @@
+"""The type that a field has when its annotation, such as `Sequence[int]`, allows several."""
+
+from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.typed import types
+from tidemill.compiler.typed.types import Type
+
+# The containers that each form may be. A union of them keeps a list shared and a tuple a tuple.
+CONTAINERS = {
+    "Iterable": ("list", "sequence"),
+    "Sequence": ("list", "sequence"),
+    "MutableSequence": ("list",),
+    "Mapping": ("dict",),
+    "AbstractSet": ("set", "frozenset"),
+    "MutableSet": ("set",),
+}
+
+
+def concrete(program: Program, kind: Type) -> Type:
+    """Replace each abstract container and protocol with all that it may be. It may stay open."""
+    if not is_open(kind):
+        return kind
+    inner = [concrete(program, each) for each in arguments_of(kind)]
+    match kind:
+        case types.Interface():
+            return types.union_of(kind.classes() or [kind])
+        case types.Open(form=form) if form in CONTAINERS and inner:
+            return types.union_of(program.hook_type(name, *inner) for name in CONTAINERS[form])
+        case types.Class():
+            return program.class_type(kind.decl, inner)
+        case types.Tuple():
+            return types.tuple_of(inner)
+        case types.Union():
+            return types.union_of(inner)
+    return kind
+
+
+def exact_container(program: Program, kind: Type) -> Type:
+    """Make such as `list[Drawable]` concrete, so that it is the type that a field of it has."""
+    if isinstance(kind, types.Class) and _has_interface(kind):
+        found = concrete(program, kind)
+        return kind if is_open(found) else found
+    return kind
+
+
+def _has_interface(kind: Type) -> bool:
+    return isinstance(kind, types.Interface) or any(map(_has_interface, arguments_of(kind)))

@@ -1,0 +1,63 @@
+"""Questions about what sort of type a type is."""
+
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.syntax import symbols
+from tidemill.compiler.typed import types
+from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT32, NONE, Type
+
+_RANKS: dict[Type, int] = {INT32: 0, FLOAT: 1, DOUBLE: 2}
+
+
+def is_integer(kind: Type) -> bool:
+    return kind is BOOL or isinstance(kind, types.Int) or bool(classes.trait(kind, "int_enum"))
+
+
+def is_number(kind: Type) -> bool:
+    return isinstance(kind, types.Float) or is_integer(kind)
+
+
+def is_tuple(kind: Type) -> bool:
+    return isinstance(kind, types.Tuple) or bool(classes.trait(kind, "named_tuple"))
+
+
+def is_vector(kind: Type) -> bool:
+    return isinstance(kind, types.Class) and "vector" in kind.decl.traits
+
+
+def is_color(kind: Type) -> bool:
+    return classes.trait(kind, "vector") == "rgba"
+
+
+def widens(given: Type, kind: Type) -> bool:
+    """Say whether one vector converts to another by itself."""
+    if not (is_vector(given) and is_vector(kind)) or is_color(given) or is_color(kind):
+        return False
+    same_size = len(given.parts) == len(kind.parts)
+    return same_size and _RANKS[given.parts[0]] < _RANKS[kind.parts[0]]
+
+
+def is_iterable(kind: Type) -> bool:
+    if isinstance(kind, types.Union):
+        return all(map(is_iterable, kind.members))
+    if isinstance(kind, types.Static):
+        return isinstance(kind.meaning, types.Enum)
+    direct = isinstance(kind, types.Generator | types.Fixed) or is_tuple(kind)
+    special = classes.trait(kind, "flag") or classes.trait(kind, "str_enum") or is_indexed(kind)
+    return direct or is_vector(kind) or bool(classes.member(kind, "__iter__") or special)
+
+
+def is_indexed(kind: Type) -> bool:
+    """Recognise a game's class that Python would loop over by indexing it."""
+    method = classes.member(kind, "__getitem__")
+    return isinstance(method, symbols.FunctionDecl) and not method.home.trusted
+
+
+def is_callable(kind: Type) -> bool:
+    if isinstance(kind, types.Union):
+        return all(map(is_callable, kind.members))
+    direct = isinstance(kind, types.Static | types.Closure | types.Code)
+    return direct or classes.member(kind, "__call__") is not None
+
+
+def without_none(kind: Type) -> Type:
+    return types.union_of(member for member in types.members_of(kind) if member is not NONE)

@@ -1,0 +1,56 @@
+"""Open types, such as `list[T]` and `Iterable[int]`, which a value fills in."""
+
+from tidemill.compiler.syntax.symbols import TypeVariable
+from tidemill.compiler.typed import types
+from tidemill.compiler.typed.types import Type
+
+
+def passed(kind: Type) -> Type:
+    """Return the type that a parameter, a result or a variable has for a value of `kind`."""
+    return types.reference_to(kind) if types.is_record(kind) else kind
+
+
+def arguments_of(kind: Type) -> tuple[Type, ...]:
+    """Return the types that a type is built from."""
+    match kind:
+        case types.Class() | types.Open():
+            return kind.arguments
+        case types.Tuple():
+            return kind.items
+        case types.Union():
+            return kind.members
+        case types.Pointer() | types.Reference():
+            return (kind.target,)
+        case types.Fixed():
+            return (kind.item,)
+        case types.Code():
+            return (*kind.parameters, kind.result)
+        case types.Static(meaning=Type() as meaning):
+            return (meaning,)
+        case _:
+            return ()
+
+
+def is_open(kind: Type) -> bool:
+    """Say whether an annotation leaves part of its type to the value that it is given."""
+    return kind.fact(_is_open)
+
+
+def _is_open(kind: Type) -> bool:
+    return isinstance(kind, types.Open | types.Variable) or any(map(is_open, arguments_of(kind)))
+
+
+def variables_in(kind: Type) -> list[TypeVariable]:
+    if isinstance(kind, types.Variable):
+        return [kind.decl]
+    return list(dict.fromkeys(v for argument in arguments_of(kind) for v in variables_in(argument)))
+
+
+def fitting(shape: Type | None, want: Type | None) -> types.Class | None:
+    """Return the member of `want` that is the same class as an open `shape`."""
+    if not isinstance(shape, types.Class) or want is None:
+        return None
+    for member in types.members_of(want):
+        if isinstance(member, types.Class) and member.decl is shape.decl and not is_open(member):
+            return member
+    return None

@@ -1,0 +1,165 @@
+"""The tables that one build shares, and the setting in which a piece of syntax is read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from tidemill.compiler.check.core.model.inference import Hints
+from tidemill.compiler.frontend.python.front import PythonFront
+from tidemill.compiler.syntax.diagnostics import Diagnostic
+from tidemill.compiler.syntax.symbols import (
+    ClassDecl,
+    EnumDecl,
+    Language,
+    Namespace,
+    Symbol,
+    TypeVariable,
+)
+from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.layout import Layout
+from tidemill.compiler.typed.types import Type
+from tidemill.engine.library import index
+
+if TYPE_CHECKING:
+    from tidemill.compiler.check.core.model.builder import Builder
+    from tidemill.compiler.check.core.model.checker import Checker
+
+LARGEST_BY_VALUE = 256  # Bytes.
+
+
+class Program:
+    """What one build has made so far: its types, its constants and its function instances.
+
+    Checking is on demand. A function is declared when a call first needs it, and its body is
+    checked when `reachability` gets to it, or sooner if its result is inferred.
+    `unit` names the engine module being built, whose plain functions are otherwise only linked.
+    """
+
+    def __init__(
+        self,
+        checker_for: Callable[[Language], type[Checker]],
+        python: PythonFront,
+        pointer_size: int,
+        unit: str,
+    ) -> None:
+        self.checker_for = checker_for
+        self.layout = Layout(pointer_size)
+        self.python = python
+        self.unit = unit
+        self.asserts = os.environ.get("TIDEMILL_CHECKED") == "1"  # In engine code.
+        self.diagnostics: list[Diagnostic] = []
+        self.instances: dict[Hashable, ir.Function] = {}
+        self.unchecked: dict[ir.Function, Callable[[], None]] = {}
+        self.problems: dict[ir.Function, list[Diagnostic]] = {}
+        self.checking: list[ir.Function] = []
+        self.constants: dict[Hashable, ir.Expr] = {}
+        self.texts: dict[ir.Expr, str] = {}  # What each constant `str` says.
+        self.templates: dict[ir.Expr, str] = {}  # The name of each module-level record.
+        # In a game with prefabs, what checks a `spawn` or a `Scene.load` that names one.
+        self.expand_spawn: Callable[..., ir.Expr | None] | None = None
+        self._memos: dict[Hashable, Any] = {}
+        self._symbols: dict[str, int] = {}
+
+    def memo(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """Return what `make` gave the first time that this key was asked for."""
+        if key not in self._memos:
+            self._memos[key] = make()
+        return self._memos[key]
+
+    def unique(self, symbol: str) -> str:
+        self._symbols[symbol] = count = self._symbols.get(symbol, 0) + 1
+        return symbol if count == 1 else f"{symbol}#{count}"
+
+    def engine(self, path: str) -> Symbol:
+        """Return the engine's "module:name"."""
+        found: Symbol = self.memo(path, lambda: self.python.engine(path))
+        return found
+
+    def hook(self, name: str) -> Symbol:
+        """Return one of `engine.library.index.HOOKS`."""
+        return self.engine(index.HOOKS[name])
+
+    def hook_type(self, name: str, *arguments: Type) -> types.Class:
+        decl = self.hook(name)
+        assert isinstance(decl, ClassDecl)
+        return self.class_type(decl, arguments)
+
+    def info_type(self) -> types.Class:
+        """Return the engine's `TypeInfo`."""
+        decl = self.engine("core.primitives.reflect:TypeInfo")
+        assert isinstance(decl, ClassDecl)
+        return self.class_type(decl)
+
+    def is_hook(self, kind: Type, name: str) -> bool:
+        """Say whether a type is the engine's `list`, `dict` and so on, without importing that."""
+        path = "tidemill.engine." + index.HOOKS[name].replace(":", ".")
+        return isinstance(kind, types.Class) and kind.decl.symbol == path
+
+    def is_large(self, kind: Type) -> bool:
+        """Say whether a value is better passed by its address, where nothing can tell."""
+        return self.layout.size(kind) > LARGEST_BY_VALUE
+
+    def class_type(self, decl: ClassDecl, arguments: Iterable[Type] = ()) -> types.Class:
+        key = tuple(arguments)
+        found: types.Class = self.memo((decl, key), lambda: types.Class(decl, key, self._fill))
+        return found
+
+    def _fill(self, kind: types.Class, shape: types.Shape) -> None:
+        self.checker_for(kind.decl.home.language).declare_fields(self, kind, shape)
+
+    def enum_type(self, decl: EnumDecl) -> types.Enum:
+        found: types.Enum = self.memo(decl, lambda: types.Enum(decl))
+        return found
+
+    def generate(
+        self,
+        symbol: str,
+        parameters: Sequence[ir.Local],
+        result: Type,
+        build: Callable[[Builder], None],
+        home: Namespace | None = None,
+    ) -> ir.Function:
+        """Make a function whose statements `build` emits, with the engine's rights by default."""
+        function = ir.Function(self.unique(symbol), list(parameters), result)
+        body = Setting(self, home or self.python.namespace(vars(index))).checker(function)
+        with body.collect() as function.body, body.reporting():
+            build(body)
+        self.problems[function] = body.diagnostics
+        return function
+
+    def check(self, function: ir.Function) -> None:
+        """Check a function's body now, unless that was done."""
+        if check_body := self.unchecked.pop(function, None):
+            self.checking.append(function)
+            try:
+                check_body()
+            finally:
+                self.checking.pop()
+
+
+@dataclass(slots=True)
+class Setting:
+    """Where a piece of syntax is read: its namespace, and what its type variables stand for."""
+
+    program: Program
+    home: Namespace
+    bindings: Mapping[TypeVariable, Type] = field(default_factory=dict)
+    owner: Type | None = None  # `Self`.
+    values: Mapping[str, Type] = field(default_factory=dict)  # Variables that hold a type.
+    aliases: tuple[object, ...] = ()  # Those that are being spelt out.
+    aim: Type | None = None  # What a lambda's caller wants, in case it returns such as `[]`.
+
+    @property
+    def rules(self) -> type[Checker]:
+        """The checker of this place's language."""
+        return self.program.checker_for(self.home.language)
+
+    def checker(self, function: ir.Function, hints: Hints | None = None) -> Checker:
+        """Start a pass over a function that is written here."""
+        return self.rules(self, function, hints)
+
+    def binding(self, bindings: Mapping[TypeVariable, Type]) -> Setting:
+        return replace(self, bindings={**self.bindings, **bindings}) if bindings else self

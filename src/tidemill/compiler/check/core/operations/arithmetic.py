@@ -1,0 +1,152 @@
+"""Operators on two numbers: folded, as one instruction, or by the engine's function."""
+
+import operator as python
+from typing import Any
+
+from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.tree import Operator
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, Type
+
+BITWISE = (Operator.AND, Operator.OR, Operator.XOR)
+_SHIFTS = (Operator.SHIFT_LEFT, Operator.SHIFT_RIGHT, Operator.MASKED_LEFT, Operator.MASKED_RIGHT)
+DIRECT = {
+    Operator.ADD: "add",
+    Operator.SUBTRACT: "sub",
+    Operator.MULTIPLY: "mul",
+    Operator.DIVIDE: "div",
+    Operator.QUOTIENT: "div",
+    Operator.REMAINDER: "rem",
+    Operator.AND: "and",
+    Operator.OR: "or",
+    Operator.XOR: "xor",
+    Operator.SHIFT_LEFT: "shl",
+    Operator.SHIFT_RIGHT: "shr",
+    Operator.MASKED_LEFT: "shl",
+    Operator.MASKED_RIGHT: "shr",
+}
+_HOOKS = {
+    Operator.FLOOR_DIVIDE: "floor_divide",
+    Operator.MODULO: "modulo",
+    Operator.POWER: "power",
+    Operator.SHIFT_LEFT: "shift_left",
+    Operator.SHIFT_RIGHT: "shift_right",
+}
+
+
+def compute(
+    body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, span: Span
+) -> ir.Expr:
+    kind = coercion.common_number(body, left.type, right.type)
+    floating = isinstance(kind, types.Float)
+    if (
+        operator in BITWISE
+        and left.type is right.type
+        and (left.type is BOOL or classes.trait(left.type, "flag"))
+    ):
+        kind = left.type
+    elif operator in _SHIFTS:
+        kind = coercion.common_number(body, left.type, left.type)
+    integral = operator in (*BITWISE, *_SHIFTS, Operator.REMAINDER)
+    if (floating and integral) or operator is Operator.MATRIX_MULTIPLY:
+        raise refuse(body, operator.symbol, left.type, right.type, span)
+    if folded := _fold(operator, left, right, kind):
+        return folded
+    if operator is Operator.DIVIDE and not floating:
+        wide = ir.Prim(DOUBLE, "div", [ops.convert(side, DOUBLE) for side in (left, right)])
+        return ir.Convert(FLOAT, wide, weak=True)
+    count = right.value if isinstance(right, ir.Const) else None
+    operands = [coercion.to_number(side, kind) for side in (left, right)]
+    if operator is Operator.POWER:
+        if count == 2:
+            steps: list[ir.Stmt] = []
+            base = body.let(operands[0], steps)
+            return ir.then(steps, ir.Prim(kind, "mul", [base, base]))
+        if kinds.is_integer(right.type):
+            operands[1] = ops.convert(right, INT if floating else kind)
+    if isinstance(kind, types.Int):
+        if direct := _integer_shortcut(operator, operands, count, kind):
+            return direct
+    if operator in _HOOKS:
+        return body.hook(_HOOKS[operator], operands, span)
+    return ir.Prim(kind, DIRECT[operator], operands)
+
+
+def refuse(body: Checker, symbol: str, first: Type, second: Type, span: Span) -> Refusal:
+    fix = ""
+    if types.NONE in (first, second):
+        fix = f"test that it is not `{body.language.spell('None')}` first"
+    elif symbol == "+" and any(body.program.is_hook(kind, "str") for kind in (first, second)):
+        fix = 'use an f-string, as in f"score {score}"'
+    left, right = (body.language.spell(kind.name) for kind in (first, second))
+    return Refusal(span, f"`{symbol}` does not work on `{left}` and `{right}`", fix)
+
+
+def _integer_shortcut(
+    operator: Operator, operands: list[ir.Expr], count: int | None, kind: types.Int
+) -> ir.Expr | None:
+    """Give an operator that needs no hook: it is total, or its right side is a safe constant."""
+    left, right = operands
+    if operator in (Operator.QUOTIENT, Operator.REMAINDER):
+        return ir.Prim(kind, ("" if count and count > 0 else "total_") + DIRECT[operator], operands)
+    if operator in _SHIFTS:
+        masked = (
+            isinstance(right, ir.Prim)
+            and right.operation == "and"
+            and any(
+                isinstance(each, ir.Const) and 0 <= (each.value or 0) < kind.bits
+                for each in right.operands
+            )
+        )
+        if masked or (count is not None and 0 <= count < kind.bits):
+            return ir.Prim(kind, DIRECT[operator], operands)
+        if operator not in _HOOKS:
+            mask = ir.Prim(kind, "and", [right, ir.integer(kind.bits - 1, kind)])
+            return ir.Prim(kind, DIRECT[operator], [left, mask])
+    if count and count > 0 and count & (count - 1) == 0:
+        if operator is Operator.FLOOR_DIVIDE:
+            return ir.Prim(kind, "shr", [left, ir.integer(count.bit_length() - 1, kind)])
+        if operator is Operator.MODULO:
+            return ir.Prim(kind, "and", [left, ir.integer(count - 1, kind)])
+    return None
+
+
+def _fold(operator: Operator, left: ir.Expr, right: ir.Expr, kind: Type) -> ir.Expr | None:
+    """Compute with two constants. Literals do so in 64 bits, ready to meet either width."""
+    if not (isinstance(left, ir.Const) and isinstance(right, ir.Const)):
+        return None
+    weak = all(side.weak or kinds.is_integer(side.type) for side in (left, right))
+    sides = [left, right] if weak else [ops.convert(side, kind) for side in (left, right)]
+    a, b = (0 if (number := getattr(side, "value")) is None else number for side in sides)  # noqa: B009
+    try:
+        value = _compute(operator, a, b, kind)
+    except (ArithmeticError, ValueError):
+        return None
+    if isinstance(value, float) and (operator is not Operator.POWER or weak):
+        kind = kind if isinstance(kind, types.Float) else FLOAT
+        return (
+            ir.Const(kind, value, weak=True) if weak else ops.convert(ir.Const(DOUBLE, value), kind)
+        )
+    if isinstance(value, int):
+        wrapped = ops.convert(ir.Const(INT, value), kind)
+        assert isinstance(wrapped, ir.Const)
+        return ir.Const(kind, wrapped.value, left.weak and right.weak)
+    return None
+
+
+def _compute(operator: Operator, a: Any, b: Any, kind: Type) -> Any:
+    if isinstance(kind, types.Int):
+        if operator in (Operator.MASKED_LEFT, Operator.MASKED_RIGHT):
+            b &= kind.bits - 1
+        elif operator is Operator.SHIFT_LEFT:
+            b = min(b, kind.bits)
+        elif operator is Operator.POWER and b >= 0:
+            return pow(a, b, 1 << kind.bits)
+        elif operator in (Operator.QUOTIENT, Operator.REMAINDER):
+            whole = abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1) if b else 0
+            return whole if operator is Operator.QUOTIENT else a - whole * b if b else 0
+    return getattr(python, f"__{operator.stem}__")(a, b)

@@ -1,0 +1,47 @@
+"""`await`. It only marks the call; a later pass splits the function there."""
+
+from collections.abc import Iterator
+
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.typed import ir
+
+WAIT = "world.api.waits:wait"
+
+
+def is_async(function: object) -> bool:
+    decl = function.decl if isinstance(function, ir.Function) else None
+    return decl is not None and not decl.home.trusted and decl.node.asynchronous
+
+
+def awaited_calls(program: Program) -> set[ir.Expr]:
+    found: set[ir.Expr] = program.memo("awaited", set)
+    return found
+
+
+def results_of(value: ir.Expr) -> Iterator[ir.Expr]:
+    """Visit the expressions of which one gives this one's value."""
+    if isinstance(value, ir.Then):
+        yield from results_of(value.value)
+    elif isinstance(value, ir.Choose):
+        yield from results_of(value.chosen)
+        yield from results_of(value.other)
+    else:
+        yield value
+
+
+def check_await(body: Checker, node: tree.Await) -> ir.Expr:
+    if body.node is None or not body.node.asynchronous:
+        fix = "make the function `async`, or call the async function without `await` to start it"
+        raise Refusal(node.span, "`await` goes only in async code", fix)
+    value = body.expression(node.value)
+    results = list(results_of(value))
+    is_delay = classes.trait(value.type, "delay")
+    if not all(isinstance(r, ir.Call) and (is_delay or is_async(r.callee)) for r in results):
+        message = f"`{node.value.span.text}` is neither a `Wait` nor a call of an async function"
+        raise Refusal(node.value.span, message, "drop the `await`")
+    awaited_calls(body.program).update(results)
+    return body.call(body.program.engine(WAIT), [value], node.span) if is_delay else value

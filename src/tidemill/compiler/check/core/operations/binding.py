@@ -1,0 +1,170 @@
+"""Fitting a call's arguments to a function's parameters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tidemill.compiler.check.core.model import containers, inference, kinds, open_types
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.open_types import is_open, passed
+from tidemill.compiler.check.core.values import coercion, generics, references
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import TypeVariable
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import Type
+
+
+@dataclass
+class Slot:
+    """A parameter, or a field that a constructor takes."""
+
+    name: str
+    type: Type  # It may be open.
+    default: Callable[[Type | None, Span], ir.Expr] | None = None
+    kind: str = "plain"
+    stores: bool = False  # A field, which keeps a record itself and not a reference to it.
+
+
+@dataclass
+class Bound:
+    """The arguments in parameter order, with the steps that evaluate them in written order."""
+
+    values: list[ir.Expr]
+    bindings: dict[TypeVariable, Type]
+    cost: int = 0  # Of the conversions, for choosing among overloads.
+    steps: list[ir.Stmt] = field(default_factory=list)
+
+
+def always(value: ir.Expr) -> Callable[[Type | None, Span], ir.Expr]:
+    """Return a slot's default that is already checked."""
+    return lambda kind, span: value
+
+
+def place(
+    body: Checker, name: str, slots: Sequence[Slot], arguments: Sequence[tree.Argument], span: Span
+) -> dict[int, tree.Expr]:
+    """Give each argument its slot's index, in written order."""
+    placed: dict[int, tree.Expr] = {}
+    plain = [index for index, slot in enumerate(slots) if slot.kind == "plain"]
+    positional = [argument.value for argument in arguments if argument.name is None]
+    placed.update(zip(plain, positional))
+    rest = next((index for index, slot in enumerate(slots) if slot.kind == "rest"), None)
+    if rest is not None:
+        placed[rest] = tree.Tuple(span, positional[len(plain) :])
+    elif len(positional) > len(plain):
+        message = f"`{name}` takes {len(plain)} arguments by position, not {len(positional)}"
+        raise Refusal(positional[len(plain)].span, message)
+    names = {slot.name: index for index, slot in enumerate(slots) if slot.kind != "rest"}
+    for argument in arguments:
+        if argument.name is None:
+            continue
+        spelt = (argument.name, *body.language.spellings(argument.name))
+        index = next((names[each] for each in spelt if each in names), None)
+        if index is None:
+            fix = did_you_mean(argument.name, names, f"it takes {', '.join(names) or 'none'}")
+            raise Refusal(argument.value.span, f"`{name}` has no parameter `{argument.name}`", fix)
+        if index in placed:
+            raise Refusal(argument.value.span, f"`{name}` is given `{argument.name}` twice")
+        placed[index] = argument.value
+    for index, slot in enumerate(slots):
+        if index not in placed and slot.default is None:
+            raise Refusal(span, f"`{name}` needs an argument for `{slot.name}`")
+    return placed
+
+
+def bind(
+    body: Checker,
+    name: str,
+    slots: Sequence[Slot],
+    arguments: Sequence[tree.Argument],
+    span: Span,
+    goal: tuple[Type, Type | None] | None = None,
+) -> Bound:
+    """Check the arguments. `goal` is the result's annotation and the type that is wanted of it."""
+    placed = place(body, name, slots, arguments, span)
+    solver = generics.Solver(body, span)
+    values: dict[int, ir.Expr] = {}
+
+    def check(index: int) -> None:
+        wanted = passed(containers.exact_container(body.program, solver.apply(slots[index].type)))
+        values[index] = body.expression(placed[index], wanted)
+
+    def learn(index: int) -> None:
+        if is_open(pattern := slots[index].type):
+            given = coercion.natural(body, values[index]).type
+            if not solver.match(pattern, given):
+                what = f"`{slots[index].name}` of `{name}`"
+                raise coercion.mismatch(body, given, pattern, placed[index].span, what)
+
+    postponed = []
+    for index in placed:
+        try:
+            check(index)
+        except (inference.Undetermined, inference.Waiting):
+            postponed.append(index)
+    for index in sorted(values, key=lambda index: "Callable[" in slots[index].type.name):
+        learn(index)
+    if goal:
+        _aim(solver, *goal)
+    for index in postponed:
+        check(index)
+        learn(index)
+    for index, slot in enumerate(slots):
+        if index not in placed and slot.default:
+            values[index] = slot.default(solver.apply(slot.type), span)
+            if isinstance(solver.apply(slot.type), types.Variable):
+                solver.match(slot.type, values[index].type)
+    bound = Bound([], solver.bindings)
+    order = [*placed, *(index for index in values if index not in placed)]
+    for index in order:
+        where = placed[index].span if index in placed else span
+        what = f"`{slots[index].name}` of `{name}`"
+        value = _fit(
+            body, values[index], slots[index], solver.apply(slots[index].type), where, what
+        )
+        bound.cost += _cost(values[index], slots[index].type, value.type) if index in placed else 1
+        in_order = list(placed) == sorted(placed) or index not in placed
+        values[index] = value if in_order else body.let(value, bound.steps)
+    bound.values = [values[index] for index in range(len(slots))]
+    return bound
+
+
+def _aim(solver: generics.Solver, result: Type, want: Type | None) -> None:
+    """Bind what the arguments left open from the type that is wanted of the result."""
+    if want is None or is_open(want) or not is_open(result):
+        return
+    aimed = generics.Solver(solver.body, solver.span)
+    if aimed.match(result, open_types.fitting(result, want) or want):
+        solver.bindings.update({**aimed.bindings, **solver.bindings})
+    is_optional = types.NONE in types.members_of(want)
+    if isinstance(result, types.Variable) and is_optional and solver.apply(result) is types.NONE:
+        solver.bindings[result.decl] = want  # `None` alone does not say what it stands in for.
+
+
+def _fit(body: Checker, value: ir.Expr, slot: Slot, kind: Type, span: Span, what: str) -> ir.Expr:
+    if is_open(kind):
+        return coercion.natural(
+            body, body.unnarrowed.get(value, value) if kind is types.ANY else value
+        )
+    if slot.stores:
+        return body.stored(value, kind, span, what)
+    if isinstance(kind, types.Reference) and not types.is_record(kind.target):
+        is_place = value.type is kind.target and not references.is_fresh(value)
+        if value.type is not kind and not (is_place and body.lends_variables()):
+            raise Refusal(span, f"{what} needs a variable of type `{kind}` that it can change")
+    return body.coerce(value, passed(kind), span, what)
+
+
+def _cost(value: ir.Expr, pattern: Type, kind: Type) -> int:
+    """Rank how well a value suits a parameter. A left-out argument costs 1."""
+    given = value.type
+    if isinstance(kind, types.Reference) and not types.is_record(kind.target):
+        return -4
+    if pattern is types.ANY or isinstance(pattern, types.Variable):
+        return 20 if given is kind else 60
+    if types.unreferenced(given) is types.unreferenced(kind):
+        return 10 if isinstance(pattern, types.Open) else 0
+    if given in types.members_of(kind) or kinds.is_integer(given) == kinds.is_integer(kind) == 1:
+        return 15
+    return 30 if ops.is_constant(value) and isinstance(given, types.Float) else 40

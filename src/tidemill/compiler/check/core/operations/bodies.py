@@ -1,0 +1,89 @@
+"""Checking a function's body, in as many passes as its inferred types need.
+
+A pass that widens a type, or learns what an empty container holds, asks for another. Types may
+also shrink in the first few, since an early guess can have been too wide. After those they only
+widen, which is why the passes end.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tidemill.compiler.check.core.model import classes, inference
+from tidemill.compiler.check.core.model.annotations import evaluate
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Diagnostic
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir
+from tidemill.compiler.typed.types import NEVER, Type
+
+MOST_PASSES = 12
+SHRINKING_PASSES = 4  # After these, inferred types only widen, so that the passes end.
+RESULT = "<result>"
+UNKNOWN = Type("<being inferred>")
+
+
+def check_function(
+    setting: Setting,
+    function: ir.Function,
+    node: tree.Function,
+    hidden: int,
+    prepare: Callable[[Checker], None] | None,
+) -> None:
+    hints, infers = inference.Hints(), function.result is UNKNOWN
+    for attempt in range(MOST_PASSES):
+        body = setting.checker(function, hints)
+        body.node, body.infers_result, body.span = node, infers, node.span
+        try:
+            _run(body, node, hidden, prepare)
+        except RecursionError:
+            body.report(Diagnostic(body.span, "this is nested too deeply", "split it into steps"))
+            break
+        if not hints.next_pass(attempt < SHRINKING_PASSES):
+            break
+    else:
+        fix = "annotate the variables that are assigned from one another"
+        body.report(Diagnostic(node.span, f"the types in `{node.name}` never settle", fix))
+    function.body = [*body.prologue, *body.out]
+    errors = [found for found in body.diagnostics if found.severity == "error"]
+    setting.program.problems[function] = body.diagnostics + ([] if errors else body.undetermined)
+    if infers:
+        function.result = classes.BROKEN if body.abandoned else hints.types.get(RESULT, NEVER)
+
+
+def _run(
+    body: Checker, node: tree.Function, hidden: int, prepare: Callable[[Checker], None] | None
+) -> None:
+    with body.reporting():
+        if prepare:
+            prepare(body)
+        bare = replace(body.setting, bindings={})
+        for parameter, value in zip(node.parameters, body.function.parameters[hidden:]):
+            written = parameter.annotation if node.name != "__exit__" else None
+            body.enter(parameter, value, written is None or is_open(evaluate(bare, written)))
+        body.emit(*body.block(node.body))
+        body.leave(node)
+
+
+def give(body: Checker, value: ir.Expr, span: Span) -> ir.Expr:
+    """Convert what is returned or yielded, learning the result's type if that is inferred."""
+    function = body.function
+    if body.infers_result:
+        value = coercion.natural(body, value)
+        function.result = infer(body, RESULT, value.type)
+    name = body.node.name if body.node else function.symbol
+    return body.coerce(value, function.result, span, f"the result of `{name}`")
+
+
+def infer(body: Checker, key: object, given: Type) -> Type:
+    """Widen the type that is being inferred under `key` to fit another, and return it."""
+    hints = body.hints
+    hints.seen[key] = coercion.join(body, hints.seen.get(key, given), given)
+    before = hints.types.get(key, given)
+    hints.types[key] = after = coercion.join(body, before, given)
+    if after is not before:
+        hints.changed = hints.widened = True
+    return after

@@ -1,0 +1,125 @@
+"""Calling a declared function."""
+
+from tidemill.compiler.check.core.model import classes, kinds, sites
+from tidemill.compiler.check.core.model.checker import Arguments, Checker, Function, given
+from tidemill.compiler.check.core.model.open_types import arguments_of
+from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.check.core.model.sites import Site
+from tidemill.compiler.check.core.operations import binding, functions, overloads
+from tidemill.compiler.check.core.values import vectors
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import Type
+
+SPAWNS = ("spawn", "load")
+
+
+def call_function(
+    body: Checker,
+    callee: Function,
+    receiver: ir.Expr | None,
+    arguments: Arguments,
+    span: Span,
+    want: Type | None = None,
+) -> ir.Expr:
+    """Call without dispatch. `receiver` is an instance, a type, or `None` for a plain function."""
+    if isinstance(callee, FunctionDecl) and (made := prefab_call(body, callee, arguments, span)):
+        return made
+    if isinstance(callee, FunctionDecl) and "host" in callee.traits and not body.trusted:
+        fix = "call it at the top level of the file, and use the result here"
+        raise Refusal(span, f"`{callee.name}` cannot run in compiled code", fix)
+    if isinstance(callee, FunctionDecl) and "primitive" in callee.traits:
+        everything = (
+            given([receiver] if receiver and callee.kind == "method" else [], span) + arguments
+        )
+        return sites.PRIMITIVES[callee.name](Site(body, callee.name, everything, span, want))
+    if isinstance(callee, FunctionDecl) and callee.traits.get("lanewise"):
+        arguments = overloads.checked(body, arguments)
+        if spread := _call_lanewise(body, callee, arguments, span):
+            return spread
+    owner = receiver.type if receiver else None
+    decl, setting, bound = overloads.resolve(body, callee, owner, arguments, span, want)
+    return invoke(body, decl, setting, receiver, bound, span)
+
+
+def prefab_call(
+    body: Checker, callee: FunctionDecl, arguments: Arguments, span: Span, local: bool = False
+) -> ir.Expr | None:
+    """Check a call that spawns or loads a prefab, if this is one."""
+    expand, action = body.program.expand_spawn, callee.traits.get("action")
+    return expand(body, action, arguments, span, local) if expand and action in SPAWNS else None
+
+
+def invoke(
+    body: Checker,
+    decl: FunctionDecl,
+    setting: Setting,
+    receiver: ir.Expr | None,
+    bound: binding.Bound,
+    span: Span,
+) -> ir.Expr:
+    """Call a function whose arguments are bound."""
+    values, steps = list(bound.values), list[ir.Stmt]()
+    if decl.kind in ("method", "class"):
+        wanted = functions.receiver_type(setting, decl)
+        if decl.kind == "class":
+            first: ir.Expr = ir.Const(wanted)
+        elif receiver is None or isinstance(receiver.type, types.Static):
+            raise Refusal(span, f"`{decl.name}` is a method, so call it on a `{setting.owner}`")
+        elif classes.is_subclass(receiver.type, wanted):
+            first = ops.retype(receiver, wanted)
+        else:
+            first = body.coerce(receiver, wanted, span)
+        values.insert(0, body.let(first, steps) if bound.steps else first)
+    values = in_common_precision(values) if decl.home.trusted else values
+    function = functions.instance(decl, setting, [value.type for value in values], span)
+    result = ir.then([*steps, *bound.steps], apply(body, function, decl.node, values, span))
+    return ops.after(receiver, result) if receiver and decl.kind in ("static", "class") else result
+
+
+def apply(
+    body: Checker, function: ir.Function, node: tree.Function, values: list[ir.Expr], span: Span
+) -> ir.Expr:
+    if node.generator:
+        return ir.Make(body.program.memo(function, lambda: types.Generator(function)), values)
+    if function.decl and function.decl.traits.get("folds"):
+        body.program.check(function)
+        results = [each.value for each in function.nodes if isinstance(each, ir.Return)]
+        if results and (answer := ops.known(results[0])) is not None:
+            return ir.Const(types.BOOL, answer)
+    return ir.Call(function.result, function, values, span)
+
+
+def in_common_precision(values: list[ir.Expr]) -> list[ir.Expr]:
+    """Widen a literal that no annotation gave a type, as in `0.1 in xs`, if it meets doubles."""
+    if not any(map(is_float_literal, values)) or not any(_has_doubles(v.type) for v in values):
+        return values
+    return [ops.convert(v, types.DOUBLE) if is_float_literal(v) else v for v in values]
+
+
+def is_float_literal(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Const) and value.weak and value.type is types.FLOAT
+
+
+def _has_doubles(kind: types.Type) -> bool:
+    inner = [kind.function.result] if isinstance(kind, types.Generator) else arguments_of(kind)
+    return kind is types.DOUBLE or any(map(_has_doubles, inner))
+
+
+def _call_lanewise(
+    body: Checker, function: FunctionDecl, arguments: Arguments, span: Span
+) -> ir.Expr | None:
+    """Call a function of numbers on each lane, if any of its checked arguments is a vector."""
+    values = [getattr(argument.value, "meaning", None) for argument in arguments]
+    checked = [value for value in values if isinstance(value, ir.Expr)]
+    if len(checked) < len(values) or not any(kinds.is_vector(value.type) for value in checked):
+        return None
+
+    def call(*lanes: ir.Expr) -> ir.Expr:
+        each = [tree.Argument(tree.Known(span, lane), a.name) for lane, a in zip(lanes, arguments)]
+        return body.call_function(function, None, each, span)
+
+    return vectors.lanewise(body, checked, span, call)

@@ -1,0 +1,208 @@
+"""Equality, order, identity and membership."""
+
+import operator as python
+
+from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.operations import arithmetic, members, operators
+from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import BOOL, NONE, Type
+
+NAMES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_SWAPPED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_OPPOSITES: dict[str, tree.Relation] = {"!=": "==", "is not": "is", "not in": "in"}
+
+
+def compare(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
+    """Compare checked operands. The result is a `bool`, or a mask for lanes."""
+    first, second = left.type, right.type
+    if relation in NAMES:
+        if kinds.is_number(first) and kinds.is_number(second):
+            return _numbers(body, relation, left, right)
+        if isinstance(first, types.Lanes) or isinstance(second, types.Lanes):
+            kind = first if isinstance(first, types.Lanes) else second
+            assert isinstance(kind, types.Lanes)
+            operands = [body.coerce(side, kind, span) for side in (left, right)]
+            return ir.Prim(types.lanes_of(BOOL, kind.count), NAMES[relation], operands)
+    if relation == "!=" and (own := operators.try_method(body, left, "__ne__", right, span)):
+        return own
+    if relation in _OPPOSITES:
+        return ops.negate(compare(body, _OPPOSITES[relation], left, right, span))
+    if relation == "in":
+        return _contains(body, right, left, span)
+    if relation in ("==", "is"):
+        left, right = (body.unnarrowed.get(side, side) for side in (left, right))
+        first, second = left.type, right.type
+        if NONE in (first, second):
+            subject, none = (left, right) if second is NONE else (right, left)
+            return ops.after(
+                none,
+                ops.after(subject, ir.FALSE)
+                if NONE not in types.members_of(subject.type)
+                else ops.has_member(subject, NONE),
+            )
+    if isinstance(first, types.Union) or isinstance(second, types.Union):
+        return unions.over_unions(
+            body, left, right, lambda a, b: compare(body, relation, a, b, span)
+        )
+    if relation == "is":
+        return _identical(body, left, right, span)
+    return _objects(body, relation, left, right, span)
+
+
+def _numbers(body: Checker, relation: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    kind = body.comparison_type(left, right)
+    if isinstance(left.type, types.Enum):
+        body.may_be_exhaustive = True
+    a, b = (coercion.to_number(side, kind) for side in (left, right))
+    if isinstance(a, ir.Const) and isinstance(b, ir.Const):
+        return ir.Const(BOOL, getattr(python, NAMES[relation])(a.value or 0, b.value or 0))
+    return ir.Prim(BOOL, NAMES[relation], [a, b])
+
+
+def _fixed(left: ir.Expr, right: ir.Expr, answer: bool) -> ir.Expr:
+    return ops.after(left, ops.after(right, ir.Const(BOOL, answer)))
+
+
+def _identical(body: Checker, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
+    left, right = (coercion.natural(body, side) for side in (left, right))
+    first, second = left.type, right.type
+    if types.is_address(first) and types.is_address(second):
+        return ir.Prim(BOOL, "eq", [left, ops.retype(right, first)])
+    if first is not second or isinstance(first, types.Static):
+        return _fixed(left, right, first is second)
+    if isinstance(first, types.Reference):
+        steps: list[ir.Stmt] = []
+        held = [body.let(side, steps) for side in (left, right)]
+        pairs = ([ir.Field(part, side, i) for side in held] for i, part in enumerate(first.parts))
+        return ir.then(steps, ops.both([ir.Prim(BOOL, "eq", pair) for pair in pairs]))
+    if not (first is BOOL or isinstance(first, types.Enum) or span.source.engine):
+        raise Refusal(span, f"a `{first}` is a value, so it has no identity", "compare with `==`")
+    return compare(body, "==", left, right, span)
+
+
+def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
+    first, second = (types.unreferenced(side.type) for side in (left, right))
+    if isinstance(first, types.Enum) and relation == "==":
+        body.may_be_exhaustive = True
+        if first is second:
+            if isinstance(left, ir.Const) and isinstance(right, ir.Const):
+                return ir.Const(BOOL, left.value == right.value)
+            return ir.Prim(BOOL, "eq", [left, right])
+    if classes.trait(first, "str_enum") or classes.trait(second, "str_enum"):
+        left, right = (enums.as_text(body, side, span) for side in (left, right))
+        return compare(body, relation, left, right, span)
+    if classes.trait(first, "valued") or classes.trait(second, "valued"):
+        left, right = (enums.as_value(body, side, span) for side in (left, right))
+        return compare(body, relation, left, right, span)
+    if isinstance(first, types.Pointer | types.Code) and types.is_address(second):
+        return ir.Prim(BOOL, NAMES[relation], [left, ops.retype(right, first)])
+    result = operators.try_method(body, left, f"__{NAMES[relation]}__", right, span)
+    result = result or operators.reflected(
+        body, left, f"__{NAMES[_SWAPPED[relation]]}__", right, span
+    )
+    if result:
+        return result
+    if relation in ("<=", ">=") and classes.trait(first, "total_ordering"):
+        held: list[ir.Stmt] = []
+        sides = [body.let(coercion.natural(body, side), held) for side in (left, right)]
+        tests = [compare(body, each, sides[0], sides[1], span) for each in (relation[0], "==")]
+        return ir.then(held, ops.either(tests))
+    if relation != "==":
+        return _ordered(body, relation, left, right, span)
+    if kinds.is_vector(first) and kinds.is_vector(second) and len(first.parts) == len(second.parts):
+        steps: list[ir.Stmt] = []
+        _, lanes = vectors.by_lanes(body, [left, right], span, steps)
+        return ir.then(steps, ops.both([_numbers(body, "==", *pair) for pair in lanes]))
+    if _have_like_parts(first, second, "eq"):
+        return body.hook("equal_parts", [left, right], span)
+    if types.is_cell(first) and types.is_cell(second):
+        return _related(body, left, right, span)
+    if first is second and isinstance(first, types.Class):
+        return (
+            _identical(body, left, right, span)
+            if types.is_record(first) or first.by_address
+            else body.hook("equal_parts", [left, right], span)
+        )
+    return _fixed(left, right, first is second and isinstance(first, types.Static))
+
+
+def _have_like_parts(first: Type, second: Type, trait: str) -> bool:
+    if kinds.is_tuple(first) and kinds.is_tuple(second):
+        return len(first.parts) == len(second.parts)
+    return first is second and bool(classes.trait(first, trait)) and not _has_heirs(first)
+
+
+def _has_heirs(kind: Type) -> bool:
+    return (
+        isinstance(kind, types.Class) and types.is_cell(kind) and bool(kind.decl.body.subclasses())
+    )
+
+
+def _related(body: Checker, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
+    """Compare cells that may be of subclasses. Dataclasses are equal only if their classes are."""
+    steps: list[ir.Stmt] = []
+    left, right = body.let(left, steps), body.let(right, steps)
+    arms = []
+    for kind in (left.type, *classes.subclasses(body.program, left.type)):
+        if own := operators.try_method(body, ops.retype(left, kind), "__eq__", right, span):
+            arms.append((ops.is_exactly(left, kind), own))
+        elif classes.trait(kind, "eq") and classes.is_subclass(kind, right.type):
+            sides = [ops.retype(side, kind) for side in (left, right)]
+            same = ops.both([ops.is_exactly(side, kind) for side in sides])
+            arms.append((same, body.hook("equal_parts", sides, span)))
+    return ir.then(steps, ops.first_of([*arms, (ir.TRUE, _identical(body, left, right, span))]))
+
+
+def _ordered(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
+    first, second = (types.unreferenced(side.type) for side in (left, right))
+    if not _have_like_parts(first, second, "order") and not (
+        first is second and classes.trait(first, "order")
+    ):
+        raise arithmetic.refuse(body, relation, first, second, span)
+    steps: list[ir.Stmt] = []
+    if relation.startswith(">"):
+        left, right = right, body.let(coercion.natural(body, left), steps)
+    or_equal = ir.Const(BOOL, relation.endswith("="))
+    return ir.then(steps, body.hook("ordered_parts", [left, right, or_equal], span))
+
+
+def _contains(body: Checker, container: ir.Expr, item: ir.Expr, span: Span) -> ir.Expr:
+    steps: list[ir.Stmt] = []
+    item = body.let(coercion.natural(body, item), steps)
+    container = enums.as_text(body, enums.as_tuple(container), span)
+    kind = container.type
+    if isinstance(kind, types.Union):
+        found = unions.distribute(body, container, lambda each: _contains(body, each, item, span))
+    elif isinstance(kind, types.Tuple):
+        options = coercion.items_of(body, container, steps)
+        found = ops.either([compare(body, "==", item, option, span) for option in options])
+    elif members.find(body, kind, "__contains__"):
+        found = operators.try_method(
+            body, container, "__contains__", item, span
+        ) or _each_contained(body, container, item, span, steps)
+    elif kind is item.type and classes.trait(kind, "flag"):
+        found = ir.Prim(BOOL, "eq", [ir.Prim(kind, "and", [container, item]), item])
+    elif kinds.is_iterable(kind):
+        found = body.hook("contains", [container, item], span)
+    else:
+        raise arithmetic.refuse(body, "in", item.type, kind, span)
+    return ir.then(steps, found)
+
+
+def _each_contained(
+    body: Checker, container: ir.Expr, item: ir.Expr, span: Span, steps: list[ir.Stmt]
+) -> ir.Expr:
+    """Look for an item that may be `None`, in a container that cannot hold that."""
+    if not isinstance(item.type, types.Union):
+        return body.method(container, "__contains__", [item], span)
+    held = body.let(container, steps)
+    return unions.distribute(
+        body,
+        item,
+        lambda each: operators.try_method(body, held, "__contains__", each, span) or ir.FALSE,
+    )

@@ -1,0 +1,281 @@
+"""Making an instance of a class or a vector."""
+
+from collections.abc import Sequence
+
+from tidemill.compiler.check.core.model import checker, classes, inference, kinds, open_types
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.checker import Checker, default_of
+from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.operations import binding, overloads
+from tidemill.compiler.check.core.values import coercion, generics, references
+from tidemill.compiler.syntax import symbols, tree
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Storage
+from tidemill.compiler.syntax.walk import walk
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import Class, Type
+
+
+def construct(
+    body: Checker,
+    target: Type | ClassDecl,
+    arguments: checker.Arguments,
+    span: Span,
+    want: Type | None,
+) -> ir.Expr:
+    kind = classes.open_class(body, target) if isinstance(target, ClassDecl) else target
+    if isinstance(kind, Class) and not kinds.is_vector(kind):
+        if body.program.is_hook(kind, "str") and (len(arguments) < 2 or not span.source.engine):
+            return _text(body, arguments, span)
+        return _instance(body, _aimed(body, kind, want, span), arguments, span)
+    if isinstance(kind, Class):
+        return _vector(body, kind, arguments, span)
+    if arguments:
+        raise Refusal(span, f"`{kind}` cannot be made from these arguments")
+    return ir.Const(kind)
+
+
+def _aimed(body: Checker, kind: Class, want: Type | None, span: Span) -> Class:
+    """Fill in a generic class from what is wanted of it, which may be one of its bases."""
+    for base in kind.lineage() if is_open(kind) else ():
+        solver = generics.Solver(body, span)
+        if (wanted := open_types.fitting(base, want)) and solver.match(base, wanted):
+            filled = wanted if base is kind else solver.apply(kind)
+            assert isinstance(filled, Class)
+            return filled
+    return kind
+
+
+def _text(body: Checker, arguments: checker.Arguments, span: Span) -> ir.Expr:
+    values = [body.expression(argument.value) for argument in arguments]
+    if len(values) == 1 and body.program.is_hook(values[0].type, "str"):
+        return values[0]
+    return body.hook("str_of", values, span) if values else body.text("")
+
+
+def default_value(body: Builder, field: types.Field, span: Span) -> ir.Expr:
+    """Evaluate a field's default, which each instance has its own copy of."""
+    if field.type is classes.BROKEN:
+        raise AlreadyReported
+    if field.decl is None or field.decl.default is None:
+        return ir.Const(field.type)
+    setting = classes.setting_of(body.program, field.owner)
+    active: set[types.Field] = body.program.memo("defaults being evaluated", set)
+    if field in active:
+        message = f"the default of `{field.name}` makes another `{field.owner}`, without end"
+        raise Refusal(field.decl.span, message, "leave it empty, and fill it in afterwards")
+    active.add(field)
+    try:
+        value = default_of(setting, field.decl.default)(field.type, span)
+    finally:
+        active.remove(field)
+    if ops.is_constant(value) and types.holds_cells(value.type) and classes.may_change(value.type):
+        value = body.hook("deep_copy", [value], span)
+    return body.coerce(value, field.type, field.decl.span, f"`{field.name}`")
+
+
+def field_slots(body: Checker, kind: Class) -> list[binding.Slot]:
+    """Describe the constructor that a dataclass has."""
+
+    def slot(field: types.Field) -> binding.Slot:
+        assert field.decl is not None
+        placing = "keyword" if field.options.get("kw_only") else "plain"
+        if field.decl.default is None:
+            return binding.Slot(field.name, field.type, None, placing, stores=True)
+        return binding.Slot(
+            field.name, field.type, lambda _, span: default_value(body, field, span), placing, True
+        )
+
+    return [
+        slot(f)
+        for f in kind.fields
+        if f.decl and f.options.get("init", True) and classes.trait(f.owner, "dataclass")
+    ]
+
+
+def _instance(body: Checker, kind: Class, arguments: checker.Arguments, span: Span) -> ir.Expr:
+    if is_open(kind):
+        arguments = overloads.checked(body, arguments)
+        kind = _solve(body, kind, arguments, span)
+    if abstract := getattr(kind.decl.traits.get("live"), "__abstractmethods__", None):
+        raise Refusal(span, f"`{kind}` is abstract: it lacks `{min(abstract)}`")
+    initialiser = classes.initialiser_of(kind)
+    if classes.trait(kind, "exception") and kind.shape.base and not _reaches_base(initialiser):
+        return _remembering(body, kind, arguments, span)
+    return _initialised(body, kind, arguments, span)
+
+
+def _reaches_base(initialiser: FunctionDecl | symbols.Overloads | Class | None) -> bool:
+    """Say whether an exception's initialiser is the engine's, or calls on towards that."""
+    return any(
+        decl.home.trusted
+        or any(getattr(node, "name", "") == "__init__" for node in walk(decl.node.body))
+        for decl in symbols.functions_of(initialiser)
+    )
+
+
+def _remembering(body: Checker, kind: Class, arguments: checker.Arguments, span: Span) -> ir.Expr:
+    """Make an exception whose `args` are what it was given by position, as CPython does."""
+    steps: list[ir.Stmt] = []
+    given, details = [], []
+    for argument in overloads.checked(body, arguments):
+        node = argument.value
+        if isinstance(node, tree.Known) and isinstance(node.meaning, ir.Expr):
+            value = body.let(coercion.natural(body, node.meaning), steps)
+            details += [] if argument.name else [value]
+            node = tree.Known(node.span, value)
+        given.append(tree.Argument(node, argument.name))
+    made = _held(_initialised(body, kind, given, span), steps)
+    steps.append(ir.Do(body.method(made, "_take", details)))
+    return ir.then(steps, made)
+
+
+def _initialised(body: Checker, kind: Class, arguments: checker.Arguments, span: Span) -> ir.Expr:
+    initialiser = classes.initialiser_of(kind)
+    steps: list[ir.Stmt] = []
+    if isinstance(initialiser, FunctionDecl | symbols.Overloads):
+        made = _held(
+            allocated(body, kind, [default_value(body, f, span) for f in kind.fields], span), steps
+        )
+        steps.append(ir.Do(body.call_function(initialiser, _lent(made), arguments, span)))
+        return ir.then(steps, made)
+    slots = field_slots(body, initialiser) if initialiser else []
+    bound = binding.bind(body, kind.name, slots, arguments, span)
+    return ir.then(
+        bound.steps, from_fields(body, kind, dict(zip((s.name for s in slots), bound.values)), span)
+    )
+
+
+def from_fields(body: Builder, kind: Class, values: dict[str, ir.Expr], span: Span) -> ir.Expr:
+    """Make an instance from some of its fields and the defaults of the rest."""
+    parts = [values.get(f.name) or default_value(body, f, span) for f in kind.fields]
+    made = allocated(body, kind, parts, span)
+    if not classes.member(kind, "__post_init__"):
+        return made
+    steps: list[ir.Stmt] = []
+    made = _held(made, steps)
+    steps.append(ir.Do(body.method(_lent(made), "__post_init__", [], span)))
+    return ir.then(steps, made)
+
+
+def _held(value: ir.Expr, steps: list[ir.Stmt]) -> ir.Local:
+    held = ir.Local(value.type)
+    steps.append(ir.Assign(held, value))
+    return held
+
+
+def _lent(made: ir.Expr) -> ir.Expr:
+    return (
+        made if types.is_address(made.type) else ir.AddressOf(types.reference_to(made.type), made)
+    )
+
+
+def allocated(body: Builder, kind: Class, parts: Sequence[ir.Expr], span: Span) -> ir.Expr:
+    """Make an instance from all of its fields, wherever its class is stored."""
+    if not kind.by_address:
+        return ir.Make(kind, parts)
+    steps: list[ir.Stmt] = []
+    parts = [body.let(part, steps) for part in parts]
+    size = ir.Prim(types.INT, "instance_size", [ir.Const(kind)])
+    if kind.storage is Storage.NATIVE:
+        memory = body.hook("allocate_native", [size], span)
+    else:
+        memory = body.hook("allocate", [ir.InfoOf(references.info_type(body), kind), size], span)
+    made = _held(ops.retype(memory, kind), steps)
+    for index, part in enumerate(parts):
+        if kind.storage is Storage.CELL or not (isinstance(part, ir.Const) and part.value is None):
+            steps.append(ir.Assign(ir.field_of(made, index), part))
+    return ir.then(steps, made)
+
+
+def _solve(body: Checker, kind: Class, arguments: checker.Arguments, span: Span) -> Class:
+    """Work out a generic class's arguments from those of its constructor."""
+    initialiser = classes.initialiser_of(kind)
+    if isinstance(initialiser, FunctionDecl | symbols.Overloads):
+        try:
+            bindings = overloads.resolve(body, initialiser, kind, arguments, span)[2].bindings
+        except inference.Undetermined:
+            bindings = {}
+    else:
+        slots = field_slots(body, initialiser) if initialiser else []
+        slots = [
+            binding.Slot(
+                s.name, s.type, s.default and binding.always(ir.Const(types.NEVER)), s.kind
+            )
+            for s in slots
+        ]
+        bindings = binding.bind(body, kind.name, slots, arguments, span).bindings
+    solved = generics.substitute(body.program, kind, bindings)
+    assert isinstance(solved, Class)
+    if is_open(solved) or types.NEVER in solved.arguments:
+        raise inference.Undetermined(span, solved)
+    return solved
+
+
+def initialise_base(
+    body: Checker, receiver: ir.Expr, base: Class | None, arguments: checker.Arguments, span: Span
+) -> ir.Expr:
+    """Check `super().__init__(...)`."""
+    initialiser = classes.initialiser_of(base) if base else None
+    if isinstance(initialiser, FunctionDecl | symbols.Overloads):
+        return body.call_function(initialiser, receiver, arguments, span)
+    slots = field_slots(body, initialiser) if initialiser else []
+    bound = binding.bind(body, "__init__", slots, arguments, span)
+    for slot, value in zip(slots, bound.values):
+        index = base.field_index(slot.name) if base else None
+        assert index is not None
+        place = references.pinned(body, ir.field_of(receiver, index), bound.steps, writing=True)
+        bound.steps.append(ir.Assign(place, value, span))
+    if initialiser and classes.member(receiver.type, "__post_init__"):
+        bound.steps.append(ir.Do(body.method(receiver, "__post_init__", [], span)))
+    return ir.then(bound.steps, ir.NOTHING)
+
+
+def replaced(body: Checker, original: ir.Expr, changes: checker.Arguments, span: Span) -> ir.Expr:
+    """Check `dataclasses.replace`."""
+    kind = types.unreferenced(original.type)
+    if not isinstance(kind, Class) or not classes.trait(kind, "dataclass"):
+        raise Refusal(span, f"`replace` needs a dataclass, but this is `{kind}`")
+    steps: list[ir.Stmt] = []
+    held = body.let(original, steps)
+    slots = field_slots(body, kind)
+    for slot in slots:
+        index = kind.field_index(slot.name)
+        assert index is not None
+        slot.kind, slot.stores = "keyword", not types.is_record(slot.type)
+        slot.default = binding.always(ir.field_of(held, index))
+    bound = binding.bind(body, "replace", slots, changes, span)
+    values = {s.name: body.coerce(v, s.type, span) for s, v in zip(slots, bound.values)}
+    return ir.then([*steps, *bound.steps], from_fields(body, kind, values, span))
+
+
+def _vector(body: Checker, kind: types.Class, arguments: checker.Arguments, span: Span) -> ir.Expr:
+    """Check a constructor, whose numbers and vectors are laid end to end."""
+    count, steps = len(kind.parts), list[ir.Stmt]()
+    if any(argument.name for argument in arguments):
+        slots = field_slots(body, kind) or [
+            binding.Slot(lane.name, lane.type, None, "plain", True) for lane in kind.fields
+        ]
+        for slot in slots:
+            slot.default = slot.default or binding.always(ir.integer(int(slot.name == "a")))
+        bound = binding.bind(body, kind.name, slots, arguments, span)
+        return ir.then(bound.steps, coercion.make_vector(kind, bound.values))
+    values = [body.expression(argument.value, kind.parts[0]) for argument in arguments]
+    lanes: list[ir.Expr] = []
+    for value, argument in zip(values, arguments):
+        if kinds.is_vector(value.type):
+            lanes += coercion.items_of(body, value, steps)
+        elif kinds.is_number(value.type):
+            lanes.append(value if len(values) == count else body.let(value, steps))
+        else:
+            raise coercion.mismatch(
+                body, value.type, kind.parts[0], argument.value.span, f"`{kind}`"
+            )
+    if kinds.is_color(kind):
+        lanes += [ir.integer(1)] * (len(lanes) == 3)
+    elif len(lanes) <= 1:
+        lanes = (lanes or [ir.integer(0)]) * count
+    if len(lanes) != count:
+        raise Refusal(span, f"`{kind}` takes {count} numbers in all, not {len(lanes)}")
+    return ir.then(steps, coercion.make_vector(kind, lanes))

@@ -1,0 +1,296 @@
+"""Attributes and methods, of instances, types and modules."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tidemill.compiler.check.core.model import checker, classes, kinds, open_types
+from tidemill.compiler.check.core.model.annotations import lookup
+from tidemill.compiler.check.core.model.checker import Checker, given
+from tidemill.compiler.check.core.operations import closures, construction
+from tidemill.compiler.check.core.values import (
+    coercion,
+    constants,
+    enums,
+    unions,
+    vectors,
+)
+from tidemill.compiler.syntax import symbols
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import NONE, Type
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Super(ir.Expr):
+    """`super()`: the receiver, with its members sought from a base class on. Never emitted."""
+
+    receiver: ir.Expr
+    base: types.Class | None
+
+
+def _spellings(body: Checker, name: str) -> tuple[str, ...]:
+    return (name, *body.language.spellings(name))
+
+
+def field_index(body: Checker, kind: Type, name: str, span: Span) -> int | None:
+    """Find a field that this code may name. The insides of the engine's containers are hidden."""
+    kind = types.unreferenced(kind)
+    if not isinstance(kind, types.Class) or "typed_dict" in kind.decl.traits:
+        return None
+    index = next(
+        (i for n in _spellings(body, name) if (i := kind.field_index(n)) is not None), None
+    )
+    if index is None or span.source.engine:
+        return index
+    field = kind.fields[index]
+    if field.type is classes.BROKEN:
+        raise AlreadyReported
+    internal = field.owner.decl.home.trusted and (
+        name.startswith("_") or "name" in field.owner.decl.traits or _is_raw(field.type)
+    )
+    return None if internal and not body.trusted else index
+
+
+def _is_raw(kind: Type) -> bool:
+    if isinstance(kind, types.Class) and kind.by_address:
+        return bool(kind.decl.traits.get("array")) or not types.is_cell(kind)
+    return isinstance(kind, types.Pointer | types.Code) or any(
+        map(_is_raw, types.members_of(kind) if isinstance(kind, types.Union) else ())
+    )
+
+
+def find(body: Checker, kind: Type, name: str) -> Symbol | None:
+    """Find a method, a property or a class constant, as this language spells it."""
+    return next(filter(None, (classes.member(kind, each) for each in _spellings(body, name))), None)
+
+
+def extension(body: Checker, kind: Type, name: str) -> Symbol | None:
+    """Find a function that serves as a member of a number, text or a tuple."""
+    if kinds.is_number(kind):
+        return body.program.python.stand_in(
+            f"{'int' if kinds.is_integer(kind) else 'float'}.{name}"
+        )
+    if classes.trait(kind, "text"):
+        return body.program.python.stand_in(f"str.{name}")
+    return body.program.python.stand_in(f"tuple.{name}") if kinds.is_tuple(kind) else None
+
+
+def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
+    kind, spell = types.unreferenced(kind), body.language.spell
+    if kind is NONE:
+        subject = span.text.rpartition(f".{name}")[0] or "this"
+        fix = f"test that `{subject}` is not `{spell('None')}` first"
+        return Refusal(span, f"`{subject}` may be `{spell('None')}`, which has no `{name}`", fix)
+    if classes.trait(kind, "typed_dict"):
+        return Refusal(span, f"`{kind}` has no `{name}`", f'a key is written `["{name}"]`')
+    known = [spell(each) for each in classes.member_names(kind) if each != name]
+    fix = did_you_mean(name, known, "declare it in the class" if _is_authors(kind) else "")
+    return Refusal(span, f"`{spell(kind.name)}` has no `{name}`", fix)
+
+
+def _is_authors(kind: Type) -> bool:
+    return isinstance(kind, types.Class) and not kind.decl.home.trusted
+
+
+def read(body: Checker, owner: ir.Expr, name: str, span: Span, want: Type | None = None) -> ir.Expr:
+    """Read an attribute."""
+    kind = owner.type
+    if owner in body.unnarrowed:
+        return unions.whatever_it_is(body, owner, lambda o: read(body, o, name, span, want), span)
+    if isinstance(owner, Super):
+        return _use(body, owner.receiver, _inherited(body, owner, name, span), name, span, want)
+    if isinstance(kind, types.Union):
+        return unions.distribute(body, owner, lambda each: read(body, each, name, span, want))
+    if isinstance(kind, types.Static):
+        return ops.after(owner, _read_static(body, kind, name, span, want))
+    if isinstance(kind, types.Reference) and name == "value" and not types.is_record(kind.target):
+        return ir.Deref(kind.target, owner)
+    if (index := field_index(body, kind, name, span)) is not None:
+        return read_field(body, owner, index, span)
+    if find(body, kind, name):
+
+        def use(each: ir.Expr, member: Symbol) -> ir.Expr:
+            index = field_index(body, each.type, name, span)  # A subclass's field hides a member.
+            if index is not None:
+                return read_field(body, each, index, span)
+            return _use(body, each, member, name, span, want)
+
+        return dispatch(body, owner, name, use)
+    if value := vectors.swizzle(body, owner, name) or enums.attribute(body, owner, name, span):
+        return value
+    if isinstance(kind, types.Pointer) and name == "address":
+        return ir.Prim(types.INT, "bit_cast", [owner])
+    if isinstance(kind, types.Reference) and name == "value":
+        return ir.Deref(kind.target, owner)
+    if extension(body, kind, name):
+        return closures.bound_method(body, owner, name)
+    if name in ("shape", "size", "ndim") and hasattr(getattr(owner, "source", None), "ndim"):
+        return constants.capture(body, getattr(getattr(owner, "source"), name), want, span)  # noqa: B009
+    if name == "__class__":
+        return body.call(symbols.Builtin("type"), [owner], span)
+    raise missing(body, kind, name, span)
+
+
+def read_field(body: Checker, owner: ir.Expr, index: int, span: Span) -> ir.Expr:
+    kind = types.unreferenced(owner.type)
+    assert isinstance(kind, types.Class)
+    if isinstance(owner, ir.Make) and _constants_only(owner):
+        return owner.parts[index]
+    value, field = ir.field_of(owner, index), kind.fields[index]
+    if classes.may_be_unset(kind, field):
+        return unions.require_set(body, value, field.name, span)
+    return value
+
+
+def _constants_only(made: ir.Make) -> bool:
+    return all(isinstance(part, ir.Const) for part in made.parts)
+
+
+def _use(
+    body: Checker, owner: ir.Expr, member: Symbol, name: str, span: Span, want: Type | None
+) -> ir.Expr:
+    if isinstance(member, symbols.Property):
+        if member.getter is None:
+            raise Refusal(span, f"`{name}` cannot be read")
+        return body.call_function(member.getter, owner, [], span, want)
+    if classes.is_function(member):
+        return closures.bound_method(body, coercion.natural(body, owner), name)
+    return ops.after(owner, body.value_of(member, span, want))
+
+
+def dispatch(
+    body: Checker, owner: ir.Expr, name: str, use: Callable[[ir.Expr, Symbol], ir.Expr]
+) -> ir.Expr:
+    """Use a member as the class that `owner` really is declares it."""
+
+    def use_own(each: ir.Expr) -> ir.Expr:
+        member = find(body, each.type, name)
+        assert member is not None
+        return use(each, member)
+
+    own = find(body, owner.type, name)
+    takes_class = isinstance(own, FunctionDecl) and own.kind == "class"
+    heirs = None if takes_class else classes.overriders(body.program, owner.type, name)
+    inherited = getattr(getattr(own, "getter", own), "traits", {}).get("live")
+    is_abstract = getattr(inherited, "__isabstractmethod__", False)
+    return unions.by_class(body, owner, use_own, heirs, with_base=not is_abstract)
+
+
+def _class_of(body: Checker, meaning: object) -> Type | None:
+    if isinstance(meaning, ClassDecl):
+        return classes.open_class(body, meaning)
+    return meaning if isinstance(meaning, Type) else None
+
+
+def _read_static(
+    body: Checker, static: types.Static, name: str, span: Span, want: Type | None
+) -> ir.Expr:
+    if isinstance(static.meaning, symbols.Module):
+        return body.value_of(lookup(static.meaning.namespace, name, span), span, want)
+    kind = _class_of(body, static.meaning)
+    if isinstance(static.meaning, FunctionDecl) and name == "__name__":
+        return body.text(static.meaning.name)
+    if kind is None:
+        if inner := body.program.python.stand_in(f"{getattr(static.meaning, 'name', '')}.{name}"):
+            return body.value_of(inner, span)
+        raise Refusal(span, f"a {static.name} has no `{name}`")
+    if name in ("__name__", "__qualname__"):
+        whole = classes.qualified_name(kind)
+        return body.text(whole if name == "__qualname__" else whole.rpartition(".")[2])
+    if name == "__members__" and isinstance(kind, types.Enum):
+        return enums.by_name(body, kind, span)
+    if name == "_fields" and kinds.is_tuple(kind):
+        return constants.capture(body, classes.trait(kind, "match_args"), None, span)
+    if isinstance(kind, types.Enum):
+        for spelling in _spellings(body, name):
+            if spelling in kind.decl.numbers:
+                return ir.Const(kind, kind.decl.numbers[spelling])
+    member = find(body, kind, name) or extension(body, kind, name)
+    if isinstance(member, symbols.Property) and classes.member(kind, "__shared__"):
+        shared = body.method(ir.Const(static), "__shared__", [], span)
+        return _use(body, shared, member, name, span, want)
+    if member is None or isinstance(member, symbols.Property):
+        raise missing(body, kind, name, span)
+    if isinstance(member, FunctionDecl) and member.kind == "class":
+        return closures.bound_method(body, ir.Const(static), name)
+    return body.value_of(member, span, want)
+
+
+def _inherited(body: Checker, owner: Super, name: str, span: Span) -> Symbol:
+    if owner.base is None or (member := find(body, owner.base, name)) is None:
+        raise Refusal(span, f"no base class has `{name}`")
+    return member
+
+
+def call_member(
+    body: Checker,
+    owner: ir.Expr,
+    name: str,
+    arguments: checker.Arguments,
+    span: Span,
+    want: Type | None = None,
+) -> ir.Expr:
+    """Call a method, or whatever an attribute holds."""
+    kind = owner.type
+    if owner in body.unnarrowed:
+        return unions.whatever_it_is(
+            body, owner, lambda each: call_member(body, each, name, arguments, span, want), span
+        )
+
+    def call(receiver: ir.Expr, member: Symbol) -> ir.Expr:
+        if isinstance(member, FunctionDecl | symbols.Overloads):
+            return body.call_function(member, receiver, arguments, span, want)
+        return body.call_value(_use(body, receiver, member, name, span, None), arguments, span)
+
+    if isinstance(owner, Super):
+        if name == "__init__":
+            return construction.initialise_base(body, owner.receiver, owner.base, arguments, span)
+        return call(owner.receiver, _inherited(body, owner, name, span))
+    if isinstance(kind, types.Union):
+        return unions.distribute(
+            body, owner, lambda o: call_member(body, o, name, arguments, span, want)
+        )
+    if isinstance(kind, types.Pointer) and name == "cast":
+        target = body.expression(arguments[0].value).type
+        assert isinstance(target, types.Static) and isinstance(target.meaning, Type)
+        return ops.retype(owner, types.pointer_to(target.meaning))
+    if isinstance(kind, types.Static) and (cls := _class_of(body, kind.meaning)):
+        if classes.is_function(member := find(body, cls, name)):
+            assert isinstance(member, FunctionDecl | symbols.Overloads)
+            return _call_on_type(body, cls, member, arguments, span, want)
+    if find(body, kind, name):
+        if name.startswith("_") and not (
+            name.endswith("__")
+            or span.source.engine
+            or _is_authors(types.unreferenced(kind))
+            or isinstance(kind, types.Enum)
+        ):
+            raise missing(body, kind, name, span)
+        return dispatch(body, owner, name, call)
+    if classes.trait(kind, "str_enum") and name not in ("name", "value"):
+        return call_member(body, enums.as_text(body, owner, span), name, arguments, span, want)
+    if stand_in := extension(body, kind, name):
+        function = body.value_of(stand_in, span)
+        return body.call_value(function, given([owner], span) + arguments, span, want)
+    if name == "_replace" and kinds.is_tuple(kind):
+        return construction.replaced(body, owner, arguments, span)
+    return body.call_value(read(body, owner, name, span), arguments, span, want)
+
+
+def _call_on_type(
+    body: Checker,
+    kind: Type,
+    member: FunctionDecl | symbols.Overloads,
+    arguments: checker.Arguments,
+    span: Span,
+    want: Type | None,
+) -> ir.Expr:
+    receiver = ops.type_value(open_types.fitting(kind, want) or kind)
+    if (member if isinstance(member, FunctionDecl) else member.functions[0]).kind == "method":
+        if classes.member(kind, "__shared__"):
+            receiver = body.method(receiver, "__shared__", [], span)
+        elif arguments:
+            receiver, arguments = body.expression(arguments[0].value), arguments[1:]
+    return body.call_function(member, receiver, arguments, span, want)

@@ -1,0 +1,176 @@
+"""Whole-program steps: finding all that is reached, bounding recursion, and what can fail."""
+
+from collections.abc import Iterable
+
+from tidemill.compiler.check.core import field_defaults
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import functions
+from tidemill.compiler.check.core.operations.functions import instantiate
+from tidemill.compiler.syntax.diagnostics import CompileError
+from tidemill.compiler.syntax.source import NOWHERE, Span
+from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.compiler.typed import checked as graphs
+from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.checked import Checked
+
+# Recursion may use this many units of stack on any target. A call takes one, and one more for
+# each FRAME_UNIT bytes of its variables.
+DEEPEST = 4000
+FRAME_UNIT = 512
+
+
+def hook_function(program: Program, name: str) -> ir.Function:
+    decl = program.hook(name)
+    assert isinstance(decl, FunctionDecl)
+    return functions.plain_instance(program, decl)
+
+
+def restorer_of(program: Program, kind: types.Class, span: Span = NOWHERE) -> ir.Function | None:
+    """Return a class's `__restored__`. What is wrong in it is blamed on the first `span` given."""
+    decl = classes.member(kind, "__restored__")
+    return instantiate(program, decl, [kind], span) if isinstance(decl, FunctionDecl) else None
+
+
+def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
+    """Check every function that the roots reach, by calls or through a `TypeInfo`.
+
+    What is wrong with each is left in `program.problems`.
+    """
+    checked = Checked(program.layout, program.info_type(), hook_function(program, "note_frame"))
+    pending = [*roots][::-1] + [checked.note_frame]
+    constants: set[ir.Data] = set()
+    late: dict[ir.Function, None] = {}
+    while pending or (pending := _unveil(program, checked, late)):
+        function = pending.pop()
+        if function in checked.calls:
+            continue
+        if function.decl and "late" in function.decl.traits and (pending or function not in late):
+            late[function] = None
+            continue
+        program.check(function)
+        callees: dict[ir.Function, None] = {}
+        nodes = list(function.references)
+        for node in nodes:
+            if callee := ir.callee_of(node):
+                callees[callee] = None
+            elif isinstance(node, ir.InfoOf):
+                pending += _describe(program, checked, node.subject)
+            elif isinstance(node, ir.Data) and node not in constants:
+                constants.add(node)
+                pending += _describe(program, checked, node.type)
+                nodes += ir.walk(
+                    [*node.fields, *(node.items if isinstance(node.items, list) else ())]
+                )
+        checked.calls[function] = list(callees)
+        pending += reversed(callees)
+    return checked
+
+
+def finish(program: Program, roots: Iterable[ir.Function]) -> Checked:
+    """Check all that the roots reach. Any error raises `CompileError`; warnings are kept."""
+    checked = reach(program, roots)
+    for function in checked.calls:
+        program.diagnostics += program.problems.get(function, ())
+    program.diagnostics = list(dict.fromkeys(program.diagnostics))
+    if any(found.severity == "error" for found in program.diagnostics):
+        raise CompileError(program.diagnostics)
+    seal(program, checked)
+    return checked
+
+
+def _unveil(program: Program, checked: Checked, late: Iterable[ir.Function]) -> list[ir.Function]:
+    """Return what is left to check once every use of a veiled class as its base is known."""
+    left = []
+    for kind, heirs in list(checked.subclasses.items()):
+        for heir in classes.unveiled(program, kind) if types.is_cell(kind) else ():
+            if heir not in heirs:
+                heirs.append(heir)
+                left += _describe(program, checked, heir)
+    return left or [function for function in late if function not in checked.calls][:1]
+
+
+def _describe(program: Program, checked: Checked, root: types.Type) -> list[ir.Function]:
+    """Note what a type's `TypeInfo` refers to, and return the functions among that."""
+    restorers, pending = [], [root]
+    while pending:
+        kind = pending.pop()
+        if kind in checked.subclasses:
+            continue
+        checked.subclasses[kind] = []
+        if isinstance(kind, types.Class) and not kind.decl.home.trusted:
+            restorers += _describe_fields(program, checked, kind)
+        if isinstance(kind, types.Class) and types.is_cell(kind):
+            checked.subclasses[kind] = classes.subclasses(program, kind)
+            pending += [*kind.lineage(), *checked.subclasses[kind], *(f.type for f in kind.fields)]
+            if kind.decl.traits.get("array"):
+                pending += kind.arguments
+            if restorer := restorer_of(program, kind):
+                checked.restorers[kind] = restorer
+                restorers.append(restorer)
+        elif isinstance(kind, types.Fixed):
+            pending.append(kind.item)
+        elif isinstance(kind, types.Union):
+            pending += kind.members
+        elif not isinstance(kind, types.Reference):
+            pending += kind.parts
+    return restorers
+
+
+def _describe_fields(program: Program, checked: Checked, kind: types.Class) -> list[ir.Function]:
+    """Note what loading a save needs to know of a game's class, and return the new functions."""
+    checked.unset |= {(kind, f) for f in kind.fields if classes.may_be_unset(kind, f)}
+    fresh = [field for field in kind.fields if field not in checked.defaults]
+    made = {field: writer for field in fresh if (writer := field_defaults.writer(program, field))}
+    checked.defaults |= made
+    return list(made.values())
+
+
+def seal(program: Program, checked: Checked) -> None:
+    """Bound recursion, and work out which functions can fail."""
+    for function in graphs.cycle_breakers(checked.calls):
+        if function.linkage != "shared":
+            _count_depth(program, checked, function)
+    raising = [function for function in checked.calls if _raises(function)]
+    # What is called through an address follows the one convention that callers can assume.
+    raising += [*checked.restorers.values(), *checked.defaults.values()]
+    nodes = (node for function in checked.calls for node in function.references)
+    raising += [node.function for node in nodes if isinstance(node, ir.CodeOf)]
+    checked.failing = graphs.reachable(raising, graphs.reversed_edges(checked.calls))
+
+
+def _raises(function: ir.Function) -> bool:
+    return function.linkage == "shared" or any(
+        isinstance(node, ir.Fail)
+        or (isinstance(node, ir.Call) and isinstance(node.callee, ir.Expr))
+        for node in function.references
+    )
+
+
+def _count_depth(program: Program, checked: Checked, function: ir.Function) -> None:
+    too_deep, interrupted = (
+        hook_function(program, f"fail_{n}") for n in ("too_deep", "interrupted")
+    )
+    checked.calls[function] += [too_deep, interrupted]
+    for hook in (too_deep, interrupted):
+        checked.calls.setdefault(hook, [])
+    if "counted" in function.attributes or function.body is None:
+        return
+    function.attributes.add("counted")
+    function.attributes.discard("alwaysinline")
+    named = {n for n in function.nodes if isinstance(n, ir.Local) and n.name}
+    cost = 1 + sum(program.layout.size(local.type) for local in named) // FRAME_UNIT
+
+    def deepen(units: int) -> ir.Expr:
+        return ir.Prim(types.INT32, "deepen", [ir.integer(units, types.INT32)])
+
+    def fail_if(condition: ir.Expr, hook: ir.Function) -> ir.Stmt:
+        return ir.If(condition, [ir.Do(ir.Call(types.NEVER, hook, []))])
+
+    past_limit = ir.Prim(types.BOOL, "gt", [deepen(cost), ir.integer(DEEPEST, types.INT32)])
+    polls = fail_if(ir.Prim(types.BOOL, "interrupted"), interrupted)
+    # The stack is tested before the depth changes, and the depth is restored whichever fails.
+    no_room = ir.Prim(types.BOOL, "out_of_stack")
+    either = ir.Prim(types.BOOL, "or", [no_room, past_limit])
+    guarded = [fail_if(either, too_deep), polls, *function.body]
+    function.body = [ir.Finally(guarded, [ir.Do(deepen(-cost))])]

@@ -1,0 +1,227 @@
+"""Implicit conversions, and the type that several values have in common."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.open_types import passed
+from tidemill.compiler.check.core.values import enums
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
+from tidemill.compiler.syntax.source import NOWHERE, Span
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
+
+
+def common_number(body: Builder, first: Type, second: Type) -> Type:
+    """Return the type in which two numbers compute."""
+    pair = first, second
+    if DOUBLE in pair or FLOAT in pair:
+        return DOUBLE if DOUBLE in pair else FLOAT
+    if types.UINT64 in pair:
+        return types.UINT64
+    return INT if INT in pair else body.integer
+
+
+def natural(body: Builder, value: ir.Expr) -> ir.Expr:
+    """Give a value the type that a variable or a container would take from it."""
+    kind = value.type
+    if types.is_record(kind):
+        return body.reference(value)
+    if isinstance(kind, types.Int) and kind.bits < 64 and kind is not types.CHAR:
+        return body.promoted(value)
+    return value
+
+
+def join(body: Builder, first: Type, second: Type) -> Type:
+    """Return the narrowest type that can hold a value of either."""
+    if first is second or second is NEVER:
+        return first
+    if first is NEVER:
+        return second
+    if merged := _merged(body, first, second):
+        return merged
+    members = list(types.members_of(first))
+    for extra in types.members_of(second):
+        if extra not in members:
+            near = (m for m in members if BOOL not in (m, extra) and _merged(body, m, extra))
+            if partner := next(near, None):
+                members.remove(partner)
+                extra = _merged(body, partner, extra) or extra
+            members.append(extra)
+    return types.union_of(members)
+
+
+def _merged(body: Builder, first: Type, second: Type) -> Type | None:
+    """Return a type other than a union that holds both, if there is one."""
+    if kinds.is_number(first) and kinds.is_number(second):
+        return common_number(body, first, second)
+    for one, other in ((first, second), (second, first)):
+        if isinstance(one, types.Lanes) and kinds.is_number(other):
+            return one
+        if passed(other) is one or (kinds.is_vector(one) and kinds.widens(other, one)):
+            return one
+        if isinstance(one, types.Class) and isinstance(other, types.Tuple):
+            if body.program.is_hook(one, "sequence"):
+                return body.program.hook_type(
+                    "sequence", join_all(body, (*one.arguments, *other.items))
+                )
+    if isinstance(first, types.Tuple) and isinstance(second, types.Tuple):
+        if len(first.items) == len(second.items):
+            return types.tuple_of(join(body, *pair) for pair in zip(first.items, second.items))
+        return body.program.hook_type("sequence", join_all(body, first.items + second.items))
+    if isinstance(first, types.Class) and types.is_cell(first):
+        return next((base for base in first.lineage() if classes.is_subclass(second, base)), None)
+    return None
+
+
+def join_all(body: Builder, kinds: Sequence[Type]) -> Type:
+    return reduce(lambda a, b: join(body, a, b), dict.fromkeys(kinds), NEVER)
+
+
+def joined(body: Builder, values: Sequence[ir.Expr], span: Span = NOWHERE) -> list[ir.Expr]:
+    """Convert some values to the type that they have in common."""
+    kinds = [value.type for value in values]
+    if any(kind is not kinds[0] for kind in kinds) or types.is_record(kinds[0]):
+        kinds = [passed(kind) for kind in kinds]
+    kind = join_all(body, kinds)
+    return [coerce(body, value, kind, span) for value in values]
+
+
+def landing(body: Builder, given: Type, declared: Type) -> Type:
+    """Return the part of a declared type that a value of another ends up as."""
+    if not isinstance(declared, types.Union):
+        return given if classes.is_subclass(given, declared) else declared
+    landed = (_member_for(body, ir.Local(each), declared) for each in types.members_of(given))
+    return types.union_of(value.type if value else declared for value in landed)
+
+
+def coerce(body: Builder, value: ir.Expr, kind: Type, span: Span, what: str = "") -> ir.Expr:
+    if (result := attempt(body, value, kind)) is not None:
+        return result
+    if classes.BROKEN in (value.type, kind):
+        raise AlreadyReported
+    raise mismatch(body, value.type, kind, span, what)
+
+
+def mismatch(body: Builder, given: Type, kind: Type, span: Span, what: str) -> Refusal:
+    spell = body.language.spell
+    fix = ""
+    if isinstance(given, types.Float) and kinds.is_integer(kind):
+        fix = "drop the fraction with `int(...)`, or declare it as a `float`"
+    elif kind is NONE and not what.startswith("the result"):
+        wider = spell(types.union_of((given, NONE)).name)
+        fix = f"annotate it where it starts as `None`, so that it can be `{wider}`"
+    elif isinstance(kind, types.Tuple) and body.program.is_hook(given, "sequence"):
+        fix = "unpack it, and write the tuple out"
+    elif NONE in types.members_of(given) and given is not NONE:
+        fix = f"test that `{span.text}` is not `{spell('None')}` first"
+    elif given is NONE:
+        fix = f"declare it as `{spell(types.union_of((kind, NONE)).name)}`"
+    subject = f"{what} needs" if what else "this needs"
+    return Refusal(span, f"{subject} `{spell(kind.name)}`, but this is `{spell(given.name)}`", fix)
+
+
+def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
+    """Convert a value as an assignment would, or return `None` if that is not allowed."""
+    given = value.type
+    if value in body.unnarrowed and given is not kind:
+        if as_it_is := attempt(body, body.unnarrowed[value], kind):
+            return as_it_is
+    if given is kind:
+        return ops.convert(value, kind) if isinstance(value, ir.Const) and value.weak else value
+    if given is NEVER:
+        return ir.Then(kind, [ir.Do(value)], ir.Const(kind))
+    if isinstance(given, types.Union):
+        return _from_union(body, value, given, kind)
+    if isinstance(kind, types.Union):
+        member = _member_for(body, value, kind)
+        return member and ops.wrap(member, kind)
+    if kinds.is_number(given) and isinstance(kind, types.Int | types.Float):
+        return ops.convert(value, kind) if body.converts_number(value, kind) else None
+    if kinds.is_number(given) and isinstance(kind, types.Lanes):
+        lane = attempt(body, value, kind.item)
+        return lane and ir.Prim(kind, "splat", [lane])
+    if isinstance(given, types.Reference):
+        return attempt(body, ir.Deref(given.target, value), kind)
+    if isinstance(kind, types.Reference):
+        return body.reference(value) if given is kind.target else None
+    if classes.is_subclass(given, kind):
+        if classes.trait(given, "veiled") and isinstance(given, types.Class):
+            known = classes.unveiled(body.program, kind)
+            known += [given] * (given.shape.base is kind and given not in known)
+        return ops.retype(value, kind)
+    if classes.trait(given, "str_enum") and classes.trait(kind, "text"):
+        return enums.as_text(body, value, NOWHERE)
+    if kinds.widens(given, kind):
+        return _converted_vector(body, value, kind)
+    return _rebuilt(body, value, kind)
+
+
+def _from_union(body: Builder, value: ir.Expr, given: types.Union, kind: Type) -> ir.Expr | None:
+    steps: list[ir.Stmt] = []
+    held, arms = body.let(value, steps), []
+    for member in given.members:
+        converted = attempt(body, ops.as_member(held, member), kind)
+        if converted is None:
+            return None
+        arms.append((ops.has_member(held, member), converted))
+    return ir.then(steps, ops.first_of(arms))
+
+
+def _member_for(body: Builder, value: ir.Expr, union: types.Union) -> ir.Expr | None:
+    """Convert a value to the member of a union that suits it best."""
+    integer = kinds.is_integer(value.type)
+    ranked = sorted(
+        union.members, key=lambda m: (m is not value.type, kinds.is_integer(m) != integer)
+    )
+    return next(filter(None, (attempt(body, value, member) for member in ranked)), None)
+
+
+def _rebuilt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
+    """Convert a tuple item by item, or use the target's own `__implicit__`."""
+    steps: list[ir.Stmt] = []
+    if kinds.is_tuple(value.type) and isinstance(kind, types.Tuple):
+        items = items_of(body, value, steps)
+        parts = [attempt(body, item, part) for item, part in zip(items, kind.items)]
+        if len(items) != len(kind.items) or None in parts:
+            return None
+        return ir.then(steps, ir.Make(kind, list(filter(None, parts))))
+    try:
+        if kinds.is_tuple(value.type) and body.program.is_hook(kind, "sequence"):
+            assert isinstance(kind, types.Class)
+            uniform = attempt(body, value, types.tuple_of(kind.arguments * len(value.type.parts)))
+            return uniform and body.call(kind, [uniform] if value.type.parts else [])
+        if isinstance(kind, types.Class) and kind.decl.body.member("__implicit__"):
+            made = body.method(ir.Const(types.type_of(kind)), "__implicit__", [value])
+            return made if made.type is kind else None
+    except Refusal:
+        return None
+    return None
+
+
+def items_of(body: Builder, value: ir.Expr, steps: list[ir.Stmt]) -> list[ir.Expr]:
+    """Evaluate an inline value once, and return its parts."""
+    if isinstance(value, ir.Make):
+        return [body.let(part, steps) for part in value.parts]
+    held = body.let(value, steps)
+    return [ir.field_of(held, index) for index in range(len(value.type.parts))]
+
+
+def to_number(value: ir.Expr, kind: Type) -> ir.Expr:
+    """Convert an operand. An integer quotient that meets a `float` is rounded just once."""
+    return (
+        value
+        if value.type is kind and not isinstance(value, ir.Const)
+        else ops.convert(value, kind)
+    )
+
+
+def _converted_vector(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr:
+    steps: list[ir.Stmt] = []
+    lanes = items_of(body, value, steps)
+    return ir.then(steps, make_vector(kind, lanes))
+
+
+def make_vector(kind: Type, lanes: Sequence[ir.Expr]) -> ir.Expr:
+    return ir.Make(kind, [ops.convert(lane, part) for lane, part in zip(lanes, kind.parts)])

@@ -1,0 +1,281 @@
+"""Values that CPython computed before the build, as constants of the typed program."""
+
+import array
+import enum
+import sys
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from tidemill.compiler.check.core.model import classes, inference, open_types
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
+from tidemill.compiler.check.core.values import coercion, generics
+from tidemill.compiler.syntax import symbols
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
+from tidemill.engine.core.primitives.numbers import double
+
+LONGEST_TUPLE = 16  # A longer one, of one type, is a `tuple[T, ...]` and not so many values.
+_CODES = {"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}
+_CODES |= {"int": "q", "uint64": "Q", "float": "f", "double": "d"}
+_DTYPES = {"float32": FLOAT, "float64": DOUBLE, "int64": INT, "bool": BOOL}
+
+
+def capture(body: Builder, value: object, want: Type | None, span: Span, name: str = "") -> ir.Expr:
+    """Return a constant for a live value, as the type `want` where it can be one."""
+    if type(value) is str:
+        text: ir.Expr = body.program.memo(("text", value), lambda: _text(body, value, span))
+        return text
+    capturer = _Capturer(body, span, name or span.text)
+    if value is None or type(value) in (bool, int, float):
+        constant = capturer.build(value, capturer.infer(value))
+        assert isinstance(constant, ir.Const)
+        weak = type(value) in (int, float)
+        return (
+            ir.Const(constant.type, value, weak=True)
+            if weak and constant.type is not types.UINT64
+            else constant
+        )
+    kind = body.program.memo(("inferred", id(value)), lambda: (capturer.infer(value), value))[0]
+    if wanted := open_types.fitting(kind, want):
+        kind = (
+            wanted
+            if _is_unsettled(kind) or ("shape", id(value)) not in body.program.constants
+            else kind
+        )
+    if _is_unsettled(kind):
+        raise inference.Undetermined(span, kind)
+    return capturer.build(value, kind)
+
+
+def exactly(body: Builder, value: object, kind: Type, span: Span, name: str = "") -> ir.Expr:
+    """Return a constant of a declared type. A `float` still takes the precision it meets."""
+    if isinstance(value, str) or (kind is FLOAT and type(value) is float):
+        return capture(body, value, kind, span, name)
+    return _Capturer(body, span, name).build(value, kind)
+
+
+def _text(body: Builder, value: str, span: Span) -> ir.Expr:
+    text = _Capturer(body, span, "").build(value, body.program.hook_type("str"))
+    body.program.texts[text] = value
+    return text
+
+
+def _is_unsettled(kind: Type) -> bool:
+    return kind is NEVER or any(map(_is_unsettled, arguments_of(kind)))
+
+
+def _is_array(value: object) -> bool:
+    return "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].ndarray)
+
+
+def _plain(value: Any) -> Any:
+    """Turn a NumPy scalar into Python's own."""
+    return value.item() if type(value).__module__ == "numpy" and not _is_array(value) else value
+
+
+class _Capturer:
+    def __init__(self, body: Builder, span: Span, name: str) -> None:
+        self.body = body
+        self.program = body.program
+        self.capture = body.program.python.capture
+        self.span = span
+        self.name = name
+        self.visiting: set[int] = set()
+
+    def refuse(self, value: object, reason: str = "") -> Refusal:
+        reason = reason or f"holds a `{type(value).__name__}`, which compiled code cannot read"
+        return Refusal(self.span, f"`{self.name}` {reason}", "use numbers, text, tuples and lists")
+
+    def infer(self, value: Any) -> Type:
+        """Return a value's own type, with `Never` for the items of an empty container."""
+        value = _plain(value)
+        if isinstance(value, enum.Enum):
+            return self._declared(value, type(value))
+        if value is None or isinstance(value, bool):
+            return NONE if value is None else BOOL
+        if isinstance(value, int):
+            if not -(1 << 63) <= value < 1 << 64:
+                raise Refusal(self.span, f"`{self.name}` does not fit in 64 bits")
+            return INT if value < 1 << 63 else types.UINT64
+        if isinstance(value, float):
+            return DOUBLE if isinstance(value, double) else FLOAT
+        if isinstance(value, str):
+            return self.program.hook_type("str")
+        if id(value) in self.visiting:
+            raise self.refuse(value, "contains itself")
+        self.visiting.add(id(value))
+        try:
+            return self._infer_object(value)
+        finally:
+            self.visiting.discard(id(value))
+
+    def _infer_object(self, value: Any) -> Type:
+        if _is_array(value):
+            kind = _DTYPES.get(value.dtype.name) or types.SCALARS.get(value.dtype.name)
+            if kind is None:
+                raise self.refuse(value, f"is an array of `{value.dtype}`")
+            for _ in value.shape:
+                kind = self.program.hook_type("ndarray", kind)
+            return kind
+        if type(value) is tuple:
+            if len(value) > LONGEST_TUPLE:
+                return self.program.hook_type("sequence", self._common(value))
+            return types.tuple_of(map(self.infer, value))
+        if isinstance(value, bytes):
+            return self.program.hook_type("sequence", types.UINT8)
+        symbol = self.program.python.symbol_of(value, self.span)
+        if not isinstance(symbol, symbols.Captured):
+            return self.body.value_of(symbol, self.span).type
+        return self._declared(value, type(value))
+
+    def _declared(self, value: Any, cls: type) -> Type:
+        try:
+            decl = self.program.python.symbol_of(cls, self.span)
+        except Refusal:
+            raise self.refuse(value) from None
+        if isinstance(decl, symbols.EnumDecl):
+            return self.program.enum_type(decl)
+        if not isinstance(decl, symbols.ClassDecl):
+            raise self.refuse(value)
+        if not decl.variables:
+            return self.program.class_type(decl)
+        if isinstance(value, Mapping):
+            both = [self._common(value.keys()), self._common(value.values())]
+            return self.program.class_type(decl, both[: len(decl.variables)])
+        if type(value).__module__ in ("builtins", "collections"):
+            return self.program.class_type(decl, [self._common(value)])
+        return self._generic(value, decl)
+
+    def _generic(self, value: Any, decl: symbols.ClassDecl) -> Type:
+        """Work out an instance's type arguments from what its fields hold."""
+        unbound = [self.program.memo(v, lambda v=v: types.Variable(v)) for v in decl.variables]  # type: ignore[misc]
+        pattern = self.program.class_type(decl, unbound)
+        solver, held = generics.Solver(self.body, self.span), self._fields(value, pattern)
+        for field in pattern.fields:
+            if is_open(field.type) and field.name in held:
+                content = held[field.name]
+                if classes.trait(field.type, "array"):
+                    solver.match(arguments_of(field.type)[0], self._common(content))
+                else:
+                    solver.match(field.type, self.infer(content))
+        return self.program.class_type(
+            decl, [solver.bindings.get(v, NEVER) for v in decl.variables]
+        )
+
+    def _common(self, items: Collection[Any]) -> Type:
+        simple = {type(item): item for item in items if type(item) in (bool, float, str)}
+        others = (item for item in items if type(item) not in simple)
+        kinds = list(dict.fromkeys(map(self.infer, (*simple.values(), *others))))
+        settled = [kind for kind in kinds if not _is_unsettled(kind)]
+        joined = coercion.join_all(self.body, settled or kinds[:1])
+        if isinstance(joined, types.Union) and all(
+            self.program.is_hook(m, "list") for m in joined.members
+        ):
+            return self.program.hook_type(
+                "list", self._common([each for item in items for each in item])
+            )
+        return joined
+
+    def build(self, value: Any, kind: Type) -> ir.Expr:
+        self.capture.use(value)
+        value = _plain(value)
+        match kind:
+            case types.Union():
+                return ops.wrap(self.build(value, self._member(value, kind)), kind)
+            case types.Enum() if isinstance(value, enum.Enum):
+                if type(value).__name__ != kind.decl.name:
+                    raise self._mismatch(value, kind)
+                return ir.Const(kind, kind.decl.numbers.get(value.name, value.value))
+            case types.Int() | types.Enum() if isinstance(value, int):
+                return ops.convert(ir.Const(INT, int(value)), kind)
+            case types.Float() if isinstance(value, int | float):
+                if isinstance(value, int) and abs(value) > sys.float_info.max:
+                    raise self.refuse(value, "holds a number that is too large for a float")
+                return ops.convert(ir.Const(DOUBLE, float(value)), kind)
+            case types.Tuple() if isinstance(value, tuple) and len(value) == len(kind.items):
+                return ir.Make(kind, [self.build(*pair) for pair in zip(value, kind.items)])
+            case types.Fixed():
+                return ir.Make(kind, [self.build(item, kind.item) for item in value])
+            case types.Class() if value is not None and not isinstance(value, int | float):
+                return self._instance(value, kind)
+        if kind is BOOL and isinstance(value, bool):
+            return ir.Const(BOOL, value)
+        if isinstance(kind, types.Static) or (value is None and kind is NONE):
+            return ir.Const(kind)
+        if kind is classes.BROKEN:
+            raise AlreadyReported
+        raise self._mismatch(value, kind)
+
+    def _mismatch(self, value: Any, kind: Type) -> Refusal:
+        return coercion.mismatch(self.body, self.infer(value), kind, self.span, "")
+
+    def _member(self, value: Any, union: types.Union) -> Type:
+        others = [member for member in union.members if member is not NONE]
+        if value is None or len(others) == 1:
+            return NONE if value is None and NONE in union.members else others[0]
+        own = self.infer(value)
+        return (
+            open_types.fitting(own, union)
+            or types.members_of(coercion.landing(self.body, own, union))[0]
+        )
+
+    def _fields(self, value: Any, kind: types.Class) -> dict[str, Any]:
+        if describe := getattr(kind.decl.traits.get("live"), "__capture__", None):
+            value = self.capture.container(value)
+            try:
+                return dict(describe(list(value) if _is_array(value) and value.ndim > 1 else value))
+            except (TypeError, AttributeError):  # CPython lets a field hold any value.
+                raise self._mismatch(value, kind) from None
+        if classes.trait(kind, "typed_dict") and isinstance(value, dict):
+            required = {f.name for f in kind.fields if not f.options.get("optional")}
+            if wrong := (required - value.keys()) | (value.keys() - {f.name for f in kind.fields}):
+                message = f"`{self.name}` and `{kind}` differ in the key `{min(map(str, wrong))}`"
+                raise Refusal(self.span, message, "give it the keys that the class declares")
+            return value
+        if type(value).__name__ != kind.decl.name:
+            raise self._mismatch(value, kind)
+        return self.capture.attributes(value, (field.name for field in kind.fields))
+
+    def _instance(self, value: Any, wanted: types.Class) -> ir.Expr:
+        key = (id(value), wanted)
+        if key in self.program.constants:
+            return self.program.constants[key]
+        if wanted.decl.traits.get("array"):
+            return self._array(value, wanted)
+        family = classes.subclasses(self.program, wanted)
+        kind = next((sub for sub in family if sub.decl.traits.get("live") is type(value)), wanted)
+        held, parts = self._fields(value, kind), list[ir.Expr]()
+        result: ir.Expr = ir.Make(kind, parts)
+        if kind.by_address:
+            result = ops.retype(ir.Data(kind, parts, source=value, name=self.name), wanted)
+            self.program.constants[key] = self.program.constants["shape", id(value)] = result
+        for field in kind.fields:
+            present = field.name in held
+            parts.append(
+                self.build(held[field.name], field.type) if present else ir.Const(field.type)
+            )
+        return result
+
+    def _array(self, items: Any, kind: types.Class) -> ir.Expr:
+        [item] = kind.arguments
+        count = ir.integer(len(items), types.INT32)
+        data = ir.Data(kind, [count, count], source=items, name=self.name)
+        if isinstance(items, list | tuple):
+            self.capture.use(*items)
+        if isinstance(items, bytes) and item is types.UINT8:
+            data.items = items
+        elif item.name in _CODES and (packed := _packed(items, _CODES[item.name])) is not None:
+            data.items = packed
+        else:
+            data.items = [self.build(each, item) for each in items]
+        return data
+
+
+def _packed(items: Any, code: str) -> bytes | None:
+    try:
+        return array.array(code, items.tolist() if _is_array(items) else list(items)).tobytes()
+    except (OverflowError, TypeError):
+        return None

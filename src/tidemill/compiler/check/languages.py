@@ -1,0 +1,23 @@
+"""Which checker reads each language. Making a `Program` here ties the checker's layers together."""
+
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.intrinsics import primitives, reflection  # noqa: F401
+from tidemill.compiler.check.python import builtins, by_name  # noqa: F401
+from tidemill.compiler.check.python.checker import PythonChecker
+from tidemill.compiler.frontend.python.front import PythonFront
+from tidemill.compiler.syntax.symbols import PYTHON, Language
+
+
+def _checker_for(language: Language) -> type[Checker]:
+    if language is PYTHON:
+        return PythonChecker
+    from tidemill.compiler.check.tide.checker import TideChecker  # A Python game never loads it.
+
+    return TideChecker
+
+
+def new_program(
+    pointer_size: int = 8, python: PythonFront | None = None, unit: str = ""
+) -> Program:
+    return Program(_checker_for, python or PythonFront(), pointer_size, unit)

@@ -1,0 +1,188 @@
+"""Members that text picks: `getattr`, `setattr`, and the keys of a `TypedDict`.
+
+Constant text picks one member, of its own type. Any other is compared with each name in turn.
+"""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.sites import Site, implements
+from tidemill.compiler.check.core.operations import comparisons, members
+from tidemill.compiler.check.core.values import coercion, references, unions
+from tidemill.compiler.check.python.inference.state import in_python
+from tidemill.compiler.check.python.statements import targets
+from tidemill.compiler.syntax import symbols, tree
+from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import NONE, Type
+
+Use = Callable[[str], ir.Expr]
+
+
+class _Lookup:
+    """A call whose first two arguments, an owner and a name, have been evaluated into `steps`."""
+
+    def __init__(self, site: Site) -> None:
+        self.site, self.body, self.span = site, site.body, site.span
+        self.steps: list[ir.Stmt] = []
+        self.owner = self.held(site.value(0))
+        self.name = self.held(site.typed(1, self.body.program.hook_type("str")))
+        self.constant = self.body.program.texts.get(self.name)
+
+    def held(self, value: ir.Expr) -> ir.Expr:
+        return self.body.let(coercion.natural(self.body, value), self.steps)
+
+    def fail(self, function: str, owner: ir.Expr) -> ir.Expr:
+        failure = self.body.program.engine(f"library.modules.typed_dicts:{function}")
+        return self.body.call(failure, [owner, self.name], self.span)
+
+    def choose(self, owner: ir.Expr, names: Iterable[str], use: Use, absent: ir.Expr) -> ir.Expr:
+        """Use the member that the name turns out to be. One that `use` refuses raises."""
+        body, tests, results = self.body, [], []
+        for name in names:
+            tests.append(comparisons.compare(body, "==", self.name, body.text(name), self.span))
+            results.append(self.fail("fail_unsuitable", owner))
+            with suppress(Refusal):
+                results[-1] = use(name)
+        if all(result.type is types.NEVER for result in results):
+            message = f"no field of `{types.unreferenced(owner.type)}` can be used here"
+            raise Refusal(self.span, message, "choose with `match`, or keep the values in a dict")
+        joined = coercion.joined(body, [*results, absent], self.span)
+        return ops.first_of(list(zip([*tests, ir.TRUE], joined)))
+
+    def wanted(self, value: ir.Expr) -> ir.Expr:
+        """Leave out the members that do not fit where the result goes."""
+        want = self.site.want
+        is_exact = want is not None and not is_open(want)
+        return self.body.coerce(value, want, self.span) if want and is_exact else value
+
+    def for_each_class(self, operation: Callable[[ir.Expr], ir.Expr]) -> ir.Expr:
+        body = self.body
+        result = unions.distribute(body, self.owner, lambda o: unions.by_class(body, o, operation))
+        return ir.then(self.steps, result)
+
+
+def _attribute_names(lookup: _Lookup, kind: Type) -> list[str]:
+    kind = types.unreferenced(kind)
+    fields = [field.name for field in kind.fields] if isinstance(kind, types.Class) else []
+    names = dict.fromkeys([*fields, *classes.member_names(kind)])
+    return [name for name in names if _has_attribute(lookup, kind, name)]
+
+
+def _has_attribute(lookup: _Lookup, kind: Type, name: str) -> bool:
+    is_field = members.field_index(lookup.body, kind, name, lookup.span) is not None
+    return is_field or classes.member(kind, name) is not None
+
+
+@implements("getattr")
+def _get_attribute(site: Site) -> ir.Expr:
+    lookup, body = _Lookup(site), site.body
+    default = lookup.held(site.value(2, site.want)) if site.arguments[2:] else None
+
+    def read(owner: ir.Expr) -> ir.Expr:
+        def use(name: str) -> ir.Expr:
+            if isinstance(classes.member(owner.type, name), symbols.FunctionDecl):
+                raise Refusal(site.span, f"`{name}` is a method")
+            return lookup.wanted(members.read(body, owner, name, site.span))
+
+        absent = default or lookup.fail("fail_no_attribute", owner)
+        if lookup.constant is None:
+            return lookup.choose(owner, _attribute_names(lookup, owner.type), use, absent)
+        if default and not _has_attribute(lookup, owner.type, lookup.constant):
+            return default
+        return members.read(body, owner, lookup.constant, site.span)
+
+    return lookup.for_each_class(read)
+
+
+@implements("setattr")
+def _set_attribute(site: Site) -> ir.Expr:
+    lookup, body = _Lookup(site), site.body
+    value = lookup.held(site.value(2))
+
+    def write(owner: ir.Expr) -> ir.Expr:
+        def use(name: str) -> ir.Expr:
+            target = tree.Attribute(site.span, tree.Known(site.node(0).span, owner), name)
+            with body.collect() as steps:
+                targets.assign(in_python(body), target, value, site.node(2).span)
+            return ir.then(steps, ir.NOTHING)
+
+        if lookup.constant is not None:
+            return use(lookup.constant)
+        absent = lookup.fail("fail_no_attribute", owner)
+        return lookup.choose(owner, _attribute_names(lookup, owner.type), use, absent)
+
+    return lookup.for_each_class(write)
+
+
+def _key_index(kind: types.Class, key: str, site: Site) -> int:
+    """Find the field that holds a key of a `TypedDict`."""
+    if (index := kind.field_index(key)) is None:
+        fix = did_you_mean(key, (field.name for field in kind.fields), "declare it in the class")
+        raise Refusal(site.span, f"`{kind}` has no key `{key}`", fix)
+    return index
+
+
+def _by_key(
+    lookup: _Lookup, use: Callable[[ir.Field, types.Field], ir.Expr], absent: ir.Expr
+) -> ir.Expr:
+    kind = lookup.owner.type
+    assert isinstance(kind, types.Class)
+
+    def use_key(key: str) -> ir.Expr:
+        index = _key_index(kind, key, lookup.site)
+        return use(ir.field_of(lookup.owner, index), kind.fields[index])
+
+    if lookup.constant is not None:
+        return ir.then(lookup.steps, use_key(lookup.constant))
+    names = (field.name for field in kind.fields)
+    return ir.then(lookup.steps, lookup.choose(lookup.owner, names, use_key, absent))
+
+
+def _read_key(lookup: _Lookup, absent: ir.Expr) -> ir.Expr:
+    """An optional key's field is `None` while the key is absent."""
+    body = lookup.body
+
+    def use(place: ir.Field, field: types.Field) -> ir.Expr:
+        value: ir.Expr = place
+        if field.options.get("optional"):
+            present = unions.narrow(body, place, kinds.without_none(place.type))
+            sides = coercion.joined(body, [absent, present], lookup.span)
+            value = ops.choose(ops.has_member(place, NONE), *sides)
+        return value if lookup.constant is not None else lookup.wanted(value)
+
+    return _by_key(lookup, use, absent)
+
+
+@implements("read_key")
+def _key_item(site: Site) -> ir.Expr:
+    lookup = _Lookup(site)
+    return _read_key(lookup, lookup.fail("fail_no_key", lookup.owner))
+
+
+@implements("read_key_or")
+def _key_item_or(site: Site) -> ir.Expr:
+    lookup, want = _Lookup(site), site.want
+    kind = lookup.owner.type
+    if isinstance(kind, types.Class) and lookup.constant is not None:
+        want = kind.fields[_key_index(kind, lookup.constant, site)].type
+    default = lookup.held(site.value(2, want)) if site.arguments[2:] else ir.NOTHING
+    return _read_key(lookup, default)
+
+
+@implements("write_key")
+def _store_key(site: Site) -> ir.Expr:
+    lookup, body = _Lookup(site), site.body
+    value = body.let(site.value(2), lookup.steps)
+
+    def use(place: ir.Field, field: types.Field) -> ir.Expr:
+        kind = kinds.without_none(place.type) if field.options.get("optional") else place.type
+        given = body.coerce(value, kind, site.node(2).span, f"`{field.name}`")
+        steps: list[ir.Stmt] = []
+        held = references.pinned(body, place, steps, writing=True)
+        steps.append(ir.Assign(held, body.coerce(given, place.type), site.span))
+        return ir.then(steps, ir.NOTHING)
+
+    return _by_key(lookup, use, lookup.fail("fail_undeclared_key", lookup.owner))

@@ -1,0 +1,247 @@
+"""Python's checker: where each node is sent, and the rules in which Python differs from Tide."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import assert_never
+
+from tidemill.compiler.check.core.model import classes, open_types
+from tidemill.compiler.check.core.model.annotations import evaluate
+from tidemill.compiler.check.core.model.checker import Arguments, Function
+from tidemill.compiler.check.core.model.flow import Test, Variable
+from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.check.core.operations import control, members, operators
+from tidemill.compiler.check.python.expressions import (
+    binary,
+    call_syntax,
+    conditions,
+    conversions,
+    formatting,
+    indexing,
+    literals,
+    names,
+    nested_functions,
+    packing,
+    spreading,
+)
+from tidemill.compiler.check.python.inference import (
+    attributes,
+    boundaries,
+    precision,
+    records,
+    variables,
+)
+from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.statements import (
+    assignments,
+    branches,
+    comprehensions,
+    exceptions,
+    loops,
+    patterns,
+)
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir, ops, types
+from tidemill.compiler.typed.types import Type
+
+
+class PythonChecker(PythonState):
+    integer = types.INT
+
+    # Syntax
+
+    def expression(self, node: tree.Expr, want: Type | None = None) -> ir.Expr:
+        match node:
+            case tree.Name():
+                return names.read(self, node, want)
+            case tree.Attribute():
+                value = members.read(self, self.expression(node.owner), node.name, node.span, want)
+                return variables.narrowed(self, variables.path_of(self, node), value, node.span)
+            case tree.Call():
+                return call_syntax.check(self, node, want)
+            case tree.Binary():
+                return binary.check_binary(self, node, want)
+            case tree.Index():
+                value = indexing.check(self, node)
+                return variables.narrowed(self, variables.path_of(self, node), value, node.span)
+            case tree.Compare() | tree.Unary(operator="not"):
+                test = self.condition(node)
+                self.merge(test.yes, test.no)
+                return test.value
+            case tree.Unary():
+                return operators.unary(
+                    self, node.operator, self.expression(node.operand, want), node.span
+                )
+            case tree.Logical():
+                return conditions.logical_value(self, node, want)
+            case tree.Conditional():
+                return conditions.conditional(self, node, want)
+            case tree.Named():
+                with self.collect() as steps:
+                    value = self.expression(node.value)
+                    variables.assign(self, variables.obtain(self, node.target), value, node.span)
+                return ir.then(steps, self.expression(node.target))
+            case tree.Display():
+                return literals.display(self, node, want)
+            case tree.Comprehension():
+                return comprehensions.comprehension(self, node, want)
+            case tree.Format():
+                return formatting.check(self, node)
+            case tree.Slice():
+                return indexing.slice_of(self, node)
+            case tree.Function():
+                return nested_functions.make(self, node, lasting=False)
+            case tree.Known() | tree.Constant() | tree.Tuple() | tree.Starred():
+                return super().expression(node, want)
+            case tree.Special() | tree.Unsupported():
+                return super().expression(node, want)
+            case _:
+                assert_never(node)
+
+    def statement(self, node: tree.Stmt) -> None:
+        match node:
+            case tree.Assign():
+                assignments.assign(self, node)
+            case tree.Evaluate():
+                self.emit(ir.Do(branches.for_effect(self, node.value)))
+            case tree.If():
+                branches.check_if(self, node)
+            case tree.Return():
+                branches.check_return(self, node)
+            case tree.Update():
+                assignments.update(self, node)
+            case tree.For():
+                loops.check_for(self, node)
+            case tree.While():
+                loops.check_while(self, node)
+            case tree.Jump():
+                control.jump(self, node)
+            case tree.Raise():
+                exceptions.check_raise(self, node)
+            case tree.Assert():
+                exceptions.check_assert(self, node)
+            case tree.Try():
+                exceptions.check_try(self, node)
+            case tree.With():
+                exceptions.check_with(self, node)
+            case tree.Match():
+                patterns.check_match(self, node)
+            case tree.Delete():
+                assignments.delete(self, node)
+            case tree.Define():
+                name = tree.Name(node.span, node.function.name)
+                assignments.assign(self, tree.Assign(node.span, [name], node.function))
+            case tree.Nonlocal():
+                pass
+            case tree.Yield() | tree.Special() | tree.Unsupported():
+                super().statement(node)
+            case _:
+                assert_never(node)
+
+    def block(self, nodes: Sequence[tree.Stmt]) -> list[ir.Stmt]:
+        with self.collect() as steps:
+            branches.check_all(self, nodes)
+        return steps
+
+    def condition(self, node: tree.Expr) -> Test:
+        return conditions.check(self, node)
+
+    def annotation(self, node: tree.Expr, inline: bool = False) -> Type:
+        return evaluate(replace(self.setting, values=variables.held_types(self)), node, inline)
+
+    # Declarations
+
+    @staticmethod
+    def declare_fields(program: Program, kind: types.Class, shape: types.Shape) -> None:
+        classes.fill(program, kind, shape)
+        attributes.complete(program, kind)
+
+    @staticmethod
+    def passed(kind: Type) -> Type:
+        return open_types.passed(kind)
+
+    @staticmethod
+    def special_type(setting: Setting, node: tree.Special) -> Type:
+        raise Refusal(node.span, f"`{node.span.text}` is not a type")
+
+    # Variables
+
+    def find(self, name: str) -> Variable | None:
+        return variables.find(self, name)
+
+    def enter(self, parameter: tree.Parameter, value: ir.Expr, is_open: bool) -> None:
+        boundaries.enter(self, parameter, value, is_open)
+
+    def carry(self, name: str, value: ir.Expr) -> Variable:
+        return variables.bind(self, name, value)
+
+    def give(self, value: ir.Expr, span: Span) -> ir.Expr:
+        return super().give(boundaries.outliving(self, value, span), span)
+
+    def leave(self, node: tree.Function) -> None:
+        boundaries.leave(self, node)
+        boundaries.report_lost_writes(self)
+
+    def lends_variables(self) -> bool:
+        return self.trusted
+
+    def reference(self, value: ir.Expr) -> ir.Expr:
+        return records.reference(self, value)
+
+    def stored(self, value: ir.Expr, kind: Type, span: Span, what: str = "") -> ir.Expr:
+        return records.stored(self, value, kind, span, what)
+
+    # Numbers
+
+    def converts_number(self, value: ir.Expr, kind: types.Int | types.Float) -> bool:
+        return isinstance(kind, types.Float) or not isinstance(value.type, types.Float)
+
+    def promoted(self, value: ir.Expr) -> ir.Expr:
+        return value if self.trusted else ops.convert(value, types.INT)
+
+    def arithmetic(
+        self, operator: tree.Operator, left: ir.Expr, right: ir.Expr, span: Span
+    ) -> ir.Expr:
+        number = super().arithmetic(operator, left, right, span)
+        if number.type is types.FLOAT and not self.trusted:
+            precision.offer_in_double(self, number, operator, (left, right), span)
+        return number
+
+    def comparison_type(self, left: ir.Expr, right: ir.Expr) -> Type:
+        kind = super().comparison_type(left, right)
+        is_inexact = kind is types.FLOAT and any(map(precision.outgrows_float, (left, right)))
+        return types.DOUBLE if is_inexact else kind
+
+    # Calls
+
+    def call_value(
+        self, callee: ir.Expr, arguments: Arguments, span: Span, want: Type | None = None
+    ) -> ir.Expr:
+        meaning = getattr(callee.type, "meaning", None)
+        if spreading.has_star(arguments):
+            again = partial(self.call_value, callee, span=span, want=want)
+            return spreading.check(self, meaning, arguments, again)
+        if arguments and isinstance(meaning, Type) and not isinstance(meaning, types.Class):
+            values = [self.expression(argument.value, meaning) for argument in arguments]
+            return ops.after(callee, conversions.converted(self, meaning, values, span))
+        return super().call_value(callee, arguments, span, want)
+
+    def call_function(
+        self,
+        callee: Function,
+        receiver: ir.Expr | None,
+        arguments: Arguments,
+        span: Span,
+        want: Type | None = None,
+    ) -> ir.Expr:
+        if spreading.has_star(arguments):
+            again = partial(self.call_function, callee, receiver, span=span, want=want)
+            return spreading.check(self, callee, arguments, again)
+        if packing.trait_of(callee, "adapts") or packing.trait_of(callee, "widens"):
+            return packing.call_at_best_precision(self, callee, arguments, span, want)
+        return super().call_function(callee, receiver, arguments, span, want)
+
+    def arguments_for(self, callee: Function, arguments: Arguments, span: Span) -> Arguments:
+        return packing.packed(self, callee, arguments, span)

@@ -1,0 +1,89 @@
+"""Binary operators as they are written, and exact arithmetic on literals such as `2**64 - 1`."""
+
+import operator as python
+
+from tidemill.compiler.check.core.model import inference, kinds
+from tidemill.compiler.check.core.operations import operators
+from tidemill.compiler.check.core.values import constants
+from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.tree import Operator
+from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.types import FLOAT, Type
+
+ALL_BITS = (1 << 64) - 1
+_UNSIGNED = (1 << 63, ALL_BITS)  # These are masks. Any other so large is taken for a limit.
+_MOST_BITS = 1000  # Nothing larger is worked out, and a `double` holds all that is.
+
+
+def _literal_value(node: tree.Expr) -> int | None:
+    """Work out an expression, if it is a whole number made of literals."""
+    if isinstance(node, tree.Constant):
+        return node.value if type(node.value) is int else None
+    if isinstance(node, tree.Unary) and node.operator == "-":
+        return None if (operand := _literal_value(node.operand)) is None else -operand
+    if not isinstance(node, tree.Binary) or (right := _literal_value(node.right)) is None:
+        return None
+    if (left := _literal_value(node.left)) is None:
+        return None
+    grows = {Operator.POWER: (left.bit_length() - 1) * right, Operator.SHIFT_LEFT: right}
+    if grows.get(node.operator, 0) > _MOST_BITS:
+        raise _too_large(node)
+    try:
+        result = getattr(python, f"__{node.operator.stem}__")(left, right)
+    except (ArithmeticError, ValueError, TypeError):
+        return None
+    if type(result) is int and result.bit_length() > _MOST_BITS:
+        raise _too_large(node)
+    return result if type(result) is int else None
+
+
+def _literal(body: PythonState, node: tree.Binary) -> ir.Expr | None:
+    """Return the constant that an expression of literals is, and refuse one that would wrap."""
+    if (value := _literal_value(node)) is None:
+        return None
+    if types.INT.wrap(value) != value and value not in _UNSIGNED:
+        raise _too_large(node)
+    return constants.capture(body, value, None, node.span)
+
+
+def _too_large(node: tree.Expr) -> Refusal:
+    fix = "use a smaller number, such as `10**18`, or `math.inf`"
+    return Refusal(node.span, f"`{node.span.text}` does not fit in 64 bits", fix)
+
+
+def check_binary(body: PythonState, node: tree.Binary, want: Type | None) -> ir.Expr:
+    """A container that is added to or repeated takes its type from what is wanted of the whole."""
+    if not body.trusted and (whole := _literal(body, node)):
+        return whole
+    passes = want if isinstance(want, types.Class) and not kinds.is_vector(want) else None
+    try:
+        left = body.expression(node.left, passes)
+    except inference.Undetermined:
+        left = body.expression(node.left, body.expression(node.right).type)
+    alike = left.type if types.is_cell(left.type) else passes
+    # What a set is only compared with is never stored, so it is not narrowed to that set's items.
+    is_sought = node.operator in (Operator.AND, Operator.SUBTRACT) and isinstance(
+        node.right, tree.Display
+    )
+    if not body.trusted and (divided := _by_vast_divisor(body, node, left)):
+        return divided
+    right = body.expression(node.right, None if is_sought else alike)
+    return operators.binary(body, node.operator, left, right, node.span)
+
+
+def _by_vast_divisor(body: PythonState, node: tree.Binary, left: ir.Expr) -> ir.Expr | None:
+    """Check `x % 2**64` or `x / 2**64`, which hashes and dice use, though no `int` is so large."""
+    if node.operator not in (Operator.MODULO, Operator.DIVIDE):
+        return None
+    divisor = _literal_value(node.right) or 0
+    if divisor <= ALL_BITS:
+        return None
+    if node.operator is Operator.DIVIDE:
+        return operators.binary(
+            body, node.operator, left, ir.Const(FLOAT, float(divisor), True), node.span
+        )
+    mask = ir.integer(ALL_BITS, types.UINT64)
+    is_wrapping = divisor - 1 == mask.value and kinds.is_integer(left.type)
+    return operators.binary(body, Operator.AND, left, mask, node.span) if is_wrapping else None

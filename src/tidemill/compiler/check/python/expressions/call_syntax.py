@@ -1,0 +1,38 @@
+"""Calls as they are written."""
+
+from tidemill.compiler.check.core.model import checker, inference
+from tidemill.compiler.check.core.operations import members
+from tidemill.compiler.check.python.inference import attributes, empty_containers
+from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.types import Type
+
+
+def check(body: PythonState, node: tree.Call, want: Type | None) -> ir.Expr:
+    if not isinstance(node.callee, tree.Attribute):
+        callee = body.expression(node.callee)
+        result = body.call_value(callee, node.arguments, node.span, want)
+    else:
+        result = call_attribute(body, node.callee, node.arguments, node.span, want)
+    if result.type is types.NEVER:
+        body.flow = None
+    return result
+
+
+def call_attribute(
+    body: PythonState,
+    callee: tree.Attribute,
+    arguments: checker.Arguments,
+    span: Span,
+    want: Type | None,
+) -> ir.Expr:
+    try:
+        owner = body.expression(callee.owner)
+    except inference.Waiting as waiting:
+        empty_containers.settle_by_use(body, waiting.variable, callee, arguments)
+        owner = body.expression(callee.owner)
+    if body.discovering is owner.type:
+        attributes.find_attributes_of(body.program, body.discovering, callee.name)
+    return members.call_member(body, owner, callee.name, arguments, span, want)

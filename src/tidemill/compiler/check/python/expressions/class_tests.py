@@ -1,0 +1,56 @@
+"""Splitting a type by the classes that `isinstance`, `except` or a pattern names."""
+
+from tidemill.compiler.check.core.model import kinds
+from tidemill.compiler.check.core.model.classes import is_subclass
+from tidemill.compiler.syntax import symbols
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import types
+from tidemill.compiler.typed.types import Type
+
+
+def _classes(kind: Type, span: Span) -> list[object]:
+    """List what the second argument of `isinstance` names."""
+    if isinstance(kind, types.Tuple):
+        return [each for item in kind.items for each in _classes(item, span)]
+    if not isinstance(kind, types.Static):
+        raise Refusal(span, f"this needs a class, but it is a `{kind}`")
+    if isinstance(kind.meaning, types.Interface):
+        return list(kind.meaning.classes())
+    if isinstance(kind.meaning, symbols.Builtin) and kind.meaning.name not in ("Any", "tuple"):
+        raise Refusal(span, f"a value cannot be tested for `{kind}`", "name the classes it may be")
+    return (
+        list(types.members_of(kind.meaning)) if isinstance(kind.meaning, Type) else [kind.meaning]
+    )
+
+
+def _is_a(kind: Type, wanted: object) -> bool:
+    kind = types.unreferenced(kind)
+    if wanted is types.INT:
+        return kinds.is_integer(kind)
+    if wanted is types.FLOAT:
+        return isinstance(kind, types.Float)
+    if isinstance(wanted, symbols.Builtin):
+        is_sequence = isinstance(kind, types.Class) and kind.decl.name == "FrozenList"
+        return wanted.name == "Any" or (
+            wanted.name == "tuple" and (kinds.is_tuple(kind) or is_sequence)
+        )
+    family = kind.lineage() if isinstance(kind, types.Class) else []
+    decl = (
+        wanted.decl if isinstance(wanted, types.Class) and types.ANY in wanted.arguments else wanted
+    )
+    return kind is wanted or any(each is wanted or each.decl is decl for each in family)
+
+
+def partition(kind: Type, classes: Type, span: Span) -> tuple[Type, Type]:
+    """Split a type into what can be an instance of some classes, and what cannot."""
+    yes: list[Type] = []
+    no: list[Type] = []
+    wanted = _classes(classes, span)
+    for member in types.members_of(kind):
+        if any(_is_a(member, each) for each in wanted):
+            yes.append(member)
+        else:
+            no.append(member)
+            yes += [w for w in wanted if isinstance(w, Type) and is_subclass(w, member)]
+    return types.union_of(yes), types.union_of(no)

@@ -1,0 +1,25 @@
+"""Reading a name: a variable, or else what the module or the builtins have."""
+
+from tidemill.compiler.check.core.model.annotations import lookup
+from tidemill.compiler.check.python.inference import variables
+from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.syntax import symbols, tree
+from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
+from tidemill.compiler.typed import ir
+from tidemill.compiler.typed.types import Type
+
+
+def read(body: PythonState, node: tree.Name, want: Type | None) -> ir.Expr:
+    if variable := variables.find(body, node.text):
+        return variables.read(body, variable, node.span, want)
+    symbol = body.setting.home.lookup(node.text, node.span)
+    if symbol is None or node.text in body.hints.missed:
+        body.hints.missed.add(node.text)
+    if symbol is None:
+        nearby = [name for scope in body.scopes for name in scope.variables]
+        if fix := did_you_mean(node.text, nearby):
+            raise Refusal(node.span, f"`{node.text}` is not defined", fix)
+        symbol = lookup(body.setting.home, node.text, node.span)
+    if isinstance(symbol, symbols.Captured) and len(body.scopes) == 1:
+        body.module_names.add(node.text)
+    return body.value_of(symbol, node.span, want)

@@ -1,0 +1,93 @@
+"""Arguments that a stand-in for one of Python's functions asks to have in another form.
+
+| Trait | What changes |
+|---|---|
+| `spreads` | `*items`, of a length unknown until run time, is one `Spread` argument |
+| `keywords="dict"` | The keyword arguments, after any dict that comes first, are one dict |
+| `keywords="named"` | Each keyword argument is a `Keyword`, by position |
+| `counted=(name, position)` | A small constant is a tuple of the numbers below it |
+| `keeps_function` | A lambda shares the variables that later lines assign |
+| `exact` | Lone arithmetic on integers and literals, such as `a / b`, is a `double` |
+| `adapts` | An integer or a literal is a `double`, and the result takes the precision it meets |
+| `widens` | Integers and literals alone are `double`s if the result is made a whole number |
+"""
+
+from typing import Any
+
+from tidemill.compiler.check.core.model.checker import Arguments, Function, given
+from tidemill.compiler.check.core.operations import calls, overloads
+from tidemill.compiler.check.python.expressions import nested_functions
+from tidemill.compiler.check.python.inference import precision
+from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.syntax import symbols, tree
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.types import Type
+
+LARGEST_COUNTED = 8
+
+
+def trait_of(callee: object, name: str) -> Any:
+    """Return a trait of a function or of a set of overloads, or `None`."""
+    decl = callee.functions[0] if isinstance(callee, symbols.Overloads) else callee
+    return decl.traits.get(name) if isinstance(decl, symbols.FunctionDecl) else None
+
+
+def packed(
+    body: PythonState, callee: object, arguments: list[tree.Argument], span: Span
+) -> list[tree.Argument]:
+    """Apply `keeps_function`, `exact`, `counted` and `keywords`."""
+    if trait_of(callee, "keeps_function"):
+        return [_kept(body, each) for each in arguments]
+    if trait_of(callee, "exact") and len(arguments) == 1:
+        value = precision.widest(body, body.expression(arguments[0].value))
+        return [tree.Argument(tree.Known(arguments[0].value.span, value))]
+    if counted := trait_of(callee, "counted"):
+        return [
+            _counted(body, each) if (each.name or position) in counted else each
+            for position, each in enumerate(arguments)
+        ]
+    form = trait_of(callee, "keywords")
+    plain = [each for each in arguments if each.name is None]
+    if not form or len(plain) == len(arguments):
+        return arguments
+    pairs = [[tree.Constant(span, each.name), each.value] for each in arguments if each.name]
+    if form == "named":
+        keyword = tree.Known(span, body.program.hook("keyword"))
+        calls = (tree.Call(span, keyword, [*map(tree.Argument, pair)]) for pair in pairs)
+        return [*plain, *map(tree.Argument, calls)]
+    items: list[tree.Expr] = [tree.Starred(span, each.value) for each in plain]
+    items += [tree.Tuple(span, pair) for pair in pairs]
+    return [tree.Argument(tree.Display(span, "dict", items))]
+
+
+def _kept(body: PythonState, argument: tree.Argument) -> tree.Argument:
+    node = argument.value
+    if not isinstance(node, tree.Function):
+        return argument
+    with nested_functions.outlasting(body, node):
+        return tree.Argument(tree.Known(node.span, body.expression(node)), argument.name)
+
+
+def _counted(body: PythonState, argument: tree.Argument) -> tree.Argument:
+    value = body.expression(argument.value)
+    if isinstance(value, ir.Const) and value.type is types.INT:
+        if 0 < (count := value.value or 0) <= LARGEST_COUNTED:
+            numbers: list[ir.Expr] = [ir.integer(number) for number in range(count)]
+            value = ir.Make(types.tuple_of([types.INT] * count), numbers)
+    return tree.Argument(tree.Known(argument.value.span, value), argument.name)
+
+
+def call_at_best_precision(
+    body: PythonState, callee: Function, arguments: Arguments, span: Span, want: Type | None
+) -> ir.Expr:
+    """Apply `adapts` and `widens`. The arguments are checked once, or nesting would double that."""
+    arguments = overloads.checked(body, arguments)
+    doubles = precision.as_doubles(body, arguments)
+    if doubles and trait_of(callee, "adapts"):
+        wide = calls.call_function(body, callee, None, given(doubles, span), span)
+        return ir.Convert(types.FLOAT, wide, weak=True)
+    result = calls.call_function(body, callee, None, arguments, span, want)
+    if doubles:
+        body.in_double[result] = lambda: body.call(callee, doubles, span)
+    return result

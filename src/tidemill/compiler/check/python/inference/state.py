@@ -1,0 +1,33 @@
+"""What a pass over a Python function remembers, beyond what every language's does."""
+
+from collections.abc import Callable
+
+from tidemill.compiler.check.core.base import BaseChecker
+from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.flow import Variable
+from tidemill.compiler.check.core.model.inference import Hints
+from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import ir, types
+
+
+class PythonState(BaseChecker):
+    def __init__(self, setting: Setting, function: ir.Function, hints: Hints | None = None) -> None:
+        super().__init__(setting, function, hints)
+        self.caught: list[ir.Expr] = []  # The exceptions of the enclosing handlers.
+        self.reads: list[Variable] = []
+        # A vector in a variable is a copy, so a write to its lane is lost unless it is read again.
+        self.lane_targets: dict[tree.Expr, Variable] = {}  # Located, and not yet stored to.
+        self.unread_lanes: dict[Variable, Span] = {}
+        self.module_names: set[str] = set()  # Read from the module, so not to be assigned.
+        # How to work out, as CPython would, a float that is made of only integers and literals.
+        self.in_double: dict[ir.Expr, Callable[[], ir.Expr]] = {}
+        self.changing: set[str] = set()  # Assigned by the loop whose iterable is being checked.
+        self.discovering: types.Class | None = None  # Whose fields `self.name = ...` declares.
+
+
+def in_python(body: Checker) -> PythonState:
+    """See the checker of what only Python can write as Python's."""
+    assert isinstance(body, PythonState)
+    return body

@@ -1,0 +1,168 @@
+"""Assignment, augmented assignment and `del`."""
+
+from tidemill.compiler.check.core.model import classes, containers, inference, open_types
+from tidemill.compiler.check.core.model.open_types import is_open, passed
+from tidemill.compiler.check.core.operations import members, operators
+from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.check.python.expressions import call_syntax, nested_functions
+from tidemill.compiler.check.python.inference import attributes, empty_containers, variables
+from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.statements import branches, targets
+from tidemill.compiler.frontend.python import caching
+from tidemill.compiler.syntax import scopes, tree
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
+from tidemill.compiler.syntax.walk import names_in
+from tidemill.compiler.typed import ir, types
+
+
+def assign(body: PythonState, node: tree.Assign) -> None:
+    first = node.targets[0]
+    if singles := _one_by_one(node):
+        branches.check_all(body, singles)
+        return
+    try:
+        if node.annotation:
+            _annotate(body, first, node.annotation)
+        if node.value is None:
+            return
+        value = _value(body, first, node.value)
+        is_sliced = isinstance(first, tree.Index) and isinstance(first.index, tree.Slice)
+        runs = not node.targets[1:] and (is_sliced or isinstance(first, tree.Tuple | tree.Display))
+        if isinstance(value.type, types.Generator) and not (body.trusted or runs):
+            value = _kept_generator(body, node, node.value)
+        if len(node.targets) > 1:
+            value = body.let(coercion.natural(body, value))
+        for target in node.targets:
+            targets.assign(body, target, value, node.value.span)
+    except (Refusal, AlreadyReported):
+        for target in node.targets:
+            variables.poison(body, target)
+            if isinstance(target, tree.Attribute) and _is_new_field(body, target):
+                assert body.discovering
+                body.discovering.fields.append(
+                    types.Field(target.name, classes.BROKEN, body.discovering)
+                )
+        raise
+
+
+def _kept_generator(body: PythonState, node: tree.Assign, value: tree.Expr) -> ir.Expr:
+    """A generator runs where it is used, from its start, so a name for it may be used only once."""
+    match node.targets:
+        case [tree.Name() as name] if body.node and scopes.is_used_once(body.node, name):
+            with nested_functions.outlasting(body, value):
+                return body.expression(value)
+    message = "a generator can be kept only in a variable that is used once"
+    raise Refusal(value.span, message, "put `list(...)` or `iter(...)` around it")
+
+
+def _one_by_one(node: tree.Assign) -> list[tree.Stmt]:
+    """Split `found, count = [], 0`, so that an empty container can wait for its type."""
+    match node:
+        case tree.Assign(targets=[tree.Tuple(items=names)], value=tree.Tuple(items=values)):
+            simple = len(names) == len(values) and all(isinstance(n, tree.Name) for n in names)
+            if (
+                simple
+                and any(map(_looks_empty, values))
+                and not set(names_in(names)) & set(names_in(values))
+            ):
+                return [tree.Assign(node.span, [n], v) for n, v in zip(names, values)]
+    return []
+
+
+def _looks_empty(node: tree.Expr) -> bool:
+    if isinstance(node, tree.Call):
+        return isinstance(node.callee, tree.Name) and node.callee.text in ("set", "deque")
+    return isinstance(node, tree.Display) and not node.items
+
+
+def _is_new_field(body: PythonState, target: tree.Attribute) -> bool:
+    if body.discovering is None or body.node is None or not isinstance(target.owner, tree.Name):
+        return False
+    on_self = target.owner.text == body.node.parameters[0].name
+    return on_self and body.discovering.field_index(target.name) is None
+
+
+def _annotate(body: PythonState, target: tree.Expr, annotation: tree.Expr) -> None:
+    kind = containers.exact_container(body.program, body.annotation(annotation))
+    if isinstance(target, tree.Attribute) and _is_new_field(body, target) and kind is not types.ANY:
+        attributes.declare_field(body, target, kind, annotated=True)
+    elif isinstance(target, tree.Name) and not is_open(kind):
+        variables.declare(body, variables.obtain(body, target), passed(kind))
+
+
+def _value(body: PythonState, target: tree.Expr, node: tree.Expr) -> ir.Expr:
+    """Check an assignment's value. An empty container waits for a later line to give its type."""
+    if isinstance(node, tree.Function):
+        return nested_functions.make(body, node, lasting=True)
+    plain = isinstance(node, tree.Name | tree.Constant | tree.Attribute | tree.Index)
+    try:
+        return body.expression(
+            node,
+            None if plain and not isinstance(target, tree.Name) else targets.expected(body, target),
+        )
+    except inference.Undetermined as problem:
+        if isinstance(target, tree.Tuple):
+            return body.expression(node, types.tuple_of(_held(body, each) for each in target.items))
+        if not isinstance(target, tree.Name):
+            if plain and (kind := targets.expected(body, target)):
+                return body.expression(node, kind)
+            raise
+        variable = variables.obtain(body, target)
+        known = body.hints.settled.get(variable.key) or (
+            variable.place.type if variable.place else None
+        )
+        if kind := open_types.fitting(problem.shape, known):
+            return body.expression(node, kind)
+        variable.waiting = problem.shape
+        body.flow = body.flow and body.flow.assigning(variable)
+        raise
+
+
+def _held(body: PythonState, target: tree.Expr) -> types.Type:
+    """Return the type that a target has had so far."""
+    variable = variables.find(body, target.text) if isinstance(target, tree.Name) else None
+    known = variable.place.type if variable and variable.place else targets.expected(body, target)
+    return known or types.ANY
+
+
+def update(body: PythonState, node: tree.Update) -> None:
+    unread = dict(body.unread_lanes)
+    try:
+        target = targets.locate(body, node.target, node.value.span)
+        old = target.load()
+    except inference.Waiting as waiting:
+        if isinstance(node.target, tree.Name):
+            callee = tree.Attribute(
+                node.span, node.target, "extend" if node.operator is tree.Operator.ADD else "update"
+            )
+            call_syntax.call_attribute(body, callee, [tree.Argument(node.value)], node.span, None)
+            return
+        empty_containers.settle_by_store(body, waiting, node.target, node.value)
+        return
+    body.unread_lanes |= unread if not isinstance(node.target, tree.Name) else {}
+    change = body.expression(node.value, old.type if types.is_cell(old.type) else None)
+    result = operators.try_method(body, old, f"__i{node.operator.stem}__", change, node.span)
+    target.store(result or operators.binary(body, node.operator, old, change, node.span))
+
+
+def delete(body: PythonState, node: tree.Delete) -> None:
+    target = node.target
+    if isinstance(target, tree.Index):
+        owner, arguments = body.expression(target.owner), [tree.Argument(target.index)]
+        body.emit(ir.Do(members.call_member(body, owner, "__delitem__", arguments, node.span)))
+    elif isinstance(target, tree.Attribute) and _is_cached(body, target):
+        kept = tree.Attribute(target.span, target.owner, caching.field_name(target.name))
+        targets.assign(body, kept, ir.NOTHING, node.span)
+    elif isinstance(target, tree.Name) and (variable := variables.find(body, target.text)):
+        body.expression(target)
+        body.emit(*[ir.Assign(variable.flag, ir.FALSE)] if variable.flag else [])
+        body.flow = body.flow and type(body.flow)(
+            body.flow.assigned - {variable}, body.flow.narrowed
+        )
+    else:
+        raise Refusal(node.span, "only an item or a local name can be deleted")
+
+
+def _is_cached(body: PythonState, node: tree.Attribute) -> bool:
+    owner = body.expression(node.owner).type
+    return members.field_index(body, owner, caching.field_name(node.name), node.span) is not None

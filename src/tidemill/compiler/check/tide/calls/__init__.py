@@ -1,0 +1,1 @@
+"""Tide's calls: `callees` finds candidates, `overloads` chooses, `passing` and `invoking` call."""

@@ -1,0 +1,122 @@
+"""Making a call whose arguments are checked: of a game's function, or of the engine's."""
+
+from tidemill.compiler.check.core.model import checker, classes
+from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.operations import calls, functions
+from tidemill.compiler.check.tide.calls import overloads
+from tidemill.compiler.check.tide.calls.passing import Passing
+from tidemill.compiler.check.tide.model import scope, sorts
+from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.check.tide.values import accesses, values
+from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.typed import checked as graphs
+from tidemill.compiler.typed import ir, ops, types
+
+DEEPEST_GENERIC = 8
+
+
+def invoke(call: Passing, span: Span) -> ir.Expr:
+    return ir.then(call.steps, (_of_engine if call.is_engines else _of_game)(call, span))
+
+
+def _of_game(call: Passing, span: Span) -> ir.Expr:
+    body, fit, decl = call.body, call.fit, call.decl
+    given = {fit.parameters[index].slot.name: v for index, v in zip(fit.targets, call.values)}
+    for slot, kind in ((parameter.slot, parameter.type) for parameter in fit.parameters):
+        if slot.name not in given and slot.default:
+            given[slot.name] = body.coerce(slot.default(kind, span), kind, span)
+    passed = [
+        given.get(each.name) or _hidden(call, each.name, span) for each in decl.node.parameters
+    ]
+    function = functions.instance(decl, fit.setting, [value.type for value in passed], span)
+    if "variables" in decl.traits:
+        depths: dict[ir.Function, int] = body.program.memo("generic depths", dict)
+        if depths.setdefault(function, depths.get(body.function, 0) + 1) > DEEPEST_GENERIC:
+            message = f"`{decl.name}` is instantiated more than {DEEPEST_GENERIC} deep"
+            raise Refusal(span, message, "do not call it with ever larger types")
+    if decl.node.generator:
+        _check_not_circular(body, function, span)
+    return calls.apply(body, function, decl.node, passed, span)
+
+
+def _check_not_circular(body: TideState, callee: ir.Function, span: Span) -> None:
+    """A function that takes a block is written out in place, so it cannot lead back to itself."""
+    if body.node is None or not body.node.generator:
+        return
+    edges: dict[ir.Function, list[ir.Function]] = body.program.memo("block takers", dict)
+    if body.function in graphs.reachable([callee], edges):
+        message = f"`{body.node.name}` takes a block, so it cannot call itself"
+        raise Refusal(span, message, "use a loop")
+    edges.setdefault(body.function, []).append(callee)
+
+
+def _hidden(call: Passing, name: str, span: Span) -> ir.Expr:
+    """Supply a parameter that the front end added."""
+    receiver, own = call.receiver, scope.find(call.body, name)
+    if name == strict.LAST_INPUT:
+        given = (each.place.slot for each in call.arguments if each.place and each.place.slot)
+        inputs = [
+            each
+            for each in given
+            if each.place and classes.trait(each.place.type, "role") == "input"
+        ]
+        if own and own.place and [each.role for each in inputs] == ["parameter"]:
+            return own.place
+        raise Refusal(
+            span, f"`{call.decl.name}` borrows the input", "pass your own input parameter"
+        )
+    assert receiver
+    if name == strict.RECEIVER and call.changes_receiver:
+        return receiver.address(f"call the `mut` method `{call.decl.name}`")
+    if name == strict.RECEIVER:
+        call.body.borrowed[value := receiver.load()] = receiver.slot
+        changed = any(parameter.mode for parameter in call.fit.parameters)
+        value = call.unshared(receiver, value, call.arguments[0].written) if changed else value
+        return call.lent(value)
+    is_bound = receiver.slot and receiver.slot.role in ("parameter", "receiver")
+    if own and own.place and is_bound and not isinstance(receiver, accesses.Step):
+        return own.place
+    message = f"`{call.decl.name}` uses `this`, so it needs the running entity's own component"
+    raise Refusal(span, message, "call it on a parameter of a system, view or handler")
+
+
+def _of_engine(call: Passing, span: Span) -> ir.Expr:
+    body, fit, decl, receiver = call.body, call.fit, call.decl, call.receiver
+    arguments = [
+        tree.Argument(
+            tree.Known(given.node.span, value), given.name and fit.parameters[i].slot.name
+        )
+        for given, i, value in zip(call.arguments, fit.targets, call.values)
+    ]
+    for each in overloads.type_slots(fit):
+        arguments.append(tree.Argument(tree.Known(span, ir.Const(each.type)), each.slot.name))
+
+    def on(owner: ir.Expr | None) -> ir.Expr:
+        if owner and decl.kind == "static":
+            extended = checker.given([owner], span) + arguments[1:]
+            return body.call_function(decl, None, extended, span)
+        return body.call_function(decl, owner, arguments, span)
+
+    if receiver is None:
+        kind = fit.setting.owner if decl.kind == "class" else None
+        result = on(ops.type_value(kind) if kind else None)
+    elif not call.changes_receiver or receiver.is_direct:
+        result = on(receiver.load())
+    elif sorts.is_collection(receiver.type):
+        held = ir.Local(on(ir.Local(receiver.type)).type)
+        changing = receiver.change(lambda owner: [ir.Assign(held, on(owner))])
+        result = ir.then([ir.Assign(held, ir.Const(held.type)), *changing], held)
+    else:
+        result = on(receiver.address("change it"))
+    return result if _stays_long(call, result) else values.from_engine(body, result)
+
+
+def _stays_long(call: Passing, result: ir.Expr) -> bool:
+    """Say whether a 64-bit result is so because a generic function was given a `long`."""
+    if result.type is not types.INT:
+        return False
+    setting = functions.setting_of(call.body.program, call.decl, None)
+    is_generic = is_open(functions.result_of(setting, call.decl.node))
+    return is_generic and any(types.INT in sorts.types_within(each.type) for each in call.values)

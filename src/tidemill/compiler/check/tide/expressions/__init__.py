@@ -1,0 +1,1 @@
+"""Tide's paths, operators, lambdas and assignments."""

@@ -1,0 +1,65 @@
+"""Calls that are no function's: a command, and `Snap` on a singleton."""
+
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.tide.model import messages, scope
+from tidemill.compiler.check.tide.model.places import Place
+from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.check.tide.values import values
+from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import ClassDecl
+from tidemill.compiler.typed import ir, types
+
+
+def command_named(symbol: object) -> ClassDecl | None:
+    """Return the event that carries a command's values, if a symbol is one."""
+    return symbol if isinstance(symbol, ClassDecl) and "handler" in symbol.traits else None
+
+
+def command(body: TideState, decl: ClassDecl, target: ir.Expr | None, node: tree.Call) -> ir.Expr:
+    """Send a command's values. With no `target`, it is for the running entity of the match."""
+    body.require_run_time(node.span, f"call `{decl.name}`")
+    kind, steps = body.program.class_type(decl), list[ir.Stmt]()
+    this = scope.find(body, strict.ENTITY)
+    if (
+        target is None
+        and this
+        and this.place
+        and classes.trait(this.place.type, "handle") == "match"
+    ):
+        target = this.place
+    targets = [body.let(target, steps)] if target else []
+    if all(each.name != strict.ENTITY for each in decl.traits["handler"].node.parameters):
+        targets = []  # It runs whatever becomes of the target.
+    event = values.with_fields(body, kind, _values(body, kind, node), node.span)
+    return ir.then(steps, body.engine("world.api.actions:send", [event, *targets], node.span))
+
+
+def _values(body: TideState, kind: types.Class, node: tree.Call) -> dict[int, ir.Expr]:
+    given: dict[int, ir.Expr] = {}
+    names = [field.name for field in kind.fields]
+    for position, argument in enumerate(node.arguments):
+        span, name = argument.value.span, argument.name
+        if name and name not in names:
+            raise Refusal(span, f"`{kind}` has no parameter `{name}`", did_you_mean(name, names))
+        index = names.index(name) if name else position
+        if index >= len(names):
+            raise Refusal(span, f"`{kind}` is given too many arguments")
+        if index in given:
+            raise Refusal(span, f"`{kind}` is given `{names[index]}` twice")
+        field = kind.fields[index]
+        given[index] = values.owned(body, argument.value, field.type, f"`{field.name}`")
+    for index, field in enumerate(kind.fields):
+        if index not in given and not (field.decl and getattr(field.decl.default, "value", None)):
+            raise Refusal(node.span, f"`{kind}` needs an argument for `{field.name}`")
+    return given
+
+
+def snap(body: TideState, owner: Place, span: Span) -> ir.Expr:
+    if classes.trait(owner.type, "role") != "singleton" or classes.trait(owner.type, "local"):
+        shown = messages.a(body, owner.type)
+        message = f"`Snap` is for an entity or a singleton of the match, not {shown}"
+        raise Refusal(span, message, "for a component, write `this.Snap()`")
+    owner.require_writable("`Snap` it")
+    return body.engine("world.api.actions:snap", [owner.read()], span)

@@ -1,0 +1,1 @@
+"""Tide's branches, loops and failures."""

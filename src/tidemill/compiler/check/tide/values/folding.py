@@ -1,0 +1,94 @@
+"""Running a constant expression's typed program, to the bits that compiled code would give."""
+
+from typing import Any
+
+from tidemill.compiler.check.core.model import kinds
+from tidemill.compiler.check.core.values import constants
+from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.typed import ir, types
+from tidemill.compiler.typed.evaluating import OPERATIONS, constant_of
+
+
+class _Unknown(Exception):
+    """The value depends on something that only the running game can work out."""
+
+
+def fold(body: TideState, value: ir.Expr) -> ir.Expr | None:
+    try:
+        return _Folder(body).value(value)
+    except _Unknown:
+        return None
+
+
+class _Folder:
+    def __init__(self, body: TideState) -> None:
+        self.body = body
+        self.locals: dict[ir.Expr, ir.Expr] = {}
+
+    def value(self, node: ir.Expr) -> ir.Expr:
+        match node:
+            case ir.Const(value=None) if node.type.parts and not isinstance(node.type, types.Union):
+                return ir.Make(node.type, [self.value(ir.Const(part)) for part in node.type.parts])
+            case ir.Const(type=types.Int() | types.Float() | types.Enum() | types.BOOL):
+                return constant_of(node.type, 0 if node.value is None else node.value)
+            case _ if node in self.body.program.texts or isinstance(node, ir.Const):
+                return node
+            case ir.Make():
+                return ir.Make(node.type, [self.value(part) for part in node.parts])
+            case ir.Local() if node in self.locals:
+                return self.locals[node]
+            case ir.Field() if isinstance(owner := self.value(node.owner), ir.Make):
+                return owner.parts[node.index]
+            case ir.Convert():
+                return constant_of(node.type, self.live(node.value))
+            case ir.Prim() if node.operation in OPERATIONS:
+                return constant_of(
+                    node.type, OPERATIONS[node.operation](*map(self.live, node.operands))
+                )
+            case ir.Choose():
+                return self.value(node.chosen if self.live(node.condition) else node.other)
+            case ir.Then():
+                self.run(node.steps)
+                return self.value(node.value)
+            case ir.Call(callee=ir.Function(decl=decl)) if decl and "live" in decl.traits:
+                return self.call(decl.traits["live"], node)
+        raise _Unknown
+
+    def run(self, steps: Any) -> bool:
+        """Run statements, and say whether they ran to their end."""
+        for step in steps:
+            match step:
+                case ir.Assign(place=ir.Local()):
+                    self.locals[step.place] = self.value(step.value)
+                case ir.If():
+                    if not self.run(step.body if self.live(step.condition) else step.otherwise):
+                        return False
+                case ir.Block():
+                    self.run(step.body)
+                case ir.Leave():
+                    return False
+                case _:
+                    raise _Unknown
+        return True
+
+    def live(self, node: ir.Expr) -> Any:
+        value = self.value(node)
+        if isinstance(value, ir.Const) and value.value is not None:
+            return value.value
+        if isinstance(value, ir.Make) and isinstance(value.type, types.Class):
+            if kinds.is_vector(value.type):
+                return value.type.decl.traits["live"](*map(self.live, value.parts))
+        raise _Unknown
+
+    def call(self, function: Any, node: ir.Call) -> ir.Expr:
+        """The engine's mathematics gives the same bits in CPython, for 32-bit floats."""
+        if any(types.DOUBLE in (each.type, *each.type.parts) for each in node.arguments):
+            raise _Unknown
+        arguments = [self.live(each) for each in node.arguments]
+        try:
+            return self.value(
+                constants.exactly(self.body, function(*arguments), node.type, self.body.span)
+            )
+        except (ArithmeticError, ValueError, TypeError, RuntimeError, AttributeError, Refusal):
+            raise _Unknown from None

@@ -1,0 +1,42 @@
+"""Where a call may stand."""
+
+from tidemill.compiler.check.tide.model import messages, sorts
+from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.compiler.typed.types import Type
+
+
+def check_callable(decl: FunctionDecl, span: Span) -> None:
+    fix = "move its code to a function, and call that"
+    if caller := decl.traits.get("called_by"):
+        raise Refusal(span, f"`{decl.name}` is called only by {caller}", fix)
+    if role := decl.traits.get("run_as") or decl.traits.get("shader"):
+        raise Refusal(span, f"`{decl.name}` is a {role}, which only the engine runs", fix)
+
+
+def check_positional(name: str, node: tree.Call) -> None:
+    for argument in node.arguments:
+        if argument.name:
+            message = f"`{name}` takes no named arguments"
+            raise Refusal(argument.value.span, message, f"drop `{argument.name}:`")
+
+
+def check_comparable(body: TideState, name: str, item: Type, span: Span) -> None:
+    if not sorts.has_equality(item):
+        fix = "loop over the list, and compare the fields that matter"
+        raise Refusal(span, f"`{name}` needs `==`, which {messages.a(body, item)} lacks", fix)
+
+
+def check_position(body: TideState, decl: FunctionDecl, name: str, span: Span) -> None:
+    """Refuse a call in a constant, or one that must run where it might not."""
+    traits = {**(decl.owner.traits if decl.owner else {}), **decl.traits}
+    is_engines = decl.home.trusted
+    if not is_engines or ".math" not in decl.home.name or traits.get("random"):
+        body.require_run_time(span, f"call `{name}`")
+    action = traits.get("action") or traits.get("acts")
+    if body.conditional and (action in ("spawn", "load") or traits.get("unconditional")):
+        fix = "call it in a statement of its own, under an `if`"
+        raise Refusal(span, f"`{name}` cannot go {body.conditional}", fix)

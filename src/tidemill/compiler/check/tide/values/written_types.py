@@ -1,0 +1,103 @@
+"""The types that Tide has syntax for: `T?`, `T[N]`, `List<T>` and `fails`."""
+
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.annotations import evaluate
+from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.check.tide.model import sorts
+from tidemill.compiler.check.tide.values import constants
+from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
+from tidemill.compiler.typed import types
+from tidemill.compiler.typed.types import NONE, Type
+
+LONGEST_ARRAY = 4096
+
+
+def _item(setting: Setting, node: tree.Expr, where: str) -> Type:
+    kind = sorts.written(setting, node)
+    sorts.check_storable(kind, node.span, where)
+    if sorts.is_func(kind):
+        raise Refusal(
+            node.span, f"{where} cannot be a function", "keep an enum, and `switch` on it"
+        )
+    if sorts.optional_item(kind) or sorts.axes_of(kind) or classes.trait(kind, "role"):
+        fix = "keep it in a struct" if sorts.optional_item(kind) else "keep its fields in a struct"
+        raise Refusal(node.span, f"{where} cannot be a `{node.span.text}`", fix)
+    return kind
+
+
+def _optional(node: strict.OptionalOf, setting: Setting) -> Type:
+    item = sorts.written(setting, node.item)
+    sorts.check_storable(item, node.item.span, "an optional")
+    if sorts.optional_item(item) or sorts.is_func(item) or sorts.axes_of(item):
+        raise Refusal(node.span, f"a `{node.item.span.text}` cannot be optional", "drop the `?`")
+    return types.union_of((item, NONE))
+
+
+def _array(node: strict.ArrayOf, setting: Setting) -> Type:
+
+    item = inner = _item(setting, node.item, "an array's element")
+    int32 = tree.Known(node.span, types.INT32)
+    total = count = constants.plain_value(setting.program, setting.home, node.count, int32)
+    while isinstance(inner, types.Fixed):
+        total, inner = total * inner.count, inner.item
+    if not 1 <= total <= LONGEST_ARRAY:
+        message = f"an array has 1 to {LONGEST_ARRAY} elements in all, not {total}"
+        raise Refusal(node.count.span, message, "use a `List` or a `Grid2`")
+    return types.fixed_of(item, count)
+
+
+def _applied(node: strict.Applied, setting: Setting) -> Type:
+    generic = evaluate(setting, node.generic, inline=True)
+    name = node.generic.span.text
+    if generic is types.ANY and node.arguments:
+        *given, result = node.arguments
+        parameters = [_item(setting, each, "what a `Func` takes") for each in given]
+        return types.open_of("Callable", [*parameters, sorts.written(setting, result)])
+    if not isinstance(generic, types.Class) or types.ANY not in generic.arguments:
+        raise Refusal(node.span, f"`{name}` takes no type arguments")
+    if len(node.arguments) != len(generic.arguments):
+        counts = f"{len(generic.arguments)} type arguments, not {len(node.arguments)}"
+        raise Refusal(node.span, f"`{name}` takes {counts}")
+    held = [_item(setting, argument, f"what a `{name}` holds") for argument in node.arguments]
+    first = node.arguments[0].span
+    if (
+        sorts.sort_of(generic) in ("dict", "set")
+        and not sorts.is_key(held[0])
+        and not is_open(held[0])
+    ):
+        fix = "use an integer, a char, text, an enum, an entity or a player"
+        raise Refusal(first, f"a `{first.text}` cannot be a key", fix)
+    if sorts.axes_of(generic) and types.holds_cells(held[0]):
+        fix = "keep text and collections in a list, and their indexes in the grid"
+        raise Refusal(first, f"a grid's cell cannot be a `{first.text}`", fix)
+    return setting.program.class_type(generic.decl, held)
+
+
+def _failable(node: strict.Failable, setting: Setting) -> Type:
+    value, error = sorts.written(setting, node.value), sorts.written(setting, node.error)
+    sorts.check_storable(error, node.error.span, "a failure")
+    if value is error:
+        message = f"`{node.error.span.text}` cannot be both the result and the error"
+        raise Refusal(node.error.span, message, "declare an enum for the error")
+    for kind, part in ((value, node.value), (error, node.error)):
+        if sorts.optional_item(kind):
+            raise Refusal(part.span, "a function that fails takes no `?` on its result or error")
+    return sorts.outcome_of(setting.program, value, error)
+
+
+def evaluate_special(setting: Setting, node: tree.Special) -> Type:
+    match node:
+        case strict.OptionalOf():
+            return _optional(node, setting)
+        case strict.ArrayOf():
+            return _array(node, setting)
+        case strict.Applied():
+            return _applied(node, setting)
+        case strict.Failable():
+            return _failable(node, setting)
+        case strict.Broken():
+            raise AlreadyReported
+        case _:
+            raise Refusal(node.span, f"`{node.span.text}` is not a type")
