@@ -11,8 +11,7 @@ import tidemill
 from tidemill.engine.terminal.text_cells import Cell
 from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
-from tidemill.runtime.frames.machine import FRAME_SECONDS as TICK
-from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.frames.machine import FRAME_SECONDS as TICK, Machine
 from tidemill.runtime.native.mirror import mirror
 
 

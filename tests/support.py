@@ -9,11 +9,11 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.build import build_object
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.reachability import finish
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
 from tidemill.runtime.native.library import Library

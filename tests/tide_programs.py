@@ -3,16 +3,16 @@
 import textwrap
 
 from tests.support import printed
+from tidemill.compiler import pipeline  # noqa: F401
+from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.build import build_object
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.reachability import finish
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.frontend.tide.loading import declare
+from tidemill.compiler.game.declaring.tide.loading import declare
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Refusal
 from tidemill.compiler.syntax.source import Source
-from tidemill.compiler.world import assembly  # noqa: F401
 from tidemill.runtime.native.library import Library
 
 _engine = PythonFront()

@@ -6,9 +6,9 @@ import pytest
 
 import tidemill
 from tidemill import physics
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.checked import type_key
-from tidemill.compiler.typed.stable_names import FIRST_NAMES, stable_name
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.checked import type_key
+from tidemill.compiler.ir.stable_names import FIRST_NAMES, stable_name
 
 
 def type_of(cls):

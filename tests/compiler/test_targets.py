@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from tests.games import write_game
-from tidemill.compiler.codegen.llvm.target import DESKTOPS, Target, baseline
+from tidemill.compiler.backend.llvm.target import DESKTOPS, Target, baseline
 from tidemill.runtime.build.compiling import compile_game
 from tidemill.runtime.build.manifest import Request
 from tidemill.runtime.build.sources import find_sources

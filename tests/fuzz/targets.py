@@ -18,7 +18,7 @@ from tests.playing import play
 from tests.runtime import test_replays
 from tests.support import compiled
 from tests.tide import test_fuzzing
-from tidemill.compiler.codegen.llvm.target import host
+from tidemill.compiler.backend.llvm.target import host
 from tidemill.engine.core.memory import scratch
 from tidemill.platform.script import read_script
 from tidemill.runtime.build.compiling import check_game

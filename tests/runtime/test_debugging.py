@@ -8,8 +8,7 @@ from PIL import Image
 
 import tidemill
 from tests.games import write_game
-from tests.playing import PATIENCE, TIDEMILL, play
-from tests.playing import tidemill as command
+from tests.playing import PATIENCE, TIDEMILL, play, tidemill as command
 
 BUSY = """
 @singleton

@@ -4,8 +4,9 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.compiler.codegen.llvm.operations import Operations
-from tidemill.compiler.world import assembly
+from tidemill.compiler import pipeline
+from tidemill.compiler.backend.llvm.operations import Operations
+from tidemill.compiler.check.python.statements import loops
 from tidemill.tools import cli
 
 GAME = """
@@ -44,7 +45,7 @@ def path(tmp_path, monkeypatch):
     ("owner", "name", "fault", "lines"),
     [
         (loops, "check_while", broken, [9]),
-        (assembly, "plan_routine", broken, [2, 3, 6, 7]),
+        (pipeline, "plan_routine", broken, [2, 3, 6, 7]),
         (Operations, "operate", only_for_the_game(Operations.operate, broken), [7]),
         (Operations, "operate", only_for_the_game(Operations.operate, lambda: "nonsense"), [7]),
     ],

@@ -7,8 +7,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tests.playing import play
-from tests.playing import tidemill as command
+from tests.playing import play, tidemill as command
 from tidemill.runtime.match import replay_file
 from tidemill.runtime.match.replay_file import MAGIC, VERSION, block, head, read_recording
 from tidemill.runtime.problems import Problem

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from llvmlite import binding
 
+from tidemill.compiler.backend.llvm.module import ModuleWriter
+from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.llvm.module import ModuleWriter
-from tidemill.compiler.codegen.llvm.target import host
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.frontend.tide.loading import declare
+from tidemill.compiler.game.declaring.tide.loading import declare
+from tidemill.compiler.pipeline import assemble
 from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.compiler.syntax.source import Source
-from tidemill.compiler.world.assembly import assemble
 
 SOURCES = sorted(Path(__file__).parent.glob("*/*.tide"))
 TOKEN = re.compile(r"\s+|\w+|[^\w\s]")

@@ -9,8 +9,7 @@ import pytest
 from PIL import Image
 
 import tidemill
-from tests.playing import play
-from tests.playing import tidemill as command
+from tests.playing import play, tidemill as command
 from tidemill.tools.commands.examples import examples
 
 GAMES = sorted(Path(__file__).with_name("games").glob("*.tide"))

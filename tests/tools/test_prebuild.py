@@ -2,7 +2,7 @@
 
 import pytest
 
-from tidemill.compiler.codegen.llvm.target import DESKTOPS, WEB
+from tidemill.compiler.backend.llvm.target import DESKTOPS, WEB
 from tidemill.tools.prebuild import chosen_targets, target_name
 
 

@@ -5,22 +5,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from types import FunctionType
 
+from tidemill.compiler.backend.llvm import target as targets
+from tidemill.compiler.backend.llvm.module import ModuleWriter, signature_of
+from tidemill.compiler.backend.llvm.target import Target
+from tidemill.compiler.backend.objects import Built, History
+from tidemill.compiler.backend.patching import Patch
 from tidemill.compiler.check.core import reachability
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.reachability import reach
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.llvm import target as targets
-from tidemill.compiler.codegen.llvm.module import ModuleWriter, signature_of
-from tidemill.compiler.codegen.llvm.target import Target
 from tidemill.compiler.frontend.python.front import ENGINE_PACKAGE
-from tidemill.compiler.objects import Built, History
-from tidemill.compiler.patching import Patch
+from tidemill.compiler.ir import checked as graphs, nodes as ir
+from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Refusal
-from tidemill.compiler.typed import checked as graphs
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.checked import Checked
 
 
 def optimised_ir(checked: Checked, entries: Mapping[str, ir.Function], target: Target) -> str:

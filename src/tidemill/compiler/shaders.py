@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from tidemill.compiler.backend.objects import Shader
+from tidemill.compiler.backend.wgsl.limits import NotForGpu
+from tidemill.compiler.backend.wgsl.module import ShaderWriter
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.wgsl.limits import NotForGpu
-from tidemill.compiler.codegen.wgsl.module import ShaderWriter
-from tidemill.compiler.objects import Shader
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.checked import Checked, type_key
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.checked import Checked, type_key
-from tidemill.compiler.typed.types import Type
 from tidemill.engine.draw.gpu.bindings import TEXTURES
 from tidemill.engine.draw.gpu.draw_calls import DEPTHS
 from tidemill.engine.draw.gpu.plan import Mips

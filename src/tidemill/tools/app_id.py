@@ -3,7 +3,7 @@
 import json
 import os
 
-from tidemill.compiler.codegen.llvm.target import Target
+from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.runtime.build.manifest import Manifest, Request

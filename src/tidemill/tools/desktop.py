@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tidemill._home import PACKAGE
-from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.backend.llvm import target as targets
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.engine.assets import ASSETS
 from tidemill.runtime.build import cache, gpu_shaders, units

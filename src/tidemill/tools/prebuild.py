@@ -12,7 +12,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import product
 
 from tidemill import engine
-from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.backend.llvm import target as targets
 from tidemill.runtime.build import cache, gpu_shaders, units
 
 

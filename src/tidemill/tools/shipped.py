@@ -40,7 +40,7 @@ def play_folder(home: Path, words: list[str]) -> int:
     parser.set_defaults(release=True)
     options = parser.parse(words)
 
-    from tidemill.compiler.codegen.llvm import target as targets
+    from tidemill.compiler.backend.llvm import target as targets
     from tidemill.engine.assets import ASSETS, Asset
     from tidemill.runtime.build.manifest import Manifest, Request
     from tidemill.runtime.build.sources import find_sources

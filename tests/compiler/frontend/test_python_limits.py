@@ -4,7 +4,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.compiler.codegen.llvm.target import host
+from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.syntax.limits import DEEPEST, LARGEST_FILE
 from tidemill.runtime.build.compiling import compile_game
 from tidemill.runtime.build.manifest import Request

@@ -8,7 +8,7 @@ import pytest
 
 from tests.games import write_game
 from tidemill import CompileError
-from tidemill.compiler.codegen.llvm.target import host
+from tidemill.compiler.backend.llvm.target import host
 from tidemill.runtime.build.compiling import check_game
 from tidemill.runtime.build.manifest import Request
 from tidemill.runtime.build.sources import find_sources

@@ -7,7 +7,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.compiler.lanes import widening
+from tidemill.compiler.passes.lanes import widening
 
 SEEDS = range(4 if os.environ.get("TIDEMILL_THOROUGH") else 1)
 RULES = 6

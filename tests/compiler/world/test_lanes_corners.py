@@ -5,8 +5,8 @@ import pytest
 import tidemill
 from tests.games import write_game
 from tests.support import printed
-from tidemill.compiler.lanes import widening
-from tidemill.compiler.world import rows
+from tidemill.compiler.passes.lanes import widening
+from tidemill.compiler.passes.rows import loops
 
 PYTHON = """
     ODD = (float("nan"), float("inf"), -1e30, 3e9, 300.7, -0.0, -200.5)
@@ -107,11 +107,11 @@ def outcome(game):
 )
 def test_lanes_change_no_result(tmp_path, monkeypatch, name, source, comment):
     monkeypatch.setattr(widening, "gain_of", lambda *_: 1)
-    monkeypatch.setattr(rows, "needs_lanes", lambda *_: True)
+    monkeypatch.setattr(loops, "needs_lanes", lambda *_: True)
     game = tidemill.load(write_game(tmp_path, source, name))
     assert game.schedule().count("  vectorised") == source.count("system")
     wide = outcome(game)
-    monkeypatch.setattr(rows, "in_lanes", lambda *_: None)
+    monkeypatch.setattr(loops, "in_lanes", lambda *_: None)
     narrow = tidemill.load(write_game(tmp_path, f"{source}    {comment} Row by row.\n", name))
     assert wide == outcome(narrow)
 

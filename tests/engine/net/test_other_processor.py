@@ -10,14 +10,14 @@ import pytest
 import tidemill
 from tests.games import write_game
 from tests.support import printed
+from tidemill.compiler.backend.llvm import target as targets
+from tidemill.compiler.backend.llvm.float_mode import register_of
+from tidemill.compiler.backend.objects import ENTRY_PREFIX
 from tidemill.compiler.build import build_object
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.reachability import finish
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.llvm import target as targets
-from tidemill.compiler.codegen.llvm.float_mode import register_of
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.objects import ENTRY_PREFIX
 from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import address_of
 from tidemill.engine.world.host.lifecycle import new_match, open_game

@@ -14,8 +14,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tests.playing import TIDEMILL, wait_for
-from tests.playing import tidemill as command
+from tests.playing import TIDEMILL, tidemill as command, wait_for
 from tests.sessions import PERFECT, VIEWPORT
 from tidemill.platform.network.addresses import parse_address
 from tidemill.platform.network.online import OnlineNetwork

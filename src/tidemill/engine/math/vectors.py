@@ -2,8 +2,7 @@
 
 from tidemill.engine.core.primitives.marks import mark, struct
 from tidemill.engine.core.primitives.numbers import double, int32
-from tidemill.engine.math.vector_base import VECTORS as VECTORS
-from tidemill.engine.math.vector_base import IntVector, RealVector
+from tidemill.engine.math.vector_base import VECTORS as VECTORS, IntVector, RealVector
 
 
 @struct

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tidemill.compiler.objects import Shader
+from tidemill.compiler.backend.objects import Shader
 from tidemill.engine.draw.gpu import plan, submission
 from tidemill.engine.draw.gpu.draw_calls import SURFACE, DrawSetup
 from tidemill.engine.draw.list.quads import BatchKind

@@ -13,11 +13,16 @@ from functools import cache
 from hashlib import blake2b
 
 from tidemill._home import PACKAGE
-from tidemill.compiler.codegen.llvm.target import Target, llvm, optimisation_level
+from tidemill.compiler.backend.llvm.target import Target, llvm, optimisation_level
 from tidemill.runtime.atomic_write import remove_leftovers, write_atomically
 
 PREBUILT = os.path.join(PACKAGE, "prebuilt")
 MOST_BYTES = 512 << 20
+# The parts of the compiler that the engine's objects depend on.
+_BUILDS_ENGINE = (
+    "syntax", "ir", "frontend/python", "check/core", "check/intrinsics", "check/python",
+    "backend/llvm",
+)  # fmt: skip
 _ENTRY = re.compile(r"[0-9a-f]{32}")
 _OLD_TEMPORARY = re.compile(r"[0-9a-f]{32}\.[0-9a-f]{8}")  # As 0.1.0 named them.
 _IMPORT = re.compile(rb"from (tidemill\.engine[\w.]*) import (\([^)]*\)|.*)")
@@ -100,7 +105,7 @@ def _tree_digest(*names: str) -> str:
 
 def compiler_digest(target: Target, whole: bool = True) -> str:
     """Name the compiler and its settings. The engine is built by less than the `whole` of it."""
-    parts = ("",) if whole else ("syntax", "typed", "frontend/python", "check", "codegen/llvm")
+    parts = ("",) if whole else _BUILDS_ENGINE
     settings = optimisation_level(), os.environ.get("TIDEMILL_CHECKED") == "1"
     return digest(_tree_digest(*parts), llvm().llvm_version_info, target, settings)
 

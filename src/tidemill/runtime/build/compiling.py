@@ -1,16 +1,16 @@
 """Compiling a game. Only a game that is not in the cache imports this, and with it the checker."""
 
+from tidemill.compiler import report
+from tidemill.compiler.backend.llvm.target import Target
+from tidemill.compiler.backend.objects import History, Shader
 from tidemill.compiler.build import build_object, build_patch, optimised_ir
 from tidemill.compiler.check.languages import new_program
-from tidemill.compiler.codegen.llvm.target import Target
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.objects import History, Shader
-from tidemill.compiler.world import schedule
-from tidemill.compiler.world.assembly import Assembly, assemble
-from tidemill.compiler.world.declarations import Declarations
-from tidemill.compiler.world.from_python import declare_python
-from tidemill.compiler.world.identity import simulation_id
+from tidemill.compiler.game.declaring.from_python import declare_python
+from tidemill.compiler.game.model.declarations import Declarations
+from tidemill.compiler.identity import simulation_id
+from tidemill.compiler.pipeline import Assembly, assemble
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.internal_errors import reporting_internal_errors
 from tidemill.runtime.build.manifest import ENTRY, Manifest, Request, engine_digest
@@ -30,12 +30,12 @@ def check_game(request: Request, target: Target, capture: Capture | None = None)
         if sources.modules:
             declarations = Declarations()
             if prefabs or sources.names_prefabs:
-                from tidemill.compiler.prefabs.for_python import load_prefabs
+                from tidemill.compiler.game.declaring.python_prefabs import load_prefabs
 
                 declarations = load_prefabs(prefabs, front, sources.modules, request.defines)
             declare_python(declarations, sources.declared, front, request.scene)
         else:
-            from tidemill.compiler.frontend.tide.loading import load_tide
+            from tidemill.compiler.game.declaring.tide.loading import load_tide
 
             declarations = load_tide(
                 [*sources.files, *prefabs], front, request.defines, request.scene
@@ -88,4 +88,4 @@ def _shaders_of(game: Assembly) -> list[Shader]:
 @reporting_internal_errors
 def schedule_of(request: Request, target: Target) -> str:
     game = check_game(request, target)
-    return schedule.report(game, optimised_ir(game.checked, {ENTRY: game.entry}, target))
+    return report.report(game, optimised_ir(game.checked, {ENTRY: game.entry}, target))

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
-from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.backend.llvm import target as targets
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -25,7 +25,7 @@ def is_standard() -> bool:
 @cache
 def _switches() -> tuple[Callable[[], int], Callable[[int], None], Any]:
     """Compile what sets the mode and what restores it. The last item keeps their code alive."""
-    from tidemill.compiler.codegen.llvm.float_mode import register_of, switch_module
+    from tidemill.compiler.backend.llvm.float_mode import register_of, switch_module
 
     register = register_of(targets.host().triple)
     assert register

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import cache as remembered
 from typing import Any, NamedTuple
 
-from tidemill.compiler.codegen.llvm.target import WEB
-from tidemill.compiler.objects import Shader
+from tidemill.compiler.backend.llvm.target import WEB
+from tidemill.compiler.backend.objects import Shader
 from tidemill.engine.draw.gpu.draw_calls import BlendState
 from tidemill.engine.draw.list.modes import Cull, Depth, Format, StencilOp, StencilTest
 from tidemill.engine.draw.list.quads import BatchKind

@@ -9,10 +9,10 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Source, Span
-from tidemill.compiler.typed import ir, types
 from tidemill.runtime.build.manifest import Request
 from tidemill.runtime.problems import HOW_TO_REPORT, our_fault, wants_tracebacks
 

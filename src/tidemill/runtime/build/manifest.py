@@ -8,9 +8,9 @@ from functools import cache as remembered
 from typing import Any, NamedTuple
 
 from tidemill._home import ENGINE
-from tidemill.compiler.codegen.llvm.target import Target
+from tidemill.compiler.backend.llvm.target import Target
+from tidemill.compiler.backend.objects import Built, History
 from tidemill.compiler.frontend.python.capture import Capture, Read
-from tidemill.compiler.objects import Built, History
 from tidemill.runtime.build import cache
 from tidemill.runtime.build.sources import Sources, prefab_files
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import cache as remembered
 
-from tidemill.compiler.codegen.llvm.target import Target
-from tidemill.compiler.objects import Built
+from tidemill.compiler.backend.llvm.target import Target
+from tidemill.compiler.backend.objects import Built
 from tidemill.runtime.build import cache
 from tidemill.runtime.build.float_mode import in_standard_mode
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from tidemill.compiler.codegen.llvm.target import host
-from tidemill.compiler.objects import Shader
+from tidemill.compiler.backend.llvm.target import host
+from tidemill.compiler.backend.objects import Shader
 from tidemill.engine.world.storage.game_info import ComponentInfo, EventInfo, GameInfo
 from tidemill.runtime.build.manifest import Manifest, Request, manifest_for
 from tidemill.runtime.build.sources import find_sources

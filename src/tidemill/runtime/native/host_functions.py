@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from tidemill.compiler.objects import Signature
+from tidemill.compiler.backend.objects import Signature
 from tidemill.runtime.build.float_mode import make_standard
 
 CTYPES: dict[str, Any] = {

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
-from tidemill.compiler.codegen.llvm import target as targets
-from tidemill.compiler.objects import ENTRY_PREFIX, Built
+from tidemill.compiler.backend.llvm import target as targets
+from tidemill.compiler.backend.objects import ENTRY_PREFIX, Built
 from tidemill.engine.core.failure import Trace
 from tidemill.engine.core.primitives.context import Context, Slot
 from tidemill.runtime.build.units import EngineError, units_for

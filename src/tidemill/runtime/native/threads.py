@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
-from tidemill.compiler.objects import Built
+from tidemill.compiler.backend.objects import Built
 from tidemill.engine.core.memory import scratch
 from tidemill.engine.world.api.entity import Entity
 from tidemill.engine.world.host import lifecycle

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tidemill.compiler.codegen.llvm import target as targets
+from tidemill.compiler.backend.llvm import target as targets
+from tidemill.compiler.backend.objects import ENTRY_PREFIX, Built
 from tidemill.compiler.frontend.python.capture import text_of
-from tidemill.compiler.objects import ENTRY_PREFIX, Built
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.web import allocator, queries

@@ -6,8 +6,8 @@ import os
 from string import Template
 from typing import Any
 
-from tidemill.compiler.codegen.llvm.target import WEB
-from tidemill.compiler.objects import Shader
+from tidemill.compiler.backend.llvm.target import WEB
+from tidemill.compiler.backend.objects import Shader
 from tidemill.engine.audio import clips, mixer, voice
 from tidemill.engine.devices import device_manager, events
 from tidemill.engine.draw.gpu import bindings, plan

@@ -15,11 +15,11 @@ from tidemill.compiler.check.core.operations import (
     tuples,
 )
 from tidemill.compiler.check.core.values import coercion, constants, iteration, meanings, references
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 class BaseChecker(Checker):

@@ -5,11 +5,11 @@ from dataclasses import replace
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import construction
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import NOWHERE
 from tidemill.compiler.syntax.symbols import FieldDecl, FunctionDecl
 from tidemill.compiler.syntax.walk import walk
-from tidemill.compiler.typed import ir, types
 
 INITIALISERS = ("__init__", "__post_init__")
 

@@ -7,12 +7,11 @@ from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
+from tidemill.compiler.ir import checked as graphs, nodes as ir, types
+from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import checked as graphs
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.checked import Checked
 
 # Recursion may use this many units of stack on any target. A call takes one, and one more for
 # each FRAME_UNIT bytes of its variables.

@@ -8,10 +8,10 @@ from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, BYTES, FLOAT, INT, NONE, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, BYTES, FLOAT, INT, NONE, Type
 
 
 def _alike(site: Site, values: Sequence[ir.Expr], floating: bool = False) -> list[ir.Expr]:

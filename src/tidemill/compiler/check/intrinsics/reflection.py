@@ -6,11 +6,11 @@ from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import construction, functions, members
 from tidemill.compiler.check.core.values import constants, iteration, references
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.reflection import kind_of
+from tidemill.compiler.ir.types import BOOL, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.kinds import kind_of
-from tidemill.compiler.typed.types import BOOL, Type
 
 
 def _subject(site: Site, index: int = 0) -> Type:

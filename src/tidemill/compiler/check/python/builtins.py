@@ -8,9 +8,9 @@ from tidemill.compiler.check.core.values import coercion, enums, unions
 from tidemill.compiler.check.python.expressions import class_tests, conditions, nested_functions
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import in_python
+from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir, ops, types
 
 
 @implements("len")

@@ -13,10 +13,10 @@ from tidemill.compiler.check.core.operations import comparisons, members
 from tidemill.compiler.check.core.values import coercion, references, unions
 from tidemill.compiler.check.python.inference.state import in_python
 from tidemill.compiler.check.python.statements import targets
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import NONE, Type
 
 Use = Callable[[str], ir.Expr]
 

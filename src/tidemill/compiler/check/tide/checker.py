@@ -14,12 +14,12 @@ from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.statements import control, loops, optionals, parallel
 from tidemill.compiler.check.tide.values import constants, text, values, written_types
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import NONE, Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import Definition
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import NONE, Type
 
 
 class TideChecker(TideState):
@@ -32,7 +32,7 @@ class TideChecker(TideState):
             with self.binding_names(False):
                 return self.expression(node, want)
         match node:
-            case tree.Name() | tree.Attribute() | tree.Index() | strict.This():
+            case tree.Name() | tree.Attribute() | tree.Index() | tide.This():
                 return paths.locate(self, node).read()
             case tree.Call():
                 return callees.check(self, node, want)
@@ -42,7 +42,7 @@ class TideChecker(TideState):
                 return operators.check_comparison(self, node)
             case tree.Unary():
                 return operators.unary(self, node)
-            case tree.Logical() | strict.Is():
+            case tree.Logical() | tide.Is():
                 test = self.condition(node)
                 self.merge(test.yes, test.no)
                 return test.value
@@ -50,29 +50,29 @@ class TideChecker(TideState):
                 return operators.conditional(self, node, want)
             case tree.Format():
                 return text.interpolated(self, node)
-            case strict.Default() if want and sorts.is_func(want):
+            case tide.Default() if want and sorts.is_func(want):
                 return lambdas.unset(self, want, node.span)
-            case strict.Default():
+            case tide.Default():
                 return values.default(self, values.wanted(node, want), node.span)
-            case strict.Initial():
+            case tide.Initial():
                 return values.initial(self, node, want)
-            case strict.Implied():
+            case tide.Implied():
                 return values.implied(self, node, want)
-            case strict.Items():
+            case tide.Items():
                 return values.items(self, node, want)
-            case strict.StructLiteral():
+            case tide.StructLiteral():
                 return values.struct_literal(self, node)
-            case strict.Increment():
+            case tide.Increment():
                 return assignments.increment(self, node)
-            case strict.Select():
+            case tide.Select():
                 return control.select(self, node, want)
-            case strict.Coalesce():
+            case tide.Coalesce():
                 return optionals.coalesce(self, node)
-            case strict.Force():
+            case tide.Force():
                 return optionals.force(self, node)
-            case strict.Propagate():
+            case tide.Propagate():
                 return optionals.propagate(self, node)
-            case strict.Has():
+            case tide.Has():
                 return optionals.has(self, node)
             case tree.Await() if self.blocks or self.sealed_level:
                 raise Refusal(node.span, "`await` cannot go in a block that is passed to a call")
@@ -89,9 +89,9 @@ class TideChecker(TideState):
         match node:
             case tree.Logical():
                 return operators.logical(self, node)
-            case strict.Is():
+            case tide.Is():
                 return optionals.test(self, node)
-            case tree.Unary(operator="not", operand=tree.Logical() | strict.Is() | tree.Unary()):
+            case tree.Unary(operator="not", operand=tree.Logical() | tide.Is() | tree.Unary()):
                 with self.binding_names(False):
                     return self.condition(node.operand).negated()
             case _:
@@ -113,7 +113,7 @@ class TideChecker(TideState):
 
     def statement(self, node: tree.Stmt) -> None:
         match node:
-            case strict.Declare():
+            case tide.Declare():
                 assignments.declare(self, node)
             case tree.Assign():
                 assignments.assign(self, node)
@@ -127,27 +127,27 @@ class TideChecker(TideState):
                 lambdas.check_return(self, node)
             case tree.Return():
                 control.check_return(self, node)
-            case strict.Switch():
+            case tide.Switch():
                 control.switch(self, node)
-            case strict.Fail():
+            case tide.Fail():
                 optionals.fail(self, node)
             case tree.While():
                 loops.check_while(self, node)
-            case strict.Foreach():
+            case tide.Foreach():
                 loops.foreach(self, node)
-            case strict.Parallel():
+            case tide.Parallel():
                 parallel.check(self, node)
             case tree.Jump():
                 loops.check_jump(self, node)
             case tree.With():
                 loops.trailing(self, node)
-            case strict.Sort():
+            case tide.Sort():
                 loops.sort(self, node)
-            case strict.Block():
+            case tide.Block():
                 self.emit(*self.block(node.body))
-            case strict.Procedure():
+            case tide.Procedure():
                 self._procedure(node)
-            case strict.Broken():
+            case tide.Broken():
                 raise AlreadyReported
             case _:
                 super().statement(node)
@@ -177,16 +177,16 @@ class TideChecker(TideState):
         if parameter.mode == "out":
             assignments.leave_unassigned(self, scope.add(self, name, "out", place, fixed))
         else:
-            role: state.Role = "receiver" if name.text == strict.RECEIVER else "parameter"
+            role: state.Role = "receiver" if name.text == tide.RECEIVER else "parameter"
             slot = scope.bind(self, name, role, place, fixed)
             is_task = self.node is not None and self.node.asynchronous
             slot.is_fetched = is_task and classes.trait(place.type, "role") not in (False, "event")
 
     def carry(self, name: str, value: ir.Expr) -> Slot:
-        role: state.Role = "receiver" if name == strict.RECEIVER else "item"
+        role: state.Role = "receiver" if name == tide.RECEIVER else "item"
         return scope.bind(self, tree.Name(self.span, name), role, value)
 
-    def _procedure(self, node: strict.Procedure) -> None:
+    def _procedure(self, node: tide.Procedure) -> None:
         for name, labels in node.rows.items():
             if slot := scope.find(self, name):
                 slot.labels = labels

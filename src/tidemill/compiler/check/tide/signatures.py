@@ -8,11 +8,11 @@ from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.values import constants
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import ClassDecl, Definition, FunctionDecl
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Type
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -26,7 +26,7 @@ def check_definition(program: Program, definition: Definition) -> None:
 
 def _parameter_types(program: Program, decl: FunctionDecl) -> list[Type]:
     setting = Setting(program, decl.home)
-    written = (each for each in decl.node.parameters if each.name not in strict.HIDDEN)
+    written = (each for each in decl.node.parameters if each.name not in tide.HIDDEN)
     return [sorts.written(setting, each.annotation) for each in written if each.annotation]
 
 
@@ -37,7 +37,7 @@ def is_generic(program: Program, decl: FunctionDecl) -> bool:
 
 def check(program: Program, decl: FunctionDecl) -> None:
     node, setting = decl.node, Setting(program, decl.home)
-    written = [each for each in node.parameters if each.name not in strict.HIDDEN]
+    written = [each for each in node.parameters if each.name not in tide.HIDDEN]
     given = _parameter_types(program, decl)
     assert node.result
     result = sorts.written(setting, node.result)
@@ -122,7 +122,7 @@ def _check_field(program: Program, owner: types.Class, field: types.Field) -> No
     if sorts.axes_of(kind) and role not in ("component", "singleton", "scene"):
         raise Refusal(span, f"`{name}` cannot be a grid", "keep it in a component or a singleton")
     written = getattr(field.decl.default, "value", None)
-    if classes.trait(kind, "handle") and written and not isinstance(written, strict.Default):
+    if classes.trait(kind, "handle") and written and not isinstance(written, tide.Default):
         raise Refusal(written.span, f"`{name}` is an entity, so it starts null", "drop the default")
     if smooth := field.options.get("smooth"):
         if not _blends(kind, smooth):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from tidemill.compiler.frontend.tide.prelude import Prelude
 from tidemill.compiler.frontend.tide.spelling import TIDE
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import (
@@ -156,7 +156,7 @@ def check_alias(alias: Definition) -> None:
                 continue
             steps += 1
             if found is alias or steps > LARGEST_ALIAS:
-                span, alias.value = alias.value.span, strict.Broken(alias.value.span)
+                span, alias.value = alias.value.span, tide.Broken(alias.value.span)
                 if found is alias:
                     raise Refusal(span, f"`{alias.name}` is defined by itself", "use a struct")
                 raise Refusal(span, f"`{alias.name}` has more than {LARGEST_ALIAS} parts")

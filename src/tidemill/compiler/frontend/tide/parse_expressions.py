@@ -4,7 +4,7 @@ from typing import Any
 
 from tidemill.compiler.frontend.tide import literals
 from tidemill.compiler.frontend.tide.parse_types import TypeParser
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator
@@ -63,9 +63,9 @@ class ExpressionParser(TypeParser):
                 kind = self.type(optional=word == "has")
                 name = self.new_name() if word == "has" or self.token.kind == "name" else None
                 if word == "has" and name:
-                    left = strict.Has(self.since(start), left, kind, name.text)
+                    left = tide.Has(self.since(start), left, kind, name.text)
                 else:
-                    left = strict.Is(self.since(start), left, kind, name)
+                    left = tide.Is(self.since(start), left, kind, name)
             else:
                 right = self._binary(_LEVELS[word] + (word != "??"))
                 left = _combine(self.since(start), word, left, right)
@@ -85,7 +85,7 @@ class ExpressionParser(TypeParser):
                     raise Refusal(label.span, "the `_` arm must be the last", "move it down")
             if not arms or not is_discard(arms[-1][0]):
                 raise Refusal(keyword, "a switch expression ends with `_`", "add `_ => default`")
-            found = strict.Select(self.since(start), found, arms[:-1], arms[-1][1])
+            found = tide.Select(self.since(start), found, arms[:-1], arms[-1][1])
         return found
 
     def _arm(self) -> tuple[tree.Expr, tree.Expr]:
@@ -103,7 +103,7 @@ class ExpressionParser(TypeParser):
             self.take()
             if not isinstance(call := self.postfix(), tree.Call):
                 raise self.unexpected("`(`")
-            return strict.LocalCall(self.since(start), call.callee, call.arguments)
+            return tide.LocalCall(self.since(start), call.callee, call.arguments)
         if word == "+":
             raise Refusal(start, "Tide has no unary `+`", "leave it out")
         awaits = word == "await" and (self.is_name(self.index + 1) or self.peek() == "(")
@@ -114,9 +114,9 @@ class ExpressionParser(TypeParser):
         operand = self._unary()
         span = self.since(start)
         if word in ("++", "--"):
-            return strict.Increment(span, operand, 1 if word == "++" else -1, prefix=True)
+            return tide.Increment(span, operand, 1 if word == "++" else -1, prefix=True)
         if word in ("try", "await"):
-            return tree.Await(span, operand) if awaits else strict.Propagate(span, operand)
+            return tree.Await(span, operand) if awaits else tide.Propagate(span, operand)
         return tree.Unary(span, "not" if word == "!" else "-" if word == "-" else "~", operand)
 
     def postfix(self) -> tree.Expr:
@@ -137,16 +137,16 @@ class ExpressionParser(TypeParser):
                 found = tree.Index(span, found, index)
             elif word in ("++", "--"):
                 self.take()
-                found = strict.Increment(self.since(start), found, 1 if word == "++" else -1, False)
+                found = tide.Increment(self.since(start), found, 1 if word == "++" else -1, False)
             elif self.accept("!"):
-                found = strict.Force(self.since(start), found)
+                found = tide.Force(self.since(start), found)
             elif word == "<" and self.words[self.after_type_arguments(self.index) or -1] == "(":
                 kinds = self.type_arguments()
-                found = strict.Applied(self.since(start), found, kinds)
+                found = tide.Applied(self.since(start), found, kinds)
             elif word == "{" and is_path(found) and self.peek(2) != "=>":
                 self.take()
                 fields = self.listed(self._field, "}", trailing=True)
-                found = strict.StructLiteral(self.since(start), found, fields)
+                found = tide.StructLiteral(self.since(start), found, fields)
             else:
                 self.depth = depth
                 return found
@@ -174,16 +174,16 @@ class ExpressionParser(TypeParser):
             target: tree.Expr = self.local()
         else:
             target = self.postfix()
-        return tree.Argument(strict.Output(self.since(start), target), name)
+        return tree.Argument(tide.Output(self.since(start), target), name)
 
-    def local(self) -> strict.Declare:
+    def local(self) -> tide.Declare:
         """Parse `[mut] (var | type) name`."""
         start = self.here
         writable = self.accept("mut")
         annotation = None if self.accept("var") else self.type()
         name = self.new_name("the variable's name")
         mode: Any = "mut" if writable else "fixed"
-        return strict.Declare(self.since(start), name, annotation, None, mode)
+        return tide.Declare(self.since(start), name, annotation, None, mode)
 
     def _primary(self) -> tree.Expr:
         span, (kind, text, _, _) = self.here, self.token
@@ -203,15 +203,15 @@ class ExpressionParser(TypeParser):
         if self.word == "(":
             return self._lambda() if self._starts_lambda() else self._parenthesized()
         if self.accept("this"):
-            return strict.This(span)
+            return tide.This(span)
         if self.accept("default"):
-            return strict.Default(span)
+            return tide.Default(span)
         if self.accept("."):
             name = self.name("an enum member's name")
-            return strict.Implied(self.since(span), name.text)
+            return tide.Implied(self.since(span), name.text)
         if self.accept("["):
             items = self.listed(self.expression, "]", trailing=True)
-            return strict.Items(self.since(span), items)
+            return tide.Items(self.since(span), items)
         if self.accept('$"'):
             return self._format(span)
         raise self.unexpected("a value")
@@ -286,6 +286,6 @@ def _combine(span: Span, word: str, left: tree.Expr, right: tree.Expr) -> tree.E
     if word in ("&&", "||"):
         return tree.Logical(span, "and" if word == "&&" else "or", left, right)
     if word == "??":
-        return strict.Coalesce(span, left, right)
+        return tide.Coalesce(span, left, right)
     relation: Any = word
     return tree.Compare(span, left, [(relation, right)])

@@ -1,7 +1,7 @@
 """Parsing statements."""
 
 from tidemill.compiler.frontend.tide.parse_expressions import OPERATORS, ExpressionParser
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 
 _UPDATES = {f"{word}=": operator for word, operator in OPERATORS.items()}
@@ -13,7 +13,7 @@ class StatementParser(ExpressionParser):
         """Parse a function's block. One with a syntax error is not worth checking."""
         start, mistakes = self.here, self.mistakes
         statements = self.block()
-        return statements if self.mistakes == mistakes else [strict.Broken(start)]
+        return statements if self.mistakes == mistakes else [tide.Broken(start)]
 
     def block(self) -> list[tree.Stmt]:
         opened = self.here
@@ -36,7 +36,7 @@ class StatementParser(ExpressionParser):
         word = self.word
         match word:
             case "{":
-                return strict.Block(start, self.block())
+                return tide.Block(start, self.block())
             case "if":
                 self.take()
                 condition, body = self._condition(), self._nested()
@@ -64,7 +64,7 @@ class StatementParser(ExpressionParser):
                 found = tree.Return(start, None if self.word in (";", "}") else self.expression())
             case "fail":
                 self.take()
-                found = strict.Fail(start, self.expression())
+                found = tide.Fail(start, self.expression())
             case _:
                 found = self._simple()
                 if isinstance(found, tree.Evaluate) and self.word in ("{", ","):
@@ -75,7 +75,7 @@ class StatementParser(ExpressionParser):
     def _nested(self) -> list[tree.Stmt]:
         """Parse the body of an `if` or a loop, which is a scope even without braces."""
         found = self.statement()
-        return found.body if isinstance(found, strict.Block) else [found]
+        return found.body if isinstance(found, tide.Block) else [found]
 
     def _condition(self) -> tree.Expr:
         self.expect("(", "put the condition in parentheses")
@@ -107,7 +107,7 @@ class StatementParser(ExpressionParser):
             raise Refusal(target.span, "this value is computed and never used", fix)
         return tree.Evaluate(target.span, target)
 
-    def _declaration(self) -> strict.Declare:
+    def _declaration(self) -> tide.Declare:
         found = self.local()
         if self.accept("="):
             found.value = self.expression()
@@ -132,9 +132,9 @@ class StatementParser(ExpressionParser):
         step = [] if self.word == ")" else [self._simple()]
         self.expect(")")
         for statement in first:
-            if isinstance(statement, strict.Declare) and statement.mode == "fixed":
+            if isinstance(statement, tide.Declare) and statement.mode == "fixed":
                 statement.mode = "counter"
-        return strict.Block(start, [*first, tree.While(start, condition, self._nested(), [], step)])
+        return tide.Block(start, [*first, tree.While(start, condition, self._nested(), [], step)])
 
     def _foreach(self) -> tree.Stmt:
         start, parallel = self.here, self.take().text == "parallel"
@@ -149,19 +149,19 @@ class StatementParser(ExpressionParser):
         offset = self.expression() if size and self.accept("offset") else None
         self.expect(")")
         if parallel:
-            return strict.Parallel(start, local.name, iterable, size, offset, self._nested())
-        return strict.Foreach(start, local.name, local.annotation, iterable, self._nested())
+            return tide.Parallel(start, local.name, iterable, size, offset, self._nested())
+        return tide.Foreach(start, local.name, local.annotation, iterable, self._nested())
 
-    def _switch(self) -> strict.Switch:
+    def _switch(self) -> tide.Switch:
         start = self.here
         self.take()
         subject, opened = self._condition(), self.here
         self.expect("{")
         sections = self.each_until_brace(self._section)
         self.close_brace(opened)
-        return strict.Switch(start, subject, sections)
+        return tide.Switch(start, subject, sections)
 
-    def _section(self) -> strict.Section:
+    def _section(self) -> tide.Section:
         start = self.here
         labels: list[tree.Expr | None] = []
         if self.word not in ("case", "default"):
@@ -169,7 +169,7 @@ class StatementParser(ExpressionParser):
         while self.word in ("case", "default"):
             labels.append(self.expression() if self.take().text == "case" else None)
             self.expect(":", "stack the labels: `case 1: case 2:`" if self.word == "," else "")
-        return strict.Section(start, labels, self.each_until_brace(self.statement, _SECTION_ENDS))
+        return tide.Section(start, labels, self.each_until_brace(self.statement, _SECTION_ENDS))
 
     def _trailing(self, first: tree.Expr) -> tree.Stmt:
         """Parse the rest of `A(), B() { ... }`, or of a `Sort`."""
@@ -188,13 +188,13 @@ class StatementParser(ExpressionParser):
                     arguments=[tree.Argument(tree.Name() as a), tree.Argument(tree.Name() as b)],
                 )
             ]:
-                return strict.Sort(first.span, items, a, b, body)
+                return tide.Sort(first.span, items, a, b, body)
         for call in reversed(calls):
             body = [tree.With(call.span, call, None, body, trailing=True)]
         return body[0]
 
 
 def _does_something(value: tree.Expr) -> bool:
-    if isinstance(value, strict.Force):
+    if isinstance(value, tide.Force):
         return _does_something(value.value)
-    return isinstance(value, tree.Call | tree.Await | strict.Increment | strict.Propagate)
+    return isinstance(value, tree.Call | tree.Await | tide.Increment | tide.Propagate)

@@ -1,7 +1,7 @@
 """Parsing types, and telling by lookahead where one stands."""
 
 from tidemill.compiler.frontend.tide.cursor import Cursor
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 
 _DEEPEST_LOOKAHEAD = 32
@@ -33,7 +33,7 @@ class TypeParser(Cursor):
         found = tree.Constant(start, None) if self.accept("void") else self.qualified("a type")
         if self.word == "<":
             arguments = self.type_arguments()
-            found = strict.Applied(self.since(start), found, arguments)
+            found = tide.Applied(self.since(start), found, arguments)
         counts = []
         while self.accept("["):
             self.descend()
@@ -43,11 +43,11 @@ class TypeParser(Cursor):
             counts.append(self.expression())
             self.expect("]")
         for count in reversed(counts):
-            found = strict.ArrayOf(self.since(start), found, count)
+            found = tide.ArrayOf(self.since(start), found, count)
         if optional and self.word == "??":
             raise Refusal(self.here, "an optional cannot be optional again", "write one `?`")
         if optional and self.accept("?"):
-            found = strict.OptionalOf(self.since(start), found)
+            found = tide.OptionalOf(self.since(start), found)
         self.depth = depth
         return found
 

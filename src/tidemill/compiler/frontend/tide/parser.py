@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.lexer import tokenize
 from tidemill.compiler.frontend.tide.parse_statements import StatementParser
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Diagnostic, Refusal, did_you_mean
 from tidemill.compiler.syntax.limits import allow_deepest
 from tidemill.compiler.syntax.source import Source
@@ -212,7 +212,7 @@ class Parser(StatementParser):
         parameters = self._parameters()
         if self.accept("fails"):
             error = self.type()
-            result = strict.Failable(error.span, result, error)
+            result = tide.Failable(error.span, result, error)
         body = self.body()
         return items.Routine(
             keyword, name, modifiers, attributes, parameters, body, result, variables

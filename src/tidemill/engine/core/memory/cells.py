@@ -8,11 +8,13 @@ collection calls `note_write`, which checks the writer's rights and remembers th
 
 from typing import Generic, TypeVar
 
-from tidemill.engine.core.memory.cell_header import CONSTANT as CONSTANT
-from tidemill.engine.core.memory.cell_header import GUARDED as GUARDED
-from tidemill.engine.core.memory.cell_header import LOCAL as LOCAL
-from tidemill.engine.core.memory.cell_header import MATCH as MATCH
-from tidemill.engine.core.memory.cell_header import Header as Header
+from tidemill.engine.core.memory.cell_header import (
+    CONSTANT as CONSTANT,
+    GUARDED as GUARDED,
+    LOCAL as LOCAL,
+    MATCH as MATCH,
+    Header as Header,
+)
 from tidemill.engine.core.memory.scratch import note_write, refill, too_large
 from tidemill.engine.core.primitives.context import context
 from tidemill.engine.core.primitives.instructions import unlikely

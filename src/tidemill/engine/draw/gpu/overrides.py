@@ -6,8 +6,7 @@ from typing import Any
 from tidemill.engine.core.containers.equality import same_item
 from tidemill.engine.core.containers.hash_table import Table
 from tidemill.engine.draw.gpu import bindings, maths, meshes, sampling
-from tidemill.engine.draw.images import sampling as cpu_sampling
-from tidemill.engine.draw.images import texture_reads
+from tidemill.engine.draw.images import sampling as cpu_sampling, texture_reads
 from tidemill.engine.draw.list import mesh_draws
 from tidemill.engine.library.builtins import arithmetic, scalars
 from tidemill.engine.library.modules import integer_math, real_math

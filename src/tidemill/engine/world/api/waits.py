@@ -49,4 +49,4 @@ class Wait:
 
 
 def wait(delay: Delay) -> None:
-    """Mark the place of an `await`. `compiler.tasks` puts the task's own code there."""
+    """Mark the place of an `await`. `compiler.passes.tasks` puts the task's own code there."""

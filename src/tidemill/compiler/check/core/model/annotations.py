@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from tidemill.compiler.check.core.model import open_types
 from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Namespace, Storage, TypeVariable
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 OPEN_FORMS = {
     "Any", "Iterable", "Iterator", "Sequence", "MutableSequence", "Mapping", "AbstractSet",

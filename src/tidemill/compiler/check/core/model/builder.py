@@ -8,10 +8,10 @@ from dataclasses import replace
 from tidemill.compiler.check.core.model.flow import Flow, merge
 from tidemill.compiler.check.core.model.inference import Undetermined
 from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 class Builder(ABC):

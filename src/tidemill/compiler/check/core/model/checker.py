@@ -12,11 +12,11 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.flow import Exit, Path, Test, Variable
 from tidemill.compiler.check.core.model.inference import Hints, Scope
 from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl, Overloads
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import NONE, Type
 
 Arguments = list[tree.Argument]
 Function = FunctionDecl | Overloads

@@ -6,12 +6,12 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.checker import default_of
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Class, Field, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl, FunctionDecl, Symbol
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Class, Field, Type
 
 BROKEN = Type("<unknown>")  # The type of a field whose declaration was refused.
 

@@ -2,8 +2,8 @@
 
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
 from tidemill.compiler.check.core.model.program import Program
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Type
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Type
 
 # The containers that each form may be. A union of them keeps a list shared and a tuple a tuple.
 CONTAINERS = {

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tidemill.compiler.typed import ir, ops
-from tidemill.compiler.typed.types import Type
+from tidemill.compiler.ir import nodes as ir, ops
+from tidemill.compiler.ir.types import Type
 
 
 @dataclass(eq=False)

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 
 from tidemill.compiler.check.core.model.flow import Variable
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.types import Type
 
 
 class Undetermined(Refusal):

@@ -1,9 +1,9 @@
 """Questions about what sort of type a type is."""
 
 from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT32, NONE, Type
 from tidemill.compiler.syntax import symbols
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT32, NONE, Type
 
 _RANKS: dict[Type, int] = {INT32: 0, FLOAT: 1, DOUBLE: 2}
 

@@ -1,8 +1,8 @@
 """Open types, such as `list[T]` and `Iterable[int]`, which a value fills in."""
 
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.symbols import TypeVariable
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Type
 
 
 def passed(kind: Type) -> Type:

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from tidemill.compiler.check.core.model.inference import Hints
 from tidemill.compiler.frontend.python.front import PythonFront
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.layout import Layout
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.symbols import (
     ClassDecl,
@@ -18,9 +21,6 @@ from tidemill.compiler.syntax.symbols import (
     Symbol,
     TypeVariable,
 )
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.layout import Layout
-from tidemill.compiler.typed.types import Type
 from tidemill.engine.library import index
 
 if TYPE_CHECKING:

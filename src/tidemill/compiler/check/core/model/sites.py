@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 Primitive = Callable[["Site"], ir.Expr]
 PRIMITIVES: dict[str, Primitive] = {}

@@ -6,11 +6,11 @@ from typing import Any
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, Type
 
 BITWISE = (Operator.AND, Operator.OR, Operator.XOR)
 _SHIFTS = (Operator.SHIFT_LEFT, Operator.SHIFT_RIGHT, Operator.MASKED_LEFT, Operator.MASKED_RIGHT)

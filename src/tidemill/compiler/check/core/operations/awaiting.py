@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir
 
 WAIT = "world.api.waits:wait"
 

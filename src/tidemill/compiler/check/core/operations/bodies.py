@@ -14,11 +14,11 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import NEVER, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.types import NEVER, Type
 
 MOST_PASSES = 12
 SHRINKING_PASSES = 4  # After these, inferred types only widen, so that the passes end.

@@ -5,12 +5,12 @@ from tidemill.compiler.check.core.model.checker import Arguments, Checker
 from tidemill.compiler.check.core.model.sites import Site
 from tidemill.compiler.check.core.operations import binding, closures, construction, members
 from tidemill.compiler.check.core.values import unions
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 def call_value(

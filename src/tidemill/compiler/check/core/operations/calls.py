@@ -7,12 +7,12 @@ from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.model.sites import Site
 from tidemill.compiler.check.core.operations import binding, functions, overloads
 from tidemill.compiler.check.core.values import vectors
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 SPAWNS = ("spawn", "load")
 

@@ -9,10 +9,10 @@ from tidemill.compiler.check.core.model import checker
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.operations import binding, calls, functions
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 @dataclass(frozen=True, eq=False)

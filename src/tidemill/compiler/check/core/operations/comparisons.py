@@ -6,11 +6,11 @@ from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.operations import arithmetic, members, operators
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, NONE, Type
 
 NAMES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 _SWAPPED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}

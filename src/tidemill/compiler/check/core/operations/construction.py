@@ -8,13 +8,13 @@ from tidemill.compiler.check.core.model.checker import Checker, default_of
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import binding, overloads
 from tidemill.compiler.check.core.values import coercion, generics, references
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Storage
 from tidemill.compiler.syntax.walk import walk
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Class, Type
 
 
 def construct(

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.flow import Exit, Test
+from tidemill.compiler.ir import nodes as ir, ops
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir, ops
 
 
 def check_body(body: Checker, nodes: Sequence[tree.Stmt], breaks: Exit) -> None:

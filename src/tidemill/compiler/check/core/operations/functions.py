@@ -11,13 +11,13 @@ from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.operations import binding, bodies
 from tidemill.compiler.check.core.operations.bodies import UNKNOWN
 from tidemill.compiler.frontend.python.front import ENGINE_PACKAGE
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Storage
 from tidemill.compiler.syntax.walk import names_in
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import NONE, Type
 
 DEEPEST_INFERENCE = 40
 LONGEST_SYMBOL = 20_000  # Past this, a generic function is calling itself on ever larger types.

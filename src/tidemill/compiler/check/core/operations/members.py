@@ -14,12 +14,12 @@ from tidemill.compiler.check.core.values import (
     unions,
     vectors,
 )
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import NONE, Type
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -8,12 +8,12 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.operations import arithmetic, members
 from tidemill.compiler.check.core.operations.arithmetic import BITWISE, DIRECT
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import INT
 
 
 def binary(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:

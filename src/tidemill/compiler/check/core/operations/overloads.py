@@ -8,12 +8,12 @@ from tidemill.compiler.check.core.model import inference
 from tidemill.compiler.check.core.model.checker import Arguments, Checker
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.operations import binding, functions
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.types import Type
 
 T = TypeVar("T")
 U = TypeVar("U")

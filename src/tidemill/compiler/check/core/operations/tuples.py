@@ -6,9 +6,9 @@ from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def literal(body: Checker, node: tree.Tuple, want: Type | None) -> ir.Expr:

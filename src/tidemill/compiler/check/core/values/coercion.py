@@ -7,10 +7,10 @@ from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import passed
 from tidemill.compiler.check.core.values import enums
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
 
 
 def common_number(body: Builder, first: Type, second: Type) -> Type:

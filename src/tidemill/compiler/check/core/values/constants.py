@@ -10,11 +10,11 @@ from tidemill.compiler.check.core.model import classes, inference, open_types
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
 from tidemill.compiler.check.core.values import coercion, generics
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
 from tidemill.engine.core.primitives.numbers import double
 
 LONGEST_TUPLE = 16  # A longer one, of one type, is a `tuple[T, ...]` and not so many values.

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, constants
+from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
 
 
 def members(kind: types.Enum) -> dict[str, ir.Expr]:

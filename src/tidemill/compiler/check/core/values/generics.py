@@ -7,10 +7,10 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open, passed
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import TypeVariable
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def substitute(program: Program, kind: Type, bindings: Mapping[TypeVariable, Type]) -> Type:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, enums
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import BOOL, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import BOOL, INT, Type
 
 
 def source_of(body: Builder, value: ir.Expr, span: Span) -> ir.Expr:

@@ -5,10 +5,10 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.values import constants
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 # Builtins that are types even with no arguments after them.
 _BARE_TYPES = ("Never", "Self")

@@ -1,8 +1,8 @@
 """References to places, and evaluating a place's address once."""
 
 from tidemill.compiler.check.core.model.builder import Builder
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 
 
 def pinned(body: Builder, place: ir.Expr, steps: list[ir.Stmt], writing: bool = False) -> ir.Expr:

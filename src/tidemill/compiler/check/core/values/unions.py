@@ -7,10 +7,10 @@ from copy import copy
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, references
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 MOST_KEYS_COMPARED = 4  # A class with more subclasses is tested by walking its bases.
 

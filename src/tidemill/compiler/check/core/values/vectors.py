@@ -6,11 +6,11 @@ from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.frontend.python.front import engine_object
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def vector_of(body: Builder, lane: Type, count: int) -> Type:

@@ -6,11 +6,11 @@ from tidemill.compiler.check.core.model import inference, kinds
 from tidemill.compiler.check.core.operations import operators
 from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import FLOAT, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.tree import Operator
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import FLOAT, Type
 
 ALL_BITS = (1 << 64) - 1
 _UNSIGNED = (1 << 63, ALL_BITS)  # These are masks. Any other so large is taken for a limit.

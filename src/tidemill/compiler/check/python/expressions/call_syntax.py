@@ -4,10 +4,10 @@ from tidemill.compiler.check.core.model import checker, inference
 from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.python.inference import attributes, empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def check(body: PythonState, node: tree.Call, want: Type | None) -> ir.Expr:

@@ -2,11 +2,11 @@
 
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.classes import is_subclass
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Type
 
 
 def _classes(kind: Type, span: Span) -> list[object]:

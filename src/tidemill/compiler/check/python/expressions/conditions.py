@@ -7,11 +7,11 @@ from tidemill.compiler.check.core.values import coercion, enums, unions
 from tidemill.compiler.check.python.expressions import class_tests
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, NEVER, NONE, Type
 
 _TRUTHS = ("__bool__", "__len__")
 

@@ -10,10 +10,10 @@ from tidemill.compiler.check.core.values import coercion, constants, enums, unio
 from tidemill.compiler.check.python.expressions import conditions
 from tidemill.compiler.check.python.inference import precision
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 def converted(body: PythonState, kind: Type, values: Sequence[ir.Expr], span: Span) -> ir.Expr:

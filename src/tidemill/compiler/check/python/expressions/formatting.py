@@ -3,10 +3,10 @@
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, types
 
 
 def check(body: PythonState, node: tree.Format) -> ir.Expr:

@@ -7,11 +7,11 @@ from tidemill.compiler.check.core.values import coercion, enums, iteration, refe
 from tidemill.compiler.check.python.expressions import conversions
 from tidemill.compiler.check.python.inference import empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, INT
 
 
 def check(body: PythonState, node: tree.Index) -> ir.Expr:

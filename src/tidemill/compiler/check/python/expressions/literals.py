@@ -6,11 +6,11 @@ from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import coercion, iteration
 from tidemill.compiler.check.python.expressions import nested_functions
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 ADDERS = {"list": "append", "set": "add", "dict": "__setitem__"}
 

@@ -3,10 +3,10 @@
 from tidemill.compiler.check.core.model.annotations import lookup
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.types import Type
 
 
 def read(body: PythonState, node: tree.Name, want: Type | None) -> ir.Expr:

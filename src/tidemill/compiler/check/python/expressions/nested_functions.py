@@ -15,12 +15,12 @@ from tidemill.compiler.check.core.operations.closures import Nested
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import scopes, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.walk import names_in
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 Carried = dict[str, tuple[ir.Expr, bool]]  # By name: a value, and whether it is an address.
 

@@ -19,10 +19,10 @@ from tidemill.compiler.check.core.operations import calls, overloads
 from tidemill.compiler.check.python.expressions import nested_functions
 from tidemill.compiler.check.python.inference import precision
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 LARGEST_COUNTED = 8
 

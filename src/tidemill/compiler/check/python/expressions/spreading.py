@@ -8,10 +8,10 @@ from tidemill.compiler.check.core.model.checker import given
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import indexing, packing
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
 
 MOST_ITEMS = 16  # A function that takes more is one that takes any number.
 Call = Callable[[list[tree.Argument]], ir.Expr]

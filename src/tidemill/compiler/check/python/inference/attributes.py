@@ -8,12 +8,12 @@ from tidemill.compiler.check.core.model.open_types import is_open, passed
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import bodies, functions
 from tidemill.compiler.check.python.inference.state import PythonState, in_python
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.compiler.syntax.walk import walk
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import INT, Class, Type
 
 
 def complete(program: Program, kind: Class) -> None:

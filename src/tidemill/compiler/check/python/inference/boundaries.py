@@ -4,11 +4,11 @@ from tidemill.compiler.check.core.operations.bodies import RESULT
 from tidemill.compiler.check.core.values import references
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import scopes, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import NONE, Type
 
 
 def enter(body: PythonState, parameter: tree.Parameter, value: ir.Expr, loose: bool) -> None:

@@ -7,10 +7,10 @@ from tidemill.compiler.check.core.operations import overloads
 from tidemill.compiler.check.core.values import generics
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Class
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Class
 
 _LIKE_STORING = ("get", "pop", "setdefault")  # Their two arguments are a key and a value.
 

@@ -3,11 +3,11 @@
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.operations import arithmetic, calls
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import DOUBLE, FLOAT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import DOUBLE, FLOAT
 
 
 def _has_no_width(body: PythonState, value: ir.Expr) -> bool:

@@ -3,10 +3,10 @@
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.values import references
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def reference(body: PythonState, value: ir.Expr) -> ir.Expr:

@@ -7,9 +7,9 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.flow import Variable
 from tidemill.compiler.check.core.model.inference import Hints
 from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, types
 
 
 class PythonState(BaseChecker):

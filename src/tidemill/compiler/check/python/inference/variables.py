@@ -12,11 +12,11 @@ from tidemill.compiler.check.core.model.inference import Waiting
 from tidemill.compiler.check.core.operations import bodies
 from tidemill.compiler.check.core.values import coercion, unions
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 CONSTANT_FIX = "keep it in a field of a `@singleton`, and take that as a parameter"
 

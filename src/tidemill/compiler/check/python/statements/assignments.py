@@ -9,10 +9,10 @@ from tidemill.compiler.check.python.inference import attributes, empty_container
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, targets
 from tidemill.compiler.frontend.python import caching
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import scopes, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.walk import names_in
-from tidemill.compiler.typed import ir, types
 
 
 def assign(body: PythonState, node: tree.Assign) -> None:

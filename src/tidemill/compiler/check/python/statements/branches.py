@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from tidemill.compiler.check.core.model import flow
 from tidemill.compiler.check.core.operations import bodies, control
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir, types
 
 
 def check_all(body: PythonState, nodes: Sequence[tree.Stmt]) -> None:

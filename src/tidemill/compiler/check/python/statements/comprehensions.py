@@ -8,11 +8,11 @@ from tidemill.compiler.check.python.expressions import literals, nested_function
 from tidemill.compiler.check.python.expressions.literals import ADDERS
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import loops
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.scopes import bound_names
 from tidemill.compiler.syntax.walk import names_in
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def _nested(node: tree.Comprehension, innermost: tree.Stmt) -> tree.Stmt:

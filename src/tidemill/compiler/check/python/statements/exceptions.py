@@ -8,12 +8,12 @@ from tidemill.compiler.check.python.expressions import class_tests, conditions
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, loops, targets
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, NONE
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Builtin, FunctionDecl
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, NONE
 
 
 def _take(body: PythonState) -> ir.Expr:

@@ -9,11 +9,11 @@ from tidemill.compiler.check.core.values import iteration
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, targets, unrolling
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.scopes import bound_names
 from tidemill.compiler.syntax.walk import names_in, walk
-from tidemill.compiler.typed import ir, types
 
 ENDLESS = 1 << 30  # A range that goes this far is polled, though its loop then stays scalar.
 

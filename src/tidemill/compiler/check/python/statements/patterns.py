@@ -12,10 +12,10 @@ from tidemill.compiler.check.python.expressions import class_tests, indexing
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import targets
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, NEVER, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, NEVER, NONE, Type
 
 
 def check_match(body: PythonState, node: tree.Match) -> None:

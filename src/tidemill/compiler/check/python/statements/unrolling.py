@@ -7,10 +7,10 @@ from tidemill.compiler.check.core.model.flow import Flow
 from tidemill.compiler.check.core.values import coercion, enums
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import INT
 
 RANGE = "tidemill.engine.library.builtins.ranges.Range"
 

@@ -14,13 +14,13 @@ from tidemill.compiler.check.tide.model.fits import Callee, Given
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import accesses, constructors, naming, permits
-from tidemill.compiler.syntax import strict, symbols, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import symbols, tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol, functions_of
 from tidemill.compiler.syntax.walk import walk
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 _WITHOUT_EFFECTS = ("tide.text", "tide.lists", "tide.maps", "math.functions")
 
@@ -30,13 +30,13 @@ def check(body: TideState, node: tree.Call, want: Type | None) -> ir.Expr:
         return _check(body, node, want)
     except (Refusal, AlreadyReported):
         for target in (getattr(argument.value, "target", None) for argument in node.arguments):
-            if isinstance(target, strict.Declare) and not scope.find(body, target.name.text):
+            if isinstance(target, tide.Declare) and not scope.find(body, target.name.text):
                 scope.bind(body, target.name, "local", None)
         raise
 
 
 def _named(node: tree.Call) -> tree.Expr:
-    return node.callee.generic if isinstance(node.callee, strict.Applied) else node.callee
+    return node.callee.generic if isinstance(node.callee, tide.Applied) else node.callee
 
 
 def _check(body: TideState, node: tree.Call, want: Type | None) -> ir.Expr:
@@ -129,14 +129,14 @@ def _function(
     permits.check_callable(first, span)
     if extends or first.traits.get("lanewise") or "action" in first.traits:
         permits.check_positional(name, node)
-    if made := prefab_call(body, first, node.arguments, span, isinstance(node, strict.LocalCall)):
+    if made := prefab_call(body, first, node.arguments, span, isinstance(node, tide.LocalCall)):
         permits.check_position(body, first, name, span)
         return made
-    if isinstance(node, strict.LocalCall):
+    if isinstance(node, tide.LocalCall):
         raise Refusal(span, "`local` goes only before a spawn or a load of a prefab", "remove it")
     if receiver and first.traits.get("compares"):
         permits.check_comparable(body, name, sorts.inner_types(receiver.type)[0], span)
-    written = node.callee.arguments if isinstance(node.callee, strict.Applied) else []
+    written = node.callee.arguments if isinstance(node.callee, tide.Applied) else []
     callee = Callee(name, span, candidates, kind, [body.annotation(each) for each in written])
     arguments = [overloads.given(body, argument) for argument in node.arguments]
     if first.home.trusted:

@@ -8,11 +8,10 @@ from tidemill.compiler.check.tide.calls.passing import Passing
 from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import accesses, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import checked as graphs, nodes as ir, ops, types
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import checked as graphs
-from tidemill.compiler.typed import ir, ops, types
 
 DEEPEST_GENERIC = 8
 
@@ -55,7 +54,7 @@ def _check_not_circular(body: TideState, callee: ir.Function, span: Span) -> Non
 def _hidden(call: Passing, name: str, span: Span) -> ir.Expr:
     """Supply a parameter that the front end added."""
     receiver, own = call.receiver, scope.find(call.body, name)
-    if name == strict.LAST_INPUT:
+    if name == tide.LAST_INPUT:
         given = (each.place.slot for each in call.arguments if each.place and each.place.slot)
         inputs = [
             each
@@ -68,9 +67,9 @@ def _hidden(call: Passing, name: str, span: Span) -> ir.Expr:
             span, f"`{call.decl.name}` borrows the input", "pass your own input parameter"
         )
     assert receiver
-    if name == strict.RECEIVER and call.changes_receiver:
+    if name == tide.RECEIVER and call.changes_receiver:
         return receiver.address(f"call the `mut` method `{call.decl.name}`")
-    if name == strict.RECEIVER:
+    if name == tide.RECEIVER:
         call.body.borrowed[value := receiver.load()] = receiver.slot
         changed = any(parameter.mode for parameter in call.fit.parameters)
         value = call.unshared(receiver, value, call.arguments[0].written) if changed else value

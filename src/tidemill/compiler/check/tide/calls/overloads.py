@@ -13,19 +13,19 @@ from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.fits import Callee, Fit, Given, Parameter, parameters_of
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 
 def given(body: TideState, argument: tree.Argument) -> Given:
     node = argument.value
     found = Given(node, argument.name)
-    inner = node.target if isinstance(node, strict.Output) else node
-    if isinstance(inner, strict.Declare):
+    inner = node.target if isinstance(node, tide.Output) else node
+    if isinstance(inner, tide.Declare):
         found.type = body.annotation(inner.annotation) if inner.annotation else None
     elif not values.is_untyped(inner) and not (
         inner is not node and assignments.is_discard(body, inner)
@@ -158,13 +158,13 @@ def _check(
     body: TideState, name: str, argument: Given, parameter: Parameter, decl: FunctionDecl
 ) -> None:
     span, kind = argument.node.span, parameter.type
-    if isinstance(argument.node, strict.Output) != (parameter.mode == "out"):
+    if isinstance(argument.node, tide.Output) != (parameter.mode == "out"):
         if parameter.mode == "out":
             message = f"`{parameter.slot.name}` of `{name}` is an `out` parameter"
             raise Refusal(span, message, f"write `out {span.text}`")
         raise Refusal(span, f"`{parameter.slot.name}` of `{name}` is not `out`", "remove `out`")
     if argument.type is None:
-        if not isinstance(argument.node, strict.Output) and not _suits(argument.node, kind):
+        if not isinstance(argument.node, tide.Output) and not _suits(argument.node, kind):
             message = f"`{parameter.slot.name}` of `{name}` needs `{body.show(kind)}`"
             raise Refusal(span, f"{message}, but this is `{span.text}`")
     elif sorts.is_func(kind) and not decl.home.trusted:
@@ -191,9 +191,9 @@ def _suits(node: tree.Expr, kind: Type) -> bool:
             return types.NONE in types.members_of(kind)
         case tree.Function():
             return sorts.is_func(kind)
-        case strict.Implied():
+        case tide.Implied():
             return isinstance(inner, types.Enum) or bool(classes.trait(inner, "frozen"))
-        case strict.Items():
+        case tide.Items():
             return isinstance(inner, types.Fixed | types.Open) or sorts.is_collection(inner)
         case _:
             return True

@@ -10,11 +10,11 @@ from tidemill.compiler.check.tide.model.fits import Fit, Given, Parameter
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import accesses, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 class Passing:
@@ -123,9 +123,9 @@ class Passing:
     def _settled(self, node: tree.Expr, parameter: Parameter) -> Type:
         """Pick a type for an untyped argument, where the engine takes many."""
         program = self.body.program
-        if isinstance(node, strict.Items) and node.items and not values.is_untyped(node.items[0]):
+        if isinstance(node, tide.Items) and node.items and not values.is_untyped(node.items[0]):
             return program.hook_type("list", self.body.operand(node.items[0]).type)
-        if isinstance(node, strict.Default) and parameter.slot.name in ("entity", "scene"):
+        if isinstance(node, tide.Default) and parameter.slot.name in ("entity", "scene"):
             local = any(classes.trait(kind, "local") for kind in self.fit.setting.bindings.values())
             handle = program.engine(f"world.api.entity:{'Local' * local}Entity")
             return self.body.annotation(tree.Known(node.span, handle))
@@ -157,9 +157,9 @@ class Passing:
         return ir.then(place.steps, reference)
 
     def _declared(self, given: Given, kind: Type) -> Place:
-        assert isinstance(given.node, strict.Output)
+        assert isinstance(given.node, tide.Output)
         target = given.node.target
-        if not isinstance(target, strict.Declare):
+        if not isinstance(target, tide.Declare):
             return Place(self.body, ir.Local(kind, "_"), target.span)
         local = ir.Local(kind, target.name.text)
         assignments.check_local_type(kind, target.name, target.span)

@@ -5,11 +5,11 @@ from tidemill.compiler.check.tide.model import messages, scope
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl
-from tidemill.compiler.typed import ir, types
 
 
 def command_named(symbol: object) -> ClassDecl | None:
@@ -21,7 +21,7 @@ def command(body: TideState, decl: ClassDecl, target: ir.Expr | None, node: tree
     """Send a command's values. With no `target`, it is for the running entity of the match."""
     body.require_run_time(node.span, f"call `{decl.name}`")
     kind, steps = body.program.class_type(decl), list[ir.Stmt]()
-    this = scope.find(body, strict.ENTITY)
+    this = scope.find(body, tide.ENTITY)
     if (
         target is None
         and this
@@ -30,7 +30,7 @@ def command(body: TideState, decl: ClassDecl, target: ir.Expr | None, node: tree
     ):
         target = this.place
     targets = [body.let(target, steps)] if target else []
-    if all(each.name != strict.ENTITY for each in decl.traits["handler"].node.parameters):
+    if all(each.name != tide.ENTITY for each in decl.traits["handler"].node.parameters):
         targets = []  # It runs whatever becomes of the target.
     event = values.with_fields(body, kind, _values(body, kind, node), node.span)
     return ir.then(steps, body.engine("world.api.actions:send", [event, *targets], node.span))

@@ -9,12 +9,12 @@ from tidemill.compiler.check.tide.model import messages, scope, sorts, state
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.values import accesses, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 def is_discard(body: TideState, node: tree.Expr) -> bool:
@@ -28,7 +28,7 @@ def check_local_type(kind: Type, name: tree.Name, span: Span) -> None:
         raise Refusal(name.span, f"`{name.text}` would hold a grid, which is never copied", fix)
 
 
-def declare(body: TideState, node: strict.Declare) -> None:
+def declare(body: TideState, node: tide.Declare) -> None:
     kind, value, shares = None, None, False
     try:
         kind = body.annotation(node.annotation) if node.annotation else None
@@ -137,7 +137,7 @@ def update(body: TideState, node: tree.Update) -> None:
     body.emit(*place.store(body.let(_fitted(body, result, place, node.span))))
 
 
-def increment(body: TideState, node: strict.Increment) -> ir.Expr:
+def increment(body: TideState, node: tide.Increment) -> ir.Expr:
     body.require_run_time(node.span, "change a variable")
     place, old = _changing(body, node.target)
     if not sorts.is_number(place.type):

@@ -13,13 +13,13 @@ from tidemill.compiler.check.tide.expressions import paths
 from tidemill.compiler.check.tide.model import scope, sorts, state
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import permits, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl, functions_of
 from tidemill.compiler.syntax.walk import names_in, walk
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 _WRAPPED = "<function>"
 
@@ -27,14 +27,14 @@ _WRAPPED = "<function>"
 def make(body: TideState, node: tree.Function, want: Type | None) -> ir.Expr:
     body.require_run_time(node.span, "be a lambda")
     names = names_in(node.body)
-    if any(isinstance(each, strict.This) for each in walk(node.body)):
-        names.append(strict.ENTITY)
+    if any(isinstance(each, tide.This) for each in walk(node.body)):
+        names.append(tide.ENTITY)
     if any(paths.receiver_with(body, tree.Name(node.span, name)) for name in names):
-        names.append(strict.RECEIVER)
+        names.append(tide.RECEIVER)
     slots = filter(None, (scope.find(body, name) for name in names))
     captured = {slot.name: _captured(body, slot, node.span) for slot in slots}
     if want and sorts.is_func(want) and values.is_untyped(node):
-        result = values.wanted(strict.Default(node.span), sorts.inner_types(want)[-1])
+        result = values.wanted(tide.Default(node.span), sorts.inner_types(want)[-1])
         typed = replace(node, result=tree.Known(node.span, result))
         node = body.program.memo((node, result), lambda: typed)
     made = _closure(body, node, captured)
@@ -65,7 +65,7 @@ def _written_out(kind: Type, span: Span, result: tree.Expr) -> tree.Function:
 def unset(body: TideState, kind: Type, span: Span) -> ir.Expr:
     """Return a `Func`'s default, which gives the default of its result."""
     is_void = sorts.inner_types(kind)[-1] is types.NONE
-    result = tree.Constant(span, None) if is_void else strict.Default(span)
+    result = tree.Constant(span, None) if is_void else tide.Default(span)
     return _closure(body, body.program.memo(kind, lambda: _written_out(kind, span, result)), {})
 
 

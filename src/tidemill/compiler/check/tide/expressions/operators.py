@@ -10,13 +10,13 @@ from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.fits import Callee
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import text, values
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, FLOAT, INT, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import functions_of
 from tidemill.compiler.syntax.tree import Operator
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, FLOAT, INT, NONE, Type
 
 _ARITHMETIC = (Operator.ADD, Operator.SUBTRACT, Operator.MULTIPLY, Operator.QUOTIENT)
 _SHIFTS = (Operator.MASKED_LEFT, Operator.MASKED_RIGHT)

@@ -11,13 +11,13 @@ from tidemill.compiler.check.tide.model.fits import Callee
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.values import accesses, naming, sweeps, values
-from tidemill.compiler.syntax import strict, symbols, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.ops import is_constant
+from tidemill.compiler.ir.types import BOOL, INT32, Type
+from tidemill.compiler.syntax import symbols, tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl, functions_of
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.ops import is_constant
-from tidemill.compiler.typed.types import BOOL, INT32, Type
 
 _NO_ENTITY = "it needs a component or a filter among the parameters, or a component's method"
 
@@ -26,8 +26,8 @@ def locate(body: TideState, node: tree.Expr) -> Place:
     match node:
         case tree.Name():
             return _name(body, node)
-        case strict.This():
-            if slot := scope.find(body, strict.ENTITY):
+        case tide.This():
+            if slot := scope.find(body, tide.ENTITY):
                 return variable(body, slot, node.span)
             raise Refusal(node.span, "there is no `this` here", _NO_ENTITY)
         case tree.Attribute():
@@ -66,7 +66,7 @@ def variable(body: TideState, slot: Slot, span: Span) -> Place:
 
 def receiver_with(body: TideState, name: tree.Name) -> Place | None:
     """Return the receiver of the method being checked, if it has a member of this name."""
-    slot = scope.find(body, strict.RECEIVER)
+    slot = scope.find(body, tide.RECEIVER)
     if slot is None or slot.place is None or name.text not in classes.member_names(slot.place.type):
         return None
     return variable(body, slot, name.span)
@@ -85,7 +85,7 @@ def declared(body: TideState, node: tree.Name) -> symbols.Symbol:
     home = body.setting.home
     if symbol := home.lookup(node.text, node.span):
         return symbol
-    nearby = [name for each in body.scopes for name in each.variables if name not in strict.HIDDEN]
+    nearby = [name for each in body.scopes for name in each.variables if name not in tide.HIDDEN]
     if owner := body.function.decl and body.function.decl.owner:
         own = classes.member_names(body.program.class_type(owner))
         if node.text in own:
@@ -130,7 +130,7 @@ def _labelled(body: TideState, slot: Slot, node: tree.Attribute) -> Place:
 def _is_input(body: TideState, place: Place) -> bool:
     if place.slot is None or place.slot.role != "parameter":
         return False
-    has_past = scope.find(body, strict.LAST_INPUT) is not None
+    has_past = scope.find(body, tide.LAST_INPUT) is not None
     return has_past and classes.trait(place.value.type, "role") == "input"
 
 
@@ -140,7 +140,7 @@ def _edge(body: TideState, held: Place, node: tree.Attribute) -> ir.Expr:
     def before(path: tree.Expr) -> tree.Expr:
         if isinstance(path, tree.Attribute | tree.Index):
             return replace(path, owner=before(path.owner))
-        return tree.Name(path.span, strict.LAST_INPUT)
+        return tree.Name(path.span, tide.LAST_INPUT)
 
     now, then = held.read(), body.expression(before(node.owner))
     sides = [now, ops.negate(then)] if node.name == "down" else [ops.negate(now), then]

@@ -8,9 +8,9 @@ from tidemill.compiler.check.tide.expressions import paths
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
-from tidemill.compiler.typed import ir, types
 
 
 def adapted(

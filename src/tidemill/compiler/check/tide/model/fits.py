@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.operations import binding, functions
 from tidemill.compiler.check.tide.model.places import Place
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import Type
 
 
 @dataclass
@@ -66,6 +66,6 @@ def parameters_of(setting: Setting, decl: FunctionDecl) -> list[Parameter]:
         match node.annotation:
             case tree.Index(owner=tree.Name(text="Ref" | "Out" as form)) if decl.home.trusted:
                 mode = "mut" if form == "Ref" else "out"
-        if slot.name not in strict.HIDDEN:
+        if slot.name not in tide.HIDDEN:
             found.append(Parameter(slot, mode, types.unreferenced(slot.type)))
     return found

@@ -3,10 +3,10 @@
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import BOOL, NONE, Type
 
 
 def a(body: TideState, kind: Type) -> str:

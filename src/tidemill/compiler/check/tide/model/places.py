@@ -9,10 +9,10 @@ from collections.abc import Callable
 from tidemill.compiler.check.core.values import references
 from tidemill.compiler.check.tide.model import scope
 from tidemill.compiler.check.tide.model.state import Slot, TideState
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.types import Type
 
 Use = Callable[[ir.Expr], ir.Expr]
 Change = Callable[[ir.Expr], list[ir.Stmt]]

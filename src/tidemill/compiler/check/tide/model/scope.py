@@ -2,10 +2,10 @@
 
 from tidemill.compiler.check.core.model.flow import Flow, Variable
 from tidemill.compiler.check.tide.model.state import Role, Slot, TideState
+from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir
 
 
 def find(body: TideState, name: str) -> Slot | None:

@@ -3,12 +3,12 @@
 from tidemill.compiler.check.core.model import classes, open_types
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import BOOL, NONE, Type
 
 _NAMED = ("str", "list", "dict", "set", "Grid2", "Grid3", "PlayerID", "Rect", "Model")
 

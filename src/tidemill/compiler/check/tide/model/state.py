@@ -12,11 +12,11 @@ from tidemill.compiler.check.core.base import BaseChecker
 from tidemill.compiler.check.core.model.flow import Exit, Flow, Variable
 from tidemill.compiler.check.core.model.inference import Hints
 from tidemill.compiler.check.core.model.program import Setting
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 if TYPE_CHECKING:
     from tidemill.compiler.check.tide.model.fits import Callee
@@ -59,7 +59,7 @@ class Slot(Variable):
 class Sweep:
     """A `parallel` loop that is being checked."""
 
-    node: strict.Parallel
+    node: tide.Parallel
     original: Place
     copy: ir.Expr
     corner: ir.Expr  # The step's own position or index.

@@ -8,11 +8,11 @@ from tidemill.compiler.check.tide.model import messages, scope, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.statements import optionals
 from tidemill.compiler.check.tide.values import constants, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, NONE, Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, NONE, Type
 
 
 def heading(body: TideState, node: tree.Expr) -> flow.Test:
@@ -28,7 +28,7 @@ def _is_about_types(node: tree.Expr) -> bool:
     return (
         _is_about_types(node.operand)
         if isinstance(node, tree.Unary)
-        else isinstance(node, strict.Has)
+        else isinstance(node, tide.Has)
     )
 
 
@@ -77,7 +77,7 @@ class _Labels:
         return operators.compare(self.body, "==", self.subject, value, label.span)
 
 
-def switch(body: TideState, node: strict.Switch) -> None:
+def switch(body: TideState, node: tide.Switch) -> None:
     labels = None
     with body.reporting():
         labels = _Labels(body, node.subject, body.out)
@@ -109,7 +109,7 @@ def switch(body: TideState, node: strict.Switch) -> None:
         body.emit(ir.Unreachable())
 
 
-def select(body: TideState, node: strict.Select, want: Type | None) -> ir.Expr:
+def select(body: TideState, node: tide.Select, want: Type | None) -> ir.Expr:
     steps: list[ir.Stmt] = []
     labels = _Labels(body, node.subject, steps)
     tests = [labels.test(label) for label, _ in node.arms]

@@ -14,12 +14,12 @@ from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.statements import control
 from tidemill.compiler.check.tide.values import accesses, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, INT
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.walk import walk
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, INT
 
 # Wraps the statements of one round in a loop. It is told whether they may change the collection.
 Driver = Callable[[list[ir.Stmt], bool], list[ir.Stmt]]
@@ -51,7 +51,7 @@ def _is_counted(node: tree.While, counters: list[Slot]) -> bool:
     match node.condition, node.step:
         case (
             tree.Compare(first=tree.Name(text=tested), rest=[("<" | ">" as relation, _)]),
-            [tree.Evaluate(value=strict.Increment(target=tree.Name(text=stepped)) as step)],
+            [tree.Evaluate(value=tide.Increment(target=tree.Name(text=stepped)) as step)],
         ):
             counts = [c for c in counters if c.place and c.place.type is types.INT32]
             towards = (relation == "<") == (step.amount == 1)
@@ -143,7 +143,7 @@ def _length(sequence: ir.Expr) -> ir.Expr:
 
 
 def _name_item(
-    body: TideState, node: strict.Foreach, place: Place, item: ir.Local
+    body: TideState, node: tide.Foreach, place: Place, item: ir.Local
 ) -> tuple[Slot, ir.Expr | None]:
     """Declare the loop's variable, and return the part of the item that may need copying."""
     slot, sort = scope.bind(body, node.name, "item", item), sorts.sort_of(place.type)
@@ -167,7 +167,7 @@ def _name_item(
     return slot, slot.place
 
 
-def foreach(body: TideState, node: strict.Foreach) -> None:
+def foreach(body: TideState, node: tide.Foreach) -> None:
     place, source = None, None
     with body.reporting():
         place = paths.locate(body, node.iterable)
@@ -203,7 +203,7 @@ def foreach(body: TideState, node: strict.Foreach) -> None:
 def _edited_name(call: tree.Call) -> tree.Name | None:
     """Return the `x` of `world.Edit<T>(e, x)`, which declares a variable and is no argument."""
     match call:
-        case tree.Call(_, strict.Applied(_, tree.Attribute(name="Edit")), [_, last]):
+        case tree.Call(_, tide.Applied(_, tree.Attribute(name="Edit")), [_, last]):
             return last.value if isinstance(last.value, tree.Name) else None
     return None
 
@@ -246,7 +246,7 @@ def extent(steps: Sequence[tree.Stmt], otherwise: Span) -> Span:
     return first.through(max(spans, key=lambda span: (span.end_line, span.end_column)))
 
 
-def sort(body: TideState, node: strict.Sort) -> None:
+def sort(body: TideState, node: tide.Sort) -> None:
     decl = body.function.decl
     if body.blocks or (decl and (decl.owner or decl.node.asynchronous)):
         message = "`Sort` cannot go in a method, a trailing block or async code"

@@ -9,11 +9,11 @@ from tidemill.compiler.check.tide.model import messages, scope, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.statements import control
 from tidemill.compiler.check.tide.values import naming, values
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, NONE, Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, NONE, Type
 
 
 @dataclass
@@ -54,7 +54,7 @@ def outcome(kind: Type, value: ir.Expr | None = None, error: ir.Expr | None = No
     return ir.Make(kind, [failed, value or ir.Const(value_type), error or ir.Const(error_type)])
 
 
-def coalesce(body: TideState, node: strict.Coalesce) -> ir.Expr:
+def coalesce(body: TideState, node: tide.Coalesce) -> ir.Expr:
     found = _opened(body, node.value, "??")
     value, entry = values.copied(body, found.value, node.value.span), body.flow
     with body.conditionally("on the right of `??`"):
@@ -70,7 +70,7 @@ def coalesce(body: TideState, node: strict.Coalesce) -> ir.Expr:
     return ir.then(found.steps, ops.choose(found.present, *sides))
 
 
-def force(body: TideState, node: strict.Force) -> ir.Expr:
+def force(body: TideState, node: tide.Force) -> ir.Expr:
     found = _opened(body, node.value, "!")
     value = values.copied(body, found.value, node.value.span)
     fallback = values.default(body, value.type, node.span)
@@ -90,7 +90,7 @@ def _own_error(body: TideState, span: Span, keyword: str) -> Type:
     raise Refusal(span, f"`{decl.name}` is not declared to fail, so it cannot `{keyword}`", fix)
 
 
-def propagate(body: TideState, node: strict.Propagate) -> ir.Expr:
+def propagate(body: TideState, node: tide.Propagate) -> ir.Expr:
     found = _opened(body, node.value, "try")
     if found.error is None:
         raise Refusal(node.span, "an optional has no error to pass on", "use `??` or `is`")
@@ -104,7 +104,7 @@ def propagate(body: TideState, node: strict.Propagate) -> ir.Expr:
     return ir.then([*found.steps, leaving], values.copied(body, found.value, node.span))
 
 
-def fail(body: TideState, node: strict.Fail) -> None:
+def fail(body: TideState, node: tide.Fail) -> None:
     try:
         error = control.departing(body, node.error, _own_error(body, node.span, "fail"), "`fail`")
         body.emit(ir.Return(outcome(body.result, error=error)))
@@ -112,7 +112,7 @@ def fail(body: TideState, node: strict.Fail) -> None:
         body.flow = None
 
 
-def test(body: TideState, node: strict.Is) -> flow.Test:
+def test(body: TideState, node: tide.Is) -> flow.Test:
     slot = None
     try:
         found = _opened(body, node.value, "is")
@@ -134,7 +134,7 @@ def test(body: TideState, node: strict.Is) -> flow.Test:
     return result
 
 
-def _match(body: TideState, found: Opened, node: strict.Is) -> tuple[ir.Expr, ir.Expr]:
+def _match(body: TideState, found: Opened, node: tide.Is) -> tuple[ir.Expr, ir.Expr]:
     """Return whether the test holds, and what a name after it is given."""
     error, pattern = found.error, node.kind
     if error and isinstance(error.type, types.Enum) and isinstance(pattern, tree.Attribute):
@@ -152,7 +152,7 @@ def _match(body: TideState, found: Opened, node: strict.Is) -> tuple[ir.Expr, ir
     raise Refusal(pattern.span, message, f"write {choices}")
 
 
-def has(body: TideState, node: strict.Has) -> ir.Expr:
+def has(body: TideState, node: tide.Has) -> ir.Expr:
     subject = body.annotation(node.subject)
     index = naming.field_index(body, subject, node.field, node.span)
     found = isinstance(subject, types.Class) and index is not None and subject.fields[index].type

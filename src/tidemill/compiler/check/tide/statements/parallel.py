@@ -11,15 +11,15 @@ from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.state import Sweep, TideState
 from tidemill.compiler.check.tide.statements import loops
 from tidemill.compiler.check.tide.values import constants, values
-from tidemill.compiler.syntax import strict
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import INT32
+from tidemill.compiler.syntax import tide
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir
-from tidemill.compiler.typed.types import INT32
 
 LARGEST_BLOCK = 64
 
 
-def check(body: TideState, node: strict.Parallel) -> None:
+def check(body: TideState, node: tide.Parallel) -> None:
     decl = body.function.decl
     if body.sealed_level or decl is None or not decl.traits.get("run_as"):
         fix = "use `foreach`, or move the loop"
@@ -29,9 +29,7 @@ def check(body: TideState, node: strict.Parallel) -> None:
     seal = ir.Seal(loops.extent(node.body, node.span), "`parallel` step")
     if place.slot and place.slot.labels and node.block_size is None:
         with body.sealing(seal._replace(may_send=True)):
-            loops.foreach(
-                body, strict.Foreach(node.span, node.name, None, node.iterable, node.body)
-            )
+            loops.foreach(body, tide.Foreach(node.span, node.name, None, node.iterable, node.body))
         return
     if (
         sort not in ("Grid2", "Grid3", "list")
@@ -63,7 +61,7 @@ def check(body: TideState, node: strict.Parallel) -> None:
     body.emit(*drive([*steps], False), *place.store(sweep.copy))
 
 
-def _block_size(body: TideState, node: strict.Parallel) -> int:
+def _block_size(body: TideState, node: tide.Parallel) -> int:
     if node.block_size is None:
         return 1
     size = constants.required(body, node.block_size, INT32, "a block's size")
@@ -73,7 +71,7 @@ def _block_size(body: TideState, node: strict.Parallel) -> int:
     return int(size.value)
 
 
-def _corners(body: TideState, node: strict.Parallel, collection: ir.Expr, size: int) -> ir.Expr:
+def _corners(body: TideState, node: tide.Parallel, collection: ir.Expr, size: int) -> ir.Expr:
     axes = sorts.axes_of(collection.type)
     if axes and size == 1:
         return body.method(collection, "__iter__", [], node.span)

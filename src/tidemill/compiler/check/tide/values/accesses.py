@@ -6,9 +6,9 @@ from tidemill.compiler.check.core.values import coercion, vectors
 from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.places import Change, Place, Use
 from tidemill.compiler.check.tide.values import values
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, INT, UINT64, Type
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, INT, UINT64, Type
 
 COPY_OUT = "copy the element to a `mut var`, change that and store it back"
 

@@ -7,12 +7,12 @@ from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import folding
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Definition, Namespace
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 
 LONGEST_CHAIN = 200  # Of constants that each wait for the next.
 

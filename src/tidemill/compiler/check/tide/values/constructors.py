@@ -6,11 +6,11 @@ from tidemill.compiler.check.core.values import coercion, vectors
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import permits, values
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import BOOL, CHAR, INT32, UINT8, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import BOOL, CHAR, INT32, UINT8, Type
 
 
 def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -> ir.Expr:

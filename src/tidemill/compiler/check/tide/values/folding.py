@@ -5,9 +5,9 @@ from typing import Any
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.folding import OPERATIONS, constant_of
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.evaluating import OPERATIONS, constant_of
 
 
 class _Unknown(Exception):

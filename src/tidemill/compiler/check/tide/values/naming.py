@@ -8,12 +8,12 @@ from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import values
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol, functions_of
-from tidemill.compiler.typed import ir, types
-from tidemill.compiler.typed.types import Type
 from tidemill.engine.tide.index import ADVICE, EXTENSIONS
 
 

@@ -2,11 +2,11 @@
 
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
+from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
-from tidemill.compiler.typed.types import Type
 
 
 def check_callable(decl: FunctionDecl, span: Span) -> None:

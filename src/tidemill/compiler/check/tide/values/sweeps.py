@@ -4,9 +4,9 @@ from tidemill.compiler.check.tide.model import places, sorts
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import accesses
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import tree
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import INT
 
 
 class _Redirected(accesses.Step):

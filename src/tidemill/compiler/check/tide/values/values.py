@@ -7,24 +7,24 @@ from tidemill.compiler.check.core.values import iteration
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import naming
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.walk import walk
-from tidemill.compiler.typed import ir, ops, types
-from tidemill.compiler.typed.types import Type
 
 
 def is_untyped(node: tree.Expr) -> bool:
     """Say whether an expression takes its type from where it goes."""
     match node:
-        case strict.Default() | strict.Implied() | strict.Items() | tree.Constant(value=None):
+        case tide.Default() | tide.Implied() | tide.Items() | tree.Constant(value=None):
             return True
         case tree.Conditional():
             return is_untyped(node.chosen) and is_untyped(node.other)
         case tree.Function(body=[tree.Return(value=tree.Node() as result)]):
             return is_untyped(result)
-        case strict.Select():
+        case tide.Select():
             return is_untyped(node.otherwise) and all(is_untyped(arm) for _, arm in node.arms)
         case _:
             return isinstance(node, tree.Call) and node.callee.span.text in ("Grid2", "Grid3")
@@ -40,11 +40,11 @@ def wanted(node: tree.Node, want: Type | None) -> Type:
         raise AlreadyReported
     if want is None or is_open(want) or want is types.NONE:
         fix = "write the type of the variable that it goes to"
-        if isinstance(node, strict.Implied):
+        if isinstance(node, tide.Implied):
             fix = f"name its enum, as in `Kind.{node.name}`"
         raise Refusal(node.span, f"nothing says what type `{node.span.text}` has", fix)
     want = types.unreferenced(want)
-    return want if isinstance(node, strict.Default) else sorts.optional_item(want) or want
+    return want if isinstance(node, tide.Default) else sorts.optional_item(want) or want
 
 
 def zero(body: TideState, kind: Type, span: Span) -> ir.Expr:
@@ -72,7 +72,7 @@ def _field_default(body: TideState, field: types.Field, span: Span) -> ir.Expr:
     return construction.default_value(body, field, span)
 
 
-def initial(body: TideState, node: strict.Initial, want: Type | None) -> ir.Expr:
+def initial(body: TideState, node: tide.Initial, want: Type | None) -> ir.Expr:
     assert want is not None
     if node.value is None:
         return default(body, want, node.span)
@@ -96,7 +96,7 @@ def owned(body: TideState, node: tree.Expr, kind: Type, what: str) -> ir.Expr:
     return body.coerce(value, kind, node.span, what)
 
 
-def implied(body: TideState, node: strict.Implied, want: Type | None) -> ir.Expr:
+def implied(body: TideState, node: tide.Implied, want: Type | None) -> ir.Expr:
     kind = wanted(node, want)
     if not isinstance(kind, types.Enum) and (sorts.is_authors(kind) or not kind.parts):
         message = f"`.{node.name}` is an enum's member, but this needs `{body.show(kind)}`"
@@ -104,7 +104,7 @@ def implied(body: TideState, node: strict.Implied, want: Type | None) -> ir.Expr
     return naming.static_member(body, kind, node.name, node.span)
 
 
-def items(body: TideState, node: strict.Items, want: Type | None) -> ir.Expr:
+def items(body: TideState, node: tide.Items, want: Type | None) -> ir.Expr:
     kind, span = wanted(node, want), node.span
     sort = sorts.sort_of(kind)
     if sort == "dict" and node.items:
@@ -146,7 +146,7 @@ def _fill(body: TideState, collection: ir.Expr, parts: list[ir.Expr], span: Span
     iteration.count(body, ir.integer(0), ir.integer(len(parts)), 1, add)
 
 
-def struct_literal(body: TideState, node: strict.StructLiteral) -> ir.Expr:
+def struct_literal(body: TideState, node: tide.StructLiteral) -> ir.Expr:
     kind = body.annotation(node.kind)
     opaque = sorts.sort_of(kind) not in ("", "Rect") or sorts.is_handle(kind)
     if not isinstance(kind, types.Class) or kind.by_address or opaque:

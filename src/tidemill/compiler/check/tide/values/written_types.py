@@ -6,10 +6,10 @@ from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.values import constants
-from tidemill.compiler.syntax import strict, tree
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import NONE, Type
+from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
-from tidemill.compiler.typed import types
-from tidemill.compiler.typed.types import NONE, Type
 
 LONGEST_ARRAY = 4096
 
@@ -27,7 +27,7 @@ def _item(setting: Setting, node: tree.Expr, where: str) -> Type:
     return kind
 
 
-def _optional(node: strict.OptionalOf, setting: Setting) -> Type:
+def _optional(node: tide.OptionalOf, setting: Setting) -> Type:
     item = sorts.written(setting, node.item)
     sorts.check_storable(item, node.item.span, "an optional")
     if sorts.optional_item(item) or sorts.is_func(item) or sorts.axes_of(item):
@@ -35,7 +35,7 @@ def _optional(node: strict.OptionalOf, setting: Setting) -> Type:
     return types.union_of((item, NONE))
 
 
-def _array(node: strict.ArrayOf, setting: Setting) -> Type:
+def _array(node: tide.ArrayOf, setting: Setting) -> Type:
 
     item = inner = _item(setting, node.item, "an array's element")
     int32 = tree.Known(node.span, types.INT32)
@@ -48,7 +48,7 @@ def _array(node: strict.ArrayOf, setting: Setting) -> Type:
     return types.fixed_of(item, count)
 
 
-def _applied(node: strict.Applied, setting: Setting) -> Type:
+def _applied(node: tide.Applied, setting: Setting) -> Type:
     generic = evaluate(setting, node.generic, inline=True)
     name = node.generic.span.text
     if generic is types.ANY and node.arguments:
@@ -75,7 +75,7 @@ def _applied(node: strict.Applied, setting: Setting) -> Type:
     return setting.program.class_type(generic.decl, held)
 
 
-def _failable(node: strict.Failable, setting: Setting) -> Type:
+def _failable(node: tide.Failable, setting: Setting) -> Type:
     value, error = sorts.written(setting, node.value), sorts.written(setting, node.error)
     sorts.check_storable(error, node.error.span, "a failure")
     if value is error:
@@ -89,15 +89,15 @@ def _failable(node: strict.Failable, setting: Setting) -> Type:
 
 def evaluate_special(setting: Setting, node: tree.Special) -> Type:
     match node:
-        case strict.OptionalOf():
+        case tide.OptionalOf():
             return _optional(node, setting)
-        case strict.ArrayOf():
+        case tide.ArrayOf():
             return _array(node, setting)
-        case strict.Applied():
+        case tide.Applied():
             return _applied(node, setting)
-        case strict.Failable():
+        case tide.Failable():
             return _failable(node, setting)
-        case strict.Broken():
+        case tide.Broken():
             raise AlreadyReported
         case _:
             raise Refusal(node.span, f"`{node.span.text}` is not a type")

@@ -1,0 +1,184 @@
+"""One LLVM module, as text, from some root functions and all that they use.
+
+Every function takes the thread's context first. One that can fail returns a flag beside its value.
+"""
+
+import zlib
+from collections.abc import Iterable, Mapping
+
+from tidemill.compiler.backend.llvm.control import FunctionWriter
+from tidemill.compiler.backend.llvm.data import DataWriter
+from tidemill.compiler.backend.llvm.float_mode import entry_guard, register_of
+from tidemill.compiler.backend.llvm.spelling import (
+    global_name,
+    quoted,
+    shortened,
+    signature_code,
+    spell,
+)
+from tidemill.compiler.backend.llvm.text import Definition, Module, Role
+from tidemill.compiler.backend.objects import ENTRY_PREFIX, Signature
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.checked import Checked
+
+_ATTRIBUTES = {"alwaysinline", "noinline", "cold", "inlinehint", "optsize", "minsize", "optnone"}
+
+
+class ModuleWriter:
+    def __init__(self, checked: Checked, triple: str) -> None:
+        self.checked = checked
+        self.layout = checked.layout
+        self.triple = triple
+        self._written = Module(triple)
+        self.data = DataWriter(checked, self._written.definitions, self.name_of)
+        self.names: dict[ir.Function, str] = {}
+        self.entries: dict[str, Signature] = {}
+        self.initialiser = ""
+        self._pending: list[ir.Function] = []
+        self._declarations = self._written.declarations
+        self._tags: dict[str, str] = {}
+        self._first_lines: dict[str, int] = {}
+        self.rarely = self.node('!{!"branch_weights", i32 1, i32 2000}')
+
+    def name_of(self, function: ir.Function) -> str:
+        """Return a function's name, and see that it is defined or declared."""
+        if function not in self.names:
+            symbol = function.symbol
+            if function.linkage == "private":
+                symbol = shortened(symbol)
+            self.names[function] = global_name(symbol)
+            self._pending.append(function)
+        return self.names[function]
+
+    def fails(self, function: ir.Function) -> bool:
+        return function in self.checked.failing
+
+    def returned(self, result: types.Type, fails: bool) -> str:
+        """Spell what a function returns."""
+        if not self.layout.size(result):
+            return "i1" if fails else "void"
+        return f"{{{spell(result)}, i1}}" if fails else spell(result)
+
+    def declare(self, name: str, result: str, parameters: Iterable[str]) -> None:
+        self._declarations[name] = f"declare {result} {name}({', '.join(parameters)})"
+
+    def node(self, text: str) -> str:
+        """Add a metadata node, in which `SELF` is its own name."""
+        number = zlib.crc32(text.encode()) >> 1
+        while True:
+            name = f"!{number}"
+            node = text.replace("!{SELF", "!{" + name)
+            if self._written.metadata.setdefault(name, node) == node:
+                return name
+            number += 1
+
+    def tag(self, name: str) -> str:
+        """Return the alias tag of a field. Accesses with different tags never overlap."""
+        if name not in self._tags:
+            root = self.node('!{!"tidemill"}')
+            kind = self.node(f"!{{!{quoted(name.encode())}, {root}, i64 0}}")
+            self._tags[name] = self.node(f"!{{{kind}, {kind}, i64 0}}")
+        return self._tags[name]
+
+    def line_in(self, function: ir.Function, line: int) -> tuple[str, int]:
+        """Give a line of source as a variable that is set at load, and what to add to that.
+
+        So a function that has only moved in its file keeps its text.
+        """
+        name = global_name(f"line of {shortened(function.symbol)}")
+        self._written.definitions[name] = Definition("", "global i64 0, align 8", "unique")
+        return name, line - self._first_lines.setdefault(name, line)
+
+    def _define(self, name: str, head: str, lines: Iterable[str], is_public: bool) -> None:
+        role: Role = "public" if is_public else "plain"
+        self._written.definitions[name] = Definition(head, "\n".join(lines), role)
+
+    def _attributes(self, function: ir.Function | None = None) -> str:
+        chosen = sorted(function.attributes & _ATTRIBUTES) if function else []
+        return " ".join(["nounwind", *chosen, '"no-builtins"', '"probe-stack"="inline-asm"'])
+
+    def _write_pending(self) -> None:
+        while self._pending:
+            function = self._pending.pop()
+            name, result = (
+                self.names[function],
+                self.returned(function.result, self.fails(function)),
+            )
+            kinds = [
+                spell(each.type) for each in function.parameters if self.layout.size(each.type)
+            ]
+            if function.linkage == "foreign":
+                self.declare(name, result, kinds)
+            elif function.body is None:
+                self.declare(name, result, ["ptr", *kinds])
+                if function.result is types.NEVER or "cold" in function.attributes:
+                    self._declarations[name] += " cold"
+                if "pure" in function.attributes:
+                    self._declarations[name] += " memory(none) speculatable willreturn"
+                self._declarations[name] += " nounwind"
+            else:
+                apart = " noalias" * ("noalias" in function.attributes)
+                parameters = [f"{k}{apart * (k == 'ptr')} %p{i}" for i, k in enumerate(kinds)]
+                listed = ", ".join(["ptr %context", *parameters])
+                head = f"{result} {name}({listed}) {self._attributes(function)}"
+                lines = FunctionWriter(self, function).write()
+                self._define(name, head, lines, function.linkage != "private")
+
+    def _write_entry(self, name: str, function: ir.Function) -> None:
+        """Wrap a function for the host, which reads any failure from the context."""
+        kinds = [spell(parameter.type) for parameter in function.parameters]
+        parameters = ", ".join(["ptr %context", *(f"{kind} %p{i}" for i, kind in enumerate(kinds))])
+        fails, result = self.fails(function), self.returned(function.result, False)
+        call = (
+            f"call {self.returned(function.result, fails)} {self.name_of(function)}({parameters})"
+        )
+        if result == "void":
+            steps = [call, "ret void"]
+        elif fails:
+            steps = [
+                f"%both = {call}",
+                f"%value = extractvalue {{{result}, i1}} %both, 0",
+                f"ret {result} %value",
+            ]
+        else:
+            steps = [f"%value = {call}", f"ret {result} %value"]
+        self._define_entry(name, result, parameters, steps)
+        self.entries[name] = signature_of(function)
+
+    def _define_entry(self, name: str, result: str, parameters: str, steps: list[str]) -> None:
+        entry = global_name(ENTRY_PREFIX + name)
+        itself = f"{entry}({parameters})"
+        if register := register_of(self.triple):
+            for intrinsic, (gives, takes) in register.intrinsics.items():
+                self.declare(intrinsic, gives, [takes])
+            steps = [*entry_guard(register, result, itself), *steps]
+        self._define(entry, f"{result} {itself} {self._attributes()}", steps, True)
+
+    def _write_initialiser(self, name: str) -> None:
+        result = self.returned(types.BOOL, True)
+        calls = [
+            f"call {result} {self.name_of(function)}(ptr %context, ptr {cell})"
+            for function, cell in self.data.restored
+        ]
+        lines = [f"store i64 {line}, ptr {held}" for held, line in self._first_lines.items()]
+        self._define_entry(name, "void", "ptr %context", [*lines, *calls, "ret void"])
+        self.entries[name], self.initialiser = ("", ""), name
+
+    def write(
+        self, shared: Iterable[ir.Function], entries: Mapping[str, ir.Function], initialiser: str
+    ) -> Module:
+        """Write the module. If it has work to do at load, `initialiser` is an entry too."""
+        for function in shared:
+            self.name_of(function)
+        for name, function in entries.items():
+            self._write_entry(name, function)
+        self._write_pending()
+        if self.data.restored or self._first_lines:
+            self._write_initialiser(initialiser)
+        self.data.finish()
+        return self._written
+
+
+def signature_of(function: ir.Function) -> Signature:
+    parameters = "".join(signature_code(each.type) for each in function.parameters)
+    return signature_code(function.result), parameters

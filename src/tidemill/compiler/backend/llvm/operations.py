@@ -1,0 +1,271 @@
+"""Each `ir.Prim` and `ir.Convert`, on operands that are already written."""
+
+from collections.abc import Sequence
+
+from tidemill.compiler.backend.llvm.memory import Memory
+from tidemill.compiler.backend.llvm.spelling import scalar_of, spell, suffix
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import BOOL, Type
+
+# The instruction for signed integers, unsigned integers and floats.
+ARITHMETIC = {
+    "add": ("add", "add", "fadd"),
+    "sub": ("sub", "sub", "fsub"),
+    "mul": ("mul", "mul", "fmul"),
+    "div": ("sdiv", "udiv", "fdiv"),
+    "rem": ("srem", "urem", ""),
+    "and": ("and", "and", ""),
+    "or": ("or", "or", ""),
+    "xor": ("xor", "xor", ""),
+    "shl": ("shl", "shl", ""),
+    "shr": ("ashr", "lshr", ""),
+}
+COMPARISONS = {
+    "eq": ("icmp eq", "icmp eq", "fcmp oeq"),
+    "ne": ("icmp ne", "icmp ne", "fcmp une"),
+    "lt": ("icmp slt", "icmp ult", "fcmp olt"),
+    "le": ("icmp sle", "icmp ule", "fcmp ole"),
+    "gt": ("icmp sgt", "icmp ugt", "fcmp ogt"),
+    "ge": ("icmp sge", "icmp uge", "fcmp oge"),
+}
+INTRINSICS = {
+    "square_root": ("", "", "sqrt"),
+    "round_down": ("", "", "floor"),
+    "round_up": ("", "", "ceil"),
+    "round_in": ("", "", "trunc"),
+    "round_even": ("", "", "roundeven"),
+    "with_sign": ("", "", "copysign"),
+    "magnitude": ("abs", "", "fabs"),
+    "count_ones": ("ctpop", "ctpop", ""),
+    "leading_zeros": ("ctlz", "ctlz", ""),
+    "trailing_zeros": ("cttz", "cttz", ""),
+    "saturating_add": ("sadd.sat", "uadd.sat", ""),
+    "saturating_subtract": ("ssub.sat", "usub.sat", ""),
+}
+_TAKES_A_FLAG = ("abs", "ctlz", "cttz")  # False makes them defined for every input.
+_SPIN_HINTS = {
+    "aarch64": ("aarch64.hint", [("i32", "1")]),
+    "arm64": ("aarch64.hint", [("i32", "1")]),
+    "x86_64": ("x86.sse2.pause", []),
+}
+
+
+def _family(kind: Type) -> int:
+    scalar = scalar_of(kind)
+    if isinstance(scalar, types.Float):
+        return 2
+    return 0 if isinstance(scalar, types.Int) and scalar.signed else 1
+
+
+def _mask(kind: Type) -> str:
+    return f"<{kind.count} x i1>" if isinstance(kind, types.Lanes) else "i1"
+
+
+def _filled(kind: Type, value: int) -> str:
+    if isinstance(kind, types.Lanes):
+        return f"splat ({'i1' if kind.item is BOOL else spell(kind.item)} {value})"
+    return str(value)
+
+
+# Bytes that recursion may take of a thread's 8 MiB, or of the 2,000,000 that it has on Windows.
+STACK_ROOM, WINDOWS_STACK_ROOM = 6 << 20, 1_500_000
+
+
+class Operations(Memory):
+    def compare(self, operation: str, kind: Type, a: str, b: str) -> str:
+        """Return an `i1`, or a mask."""
+        return self.compute(f"{COMPARISONS[operation][_family(kind)]} {spell(kind)} {a}, {b}")
+
+    def select(self, mask: str, condition: str, kind: Type, a: str, b: str) -> str:
+        return self.compute(f"select {mask} {condition}, {spell(kind)} {a}, {spell(kind)} {b}")
+
+    def convert(self, value: str, given: Type, kind: Type) -> str:
+        source, target = scalar_of(given), scalar_of(kind)
+        old, new = (getattr(each, "bits", 8) for each in (source, target))
+        old = 1 if isinstance(given, types.Lanes) and source is BOOL else old
+        signed = "u" if _family(given) == 1 else "s"
+        if isinstance(source, types.Float) and not isinstance(target, types.Float):
+            if new < 32 and not isinstance(kind, types.Lanes):
+                return self.convert(self.convert(value, given, types.INT32), types.INT32, kind)
+            name = f"fpto{'u' if _family(kind) else 's'}i.sat.{suffix(kind)}.{suffix(given)}"
+            return self.intrinsic(name, spell(kind), [(spell(given), value)])
+        if isinstance(target, types.Float) and not isinstance(source, types.Float):
+            instruction = f"{signed}itofp"
+        elif old == new:
+            return value
+        elif isinstance(target, types.Float):
+            instruction = "fpext" if new > old else "fptrunc"
+        else:
+            instruction = "trunc" if new < old else "sext" if signed == "s" else "zext"
+        return self.compute(f"{instruction} {spell(given)} {value} to {spell(kind)}")
+
+    def operate(self, node: ir.Prim, values: Sequence[str]) -> str:
+        name, kind = node.operation, node.type
+        first = node.operands[0].type if node.operands else kind
+        if name in ARITHMETIC:
+            return self.compute(
+                f"{ARITHMETIC[name][_family(kind)]} {spell(kind)} {values[0]}, {values[1]}"
+            )
+        if name in COMPARISONS:
+            return self.compare(name, first, *values)
+        if name in INTRINSICS:
+            intrinsic = INTRINSICS[name][_family(kind)]
+            arguments = [(spell(kind), value) for value in values] + [("i1", "false")] * (
+                intrinsic in _TAKES_A_FLAG
+            )
+            return (
+                self.intrinsic(f"{intrinsic}.{suffix(kind)}", spell(kind), arguments)
+                if intrinsic
+                else values[0]
+            )
+        match name:
+            case "retype":
+                return values[0]
+            case "offset":
+                assert isinstance(kind, types.Pointer)
+                return self.compute(
+                    f"getelementptr {spell(kind.target)}, ptr {values[0]}, i64 {values[1]}"
+                )
+            case "neg":
+                head = (
+                    f"fneg {spell(kind)}"
+                    if _family(kind) == 2
+                    else f"sub {spell(kind)} zeroinitializer,"
+                )
+                return self.compute(f"{head} {values[0]}")
+            case "not":
+                return self.compute(f"xor {spell(kind)} {values[0]}, {_filled(kind, -1)}")
+            case "least" | "greatest":
+                test = self.compare("lt" if name == "least" else "gt", kind, *values)
+                return self.select(_mask(kind), test, kind, *values)
+            case "total_div" | "total_rem":
+                return self._total_division(name, kind, *values)
+            case "bit_cast":
+                cast = (
+                    "ptrtoint"
+                    if types.is_address(first)
+                    else "inttoptr"
+                    if types.is_address(kind)
+                    else "bitcast"
+                )
+                return self.compute(f"{cast} {spell(first)} {values[0]} to {spell(kind)}")
+            case "instance_size":
+                assert isinstance(first, types.Class)
+                return str(self.layout.instance(first).size)
+            case _ if isinstance(kind, types.Lanes) or isinstance(first, types.Lanes):
+                return self._on_lanes(node, first, values)
+            case _:
+                return self._on_memory(name, node, values)
+
+    def _total_division(self, name: str, kind: Type, a: str, b: str) -> str:
+        """Divide so that nothing traps: by 0 gives 0, and the lowest integer by -1 wraps."""
+        by_zero, by_minus_one = (self.compare("eq", kind, b, _filled(kind, n)) for n in (0, -1))
+        unsafe = self.compute(f"or {_mask(kind)} {by_zero}, {by_minus_one}")
+        divisor = self.select(_mask(kind), unsafe, kind, _filled(kind, 1), b)
+        if name == "total_rem":
+            return self.compute(f"srem {spell(kind)} {a}, {divisor}")
+        quotient = self.compute(f"sdiv {spell(kind)} {a}, {divisor}")
+        return self.select(
+            _mask(kind), unsafe, kind, self.compute(f"mul {spell(kind)} {a}, {b}"), quotient
+        )
+
+    def _on_lanes(self, node: ir.Prim, first: Type, values: Sequence[str]) -> str:
+        kind, given = spell(node.type), spell(first)
+        match node.operation:
+            case "splat":
+                assert isinstance(node.type, types.Lanes)
+                one = self.compute(f"insertelement {kind} poison, {given} {values[0]}, i32 0")
+                firsts = f"<{node.type.count} x i32> zeroinitializer"
+                return self.compute(f"shufflevector {kind} {one}, {kind} poison, {firsts}")
+            case "select":
+                return self.select(given, values[0], node.type, *values[1:])
+            case "shuffle":
+                picks = f"{spell(node.operands[2].type)} {values[2]}"
+                return self.compute(
+                    f"shufflevector {given} {values[0]}, {given} {values[1]}, {picks}"
+                )
+            case "lane_bits":
+                assert isinstance(first, types.Lanes)
+                bits = self.compute(f"bitcast {given} {values[0]} to i{first.count}")
+                return self.compute(f"zext i{first.count} {bits} to i64")
+            case name:
+                reduction = {"any_lane": "or", "all_lanes": "and", "lane_sum": "add"}[name]
+                result = "i1" if node.type is BOOL else kind
+                return self.intrinsic(
+                    f"vector.reduce.{reduction}.{suffix(first)}", result, [(given, values[0])]
+                )
+
+    def _out_of_stack(self) -> str:
+        """Test the stack itself, since what LLVM inlines and spills is in no count of variables."""
+        room = WINDOWS_STACK_ROOM if "windows" in self.module.triple else STACK_ROOM
+        pointer, tag = self.layout.pointer_size, self.module.tag
+        depth, end = self.shifted("%context", pointer), self.shifted("%context", pointer + 8)
+        here = self.intrinsic("frameaddress.p0", "ptr", [("i32", "0")])
+        outer = self.compute(f"load i32, ptr {depth}, !tbaa {tag('depth')}")
+        is_first = self.compute(f"icmp eq i32 {outer}, 0")
+        fresh = self.compute(f"getelementptr i8, ptr {here}, i32 {-room}")
+        kept = self.compute(f"load ptr, ptr {end}, !tbaa {tag('stack_end')}")
+        limit = self.compute(f"select i1 {is_first}, ptr {fresh}, ptr {kept}")
+        self.emit(f"store ptr {limit}, ptr {end}, !tbaa {tag('stack_end')}")
+        return self.compute(f"icmp ult ptr {here}, {limit}")
+
+    def _on_memory(self, name: str, node: ir.Prim, values: Sequence[str]) -> str:
+        pointer = self.layout.pointer_size
+        match name:
+            case "context":
+                return "%context"
+            case "class_key":
+                tag = self.module.tag("tidemill.engine.core.memory.cells.Header.0")
+                info = self.compute(f"load ptr, ptr {values[0]}, !tbaa {tag}")
+                return self.compute(
+                    f"load i64, ptr {info}, !invariant.load {self.module.node('!{}')}"
+                )
+            case "take_failure":
+                failure = self.compute("load ptr, ptr %context")
+                self.emit("store ptr null, ptr %context")
+                return failure
+            case "put_failure":
+                self.emit(f"store ptr {values[0]}, ptr %context")
+            case "deepen":
+                depth, tag = self.shifted("%context", pointer), self.module.tag("depth")
+                deeper = self.compute(
+                    f"add i32 {self.compute(f'load i32, ptr {depth}, !tbaa {tag}')}, {values[0]}"
+                )
+                self.emit(f"store i32 {deeper}, ptr {depth}, !tbaa {tag}")
+                return deeper
+            case "out_of_stack":
+                return self._out_of_stack()
+            case "interrupted":
+                flag, tag = self.shifted("%context", pointer + 4), self.module.tag("interrupted")
+                return self.compute(
+                    f"icmp ne i32 {self.compute(f'load volatile i32, ptr {flag}, !tbaa {tag}')}, 0"
+                )
+            case "copy_bytes" | "move_bytes":
+                self.move("memcpy" if name == "copy_bytes" else "memmove", *values)
+            case "fill_bytes":
+                self.fill(*values)
+            case "prefetch":
+                self.intrinsic(
+                    "prefetch.p0",
+                    "void",
+                    [("ptr", values[0]), ("i32", "0"), ("i32", "3"), ("i32", "1")],
+                )
+            case "hold_loads":  # No instruction, but LLVM moves no load past it.
+                self.intrinsic("sideeffect", "void", [])
+            case "spin_hint":
+                if hint := _SPIN_HINTS.get(self.module.triple.partition("-")[0]):
+                    self.intrinsic(hint[0], "void", hint[1])
+            case _:
+                return self._atomic(name, node, values)
+        return "zeroinitializer"
+
+    def _atomic(self, name: str, node: ir.Prim, values: Sequence[str]) -> str:
+        number = node.type if name == "atomic_load" else node.operands[1].type
+        kind, ordering = spell(number), f"seq_cst, align {self.layout.size(number)}"
+        if name == "atomic_load":
+            return self.compute(f"load atomic {kind}, ptr {values[0]} {ordering}")
+        if name == "atomic_store":
+            self.emit(f"store atomic {kind} {values[1]}, ptr {values[0]} {ordering}")
+            return "zeroinitializer"
+        change = {"atomic_add": "add", "atomic_swap": "xchg"}[name]
+        return self.compute(f"atomicrmw {change} ptr {values[0]}, {kind} {values[1]} {ordering}")

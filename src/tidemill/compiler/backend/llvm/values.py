@@ -1,0 +1,200 @@
+"""Expressions, as values and as places."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from tidemill.compiler.backend.llvm.memory import LARGEST_IN_REGISTERS, Place, field_tag
+from tidemill.compiler.backend.llvm.operations import COMPARISONS, Operations
+from tidemill.compiler.backend.llvm.spelling import spell
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import BOOL
+
+# The operations whose own result is an `i1`.
+_RARE = ("interrupted", "out_of_stack")
+_CONDITIONS = {*COMPARISONS, "not", "unlikely", *_RARE, "any_lane", "all_lanes"}
+
+
+class Values(Operations, ABC):
+    @abstractmethod
+    def run(self, steps: Sequence[ir.Stmt]) -> None: ...
+
+    @abstractmethod
+    def call(self, node: ir.Call) -> str: ...
+
+    @abstractmethod
+    def variable(self, local: ir.Local) -> str:
+        """Return a variable's address."""
+
+    def value(self, node: ir.Expr) -> str:
+        match node:
+            case ir.Local() | ir.Deref():
+                return self.load(self.place(node))
+            case ir.Field() if not ir.is_place(node):
+                return self.compute(
+                    f"extractvalue {spell(node.owner.type)} {self.value(node.owner)}, {node.index}"
+                )
+            case ir.Element(owner=ir.Expr(type=types.Lanes() as lanes)):
+                held, index = self.value(node.owner), self.value(node.index)
+                lane = self.compute(f"extractelement {spell(lanes)} {held}, i64 {index}")
+                return self.compute(f"zext i1 {lane} to i8") if lanes.item is BOOL else lane
+            case ir.Field() | ir.Element():
+                return self.load(self.place(node))
+            case ir.Call():
+                return self.call(node)
+            case ir.Prim() if node.type is BOOL and node.operation in _CONDITIONS:
+                return self.compute(f"zext i1 {self.condition(node)} to i8")
+            case ir.Prim(operation="select", operands=[test, *sides]) if test.type is BOOL:
+                return self.select("i1", self.condition(test), node.type, *map(self.value, sides))
+            case ir.Prim():
+                return self.operate(node, [self.value(operand) for operand in node.operands])
+            case ir.Then():
+                self.run(node.steps)
+                return self.value(node.value)
+            case ir.Convert():
+                return self.convert(self.value(node.value), node.value.type, node.type)
+            case ir.AddressOf():
+                return self._address_of(node)
+            case ir.Choose():
+                return self._choose(node)
+            case _:
+                return self.module.data.constant(node) or self._make(node)
+
+    def condition(self, node: ir.Expr) -> str:
+        """Write a `bool` as an `i1`."""
+        match node:
+            case ir.Const():
+                return "true" if node.value else "false"
+            case ir.Then():
+                self.run(node.steps)
+                return self.condition(node.value)
+            case ir.Prim(operation="not"):
+                return self.compute(f"xor i1 {self.condition(node.operands[0])}, true")
+            case ir.Prim(operation="unlikely"):
+                return self.expect(self.condition(node.operands[0]))
+            case ir.Prim() if node.operation in _CONDITIONS:
+                result = self.operate(node, [self.value(operand) for operand in node.operands])
+                return self.expect(result) if node.operation in _RARE else result
+            case _:
+                return self.compute(f"icmp ne i8 {self.value(node)}, 0")
+
+    def expect(self, condition: str) -> str:
+        return self.intrinsic("expect.i1", "i1", [("i1", condition), ("i1", "false")])
+
+    def _make(self, node: ir.Expr) -> str:
+        assert isinstance(node, ir.Make), node
+        kind, built = spell(node.type), "zeroinitializer"
+        for index, part in enumerate(node.parts):
+            if (value := self.value(part)) == "zeroinitializer":
+                continue
+            if isinstance(node.type, types.Lanes):
+                built = self.compute(
+                    f"insertelement {kind} {built}, {spell(part.type)} {value}, i32 {index}"
+                )
+            else:
+                built = self.compute(
+                    f"insertvalue {kind} {built}, {spell(part.type)} {value}, {index}"
+                )
+        return built
+
+    def _choose(self, node: ir.Choose) -> str:
+        """Merge through a variable: LLVM splits that into scalars, and never splits a `phi`."""
+        blocks, end = (self.fresh(), self.fresh()), self.fresh()
+        chosen = Place(node.type, self.allocate(node.type), private=True)
+        self.branch(self.condition(node.condition), *blocks)
+        for block, side in zip(blocks, (node.chosen, node.other)):
+            self.begin(block)
+            value = self.value(side)
+            if self.block is not None:
+                self.store(chosen, value)
+            self.jump(end)
+        self.begin(end)
+        return self.load(chosen)
+
+    def _address_of(self, node: ir.AddressOf) -> str:
+        place = self.place(node.place)
+        if isinstance(node.type, types.Pointer):
+            return self.address(place)
+        kind = spell(node.type)
+        built = self.compute(
+            f"insertvalue {kind} {{ptr null, i32 1, i32 0}}, ptr {self.start(place)}, 0"
+        )
+        for index, part in enumerate((place.stride, place.row), 1) if place.stride else ():
+            built = self.compute(f"insertvalue {kind} {built}, i32 {part}, {index}")
+        return built
+
+    def place(self, node: ir.Expr) -> Place:
+        """Locate a place. Any other value is put somewhere first."""
+        match node:
+            case ir.Local():
+                return Place(node.type, self.variable(node), private=True)
+            case ir.Field(owner=ir.Expr(type=types.Class(by_address=True) as kind)):
+                offset = self.layout.instance(kind).offsets[node.index]
+                return Place(
+                    node.type, self.value(node.owner), offset, tag=field_tag(kind, node.index)
+                )
+            case ir.Field():
+                return self.part(self.place(node.owner), node.index)
+            case ir.Deref(pointer=ir.AddressOf() as inner) if inner.place.type is node.type:
+                return self.place(inner.place)
+            case ir.Deref(pointer=ir.Expr(type=types.Reference())):
+                whole, kind_name = self.value(node.pointer), spell(node.pointer.type)
+                base, stride, row = (
+                    self.compute(f"extractvalue {kind_name} {whole}, {i}") for i in range(3)
+                )
+                if isinstance(node.type, types.Class) and node.type.decl.traits.get("contiguous"):
+                    return Place(node.type, base)
+                return Place(node.type, base, 0, stride, row)
+            case ir.Deref():
+                return Place(node.type, self.value(node.pointer))
+            case ir.Element():
+                return self._element(node)
+            case ir.Then():
+                self.run(node.steps)
+                return self.place(node.value)
+            case _:
+                spilled = Place(node.type, self.allocate(node.type), private=True)
+                self.initialise(spilled, node)
+                return spilled
+
+    def _element(self, node: ir.Element) -> Place:
+        kind, private = node.owner.type, False
+        if isinstance(kind, types.Class) and kind.by_address:
+            first = self.shifted(self.value(node.owner), self.layout.instance(kind).size)
+            tag = f"item.{spell(node.type)}"
+        elif constant := self.module.data.constant(node.owner):
+            first, tag = self.module.data.plain(spell(kind), constant), ""
+        else:
+            owner = self.place(node.owner)
+            if owner.stride and kind.parts:
+                gathered = Place(kind, self.allocate(kind), private=True)
+                self.store(gathered, self.load(owner))
+                owner = gathered
+            first, private = self.address(owner), owner.private
+            tag = owner.tag if isinstance(kind, types.Fixed) else ""
+        item = self.compute(
+            f"getelementptr inbounds {spell(node.type)}, ptr {first}, i64 {self.value(node.index)}"
+        )
+        return Place(node.type, item, tag=tag, private=private)
+
+    def initialise(self, target: Place, node: ir.Expr) -> None:
+        """Evaluate into memory that the value cannot be reading."""
+        if self.layout.size(node.type) <= LARGEST_IN_REGISTERS:
+            self.store(target, self.value(node))
+        elif isinstance(node, ir.Make) and node.type.parts:
+            for index, part in enumerate(node.parts):
+                self.initialise(self.part(target, index), part)
+        elif ir.is_place(node) or isinstance(node, ir.Then):
+            self.copy(target, self.place(node))
+        else:
+            self.store(target, self.value(node))
+
+    def assign(self, node: ir.Assign) -> None:
+        large = self.layout.size(node.value.type) > LARGEST_IN_REGISTERS
+        if large and not isinstance(node.value, ir.Const):
+            source = self.place(node.value)
+            self.copy(self.place(node.place), source)
+        else:
+            value = self.value(node.value)
+            self.store(self.place(node.place), value)

@@ -1,0 +1,35 @@
+"""What WGSL cannot express. Its numbers have 32 bits, so what needs more is refused."""
+
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax.source import Span
+
+CPU_ONLY = "text, a new container or a call into the engine"
+USUAL_FIX = "a shader computes with numbers, vectors, colours and structs, and reads constant lists"
+WIDTH_FIX = (
+    "its `int` and its `double` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random`"
+)
+# The low 32 bits of these depend only on the low 32 bits of their operands.
+WRAPPING = ("add", "sub", "mul", "or", "xor")
+
+
+class NotForGpu(Exception):
+    """Names what a shader used. `span` becomes the nearest line of the game as it passes up."""
+
+    def __init__(self, what: str, fix: str = USUAL_FIX) -> None:
+        self.what = what
+        self.fix = fix
+        self.span: Span | None = None
+
+
+def check_number(kind: Type, value: object, wraps: bool = False) -> None:
+    """Refuse an integer that 32 bits cannot hold. If it `wraps`, its sign does not matter."""
+    if isinstance(kind, types.Int) and isinstance(value, int):
+        limit = 1 << (31 if kind.signed and not wraps else 32)
+        if not -limit <= value < limit:
+            raise NotForGpu(f"the number {value:,}, which needs 64 bits", WIDTH_FIX)
+
+
+def check_operation(node: ir.Prim) -> None:
+    if node.operation == "bit_cast" and types.DOUBLE in (node.type, node.operands[0].type):
+        raise NotForGpu("the 64 bits of a `double`", WIDTH_FIX)

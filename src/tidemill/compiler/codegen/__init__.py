@@ -1,1 +1,0 @@
-"""Typed program to code, one package for each back end."""

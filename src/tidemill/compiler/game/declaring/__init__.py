@@ -1,0 +1,1 @@
+"""From what each front end read to a game's `Declarations`."""

@@ -1,0 +1,217 @@
+"""A game's `.tide` files to its declarations."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tidemill.compiler.check.tide import signatures
+from tidemill.compiler.frontend.python.front import PythonFront
+from tidemill.compiler.frontend.tide import items
+from tidemill.compiler.frontend.tide.namespaces import Home, Space, check_alias
+from tidemill.compiler.frontend.tide.parse_prefabs import PrefabParser
+from tidemill.compiler.frontend.tide.parser import Parser, parse
+from tidemill.compiler.frontend.tide.prelude import Prelude
+from tidemill.compiler.frontend.tide.spelling import snake_case
+from tidemill.compiler.game.declaring.tide import (
+    assets,
+    attributes,
+    functions,
+    records,
+    routines,
+    shaders,
+)
+from tidemill.compiler.game.declaring.tide.context import Game, Round
+from tidemill.compiler.game.model.declarations import Declarations, Setting
+from tidemill.compiler.syntax import tide, tree
+from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal, did_you_mean
+from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
+from tidemill.compiler.syntax.source import Source, Span
+from tidemill.compiler.syntax.symbols import Definition, Module, Symbol, functions_of
+from tidemill.engine.tide import index
+
+if TYPE_CHECKING:
+    from tidemill.compiler.game.prefabs.catalog import Prefabs
+
+
+def load_tide(
+    paths: Sequence[str],
+    front: PythonFront,
+    defines: Iterable[str] = ("DEBUG",),
+    scene: str | None = None,
+) -> Declarations:
+    """Declare a game from its files, which are in default order. `scene` overrides the first."""
+    return declare([read(path) for path in paths], front, defines, scene)
+
+
+def read(path: str) -> Source:
+    """Read a file as people save it: with or without a byte order mark, and any line ends."""
+    with open(path, "rb") as file:
+        data = file.read(LARGEST_FILE + 1)
+    line, problem = 1, TOO_LARGE
+    if len(data) <= LARGEST_FILE:
+        try:
+            return Source(path, data.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n"))
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            problem = "this file is not UTF-8", "save it as UTF-8"
+    raise CompileError([Diagnostic(Span(Source(path, ""), line, 0, line, 0), *problem)])
+
+
+def declare(
+    sources: Sequence[Source], front: PythonFront, defines: Iterable[str], scene: str | None = None
+) -> Declarations:
+    """Raise `CompileError` only if the mistakes leave too little to check the rest by."""
+    loader = Loader(front, Prelude(front))
+    loader.add_all(sources, defines)
+    loader.game.later(lambda: loader.choose_main(scene, Span(sources[0], 1, 0, 1, 0)))
+    loader.game.settle()
+    return loader.game.declarations
+
+
+def _parser_for(source: Source) -> type[Parser]:
+    return PrefabParser if source.path.lower().endswith(".tprefab") else Parser
+
+
+class Loader:
+    def __init__(self, front: PythonFront, prelude: Prelude) -> None:
+        self.game = Game(front)
+        self.root = Space()
+        self.prelude = prelude
+        self.settings: set[str] = set()
+        self.start: tuple[Home, tree.Expr] | None = None
+
+    def add_all(self, sources: Sequence[Source], defines: Iterable[str]) -> None:
+        problems, symbols = self.game.declarations.diagnostics, list(defines)
+        files = [parse(source, symbols, problems, _parser_for(source)) for source in sources]
+        if not all(file.complete for file in files):
+            raise CompileError(problems)
+        for file in files:
+            self.add(file)
+
+    def use_prefabs(self) -> "Prefabs":
+        from tidemill.compiler.game.prefabs.catalog import Prefabs
+
+        declarations = self.game.declarations
+        declarations.prefabs = declarations.prefabs or Prefabs()
+        return declarations.prefabs
+
+    def add(self, file: items.File) -> None:
+        usings: list[Space] = []
+        for path in file.usings:
+            self.game.later(partial(self._use, usings, path), Round.USINGS)
+        self._region(file.region, Home(self.root, usings, self.prelude))
+
+    def _use(self, usings: list[Space], path: list[tree.Name]) -> None:
+        space = self.root
+        for name in path:
+            found = space.symbols.get(name.text)
+            if not isinstance(found, Module) or not isinstance(found.namespace, Space):
+                known = [key for key, each in space.symbols.items() if isinstance(each, Module)]
+                message = f"there is no namespace `{space.qualify(name.text)}`"
+                raise Refusal(
+                    name.span, message, did_you_mean(name.text, known, "remove this line")
+                )
+            space = found.namespace
+        if space not in usings:
+            usings.append(space)
+
+    def _region(self, region: items.Region, home: Home) -> None:
+        with self.game.reporting():
+            for name in region.path:
+                if home.space is self.root and self.prelude.has(name.text):
+                    message = f"a namespace cannot start with the built-in name `{name.text}`"
+                    raise Refusal(name.span, message, "rename it")
+                home = Home(home.space.child(name), home.usings, home.prelude)
+        for item in region.items:
+            with self.game.reporting():
+                if isinstance(item, items.Region):
+                    self._region(item, home)
+                elif isinstance(item, items.Value) and item.keyword == "setting":
+                    self._setting(home, item)
+                else:
+                    self._item(home, item)
+
+    def _item(self, home: Home, item: items.Item) -> None:
+        *path, last = item.name.text.split(".")
+        if last in index.NUMBERS or last in ("string", "void"):
+            raise Refusal(item.name.span, f"`{last}` is a built-in type", "choose another name")
+        for part in path:
+            home = Home(
+                home.space.child(tree.Name(item.name.span, part)), home.usings, home.prelude
+            )
+        item.name = tree.Name(item.name.span, last)
+        attributes.check_modifiers(self.game, item, item.keyword)
+        earlier = functions_of(home.space.symbols.get(last))
+        symbol = self._symbol(home, item)
+        home.space.declare(item.name, symbol)
+        for function in functions_of(symbol) if earlier else ():
+            self.game.later(
+                partial(signatures.check_distinct, self.game.program, function, earlier)
+            )
+
+    def _symbol(self, home: Home, item: items.Item) -> Symbol:
+        game = self.game
+        if isinstance(item, items.Value) and item.keyword == "asset":
+            return assets.declare_asset(game, home, item)
+        if isinstance(item, items.Routine) and item.keyword not in ("function", "frag", "vert"):
+            return routines.declare_routine(game, home, item)
+        attributes.allowed(game, item.attributes, item.keyword)
+        match item:
+            case items.Entity():
+                return self.use_prefabs().declare(home, item)
+            case items.Record():
+                return records.declare_record(game, home, item)
+            case items.Enumeration():
+                return records.declare_enum(game, home, item)
+            case items.Routine(keyword="function"):
+                decl = functions.declare(game, home, item)
+                functions.check_even_if_unused(game, decl)
+                return decl
+            case items.Routine():
+                return shaders.declare_shader(game, home, item)
+        assert isinstance(item, items.Value) and item.value
+        definition = Definition(item.name.text, home, item.value, item.annotation)
+        if item.annotation is None:
+            game.later(partial(check_alias, definition), Round.ALIASES)
+        game.later(lambda: signatures.check_definition(game.program, definition))
+        return definition
+
+    def _setting(self, home: Home, item: items.Value) -> None:
+        name, value = item.name, item.value
+        assert value
+        if name.text in self.settings:
+            raise Refusal(name.span, f"`{name.text}` is set twice", "keep one")
+        self.settings.add(name.text)
+        if name.text == "startScene":
+            self.start = home, value
+            return
+
+        def evaluate() -> None:
+            key = snake_case(name.text)
+            is_choice = key == "prediction" and isinstance(value, tree.Attribute | tide.Implied)
+            found = value.span.text.split(".")[-1] if is_choice else self.game.constant(value, home)
+            self.game.declarations.settings[key] = Setting(name.span, found)
+
+        self.game.later(evaluate)
+
+    def choose_main(self, override: str | None, top: Span) -> None:
+        classes = self.game.declarations.classes
+        scenes = [decl for decl in classes if decl.traits["role"] == "scene"]
+        mains = [decl for decl in scenes if decl.name == "Main"]
+        if len(mains) > 1:
+            raise Refusal(mains[1].span, "a game has only one scene called `Main`", "rename one")
+        name, span = override or "Main", top
+        if self.start and not override:
+            home, node = self.start
+            found, name, span = home.resolve(node), node.span.text, node.span
+            chosen = [decl for decl in scenes if decl is found]
+        else:
+            chosen = [decl for decl in scenes if name in (decl.name, decl.symbol)]
+        prefabs = self.game.declarations.prefabs
+        if not chosen and prefabs and prefabs.start_in(name, span):
+            return
+        if not chosen:
+            known = [*(decl.name for decl in scenes), *(prefabs.names() if prefabs else ())]
+            fix = did_you_mean(name, known, f"add `scene {name} {{ }}`")
+            raise Refusal(span, f"there is no scene `{name}` to start in", fix)
+        self.game.declarations.main = chosen[0]

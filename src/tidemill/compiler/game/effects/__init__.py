@@ -1,0 +1,1 @@
+"""What each function reads, writes and does, and what each kind of code may."""

@@ -1,0 +1,1 @@
+"""A game's declarations, and each routine once its parameters are understood."""

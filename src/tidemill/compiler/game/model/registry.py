@@ -1,0 +1,70 @@
+"""The numbers by which engine code knows a game's components, events, bundles and selections."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.game.model.roles import role_of
+from tidemill.compiler.ir.types import Class, Type
+from tidemill.compiler.syntax.symbols import ClassDecl
+
+K = TypeVar("K")
+
+BUILT_IN_EVENTS = ("Spawned", "Destroyed", "PlayerJoined", "PlayerLeft", "Shown", "Hidden")
+
+
+class Selection(NamedTuple):
+    local: bool
+    having: tuple[int, ...]
+    without: tuple[int, ...]
+
+
+class Registry:
+    """Each is numbered as it is first met. `game_info.py` in the engine has the fixed numbers."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.vector_bits = 128  # Of the target's SIMD registers.
+        self.time, self.owner = (self.built_in(name) for name in ("Time", "Owner"))
+        # The two numbers after those are the seats' inputs, whose type is known last.
+        self.components: dict[Type | str, int] = {}
+        for first in (self.time, self.owner, "input", "last input"):
+            _number(self.components, first)
+        self.events: dict[Type, int] = {self.built_in(n): i for i, n in enumerate(BUILT_IN_EVENTS)}
+        self.bundles: dict[tuple[Type, ...], int] = {}
+        self.selections: dict[Selection, int] = {}
+
+    def built_in(self, name: str) -> Class:
+        return self.engine_class(f"world.api.builtin:{name}")
+
+    def engine_class(self, path: str) -> Class:
+        decl = self.program.engine(path)
+        assert isinstance(decl, ClassDecl)
+        return self.program.class_type(decl)
+
+    def number(self, kind: Type) -> int:
+        """Number a component, a scene, a singleton or an event."""
+        if role_of(kind) == "event":
+            return _number(self.events, kind)
+        return _number(self.components, kind)
+
+    def bundle(self, kinds: tuple[Type, ...]) -> int:
+        for kind in kinds:
+            self.number(kind)
+        return _number(self.bundles, kinds)
+
+    def selection(self, local: bool, having: Iterable[Type], without: Iterable[Type]) -> int:
+        wanted, unwanted = (tuple(sorted(set(map(self.number, k)))) for k in (having, without))
+        return _number(self.selections, Selection(local, wanted, unwanted))
+
+    def stored_classes(self) -> list[Class]:
+        return [kind for kind in self.components if isinstance(kind, Class)]
+
+
+def registry_of(program: Program) -> Registry:
+    found: Registry = program.memo(Registry, lambda: Registry(program))
+    return found
+
+
+def _number(numbers: dict[K, int], key: K) -> int:
+    return numbers.setdefault(key, len(numbers))

@@ -1,0 +1,89 @@
+"""What a type is to a world."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tidemill.compiler.ir import types
+from tidemill.compiler.ir.types import Class, Type
+from tidemill.compiler.syntax.symbols import FunctionDecl
+
+Path = tuple[int, ...]  # Field indexes, from a whole value down.
+
+ON_ENTITIES = ("component", "scene")
+
+
+def trait(kind: Type, name: str) -> Any:
+    """Return a trait of a class, or of the class that a reference or a type value names."""
+    kind = subject_of(kind)
+    return kind.decl.traits.get(name) if isinstance(kind, Class) else None
+
+
+def subject_of(kind: Type) -> Type:
+    """Look through a reference, or through the type of a type that is used as a value."""
+    if isinstance(kind, types.Static) and isinstance(kind.meaning, Type):
+        kind = kind.meaning
+    return types.unreferenced(kind)
+
+
+def role_of(kind: Type) -> str:
+    return trait(kind, "role") or ""
+
+
+def is_local(kind: Type) -> bool:
+    """Say whether a class, a handle or a tuple of components belongs to the local world."""
+    if isinstance(kind, types.Tuple | types.Union):
+        return any(map(is_local, kind.parts))
+    if isinstance(kind, Class) and trait(kind, "given") == "query":
+        return any(map(is_local, kind.arguments))
+    return bool(trait(kind, "local")) or trait(kind, "handle") == "local"
+
+
+def queried(query: Type) -> list[Type]:
+    """Return a query's components. One with only local filters has `LocalEntity` in their place."""
+    assert isinstance(query, Class)
+    return [types.unreferenced(kind) for kind in query.arguments if not trait(kind, "handle")]
+
+
+def side_name(kind: Type) -> str:
+    return "local" if is_local(kind) else "match"
+
+
+def fields_along(kind: Type, path: Path) -> Iterator[types.Field]:
+    """List the named fields that a path goes through."""
+    for index in path:
+        if isinstance(kind, Class):
+            yield kind.fields[index]
+        kind = kind.parts[index]
+
+
+def type_at(kind: Type, path: Path) -> Type:
+    for index in path:
+        kind = kind.parts[index]
+    return kind
+
+
+def is_local_field(kind: Type, path: Path) -> bool:
+    return any(field.options.get("local") for field in fields_along(kind, path[:1]))
+
+
+def overlaps(first: Path, second: Path) -> bool:
+    """Say whether one path leads to or through the other."""
+    return first[: len(second)] == second[: len(first)]
+
+
+def shown_path(kind: Type, path: Path) -> str:
+    """Name a component's field as `Body.position`, or with no path the component."""
+    return ".".join([kind.name, *(field.name for field in fields_along(kind, path[:1]))])
+
+
+def method_named(kind: Class, name: str) -> FunctionDecl | None:
+    """Find a method that the engine calls, however the class's language spells it."""
+    found = kind.decl.body.member(name) or kind.decl.body.member(name.capitalize())
+    return found if isinstance(found, FunctionDecl) else None
+
+
+def holds_only_text(kind: Type) -> bool:
+    """Say whether a value has no cells but those of text, which never change."""
+    if trait(kind, "text") or not types.holds_cells(kind):
+        return True
+    return bool(kind.parts) and all(map(holds_only_text, kind.parts))

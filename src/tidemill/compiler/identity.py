@@ -1,0 +1,77 @@
+"""A game's simulation ID: a digest of all that two machines must agree on to share a match."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+
+from tidemill.compiler.game.model.registry import registry_of
+from tidemill.compiler.game.model.roles import is_local
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.checked import reachable
+from tidemill.compiler.pipeline import Assembly
+
+SHARED_SETTINGS = ("tick_rate", "max_players", "max_rewind", "prediction", "host_migration")
+
+
+def simulation_id(assembly: Assembly, engine_version: str) -> int:
+    """Views and other local code are left out, and so is all that depends on the target."""
+    registry = registry_of(assembly.program)
+    words = [engine_version, *(str(assembly.settings[name]) for name in SHARED_SETTINGS)]
+    numbered = (
+        kind for kind in (*registry.stored_classes(), *registry.events) if not is_local(kind)
+    )
+    words += [f"{registry.number(kind)} {_layout(kind, set())}" for kind in numbered]
+    words.append(_layout(assembly.description.inputs.seat, set()))
+    for plan in assembly.plans:
+        if plan.side == "match":
+            words += [
+                plan.name,
+                str([plan.trigger, plan.having, plan.without, plan.routine.ownership]),
+            ]
+            for query in plan.taking("query"):
+                terms = (query.binding.having, query.binding.without)
+                words.append(str([query.rows, *([m.decl.name for m in each] for each in terms)]))
+    runs = set(assembly.description.runs.values())
+    reached = reachable(assembly.description.of_match, assembly.checked.calls)
+    is_glue = runs | {
+        callee for run in runs for callee in assembly.checked.calls[run] if not callee.decl
+    }
+    own = (f for f in reached - is_glue if not (f.decl and f.decl.home.trusted))
+    allocate = assembly.program.hook("allocate")
+    words += sorted(" ".join(_code(list(function.body or ()), allocate)) for function in own)
+    return int.from_bytes(
+        blake2b("\n".join(words).encode(errors="replace"), digest_size=8).digest()
+    )
+
+
+def _layout(kind: types.Type, seen: set[types.Type]) -> str:
+    if isinstance(kind, types.Enum):
+        return str(dict(kind.decl.numbers))
+    if not isinstance(kind, types.Class) or kind in seen:
+        return " ".join(
+            [kind.name, *(_layout(part, seen) for part in kind.parts if kind not in seen)]
+        )
+    seen.add(kind)
+    shared = (field for field in kind.fields if not field.options.get("local"))
+    return f"{kind.name}({', '.join(f'{f.name}: {_layout(f.type, seen)}' for f in shared)})"
+
+
+def _code(pending: list[ir.Node], allocate: object) -> Iterator[str]:
+    """Spell out some code, leaving out the sizes of cells, which depend on the target."""
+    numbers: dict[ir.Node, int] = {}
+    while pending:
+        node = pending.pop()
+        callee = ir.callee_of(node)
+        yield callee.decl.name if callee and callee.decl else type(node).__name__
+        if isinstance(node, ir.Local | ir.Data):
+            is_new = node not in numbers
+            yield str(numbers.setdefault(node, len(numbers)))
+            if is_new and isinstance(node, ir.Data):
+                is_raw = isinstance(node.items, bytes)
+                yield blake2b(node.items).hexdigest() if isinstance(node.items, bytes) else ""
+                pending += [*node.fields, *(() if is_raw else node.items)]
+        elif isinstance(node, ir.Const | ir.Field | ir.Prim):
+            yield str(
+                getattr(node, {ir.Const: "value", ir.Field: "index"}.get(type(node), "operation"))
+            )
+        if not (callee and callee.decl is allocate):
+            pending += ir.children(node)

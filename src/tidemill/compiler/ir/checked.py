@@ -1,0 +1,74 @@
+"""A whole checked program, as the back ends receive it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import TypeVar
+
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.layout import Layout
+from tidemill.compiler.ir.stable_names import stable_name
+
+T = TypeVar("T")
+
+
+@dataclass
+class Checked:
+    """Every function that the roots reach, with what their types need at run time."""
+
+    layout: Layout
+    type_info: types.Class
+    note_frame: ir.Function  # Adds a line to a traceback.
+    calls: dict[ir.Function, list[ir.Function]] = field(default_factory=dict)
+    failing: set[ir.Function] = field(default_factory=set)
+    subclasses: dict[types.Type, list[types.Class]] = field(default_factory=dict)
+    restorers: dict[types.Type, ir.Function] = field(default_factory=dict)
+    defaults: dict[types.Field, ir.Function] = field(default_factory=dict)  # For `Part.default`.
+    unset: set[tuple[types.Type, types.Field]] = field(default_factory=set)  # `Part.may_be_unset`.
+
+
+def type_key(kind: types.Type) -> int:
+    """Return the number that names a type in every object file: its `TypeInfo.key`."""
+    return int.from_bytes(
+        blake2b(stable_name(kind.symbol).encode(), digest_size=8).digest(), "little"
+    )
+
+
+def reachable(starts: Iterable[T], edges: Mapping[T, Iterable[T]]) -> set[T]:
+    """Return some nodes of a graph, and all that they lead to."""
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        fresh = set(edges.get(pending.pop(), ())) - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
+def reversed_edges(edges: Mapping[T, Iterable[T]]) -> dict[T, list[T]]:
+    callers: dict[T, list[T]] = {}
+    for caller, callees in edges.items():
+        for callee in callees:
+            callers.setdefault(callee, []).append(caller)
+    return callers
+
+
+def cycle_breakers(edges: Mapping[ir.Function, Iterable[ir.Function]]) -> set[ir.Function]:
+    """Return functions of which every cycle of calls has at least one."""
+    breakers: set[ir.Function] = set()
+    open_path: dict[ir.Function, Iterator[ir.Function]] = {}
+    seen: set[ir.Function] = set()
+    for root in edges:
+        if root not in seen:
+            seen.add(root)
+            open_path[root] = iter(edges[root])
+        while open_path:
+            callee = next(open_path[next(reversed(open_path))], None)
+            if callee is None:
+                open_path.popitem()
+            elif callee in open_path:
+                breakers.add(callee)
+            elif callee not in seen:
+                seen.add(callee)
+                open_path[callee] = iter(edges.get(callee, ()))
+    return breakers

@@ -1,0 +1,301 @@
+"""The function that builds a game's `GameInfo`, and with it the root of the whole program."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from hashlib import blake2b
+from typing import Any
+
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.values.references import info_type
+from tidemill.compiler.game.effects.access import (
+    WRITING,
+    Access,
+    needs_previous_copy,
+    remembered_paths,
+)
+from tidemill.compiler.game.effects.analysis import Effects
+from tidemill.compiler.game.generated import blends, building as build
+from tidemill.compiler.game.generated.building import assign, call, code_of, do, words
+from tidemill.compiler.game.generated.defaults import default_of, local_defaults_of
+from tidemill.compiler.game.generated.inputs import Inputs
+from tidemill.compiler.game.generated.repair import repair
+from tidemill.compiler.game.model import roles
+from tidemill.compiler.game.model.declarations import Listed
+from tidemill.compiler.game.model.plans import Plan
+from tidemill.compiler.game.model.registry import registry_of
+from tidemill.compiler.game.model.roles import Path, is_local, overlaps, role_of, trait
+from tidemill.compiler.game.model.signatures import is_verified
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.layout import Leaf
+from tidemill.compiler.ir.types import BYTES, NONE, Class, Type
+from tidemill.compiler.passes.rows.flagging import flagging_of
+from tidemill.compiler.passes.rows.loops import row_function
+from tidemill.engine.world.schedule.describe import Group, Use
+from tidemill.engine.world.storage.game_info import Blend, ViewMode
+
+DESCRIBE = "world.schedule.describe:"
+
+
+def group_of(plan: Plan) -> Group:
+    kind, local = plan.routine.kind, plan.routine.local
+    if kind == "handler":
+        return {"match": Group.HANDLERS, "heard": Group.LISTENERS}.get(
+            plan.side, Group.LOCAL_HANDLERS
+        )
+    if kind == "task":
+        return Group.LOCAL_TASKS if local else Group.TASKS
+    starts = Group.LOCAL_STARTS if local else Group.STARTS
+    return {"system": Group.SYSTEMS, "view": Group.VIEWS}.get(kind, starts)
+
+
+class Description:
+    """Generates every function that the engine calls, and then the one that lists them."""
+
+    def __init__(
+        self, program: Program, effects: Effects, plans: Sequence[Plan], inputs: Inputs
+    ) -> None:
+        self.program = program
+        self.registry = registry_of(program)
+        self.plans = plans
+        self.inputs = inputs
+        self.accesses = {plan: Access(plan) for plan in plans}
+        self.flagging = {plan: flagging_of(program, effects, plan) for plan in plans}
+        self.runs = {p: row_function(program, p, self.flagging[p], inputs.seat) for p in plans}
+        self.hooks: dict[str, ir.Function] = {
+            "sample": inputs.sample(),
+            "repair": inputs.repair(),
+            "guess": inputs.guess(),
+            "find_edges": inputs.find_edges(),
+        }
+        self.prefabs: Sequence[Listed] = ()
+        self.of_match = [self.runs[plan] for plan in plans if plan.side == "match"]
+        self.of_match.append(self.hooks["repair"])
+        self.written: dict[Type, set[Path]] = defaultdict(set)
+        self.seen: dict[Type, set[Path]] = defaultdict(set)
+        self.remembered: set[Type] = set()
+        self.remembered_paths = remembered_paths(plans)
+        for plan, access in self.accesses.items():
+            self._gather(plan, access)
+
+    def _gather(self, plan: Plan, access: Access) -> None:
+        for kind, paths in access.by_class(*WRITING).items():
+            self.written[kind] |= paths
+        if plan.side == "view":
+            for kind, paths in access.by_class("read", *WRITING).items():
+                self.seen[kind] |= paths
+        tenses = [(p.kind, p.tense) for p in plan.taking("component", "singleton")]
+        tenses += [row for parameter in plan.parameters for row in parameter.rows]
+        tenses += [(kind, how) for how, kind in plan.summary.subjects("reach")]
+        self.remembered |= {kind for kind, tense in tenses if tense == "previous"}
+
+    def entry(self, settings: Mapping[str, Any], main: Class | None) -> ir.Function:
+        """Generate the exported function. All that can number a class must have been checked."""
+        result = self.registry.engine_class("world.storage.game_info:GameInfo")
+
+        def write(body: Builder) -> None:
+            game = body.let(call(body, DESCRIBE + "new_game"))
+            assign(body, game, **{name: settings[name] for name in ("tick_rate", "max_players")})
+            assign(body, game, autostart=settings["autostart"] and not (main and is_local(main)))
+            assign(
+                body,
+                game,
+                max_rewind=float(settings["max_rewind"]),
+                remembers=bool(self.remembered),
+            )
+            assign(body, game, reads_verified=any(map(_reads_verified, self.plans)))
+            assign(body, game, main=self.registry.number(main) if main else -1)
+            assign(body, game, main_bundle=self.registry.bundle((main,)) if main else -1)
+            assign(body, game, **{name: code_of(hook) for name, hook in self.hooks.items()})
+            with body.collect() as routines:
+                for plan in self.plans:
+                    self._routine(body, game, plan)
+            self._types(body, game, main)
+            for name, spawn, load in self.prefabs:
+                added = body.let(
+                    call(body, DESCRIBE + "add_prefab", game, build.terminated(body, name))
+                )
+                assign(body, added, spawn=code_of(spawn), load=code_of(load) if load else 0)
+            body.emit(*routines, ir.Return(game))
+
+        function = self.program.generate("describe_game", [], result, write)
+        function.attributes |= {"noinline", "optnone"}  # It runs once.
+        return function
+
+    def _types(self, body: Builder, game: ir.Expr, main: Class | None) -> None:
+        for kind in list(self.registry.components):
+            if isinstance(kind, Class):
+                self._component(body, game, kind, kind is main)
+            else:
+                seat = ir.InfoOf(info_type(body), self.inputs.seat)
+                added = body.let(
+                    call(body, DESCRIBE + "add_component", game, seat, words(body, []))
+                )
+                assign(body, added, default=code_of(self.program.memo("seat", self.inputs.default)))
+        for kind in list(self.registry.events):
+            self._event(body, game, kind)
+        for kinds in self.registry.bundles:
+            packing = self.program.layout.of(types.tuple_of(kinds))
+            members = zip(map(self.registry.number, kinds), packing.offsets)
+            numbers = [packing.size, *(number for pair in members for number in pair)]
+            do(body, DESCRIBE + "add_bundle", game, words(body, numbers))
+        for local, having, without in self.registry.selections:
+            do(
+                body,
+                DESCRIBE + "add_selection",
+                game,
+                local,
+                words(body, having),
+                words(body, without),
+            )
+
+    def _on_bytes(
+        self, kind: Type, name: str, write: Callable[[Builder, ir.Expr], None]
+    ) -> ir.Expr:
+        value = ir.Local(BYTES, "value")
+        place = build.place_at(value, kind)
+        function = self.program.generate(
+            f"{kind.symbol}.{name}", [value], NONE, lambda b: write(b, place)
+        )
+        if not is_local(kind):
+            self.of_match.append(function)
+        return code_of(function)
+
+    def _filler(self, kind: Class, make: Callable[[Builder, Type], ir.Expr]) -> ir.Expr:
+        return self._on_bytes(
+            kind, make.__name__, lambda b, to: b.emit(ir.Assign(to, make(b, kind)))
+        )
+
+    def _component(self, body: Builder, game: ir.Expr, kind: Class, is_main: bool) -> None:
+        seen = blends.whole_quaternions(kind, self.seen[kind])
+        uses = [self._use(kind, leaf, seen) for leaf in self.program.layout.leaves(kind)]
+        info, role = ir.InfoOf(info_type(body), kind), role_of(kind)
+        added = body.let(call(body, DESCRIBE + "add_component", game, info, words(body, uses)))
+        assign(
+            body,
+            added,
+            key=_key(kind.name),
+            local=is_local(kind),
+            remembered=kind in self.remembered,
+        )
+        if trait(kind, "hierarchy"):
+            name = "local_transform" if is_local(kind) else "transform"
+            assign(body, game, **{name: self.registry.number(kind)})
+        assign(body, added, singleton=role == "singleton", scene=role == "scene")
+        # Plain Python has no other way to make one of Tide's. Its own may have required fields.
+        if role == "singleton" or is_main or trait(kind, "zeroed"):
+            assign(body, added, default=self._filler(kind, default_of))
+        if any(use & Use.LOCAL for use in uses):
+            assign(body, added, local_defaults=self._filler(kind, local_defaults_of))
+        if custom := blends.interpolation(self.program, kind, seen):
+            assign(body, added, interpolate=code_of(custom), blends=True)
+
+    def _use(self, kind: Class, leaf: Leaf, seen: set[Path]) -> int:
+        is_seen = any(overlaps(leaf.path, path) for path in seen)
+        is_local_field = roles.is_local_field(kind, leaf.path)
+        use = int(blends.blend_of(kind, leaf) if is_seen or is_local_field else Blend.UNSEEN)
+        is_engines = kind.decl.home.trusted
+        marks = [field.options.get("smooth") for field in roles.fields_along(kind, leaf.path)]
+        flags = {
+            Use.LOCAL: is_local_field,
+            Use.CHANGES: is_engines
+            or any(overlaps(leaf.path, path) for path in self.written[kind]),
+            Use.RANDOM: trait(roles.type_at(kind, leaf.path[:-1]), "random")
+            and _is_plain(kind, leaf),
+            Use.CORRECTED: "position" in marks or "rotation" in marks,
+            Use.COPIED: needs_previous_copy(kind, leaf.path, self.remembered_paths[kind]),
+        }
+        return use + sum(flag for flag, is_set in flags.items() if is_set)
+
+    def _event(self, body: Builder, game: ir.Expr, kind: Type) -> None:
+        added = body.let(call(body, DESCRIBE + "add_event", game, ir.InfoOf(info_type(body), kind)))
+        assign(body, added, local=is_local(kind))
+        if trait(kind, "command"):
+            assign(body, added, command=True, repair=self._on_bytes(kind, "repair", repair))
+
+    def _selections(self, plan: Plan) -> tuple[int, int, bool]:
+        """Number what a routine asks of its entities now and in the verified world, or give -1."""
+        if not plan.has_entity:
+            return -1, -1, False
+        numbers = []
+        for verified in (False, True):
+            having, without = (
+                [kind for kind, tense in terms if (tense == "verified") == verified]
+                for terms in (plan.having, plan.without)
+            )
+            is_needed = having or without or (not verified and plan.routine.ownership is not None)
+            numbers.append(
+                self.registry.selection(plan.entity_is_local, having, without) if is_needed else -1
+            )
+        now, confirmed = numbers
+        return (confirmed if now < 0 else now), confirmed, now < 0
+
+    def _routine(self, body: Builder, game: ir.Expr, plan: Plan) -> None:
+        access, number = self.accesses[plan], self.registry.number
+        selection, confirmed, only_verified = self._selections(plan)
+        event = number(plan.trigger) if plan.trigger else -1
+        name = build.terminated(body, plan.name)
+        group = int(group_of(plan))
+        added = body.let(
+            call(body, DESCRIBE + "add_routine", game, group, event, name, selection, confirmed)
+        )
+        is_system = plan.routine.kind == "system"
+        assign(
+            body,
+            added,
+            key=_key(plan.name),
+            run=code_of(self.runs[plan]),
+            cost=plan.summary.cost + 2,
+            ownership={None: 0, True: 1, False: -1}[plan.routine.ownership],
+            splits=is_system and plan.has_entity and access.split_obstacle() is None,
+            keeps_cells=access.keeps_cells(),
+            takes_input=plan.side == "match" and bool(plan.taking("input", "devices")),
+            needs_match=_needs_match(plan),
+            verified=only_verified or is_verified(plan),
+            editor=int(ViewMode[plan.routine.editor.upper() or "GAME"]),
+        )
+        if plan.frame:
+            assign(body, added, frame=ir.InfoOf(info_type(body), plan.frame))
+        if flagging := self.flagging[plan]:
+            assign(body, added, flag_operation=int(flagging.operation), flag_bundle=flagging.bundle)
+        taken = plan.taking("component", "singleton")
+        changed = [p for p in taken if access.own(p, *WRITING)]
+        reached = [kind for kind in access.by_class(*WRITING) if access.elsewhere(kind, *WRITING)]
+        lists = (
+            [p.kind for p in taken if plan.side == "heard" and not is_local(p.kind)],
+            [p.kind for p in changed if p.given == "component"],
+            [
+                *reached,
+                *(p.kind for p in changed if p.given == "singleton" or p.tense == "verified"),
+            ],
+        )
+        if any(lists):
+            do(
+                body,
+                DESCRIBE + "set_access",
+                added,
+                *(words(body, map(number, each)) for each in lists),
+            )
+
+
+def _key(name: str) -> ir.Expr:
+    return ir.Const(types.UINT64, int.from_bytes(blake2b(name.encode(), digest_size=8).digest()))
+
+
+def _is_plain(kind: Type, leaf: Leaf) -> bool:
+    """Say whether a leaf is always in use, which one in a union is not."""
+    depths = range(len(leaf.path))
+    return not any(isinstance(roles.type_at(kind, leaf.path[:d]), types.Union) for d in depths)
+
+
+def _reads_verified(plan: Plan) -> bool:
+    tenses = [tense for _, tense in plan.having + plan.without]
+    for binding in (parameter.binding for parameter in plan.parameters):
+        tenses += [*binding.tenses, *(each.tense for each in (*binding.having, *binding.without))]
+    return plan.side == "view" and "verified" in tenses
+
+
+def _needs_match(plan: Plan) -> bool:
+    kinds = [parameter.kind for parameter in plan.taking("singleton", "query")]
+    kinds += [kind for _, kind in plan.summary.subjects("reach")]
+    return (plan.has_entity and not plan.entity_is_local) or not all(map(is_local, kinds))

@@ -1,0 +1,56 @@
+"""A guess at whether a flat body is quicker in lanes than row by row."""
+
+from collections.abc import Sequence
+
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.passes.lanes.divergence import Divergence
+from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_rare
+
+# What each saves for a row, in instructions. Two 64-bit integers to a vector save nothing.
+OPERATION, BRANCH, NARROW_DIVISION, GATHER = 1, 4, 4, -4
+PRODUCT, WIDE_PRODUCT = -2, -24  # Signed ones are mostly of 32-bit numbers, and hashes are not.
+VARIABLE_DIVISION = -12  # No target has it for lanes, so each is taken out and put back.
+# A loop that rows leave one by one pays for masks and idle lanes, in each of its several rounds.
+RAGGED_ROUND, ROUNDS = -24, 4
+SHALLOW = 8  # Few rows reach a branch inside more than so many others, but lanes pay for them all.
+
+
+def gain_of(steps: Sequence[ir.Stmt], divergence: Divergence, depth: int = 0) -> int:
+    """`depth` counts the branches around the steps at which rows may differ."""
+    total = 0
+    for step in steps:
+        match step:
+            case ir.Assign() if divergence.varies(step.value):
+                total += _gain_of_value(step.value)
+            case ir.If() if divergence.varies(step.condition) and is_rare(step):
+                total += gain_of(step.otherwise, divergence, depth)
+            case ir.If() if divergence.varies(step.condition):
+                total += gain_of([*step.body, *step.otherwise], divergence, depth + 1)
+                total += BRANCH - max(depth - SHALLOW, 0)
+            case ir.If():
+                total += gain_of([*step.body, *step.otherwise], divergence, depth)
+            case ir.Loop() if divergence.is_ragged(step):
+                total += ROUNDS * (gain_of(step.body, divergence, depth) + RAGGED_ROUND)
+            case ir.Loop() | ir.Block():
+                total += gain_of(step.body, divergence, depth)
+    return total
+
+
+def _gain_of_value(value: ir.Node) -> int:
+    match value:
+        case ir.Deref():
+            return 0
+        case ir.Element():
+            return GATHER
+        case ir.Prim(operation="mul", type=types.INT):
+            own = PRODUCT
+        case ir.Prim(operation="mul", type=types.UINT64):
+            own = WIDE_PRODUCT
+        case ir.Prim(operation=name, type=types.Int(), operands=[_, by]) if name in DIVISIONS:
+            is_narrow = value.type is types.INT32
+            own = NARROW_DIVISION * is_narrow if isinstance(by, ir.Const) else VARIABLE_DIVISION
+        case ir.Prim() if value.type not in (types.INT, types.UINT64):
+            own = OPERATION
+        case _:
+            own = 0
+    return own + sum(map(_gain_of_value, ir.children(value)))

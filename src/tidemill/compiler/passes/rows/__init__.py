@@ -1,0 +1,1 @@
+"""The loops that run a routine over a table's rows."""

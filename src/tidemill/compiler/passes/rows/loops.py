@@ -1,0 +1,324 @@
+"""The function that runs a routine for a range of rows.
+
+A loop is a function of its own, whose columns are `noalias` parameters. It loads the leaves that
+the routine uses, runs its inlined body, and stores the leaves that it may write, whether or not it
+did. With no conditional stores left, LLVM turns branches into selects and vectorises the loop.
+A body that is too much for that runs in `lanes`.
+"""
+
+from collections.abc import Sequence
+
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.game.effects.access import WRITING, Access
+from tidemill.compiler.game.generated import building as build
+from tidemill.compiler.game.generated.building import call, do, member
+from tidemill.compiler.game.model.plans import Parameter, Plan
+from tidemill.compiler.game.model.registry import registry_of
+from tidemill.compiler.game.model.roles import Path, is_local, overlaps, role_of
+from tidemill.compiler.game.model.signatures import query_terms
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.layout import Leaf
+from tidemill.compiler.ir.types import BOOL, INT, NONE, Type
+from tidemill.compiler.passes.rows.batches import Attempt, Row, emit_batches, in_lanes
+from tidemill.compiler.passes.rows.flagging import Flagging
+from tidemill.compiler.passes.rows.vectorising import lane_count, needs_lanes, prepare_loop
+from tidemill.engine.core.primitives.marks import Effect
+
+GLUE = "world.schedule.glue:"
+# A load that sank into a branch would need a mask, which NEON and wasm lack.
+HOLD_LOADS = ir.Do(ir.Prim(NONE, "hold_loads"))
+
+
+def row_function(
+    program: Program, plan: Plan, flagging: Flagging | None, seat: Type
+) -> ir.Function:
+    """Generate a routine's `run`."""
+    table = ir.Local(registry_of(program).engine_class("world.storage.table:Table"), "table")
+    begin, end = ir.Local(INT, "begin"), ir.Local(INT, "end")
+
+    def write(body: Builder) -> None:
+        _Rows(body, plan, flagging, seat, table).emit(begin, end)
+
+    return program.generate(f"{plan.function.symbol}.run", [table, begin, end], NONE, write)
+
+
+def is_looping(plan: Plan) -> bool:
+    return plan.has_entity and plan.routine.kind in ("system", "view")
+
+
+class _Rows:
+    """Writes `run`, and gathers the parts of the loop that it calls."""
+
+    def __init__(
+        self, body: Builder, plan: Plan, flagging: Flagging | None, seat: Type, table: ir.Local
+    ) -> None:
+        self.body = body
+        self.program = body.program
+        self.registry = registry_of(body.program)
+        self.plan = plan
+        self.access = Access(plan)
+        self.flagging = flagging
+        self.seat = seat
+        self.table = table
+        self.looping = is_looping(plan)
+        self.row = ir.Local(INT, "row")
+        self.carried: dict[ir.Local, ir.Expr] = {}  # The loop's parameters, and their arguments.
+        self.columns: set[Type] = set()
+        self.singletons: dict[ir.Local, Sequence[Path]] = {}  # Each copy, and what is written.
+        self.opening: list[ir.Stmt] = []
+        self.before: list[ir.Stmt] = []
+        self.after: list[ir.Stmt] = []
+        self.undoing: list[ir.Stmt] = []  # What must be done even if a row fails.
+        self.closing: list[ir.Stmt] = []
+        self.me = body.let(call(body, "world.storage.runner:runner"))
+        self.stride = body.let(member(table, "capacity"))
+        self.handles = self.carry(member(table, "handles")) if plan.has_entity else ir.NOTHING
+
+    def carry(self, value: ir.Expr) -> ir.Expr:
+        """Make a value of `run` available in the loop."""
+        if not self.looping:
+            return self.body.let(value)
+        local = ir.Local(value.type, f"given{len(self.carried)}")
+        self.carried[local] = value
+        return local
+
+    @property
+    def handle(self) -> ir.Expr:
+        return ir.Deref(INT, build.offset(self.handles, self.row))
+
+    def emit(self, begin: ir.Local, end: ir.Local) -> None:
+        body, plan = self.body, self.plan
+        self._announce()
+        arguments = [self._argument(parameter) for parameter in plan.parameters]
+        first, last = self.carry(begin), self.carry(end)
+        callee = self.flagging.body if self.flagging else plan.function
+        callee.attributes.add("alwaysinline")
+        if self.flagging:
+            arguments.append(self._flag(first))
+        running = ir.Call(callee.result, callee, arguments)
+        run: ir.Stmt = ir.Do(running)
+        if plan.has_entity:
+            run = ir.Try(
+                [run], [ir.Do(call(body, GLUE + "blame", self.handle)), *self.undoing, ir.Fail()]
+            )
+        if not self.looping:
+            body.emit(ir.Assign(self.row, begin), *self.before, run, *self.after)
+            return
+
+        is_system = plan.routine.kind == "system"
+        is_apart = is_system and self._is_apart()
+        attempt = self._attempt(running) if is_apart else None
+        hints = ["unroll.disable"]
+        if is_system and not attempt:
+            hints += prepare_loop(callee, self.columns)
+
+        def write(inner: Builder) -> None:
+            inner.emit(*self.opening)
+            if attempt:
+                alone = [*self.before, run, *self.after]
+                emit_batches(inner, self.row, (first, last), attempt, alone)
+            else:
+                holding = [HOLD_LOADS] * (is_apart and self._is_plain())
+                each_row = [*self.before, *holding, run, *self.after]
+                build.count_up(inner, self.row, first, last, lambda: inner.emit(*each_row), hints)
+            inner.emit(*self.closing)
+
+        loop = self.program.generate(
+            f"{plan.function.symbol}.rows", list(self.carried), NONE, write
+        )
+        loop.attributes |= {"noalias", "alwaysinline"}
+        body.function.attributes |= {"lanes"} if attempt else set()
+        body.emit(ir.Do(build.call_function(loop, list(self.carried.values()))))
+
+    def _attempt(self, running: ir.Call) -> Attempt | None:
+        """Try the rows in lanes, unless LLVM will do as well by itself."""
+        assert isinstance(running.callee, ir.Function)
+        if not needs_lanes(running.callee, self.columns, bool(self.closing)):
+            return None
+        loading = [step for step in self.before if isinstance(step, ir.Assign)]
+        stores = [step for step in self.after if isinstance(step, ir.Assign)]
+        given = dict.fromkeys(self.carried, ()) | self.singletons
+        may_load = self.access.shares_cells() is None
+        row = Row(self.row, [*loading, ir.Do(running)], stores, given, may_load)
+        has_loop = bool(self.plan.summary.subjects("loop"))
+        width = lane_count(self.columns, has_loop, self.registry.vector_bits)
+        return in_lanes(self.program, row, width)
+
+    def _is_apart(self) -> bool:
+        """Say whether rows meet only in the singletons that they write, and in what they record."""
+        access, taken = self.access, self.plan.taking("component", "singleton")
+        in_registers = all(access.passing(each, True) == "registers" for each in taken)
+        return in_registers and not access.touches_others()
+
+    def _is_plain(self) -> bool:
+        """Say whether a system whose rows are apart only does arithmetic."""
+        access, plan = self.access, self.plan
+        records = access.actions and not self.flagging
+        reaches = plan.taking("query", "world") or access.effects or access.marks
+        return not (records or reaches or self.closing or any(map(types.holds_cells, self.columns)))
+
+    def _announce(self) -> None:
+        """Tell the parts of the engine that ask which view, and which entity, is running."""
+        body, plan, access = self.body, self.plan, self.access
+        modules = plan.summary.subjects("module")
+        if plan.side == "view" and (modules or plan.taking("devices")):
+            do(body, "devices.device_manager:open_devices")
+            key = self.program.memo("views", dict).setdefault(
+                plan, len(self.program.memo("views", dict))
+            )
+            do(body, "devices.device_manager:enter_view", key + 1)
+        if Effect.RANDOM in access.effects and plan.side == "match":
+            handle = self.handle if plan.has_entity else 0
+            self.before.append(ir.Do(call(body, GLUE + "seed_rolls", handle)))
+        if not plan.has_entity:
+            return
+        if plan.side == "view" and "gui" in modules:
+            self.before.append(
+                ir.Do(call(body, "devices.device_manager:enter_entity", self.handle))
+            )
+        names = {action.name for action in access.actions}
+        has_scenes = any(role_of(kind) == "scene" for kind in self.registry.stored_classes())
+        if "needs_entity" in access.marks or "set" in names or ("spawn" in names and has_scenes):
+            self.before.append(ir.Do(call(body, GLUE + "enter_entity", self.handle)))
+
+    def _flag(self, first: ir.Expr) -> ir.Expr:
+        flag, flags = ir.Local(BOOL, "flag"), self.carry(member(self.me, "flags"))
+        self.before.append(ir.Assign(flag, ir.FALSE))
+        place = build.offset(flags, build.arithmetic("sub", self.row, first))
+        self.after.append(ir.Assign(ir.Deref(BOOL, place), flag))
+        return ir.AddressOf(types.pointer_to(BOOL), flag)
+
+    def _argument(self, parameter: Parameter) -> ir.Expr:
+        kind = parameter.kind
+        match parameter.given:
+            case "component":
+                return self._component(parameter)
+            case "singleton":
+                return self._singleton(parameter)
+            case "entity":
+                return ir.Make(kind, [self.handle])
+            case "sender":
+                place = build.arithmetic("add", member(self.me, "sender"), 1)
+                return ir.Make(kind, [ir.Convert(types.INT32, place)])
+            case "event":
+                return self._copy_of(build.place_at(member(self.me, "event"), kind), parameter)
+            case "input":
+                source = member(self.me, "last_input" if parameter.tense == "previous" else "input")
+                return self._copy_of(ir.field_of(build.place_at(source, self.seat), 0), parameter)
+            case "devices":
+                return self._devices(parameter)
+            case "query":
+                return self.carry(self._query(parameter))
+            case "world":
+                return self._copy_of(ir.Make(kind, [self.me]), parameter)
+
+    def _copy_of(self, value: ir.Expr, parameter: Parameter) -> ir.Expr:
+        """Pass a copy, so that no routine can change what the next is given."""
+        copy = ir.Local(value.type, parameter.name)
+        self.before.append(ir.Assign(copy, self.carry(value)))
+        return build.passed_as(copy, parameter.type)
+
+    def _devices(self, parameter: Parameter) -> ir.Expr:
+        body = self.body
+        if self.plan.side == "view":
+            devices = body.let(call(body, "devices.device_manager:view_devices"))
+        else:
+            copy = ir.Local(parameter.kind, parameter.name)
+            body.emit(ir.Assign(copy, ir.Const(copy.type)))
+            devices = ir.AddressOf(types.reference_to(copy.type), copy)
+            seats = [build.place_at(member(self.me, n), self.seat) for n in ("input", "last_input")]
+            packed = [ir.field_of(seat, 1) for seat in seats]
+            given = [ir.AddressOf(types.reference_to(each.type), each) for each in packed]
+            do(body, "devices.device_input:unpack_devices", *given, devices)
+        return build.passed_as(ir.Deref(parameter.kind, self.carry(devices)), parameter.type)
+
+    def _query(self, parameter: Parameter) -> ir.Expr:
+        having, without = query_terms(self.program, parameter)
+        _, first, tense = (having + without)[0]
+        kinds = ([kind for _, kind, _ in terms] for terms in (having, without))
+        number = self.registry.selection(is_local(first), *kinds)
+        world = call(self.body, GLUE + "world_of", self.me, is_local(first), tense == "verified")
+        tables = build.offset(member(world, "selected"), ir.integer(number))
+        previous = sum(1 << i for i, (_, tense) in enumerate(parameter.rows) if tense == "previous")
+        return ir.Make(parameter.type, [tables, ir.integer(previous, types.INT32)])
+
+    def _block(self, table: ir.Expr, parameter: Parameter) -> ir.Expr:
+        number, previous = self.registry.number(parameter.kind), parameter.tense == "previous"
+        return self.body.let(call(self.body, GLUE + "block_of", table, number, previous))
+
+    def _leaves(self, kind: Type, paths: set[Path]) -> list[Leaf]:
+        leaves = self.program.layout.leaves(kind)
+        return [leaf for leaf in leaves if any(overlaps(leaf.path, path) for path in paths)]
+
+    def _used_leaves(self, parameter: Parameter) -> tuple[list[Leaf], list[Leaf]]:
+        """Return the leaves to load, and those to store."""
+        written = self.access.own(parameter, *WRITING)
+        read = written | self.access.own(parameter, "read")
+        return self._leaves(parameter.kind, read), self._leaves(parameter.kind, written)
+
+    def _singleton(self, parameter: Parameter) -> ir.Expr:
+        kind, verified = parameter.kind, parameter.tense == "verified"
+        table = call(self.body, GLUE + "singletons_of", self.me, is_local(kind), verified)
+        stored = build.place_at(self._block(table, parameter), kind)
+        reference = self.carry(ir.AddressOf(types.reference_to(kind), stored))
+        stored = ir.Deref(kind, reference)
+        if self.access.passing(parameter, self.looping) != "registers":
+            return build.passed_as(stored, parameter.type)
+        copy = ir.Local(kind, parameter.name)
+        loaded, written = self._used_leaves(parameter)
+        self.singletons[copy] = [leaf.path for leaf in written]
+        self.opening.append(ir.Assign(copy, ir.Const(kind)))
+        self.opening += [_move(copy, stored, leaf) for leaf in loaded]
+        self.closing += [_move(stored, copy, leaf) for leaf in written]
+        return build.passed_as(copy, parameter.type)
+
+    def _component(self, parameter: Parameter) -> ir.Expr:
+        kind, passing = parameter.kind, self.access.passing(parameter, self.looping)
+        copy = ir.Local(kind, parameter.name)
+        loaded, written = self._used_leaves(parameter)
+        if passing == "registers":
+            block = self._block(self.table, parameter)
+            self.before.append(ir.Assign(copy, ir.Const(kind)))
+            for leaf in loaded:
+                start = build.offset(block, build.arithmetic("mul", self.stride, leaf.offset))
+                column = self.carry(build.pointing_at(start, leaf.type))
+                self.columns.add(leaf.type)
+                stored = ir.Deref(leaf.type, build.offset(column, self.row))
+                self.before.append(ir.Assign(build.part_at(copy, leaf.path), stored))
+                if leaf in written:
+                    self.after.append(ir.Assign(stored, build.part_at(copy, leaf.path)))
+            return build.passed_as(copy, parameter.type)
+        stored = ir.Deref(kind, self._reference(parameter))
+        if passing == "reference":
+            return build.passed_as(stored, parameter.type)
+        self.before.append(ir.Assign(copy, stored))
+        for path in sorted(self.access.separated(parameter)):
+            part = build.part_at(copy, path)
+            twin = self.body.coerce(self.body.hook("deep_copy", [part]), part.type)
+            self.before.append(ir.Assign(part, twin))
+        self.after += [_move(stored, copy, leaf) for leaf in written]
+        if parameter.mutable and self.access.sets(kind):
+            address = build.pointing_at(ir.AddressOf(types.pointer_to(kind), copy), types.UINT8)
+            number = self.registry.number(kind)
+            self.before.append(ir.Do(call(self.body, GLUE + "lend_copy", number, address)))
+            take_back = ir.Do(call(self.body, GLUE + "lend_copy", number, ir.Const(types.BYTES)))
+            self.after.append(take_back)
+            self.undoing.append(take_back)
+        return build.passed_as(copy, parameter.type)
+
+    def _reference(self, parameter: Parameter) -> ir.Expr:
+        """Refer to the running row. The block is carried inside a reference, as it may alias."""
+        kind = parameter.kind
+        if parameter.tense == "verified":
+            table, row = member(self.me, "verified_table"), member(self.me, "verified_row")
+            block = self._block(table, parameter)
+            return self.carry(build.row_reference(kind, block, member(table, "capacity"), row))
+        block = self._block(self.table, parameter)
+        first = self.carry(build.row_reference(kind, block, self.stride, ir.integer(0)))
+        parts = [ir.Field(part, first, index) for index, part in enumerate(first.type.parts)]
+        return ir.Make(first.type, [*parts[:2], ir.Convert(types.INT32, self.row)])
+
+
+def _move(target: ir.Expr, source: ir.Expr, leaf: Leaf) -> ir.Stmt:
+    return ir.Assign(build.part_at(target, leaf.path), build.part_at(source, leaf.path))

@@ -1,0 +1,73 @@
+"""Choosing how a row loop becomes a vector loop: by LLVM, with some help, or in lanes."""
+
+from collections.abc import Iterable, Iterator
+
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_pure
+
+MOST_NODES = 4000  # Of a loop's body with all its calls inlined.
+INTERLEAVE = "interleave.count, i32 2"  # Two vectors at a time hide the latency of selects.
+SCALAR = ("vectorize.width, i32 1", "interleave.count, i32 1")
+
+
+def needs_lanes(body: ir.Function, columns: Iterable[Type], writes_shared: bool) -> bool:
+    """Say whether LLVM would leave the loop around a body scalar."""
+    branches = 0
+    for function in _reached(body):
+        if function.body is None or any(map(_is_obstacle, function.nodes)):
+            return True
+        branches += sum(isinstance(node, ir.If) for node in function.nodes)
+    # On integers, LLVM takes each branch to be free and half as likely. It does find sums.
+    return branches > 1 and not (writes_shared or _are_floats(columns))
+
+
+def lane_count(columns: Iterable[Type], has_loop: bool, bits: int) -> int:
+    """Take two vectors of rows to hide latency, or one for integers, whose masks then cost less."""
+    has_floats = any(isinstance(kind, types.Float) for kind in columns)
+    return bits // 32 * (2 if has_floats or has_loop else 1)
+
+
+def prepare_loop(body: ir.Function, columns: Iterable[Type]) -> list[str]:
+    """Inline what a body calls, if that may let LLVM vectorise it, and return the loop's hints."""
+    inlined, size = [], 0
+    for function in _reached(body):
+        if function.result is types.NEVER or "cold" in function.attributes or is_pure(function):
+            continue
+        size += len(function.nodes)
+        has_loop = any(isinstance(node, ir.Loop | ir.Each) for node in function.nodes)
+        if function.body is None or has_loop or size > MOST_NODES:
+            return []
+        inlined.append(function)
+    for function in inlined:
+        function.attributes.add("alwaysinline")
+    if any(_is_wide_product(node) for function in inlined for node in function.nodes):
+        return list(SCALAR)
+    return [INTERLEAVE] * _are_floats(columns)
+
+
+def _reached(body: ir.Function) -> Iterator[ir.Function]:
+    """Yield a function and, once for each call, all that it calls on its usual paths."""
+    pending = [body]
+    for function in pending:
+        yield function
+        if function.result is not types.NEVER and "cold" not in function.attributes:
+            pending += filter(None, map(ir.callee_of, function.references))
+        if len(pending) > MOST_NODES:
+            return
+
+
+def _is_obstacle(node: ir.Node) -> bool:
+    if isinstance(node, ir.Prim):
+        is_division = node.operation in DIVISIONS
+        return _is_wide_product(node) or (is_division and isinstance(node.type, types.Int))
+    return isinstance(node, ir.Loop | ir.Each | ir.Element | ir.Fail)
+
+
+def _is_wide_product(node: ir.Node) -> bool:
+    """Recognise the step of a hash or a generator, which LLVM would vectorise at a loss."""
+    return isinstance(node, ir.Prim) and node.operation == "mul" and node.type is types.UINT64
+
+
+def _are_floats(columns: Iterable[Type]) -> bool:
+    return all(isinstance(kind, types.Float) for kind in columns)

@@ -1,0 +1,36 @@
+"""Telling waits, awaited calls and starts apart in the typed program."""
+
+from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import awaiting
+from tidemill.compiler.check.core.operations.awaiting import WAIT
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.syntax.diagnostics import Diagnostic
+
+
+def is_wait(node: ir.Node) -> bool:
+    callee = ir.callee_of(node) if isinstance(node, ir.Call) else None
+    return bool(callee and callee.decl and callee.decl.symbol.endswith(WAIT.replace(":", ".")))
+
+
+def _is_discard(place: ir.Expr) -> bool:
+    return isinstance(place, ir.Local) and place.name == "_"
+
+
+def starts_in(program: Program, function: ir.Function, problems: list[Diagnostic]) -> list[ir.Call]:
+    """List the calls that start tasks, and report those that needed an `await`."""
+    starts, awaited = [], awaiting.awaited_calls(program)
+    dropped: set[ir.Expr] = set()
+    for node in function.nodes:
+        if isinstance(node, ir.Do) or (isinstance(node, ir.Assign) and _is_discard(node.place)):
+            dropped.update(awaiting.results_of(node.value))
+        if not isinstance(node, ir.Call) or node in awaited or node.span.source.engine:
+            continue
+        if classes.trait(node.type, "delay"):
+            problems.append(Diagnostic(node.span, "a `Wait` does nothing alone", "add `await`"))
+        elif awaiting.is_async(node.callee) and node in dropped:
+            starts.append(node)
+        elif awaiting.is_async(node.callee):
+            message = f"`{node.span.text}` starts a task, so it has no value yet"
+            problems.append(Diagnostic(node.span, message, "`await` it, in async code"))
+    return starts

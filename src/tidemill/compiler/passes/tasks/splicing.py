@@ -1,0 +1,150 @@
+"""Writing a task out as one body, with the calls that it awaits and its waiting loops in place."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations.awaiting import awaited_calls, is_async
+from tidemill.compiler.game.model.roles import role_of
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.passes.tasks.awaiting import is_wait
+from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Span
+
+MOST_SPLICES = 2000
+Bodies = dict[ir.Function, Sequence[ir.Stmt]]
+
+
+def is_fetched(kind: types.Type) -> bool:
+    """Say whether a parameter is given anew after each wait, and so is never kept."""
+    kind = types.unreferenced(kind)
+    given = isinstance(kind, types.Class) and kind.decl.traits.get("given") == "world"
+    return given or role_of(kind) in ("component", "scene", "singleton")
+
+
+def is_steady(value: ir.Expr, given: Sequence[ir.Expr]) -> bool:
+    """Say whether a value can be worked out again after a wait, and mean the same thing."""
+    if isinstance(value, ir.AddressOf):
+        place = value.place
+        while isinstance(place, ir.Field) and not types.is_address(place.owner.type):
+            place = place.owner
+        return isinstance(place, ir.Local) or is_steady(place, given)
+    if isinstance(value, ir.Deref):
+        return value.pointer in given
+    return isinstance(value, ir.Const) or value in given
+
+
+@dataclass
+class _Frame:
+    """One copy of a function's body."""
+
+    function: ir.Function
+    once: set[ir.Expr]  # Its temporaries that are assigned just once.
+    names: dict[ir.Expr, ir.Expr] = field(default_factory=dict)
+    end: ir.Label = field(default_factory=ir.Label)
+    result: ir.Local | None = None
+    on_yield: Callable[[ir.Expr], list[ir.Stmt]] | None = None
+
+
+class Splicer:
+    """`bodies` has each async function's body as it was checked."""
+
+    def __init__(self, program: Program, bodies: Bodies, given: Sequence[ir.Expr]) -> None:
+        self.awaited = awaited_calls(program)
+        self.bodies = bodies
+        self.given = given
+        self.active: list[ir.Function] = []
+        self.splices = 0
+        self.awaits: list[str] = []  # For each wait, the names of the calls that lead to it.
+
+    def call(
+        self, function: ir.Function, arguments: Sequence[ir.Expr], span: Span, wanted: bool = True
+    ) -> ir.Expr:
+        """Return a call of an async function as its own statements."""
+        name = function.decl.name if function.decl else function.symbol
+        if function in self.active:
+            fix = "use a loop, or call it without `await` to start another task"
+            raise Refusal(span, f"`{name}` awaits itself", fix)
+        self.splices += 1
+        if self.splices > MOST_SPLICES:
+            message = f"this task spreads to more than {MOST_SPLICES} awaited calls"
+            raise Refusal(span, message, "await in a loop, in place of repeating the call")
+        result = ir.Local(function.result) if wanted else None
+        self.active.append(function)
+        steps = self._splice(function, self.bodies[function], arguments, result=result)
+        self.active.pop()
+        return ir.then(steps, result or ir.NOTHING)
+
+    def _splice(
+        self, function: ir.Function, body: Any, arguments: Sequence[ir.Expr], **options: Any
+    ) -> list[ir.Stmt]:
+        stores = Counter(node.place for node in ir.walk(body) if isinstance(node, ir.Assign))
+        once = {p for p, count in stores.items() if count == 1 and getattr(p, "name", "-") == ""}
+        frame, steps = _Frame(function, once, **options), list[ir.Stmt]()
+        for parameter, argument in zip(function.parameters, arguments):
+            if self._stands_in(argument):
+                frame.names[parameter] = argument
+            else:
+                steps.append(ir.Assign(self._copy(parameter, frame), argument))
+        return [*steps, ir.Block(frame.end, self._copy(body, frame))]
+
+    def _stands_in(self, value: ir.Expr) -> bool:
+        is_indirect = isinstance(value.type, types.Reference) or is_fetched(value.type)
+        return is_indirect and is_steady(value, self.given)
+
+    def _waits(self, nodes: Sequence[ir.Node]) -> bool:
+        return any(is_wait(node) or node in self.awaited for node in ir.walk(nodes))
+
+    def _copy(self, node: Any, frame: _Frame) -> Any:
+        if isinstance(node, list | tuple):
+            return [self._copy(each, frame) for each in node]
+        match node:
+            case ir.Local():
+                return frame.names.setdefault(node, ir.Local(node.type, node.name))
+            case ir.Assign() if node.place in frame.once:
+                return self._alias(node, frame)
+            case ir.Return():
+                value = self._copy(node.value, frame)
+                kept = ir.Assign(frame.result, value) if frame.result else ir.Do(value)
+                return ir.Block(ir.Label(), [kept, ir.Leave(frame.end)])
+            case ir.Yield() if frame.on_yield:
+                return ir.Block(ir.Label(), frame.on_yield(self._copy(node.value, frame)))
+            case ir.Each() if self._waits(node.body) or self._yields_to_a_wait(node, frame):
+                return self._each(node, frame)
+            case ir.Call(callee=ir.Function() as callee) if node in self.awaited and is_async(
+                callee
+            ):
+                return self.call(callee, self._copy(node.arguments, frame), node.span)
+            case ir.Call() if is_wait(node):
+                self.awaits.append(" ".join(each.decl.name for each in self.active if each.decl))
+        return ir.rebuilt(node, lambda child: self._copy(child, frame))
+
+    def _alias(self, node: ir.Assign, frame: _Frame) -> ir.Stmt:
+        value = self._copy(node.value, frame)
+        if not self._stands_in(value):
+            return replace(node, place=self._copy(node.place, frame), value=value)
+        frame.names[node.place] = value
+        return ir.Do(ir.NOTHING)
+
+    def _yields_to_a_wait(self, node: ir.Each, frame: _Frame) -> bool:
+        return bool(frame.on_yield) and any(isinstance(n, ir.Yield) for n in ir.walk(node.body))
+
+    def _each(self, node: ir.Each, frame: _Frame) -> ir.Stmt:
+        kind, made = node.generator.type, self._copy(node.generator, frame)
+        assert isinstance(kind, types.Generator)
+        steps: list[ir.Stmt] = []
+        while isinstance(made, ir.Then):
+            steps += made.steps
+            made = made.value
+        if not isinstance(made, ir.Make):
+            steps.append(ir.Assign(held := ir.Local(kind), made))
+            made = ir.Make(kind, [ir.field_of(held, index) for index in range(len(kind.parts))])
+
+        def on_yield(item: ir.Expr) -> list[ir.Stmt]:
+            return [ir.Assign(self._copy(node.item, frame), item), *self._copy(node.body, frame)]
+
+        function = kind.function
+        steps += self._splice(function, function.body, made.parts, on_yield=on_yield)
+        return ir.Block(ir.Label(), steps)

@@ -1,0 +1,78 @@
+"""The report of `tidemill schedule`: what runs in which order, and how."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from tidemill.compiler.backend.llvm.spelling import global_name, shortened
+from tidemill.compiler.game.effects.access import WRITING, Access, Obstacle
+from tidemill.compiler.game.model.plans import Plan
+from tidemill.compiler.game.model.roles import Path, shown_path as shown_field
+from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.pipeline import Assembly
+from tidemill.compiler.syntax.diagnostics import shown_path
+
+_KINDS = ("start", "system", "view", "handler", "task")
+
+
+def is_vectorised(optimised: str, symbol: str) -> bool:
+    """Say whether a function of some optimised LLVM IR has a vector loop."""
+    name = re.escape(global_name(shortened(symbol))[2:-1])
+    head = rf'^define [^\n]*@"?{name}"?\(.*?^}}'
+    found = re.search(head, optimised, re.MULTILINE | re.DOTALL)
+    return bool(
+        found and re.search(r"^vector\.body[^\n]*(\n[^\n]+)*?<\d+ x ", found[0], re.MULTILINE)
+    )
+
+
+def report(assembly: Assembly, optimised: str) -> str:
+    """Describe every routine, given the game's optimised LLVM IR."""
+    lines: list[str] = []
+    plans = sorted(assembly.plans, key=lambda plan: _KINDS.index(plan.routine.kind))
+    for title, group in groupby(plans, _title):
+        lines += ["", title]
+        for place, plan in enumerate(group, 1):
+            lines.append(f"  {place}. {plan.name}")
+            vectors = _vectors(plan, assembly.description.runs[plan], optimised)
+            lines += [f"       {detail}" for detail in _details(plan, vectors)]
+    return "\n".join(lines[1:]) or "The game has no systems, views or handlers."
+
+
+def _title(plan: Plan) -> str:
+    what = {"start": "start function"}.get(plan.routine.kind, plan.routine.kind)
+    of_event = f" of {plan.trigger}" if plan.trigger else ""
+    title = f"{'local ' * plan.routine.local}{what}s{of_event}"
+    return title[0].upper() + title[1:]
+
+
+def _vectors(plan: Plan, run: ir.Function, optimised: str) -> str:
+    """Say how a routine uses vectors, if it does."""
+    if "lanes" in run.attributes:
+        return "vectorised"
+    if not is_vectorised(optimised, run.symbol):
+        return ""
+    return "an inner loop is vectorised" if plan.summary.subjects("loop") else "vectorised"
+
+
+def _details(plan: Plan, vectors: str) -> Iterator[str]:
+    access = Access(plan)
+    terms = [kind.name for kind, _ in plan.having] + [f"not {kind}" for kind, _ in plan.without]
+    changes = dict.fromkeys(" ".join([a.name, *map(str, a.kinds)]) for a in access.actions)
+    written = _fields(access.by_class(*WRITING, "mutate"))
+    read = [name for name in _fields(access.by_class("read")) if name not in written]
+    rows = {"for each": terms, "reads": read, "writes": written, "records": list(changes)}
+    yield from (f"{label}: {', '.join(names)}" for label, names in rows.items() if names)
+    if plan.routine.kind == "system" and plan.has_entity:
+        yield vectors or f"not vectorised: {_shown(access.vector_obstacle())}"
+        obstacle = access.split_obstacle()
+        yield f"on one thread: {_shown(obstacle)}" if obstacle else "split over threads"
+
+
+def _fields(paths: Mapping[Type, set[Path]]) -> list[str]:
+    names = (shown_field(kind, path) for kind, each in paths.items() for path in sorted(each))
+    return list(dict.fromkeys(names))
+
+
+def _shown(obstacle: Obstacle) -> str:
+    return f"{obstacle.reason} ({shown_path(obstacle.span.source.path)}:{obstacle.span.line})"

@@ -1,1 +1,0 @@
-"""The typed program: what the checker produces and the back ends read."""

@@ -1,1 +1,0 @@
-"""Components, systems and views: effects, access rules, order, and the code that runs them."""
