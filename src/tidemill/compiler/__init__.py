@@ -1,1 +1,18 @@
-"""Source to machine code. Knows nothing of windows or sockets."""
+"""Source to machine code. It knows nothing of windows or sockets.
+
+`pipeline` lists what happens to a game, in order; start there. Below it, each package imports
+only those further down:
+
+| Package | Job |
+|---|---|
+| `backend` | IR to LLVM IR and objects, or to WGSL |
+| `passes` | IR to IR |
+| `game` | Components, systems and views: their effects, rights and order |
+| `check` | Syntax to typed IR |
+| `frontend` | Source to syntax and declarations |
+| `ir` | The typed program |
+| `syntax` | The tree, declarations and diagnostics |
+
+This file imports nothing, and neither does a package's own: a cached start reads an object file
+through `backend` without loading the checker.
+"""

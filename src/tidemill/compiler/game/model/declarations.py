@@ -28,16 +28,15 @@ With `copies_parameters`, a component is a working copy and `mut` is the paramet
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.ir.types import Class
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FunctionDecl
-
-if TYPE_CHECKING:
-    from tidemill.compiler.game.prefabs.catalog import Prefabs
 
 Tense = Literal["now", "previous", "verified"]
 
@@ -120,6 +119,14 @@ class Start(NamedTuple):
     outline: list[tuple[int, str]]  # The depth and the name of each entity, in spawn order.
 
 
+class PrefabCatalog(Protocol):
+    """A game's prefabs. A game with none never imports what implements this."""
+
+    def check(self, program: Program) -> Start | None: ...
+
+    def listed(self, program: Program, reached: Checked) -> list[Listed]: ...
+
+
 @dataclass
 class Declarations:
     """Everything that a game declares, each list in default order."""
@@ -129,5 +136,5 @@ class Declarations:
     settings: dict[str, Setting] = field(default_factory=dict)  # By name in snake case.
     main: ClassDecl | None = None  # The scene that the game starts in and falls back on.
     others: list[FunctionDecl] = field(default_factory=list)  # Checked even if nothing calls them.
-    prefabs: "Prefabs | None" = None
+    prefabs: PrefabCatalog | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)  # What the front end found.

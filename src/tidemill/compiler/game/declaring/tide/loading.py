@@ -77,6 +77,7 @@ class Loader:
         self.game = Game(front)
         self.root = Space()
         self.prelude = prelude
+        self.prefabs: Prefabs | None = None
         self.settings: set[str] = set()
         self.start: tuple[Home, tree.Expr] | None = None
 
@@ -91,9 +92,8 @@ class Loader:
     def use_prefabs(self) -> "Prefabs":
         from tidemill.compiler.game.prefabs.catalog import Prefabs
 
-        declarations = self.game.declarations
-        declarations.prefabs = declarations.prefabs or Prefabs()
-        return declarations.prefabs
+        self.game.declarations.prefabs = self.prefabs = self.prefabs or Prefabs()
+        return self.prefabs
 
     def add(self, file: items.File) -> None:
         usings: list[Space] = []
@@ -207,7 +207,7 @@ class Loader:
             chosen = [decl for decl in scenes if decl is found]
         else:
             chosen = [decl for decl in scenes if name in (decl.name, decl.symbol)]
-        prefabs = self.game.declarations.prefabs
+        prefabs = self.prefabs
         if not chosen and prefabs and prefabs.start_in(name, span):
             return
         if not chosen:
