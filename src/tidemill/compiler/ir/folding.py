@@ -5,6 +5,7 @@ import operator
 from typing import Any
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 
 
@@ -16,15 +17,18 @@ def _quotient(a: Any, b: Any) -> Any:
     return math.nan if a == 0 or a != a else math.copysign(math.inf, a) * math.copysign(1, b)
 
 
-OPERATIONS: dict[str, Any] = {
-    **{name: getattr(operator, name) for name in "add sub mul xor neg eq ne lt le gt ge".split()},
-    **dict.fromkeys(("div", "total_div"), _quotient),
-    **dict.fromkeys(("rem", "total_rem"), lambda a, b: a - _quotient(a, b) * b if b else 0),
-    "and": operator.and_,
-    "or": operator.or_,
-    "shl": operator.lshift,
-    "shr": operator.rshift,
-    "not": lambda a: not a if isinstance(a, bool) else ~a,
+OPERATIONS: dict[Op, Any] = {
+    **{
+        Op(name): getattr(operator, name)
+        for name in "add sub mul xor neg eq ne lt le gt ge".split()
+    },
+    **dict.fromkeys((Op.DIV, Op.TOTAL_DIV), _quotient),
+    **dict.fromkeys((Op.REM, Op.TOTAL_REM), lambda a, b: a - _quotient(a, b) * b if b else 0),
+    Op.AND: operator.and_,
+    Op.OR: operator.or_,
+    Op.SHL: operator.lshift,
+    Op.SHR: operator.rshift,
+    Op.NOT: lambda a: not a if isinstance(a, bool) else ~a,
 }
 
 

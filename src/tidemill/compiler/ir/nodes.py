@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from tidemill.compiler.ir import types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
@@ -104,9 +105,9 @@ class Convert(Expr):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Prim(Expr):
-    """One operation on operands of one type. `backend.llvm.operations` lists them."""
+    """One operation that a back end provides. `Op` says what each takes and gives."""
 
-    operation: str
+    operation: Op
     operands: Sequence[Expr] = ()
 
 

@@ -7,12 +7,13 @@ from functools import reduce
 
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import type_key
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, Type
 
 
 def retype(value: ir.Expr, kind: Type) -> ir.Expr:
     """See an address as another type of address."""
-    return value if value.type is kind else ir.Prim(kind, "retype", [value])
+    return value if value.type is kind else ir.Prim(kind, Op.RETYPE, [value])
 
 
 def known(condition: ir.Expr) -> bool | None:
@@ -33,7 +34,7 @@ def after(value: ir.Expr, result: ir.Expr) -> ir.Expr:
 def negate(condition: ir.Expr) -> ir.Expr:
     fixed = known(condition)
     if fixed is None:
-        return ir.Prim(BOOL, "not", [condition])
+        return ir.Prim(BOOL, Op.NOT, [condition])
     return after(condition, ir.Const(BOOL, not fixed))
 
 
@@ -63,7 +64,7 @@ def first_of(arms: Sequence[tuple[ir.Expr, ir.Expr]]) -> ir.Expr:
 
 
 def is_null(value: ir.Expr) -> ir.Expr:
-    return ir.Prim(BOOL, "eq", [value, ir.Const(value.type)])
+    return ir.Prim(BOOL, Op.EQ, [value, ir.Const(value.type)])
 
 
 def has_member(value: ir.Expr, member: Type) -> ir.Expr:
@@ -74,7 +75,7 @@ def has_member(value: ir.Expr, member: Type) -> ir.Expr:
     if union.nullable:
         return is_null(value) if member is types.NONE else negate(is_null(value))
     tag = ir.integer(union.members.index(member), types.UINT8)
-    return ir.Prim(BOOL, "eq", [ir.field_of(value, 0), tag])
+    return ir.Prim(BOOL, Op.EQ, [ir.field_of(value, 0), tag])
 
 
 def as_member(value: ir.Expr, member: Type) -> ir.Expr:
@@ -100,7 +101,7 @@ def wrap(value: ir.Expr, union: types.Union) -> ir.Expr:
 
 
 def is_exactly(value: ir.Expr, kind: Type) -> ir.Expr:
-    return ir.Prim(BOOL, "eq", [ir.Prim(types.UINT64, "class_key", [value]), class_key(kind)])
+    return ir.Prim(BOOL, Op.EQ, [ir.Prim(types.UINT64, Op.CLASS_KEY, [value]), class_key(kind)])
 
 
 def class_key(kind: Type) -> ir.Expr:
@@ -126,7 +127,7 @@ def convert(value: ir.Expr, kind: Type) -> ir.Expr:
 def is_constant(value: ir.Expr) -> bool:
     if isinstance(value, ir.Make):
         return all(map(is_constant, value.parts))
-    if isinstance(value, ir.Prim) and value.operation == "retype":
+    if isinstance(value, ir.Prim) and value.operation is Op.RETYPE:
         return is_constant(value.operands[0])
     return isinstance(value, ir.Const | ir.Data | ir.InfoOf)
 

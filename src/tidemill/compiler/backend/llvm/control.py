@@ -11,6 +11,7 @@ from tidemill.compiler.backend.llvm.memory import Place
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.backend.llvm.values import Values
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax.source import Span
 
 if TYPE_CHECKING:
@@ -215,7 +216,7 @@ class FunctionWriter(Values):
         self.begin(end)
 
     def _fail_after(self, cleanup: Sequence[ir.Stmt]) -> None:
-        failure = self.value(ir.Prim(types.BYTES, "take_failure"))
+        failure = self.value(ir.Prim(types.BYTES, Op.TAKE_FAILURE))
         self.run(cleanup)
         if self.block is not None:
             self.emit(f"store ptr {failure}, ptr %context")

@@ -9,6 +9,7 @@ from tidemill.compiler.backend.llvm.spelling import digest_of, number, quoted, s
 from tidemill.compiler.backend.llvm.text import Definition
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, type_key
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.reflection import kind_of
 from tidemill.compiler.ir.types import Type
 from tidemill.engine.core.memory import cells
@@ -62,7 +63,7 @@ class DataWriter:
                 return self.info(value.subject)
             case ir.CodeOf():
                 return self.name_of(value.function)
-            case ir.Prim(operation="retype"):
+            case ir.Prim(operation=Op.RETYPE):
                 return self.constant(value.operands[0])
             case _:
                 return None

@@ -5,42 +5,43 @@ from collections.abc import Sequence
 from tidemill.compiler.backend.llvm.memory import Memory
 from tidemill.compiler.backend.llvm.spelling import scalar_of, spell, suffix
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, Type
 
 # The instruction for signed integers, unsigned integers and floats.
 ARITHMETIC = {
-    "add": ("add", "add", "fadd"),
-    "sub": ("sub", "sub", "fsub"),
-    "mul": ("mul", "mul", "fmul"),
-    "div": ("sdiv", "udiv", "fdiv"),
-    "rem": ("srem", "urem", ""),
-    "and": ("and", "and", ""),
-    "or": ("or", "or", ""),
-    "xor": ("xor", "xor", ""),
-    "shl": ("shl", "shl", ""),
-    "shr": ("ashr", "lshr", ""),
+    Op.ADD: ("add", "add", "fadd"),
+    Op.SUB: ("sub", "sub", "fsub"),
+    Op.MUL: ("mul", "mul", "fmul"),
+    Op.DIV: ("sdiv", "udiv", "fdiv"),
+    Op.REM: ("srem", "urem", ""),
+    Op.AND: ("and", "and", ""),
+    Op.OR: ("or", "or", ""),
+    Op.XOR: ("xor", "xor", ""),
+    Op.SHL: ("shl", "shl", ""),
+    Op.SHR: ("ashr", "lshr", ""),
 }
 COMPARISONS = {
-    "eq": ("icmp eq", "icmp eq", "fcmp oeq"),
-    "ne": ("icmp ne", "icmp ne", "fcmp une"),
-    "lt": ("icmp slt", "icmp ult", "fcmp olt"),
-    "le": ("icmp sle", "icmp ule", "fcmp ole"),
-    "gt": ("icmp sgt", "icmp ugt", "fcmp ogt"),
-    "ge": ("icmp sge", "icmp uge", "fcmp oge"),
+    Op.EQ: ("icmp eq", "icmp eq", "fcmp oeq"),
+    Op.NE: ("icmp ne", "icmp ne", "fcmp une"),
+    Op.LT: ("icmp slt", "icmp ult", "fcmp olt"),
+    Op.LE: ("icmp sle", "icmp ule", "fcmp ole"),
+    Op.GT: ("icmp sgt", "icmp ugt", "fcmp ogt"),
+    Op.GE: ("icmp sge", "icmp uge", "fcmp oge"),
 }
 INTRINSICS = {
-    "square_root": ("", "", "sqrt"),
-    "round_down": ("", "", "floor"),
-    "round_up": ("", "", "ceil"),
-    "round_in": ("", "", "trunc"),
-    "round_even": ("", "", "roundeven"),
-    "with_sign": ("", "", "copysign"),
-    "magnitude": ("abs", "", "fabs"),
-    "count_ones": ("ctpop", "ctpop", ""),
-    "leading_zeros": ("ctlz", "ctlz", ""),
-    "trailing_zeros": ("cttz", "cttz", ""),
-    "saturating_add": ("sadd.sat", "uadd.sat", ""),
-    "saturating_subtract": ("ssub.sat", "usub.sat", ""),
+    Op.SQUARE_ROOT: ("", "", "sqrt"),
+    Op.ROUND_DOWN: ("", "", "floor"),
+    Op.ROUND_UP: ("", "", "ceil"),
+    Op.ROUND_IN: ("", "", "trunc"),
+    Op.ROUND_EVEN: ("", "", "roundeven"),
+    Op.WITH_SIGN: ("", "", "copysign"),
+    Op.MAGNITUDE: ("abs", "", "fabs"),
+    Op.COUNT_ONES: ("ctpop", "ctpop", ""),
+    Op.LEADING_ZEROS: ("ctlz", "ctlz", ""),
+    Op.TRAILING_ZEROS: ("cttz", "cttz", ""),
+    Op.SATURATING_ADD: ("sadd.sat", "uadd.sat", ""),
+    Op.SATURATING_SUBTRACT: ("ssub.sat", "usub.sat", ""),
 }
 _TAKES_A_FLAG = ("abs", "ctlz", "cttz")  # False makes them defined for every input.
 _SPIN_HINTS = {
@@ -72,7 +73,7 @@ STACK_ROOM, WINDOWS_STACK_ROOM = 6 << 20, 1_500_000
 
 
 class Operations(Memory):
-    def compare(self, operation: str, kind: Type, a: str, b: str) -> str:
+    def compare(self, operation: Op, kind: Type, a: str, b: str) -> str:
         """Return an `i1`, or a mask."""
         return self.compute(f"{COMPARISONS[operation][_family(kind)]} {spell(kind)} {a}, {b}")
 
@@ -119,28 +120,28 @@ class Operations(Memory):
                 else values[0]
             )
         match name:
-            case "retype":
+            case Op.RETYPE:
                 return values[0]
-            case "offset":
+            case Op.OFFSET:
                 assert isinstance(kind, types.Pointer)
                 return self.compute(
                     f"getelementptr {spell(kind.target)}, ptr {values[0]}, i64 {values[1]}"
                 )
-            case "neg":
+            case Op.NEG:
                 head = (
                     f"fneg {spell(kind)}"
                     if _family(kind) == 2
                     else f"sub {spell(kind)} zeroinitializer,"
                 )
                 return self.compute(f"{head} {values[0]}")
-            case "not":
+            case Op.NOT:
                 return self.compute(f"xor {spell(kind)} {values[0]}, {_filled(kind, -1)}")
-            case "least" | "greatest":
-                test = self.compare("lt" if name == "least" else "gt", kind, *values)
+            case Op.LEAST | Op.GREATEST:
+                test = self.compare(Op.LT if name is Op.LEAST else Op.GT, kind, *values)
                 return self.select(_mask(kind), test, kind, *values)
-            case "total_div" | "total_rem":
+            case Op.TOTAL_DIV | Op.TOTAL_REM:
                 return self._total_division(name, kind, *values)
-            case "bit_cast":
+            case Op.BIT_CAST:
                 cast = (
                     "ptrtoint"
                     if types.is_address(first)
@@ -149,7 +150,7 @@ class Operations(Memory):
                     else "bitcast"
                 )
                 return self.compute(f"{cast} {spell(first)} {values[0]} to {spell(kind)}")
-            case "instance_size":
+            case Op.INSTANCE_SIZE:
                 assert isinstance(first, types.Class)
                 return str(self.layout.instance(first).size)
             case _ if isinstance(kind, types.Lanes) or isinstance(first, types.Lanes):
@@ -157,12 +158,12 @@ class Operations(Memory):
             case _:
                 return self._on_memory(name, node, values)
 
-    def _total_division(self, name: str, kind: Type, a: str, b: str) -> str:
+    def _total_division(self, name: Op, kind: Type, a: str, b: str) -> str:
         """Divide so that nothing traps: by 0 gives 0, and the lowest integer by -1 wraps."""
-        by_zero, by_minus_one = (self.compare("eq", kind, b, _filled(kind, n)) for n in (0, -1))
+        by_zero, by_minus_one = (self.compare(Op.EQ, kind, b, _filled(kind, n)) for n in (0, -1))
         unsafe = self.compute(f"or {_mask(kind)} {by_zero}, {by_minus_one}")
         divisor = self.select(_mask(kind), unsafe, kind, _filled(kind, 1), b)
-        if name == "total_rem":
+        if name is Op.TOTAL_REM:
             return self.compute(f"srem {spell(kind)} {a}, {divisor}")
         quotient = self.compute(f"sdiv {spell(kind)} {a}, {divisor}")
         return self.select(
@@ -172,24 +173,24 @@ class Operations(Memory):
     def _on_lanes(self, node: ir.Prim, first: Type, values: Sequence[str]) -> str:
         kind, given = spell(node.type), spell(first)
         match node.operation:
-            case "splat":
+            case Op.SPLAT:
                 assert isinstance(node.type, types.Lanes)
                 one = self.compute(f"insertelement {kind} poison, {given} {values[0]}, i32 0")
                 firsts = f"<{node.type.count} x i32> zeroinitializer"
                 return self.compute(f"shufflevector {kind} {one}, {kind} poison, {firsts}")
-            case "select":
+            case Op.SELECT:
                 return self.select(given, values[0], node.type, *values[1:])
-            case "shuffle":
+            case Op.SHUFFLE:
                 picks = f"{spell(node.operands[2].type)} {values[2]}"
                 return self.compute(
                     f"shufflevector {given} {values[0]}, {given} {values[1]}, {picks}"
                 )
-            case "lane_bits":
+            case Op.LANE_BITS:
                 assert isinstance(first, types.Lanes)
                 bits = self.compute(f"bitcast {given} {values[0]} to i{first.count}")
                 return self.compute(f"zext i{first.count} {bits} to i64")
             case name:
-                reduction = {"any_lane": "or", "all_lanes": "and", "lane_sum": "add"}[name]
+                reduction = {Op.ANY_LANE: "or", Op.ALL_LANES: "and", Op.LANE_SUM: "add"}[name]
                 result = "i1" if node.type is BOOL else kind
                 return self.intrinsic(
                     f"vector.reduce.{reduction}.{suffix(first)}", result, [(given, values[0])]
@@ -209,63 +210,63 @@ class Operations(Memory):
         self.emit(f"store ptr {limit}, ptr {end}, !tbaa {tag('stack_end')}")
         return self.compute(f"icmp ult ptr {here}, {limit}")
 
-    def _on_memory(self, name: str, node: ir.Prim, values: Sequence[str]) -> str:
+    def _on_memory(self, name: Op, node: ir.Prim, values: Sequence[str]) -> str:
         pointer = self.layout.pointer_size
         match name:
-            case "context":
+            case Op.CONTEXT:
                 return "%context"
-            case "class_key":
+            case Op.CLASS_KEY:
                 tag = self.module.tag("tidemill.engine.core.memory.cells.Header.0")
                 info = self.compute(f"load ptr, ptr {values[0]}, !tbaa {tag}")
                 return self.compute(
                     f"load i64, ptr {info}, !invariant.load {self.module.node('!{}')}"
                 )
-            case "take_failure":
+            case Op.TAKE_FAILURE:
                 failure = self.compute("load ptr, ptr %context")
                 self.emit("store ptr null, ptr %context")
                 return failure
-            case "put_failure":
+            case Op.PUT_FAILURE:
                 self.emit(f"store ptr {values[0]}, ptr %context")
-            case "deepen":
+            case Op.DEEPEN:
                 depth, tag = self.shifted("%context", pointer), self.module.tag("depth")
                 deeper = self.compute(
                     f"add i32 {self.compute(f'load i32, ptr {depth}, !tbaa {tag}')}, {values[0]}"
                 )
                 self.emit(f"store i32 {deeper}, ptr {depth}, !tbaa {tag}")
                 return deeper
-            case "out_of_stack":
+            case Op.OUT_OF_STACK:
                 return self._out_of_stack()
-            case "interrupted":
+            case Op.INTERRUPTED:
                 flag, tag = self.shifted("%context", pointer + 4), self.module.tag("interrupted")
                 return self.compute(
                     f"icmp ne i32 {self.compute(f'load volatile i32, ptr {flag}, !tbaa {tag}')}, 0"
                 )
-            case "copy_bytes" | "move_bytes":
-                self.move("memcpy" if name == "copy_bytes" else "memmove", *values)
-            case "fill_bytes":
+            case Op.COPY_BYTES | Op.MOVE_BYTES:
+                self.move("memcpy" if name is Op.COPY_BYTES else "memmove", *values)
+            case Op.FILL_BYTES:
                 self.fill(*values)
-            case "prefetch":
+            case Op.PREFETCH:
                 self.intrinsic(
                     "prefetch.p0",
                     "void",
                     [("ptr", values[0]), ("i32", "0"), ("i32", "3"), ("i32", "1")],
                 )
-            case "hold_loads":  # No instruction, but LLVM moves no load past it.
+            case Op.HOLD_LOADS:  # No instruction, but LLVM moves no load past it.
                 self.intrinsic("sideeffect", "void", [])
-            case "spin_hint":
+            case Op.SPIN_HINT:
                 if hint := _SPIN_HINTS.get(self.module.triple.partition("-")[0]):
                     self.intrinsic(hint[0], "void", hint[1])
             case _:
                 return self._atomic(name, node, values)
         return "zeroinitializer"
 
-    def _atomic(self, name: str, node: ir.Prim, values: Sequence[str]) -> str:
-        number = node.type if name == "atomic_load" else node.operands[1].type
+    def _atomic(self, name: Op, node: ir.Prim, values: Sequence[str]) -> str:
+        number = node.type if name is Op.ATOMIC_LOAD else node.operands[1].type
         kind, ordering = spell(number), f"seq_cst, align {self.layout.size(number)}"
-        if name == "atomic_load":
+        if name is Op.ATOMIC_LOAD:
             return self.compute(f"load atomic {kind}, ptr {values[0]} {ordering}")
-        if name == "atomic_store":
+        if name is Op.ATOMIC_STORE:
             self.emit(f"store atomic {kind} {values[1]}, ptr {values[0]} {ordering}")
             return "zeroinitializer"
-        change = {"atomic_add": "add", "atomic_swap": "xchg"}[name]
+        change = {Op.ATOMIC_ADD: "add", Op.ATOMIC_SWAP: "xchg"}[name]
         return self.compute(f"atomicrmw {change} ptr {values[0]}, {kind} {values[1]} {ordering}")

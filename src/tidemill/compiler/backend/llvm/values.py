@@ -9,11 +9,12 @@ from tidemill.compiler.backend.llvm.memory import LARGEST_IN_REGISTERS, Place, f
 from tidemill.compiler.backend.llvm.operations import COMPARISONS, Operations
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL
 
 # The operations whose own result is an `i1`.
-_RARE = ("interrupted", "out_of_stack")
-_CONDITIONS = {*COMPARISONS, "not", "unlikely", *_RARE, "any_lane", "all_lanes"}
+_RARE = (Op.INTERRUPTED, Op.OUT_OF_STACK)
+_CONDITIONS = {*COMPARISONS, Op.NOT, Op.UNLIKELY, *_RARE, Op.ANY_LANE, Op.ALL_LANES}
 
 
 class Values(Operations, ABC):
@@ -45,7 +46,7 @@ class Values(Operations, ABC):
                 return self.call(node)
             case ir.Prim() if node.type is BOOL and node.operation in _CONDITIONS:
                 return self.compute(f"zext i1 {self.condition(node)} to i8")
-            case ir.Prim(operation="select", operands=[test, *sides]) if test.type is BOOL:
+            case ir.Prim(operation=Op.SELECT, operands=[test, *sides]) if test.type is BOOL:
                 return self.select("i1", self.condition(test), node.type, *map(self.value, sides))
             case ir.Prim():
                 return self.operate(node, [self.value(operand) for operand in node.operands])
@@ -69,9 +70,9 @@ class Values(Operations, ABC):
             case ir.Then():
                 self.run(node.steps)
                 return self.condition(node.value)
-            case ir.Prim(operation="not"):
+            case ir.Prim(operation=Op.NOT):
                 return self.compute(f"xor i1 {self.condition(node.operands[0])}, true")
-            case ir.Prim(operation="unlikely"):
+            case ir.Prim(operation=Op.UNLIKELY):
                 return self.expect(self.condition(node.operands[0]))
             case ir.Prim() if node.operation in _CONDITIONS:
                 result = self.operate(node, [self.value(operand) for operand in node.operands])

@@ -1,6 +1,7 @@
 """What WGSL cannot express. Its numbers have 32 bits, so what needs more is refused."""
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.source import Span
 
@@ -10,7 +11,7 @@ WIDTH_FIX = (
     "its `int` and its `double` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random`"
 )
 # The low 32 bits of these depend only on the low 32 bits of their operands.
-WRAPPING = ("add", "sub", "mul", "or", "xor")
+WRAPPING = (Op.ADD, Op.SUB, Op.MUL, Op.OR, Op.XOR)
 
 
 class NotForGpu(Exception):
@@ -31,5 +32,5 @@ def check_number(kind: Type, value: object, wraps: bool = False) -> None:
 
 
 def check_operation(node: ir.Prim) -> None:
-    if node.operation == "bit_cast" and types.DOUBLE in (node.type, node.operands[0].type):
+    if node.operation is Op.BIT_CAST and types.DOUBLE in (node.type, node.operands[0].type):
         raise NotForGpu("the 64 bits of a `double`", WIDTH_FIX)

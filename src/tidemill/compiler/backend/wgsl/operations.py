@@ -5,22 +5,23 @@ from collections.abc import Sequence
 from tidemill.compiler.backend.wgsl.spelling import scalar_name
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Layout
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 
-INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "and": "&", "or": "|"}
-INFIX |= {"xor": "^", "eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-INFIX |= {"total_rem": "%"}
-ORDERS = ("lt", "le", "gt", "ge")
+INFIX = {Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.DIV: "/", Op.REM: "%", Op.AND: "&", Op.OR: "|"}
+INFIX |= {Op.XOR: "^", Op.EQ: "==", Op.NE: "!=", Op.LT: "<", Op.LE: "<=", Op.GT: ">", Op.GE: ">="}
+INFIX |= {Op.TOTAL_REM: "%"}
+ORDERS = (Op.LT, Op.LE, Op.GT, Op.GE)
 BUILT_IN = {
-    "square_root": "sqrt",
-    "round_down": "floor",
-    "round_up": "ceil",
-    "round_in": "trunc",
-    "round_even": "round",
-    "magnitude": "abs",
-    "count_ones": "countOneBits",
-    "any_lane": "any",
-    "all_lanes": "all",
+    Op.SQUARE_ROOT: "sqrt",
+    Op.ROUND_DOWN: "floor",
+    Op.ROUND_UP: "ceil",
+    Op.ROUND_IN: "trunc",
+    Op.ROUND_EVEN: "round",
+    Op.MAGNITUDE: "abs",
+    Op.COUNT_ONES: "countOneBits",
+    Op.ANY_LANE: "any",
+    Op.ALL_LANES: "all",
 }
 
 
@@ -47,7 +48,7 @@ def convert(node: ir.Convert, value: str) -> str:
 
 def _shift(node: ir.Prim, value: str, count: str) -> str:
     """WGSL takes a count modulo 32. Two halves shift as far as the 64 bits of the CPU do."""
-    name, sign = scalar_name(node.type) or "", "<<" if node.operation == "shl" else ">>"
+    name, sign = scalar_name(node.type) or "", "<<" if node.operation is Op.SHL else ">>"
     unsigned = name.replace("i32", "u32")
     if sign == ">>" and _is_widened_word(node.operands[0]):
         value = f"u32({value})"
@@ -59,7 +60,7 @@ def operate(node: ir.Prim, values: Sequence[str], layout: Layout) -> str | None:
     """Return `None` for what a GPU cannot do."""
     operation, name = node.operation, scalar_name(node.type) or ""
     first = node.operands[0] if node.operands else node
-    if operation == "xor" and "bool" in name:
+    if operation is Op.XOR and "bool" in name:
         return f"{values[0]} != {values[1]}"
     if operation in ORDERS and first.type is types.BOOL:
         return f"u32({values[0]}) {INFIX[operation]} u32({values[1]})"
@@ -68,34 +69,34 @@ def operate(node: ir.Prim, values: Sequence[str], layout: Layout) -> str | None:
     if operation in BUILT_IN:
         return f"{BUILT_IN[operation]}({values[0]})"
     match operation:
-        case "retype" | "unlikely":
+        case Op.RETYPE | Op.UNLIKELY:
             return values[0]
-        case "interrupted":
+        case Op.INTERRUPTED:
             return "false"
-        case "neg":
+        case Op.NEG:
             return f"{name}() - {values[0]}" if "u32" in name else f"-{values[0]}"
-        case "not":
+        case Op.NOT:
             return f"{'!' if 'bool' in name else '~'}{values[0]}"
-        case "least" | "greatest":
-            relation = "<" if operation == "least" else ">"
+        case Op.LEAST | Op.GREATEST:
+            relation = "<" if operation is Op.LEAST else ">"
             return f"select({values[1]}, {values[0]}, {values[0]} {relation} {values[1]})"
-        case "select":
+        case Op.SELECT:
             return f"select({values[2]}, {values[1]}, {values[0]})"
-        case "leading_zeros":  # Both count in 64 bits.
+        case Op.LEADING_ZEROS:  # Both count in 64 bits.
             return f"select(32 + countLeadingZeros({values[0]}), 0, {values[0]} < 0)"
-        case "trailing_zeros":
+        case Op.TRAILING_ZEROS:
             return f"select(countTrailingZeros({values[0]}), 64, {values[0]} == 0)"
-        case "splat":
+        case Op.SPLAT:
             return f"{name}({values[0]})"
-        case "total_div":
+        case Op.TOTAL_DIV:
             return f"select({values[0]} / {values[1]}, 0, {values[1]} == 0)"
-        case "with_sign":
+        case Op.WITH_SIGN:
             return f"select(abs({values[0]}), -abs({values[0]}), bitcast<i32>({values[1]}) < 0)"
-        case "shl" | "shr":
+        case Op.SHL | Op.SHR:
             return _shift(node, *values)
-        case "bit_cast":
+        case Op.BIT_CAST:
             return _as(name, values[0], first.type)
-        case "offset":
+        case Op.OFFSET:
             assert isinstance(node.type, types.Pointer)
             return f"{values[0]} + u32({values[1]}) * {layout.size(node.type.target)}u"
         case _:

@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.ir import checked as graphs, nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
@@ -161,15 +162,15 @@ def _count_depth(program: Program, checked: Checked, function: ir.Function) -> N
     cost = 1 + sum(program.layout.size(local.type) for local in named) // FRAME_UNIT
 
     def deepen(units: int) -> ir.Expr:
-        return ir.Prim(types.INT32, "deepen", [ir.integer(units, types.INT32)])
+        return ir.Prim(types.INT32, Op.DEEPEN, [ir.integer(units, types.INT32)])
 
     def fail_if(condition: ir.Expr, hook: ir.Function) -> ir.Stmt:
         return ir.If(condition, [ir.Do(ir.Call(types.NEVER, hook, []))])
 
-    past_limit = ir.Prim(types.BOOL, "gt", [deepen(cost), ir.integer(DEEPEST, types.INT32)])
-    polls = fail_if(ir.Prim(types.BOOL, "interrupted"), interrupted)
+    past_limit = ir.Prim(types.BOOL, Op.GT, [deepen(cost), ir.integer(DEEPEST, types.INT32)])
+    polls = fail_if(ir.Prim(types.BOOL, Op.INTERRUPTED), interrupted)
     # The stack is tested before the depth changes, and the depth is restored whichever fails.
-    no_room = ir.Prim(types.BOOL, "out_of_stack")
-    either = ir.Prim(types.BOOL, "or", [no_room, past_limit])
+    no_room = ir.Prim(types.BOOL, Op.OUT_OF_STACK)
+    either = ir.Prim(types.BOOL, Op.OR, [no_room, past_limit])
     guarded = [fail_if(either, too_deep), polls, *function.body]
     function.body = [ir.Finally(guarded, [ir.Do(deepen(-cost))])]

@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, BYTES, FLOAT, INT, NONE, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
@@ -27,32 +28,32 @@ def _alike(site: Site, values: Sequence[ir.Expr], floating: bool = False) -> lis
 @implements("square_root", "round_down", "round_up", "round_in", "round_even", "with_sign")
 def _on_floats(site: Site) -> ir.Expr:
     values = _alike(site, site.values(), floating=True)
-    return ir.Prim(values[0].type, site.name, values)
+    return ir.Prim(values[0].type, Op(site.name), values)
 
 
 @implements("magnitude", "least", "greatest", "saturating_add", "saturating_subtract")
 def _on_numbers(site: Site) -> ir.Expr:
     values = _alike(site, site.values())
-    return ir.Prim(values[0].type, site.name, values)
+    return ir.Prim(values[0].type, Op(site.name), values)
 
 
 @implements("quotient", "remainder")
 def _divide(site: Site) -> ir.Expr:
     values = _alike(site, site.values())
-    return ir.Prim(values[0].type, "div" if site.name == "quotient" else "rem", values)
+    return ir.Prim(values[0].type, Op.DIV if site.name == "quotient" else Op.REM, values)
 
 
 @implements("count_ones", "leading_zeros", "trailing_zeros")
 def _count_bits(site: Site) -> ir.Expr:
     value = site.value(0)
     value = value if isinstance(value.type, types.Lanes) else ops.convert(value, INT)
-    return ir.Prim(value.type, site.name, [value])
+    return ir.Prim(value.type, Op(site.name), [value])
 
 
 @implements("unlikely")
 def _unlikely(site: Site) -> ir.Expr:
     value = site.body.condition(site.node(0)).value
-    return value if ops.known(value) is not None else ir.Prim(BOOL, "unlikely", [value])
+    return value if ops.known(value) is not None else ir.Prim(BOOL, Op.UNLIKELY, [value])
 
 
 @implements("select")
@@ -63,7 +64,7 @@ def _select(site: Site) -> ir.Expr:
             values[0].type if values[0].type is not INT else types.INT32, mask.type.count
         )
         values = [site.body.coerce(value, kind, site.span) for value in values]
-    return ir.Prim(values[0].type, "select", [mask, *values])
+    return ir.Prim(values[0].type, Op.SELECT, [mask, *values])
 
 
 @implements("shuffle")
@@ -78,7 +79,7 @@ def _shuffle(site: Site) -> ir.Expr:
         types.lanes_of(types.INT32, len(source)), [ir.integer(n, types.INT32) for n in source]
     )
     return ir.Prim(
-        types.lanes_of(first.type.item, len(source)), "shuffle", [first, second, indexes]
+        types.lanes_of(first.type.item, len(source)), Op.SHUFFLE, [first, second, indexes]
     )
 
 
@@ -97,12 +98,12 @@ def _across_lanes(site: Site) -> ir.Expr:
     if not isinstance(value.type, types.Lanes):
         return value if site.name in ("any_lane", "all_lanes") else ops.convert(value, INT)
     kind = {"lane_bits": INT, "lane_sum": value.type.item}.get(site.name, BOOL)
-    return ir.Prim(kind, site.name, [value])
+    return ir.Prim(kind, Op(site.name), [value])
 
 
 @implements("context")
 def _context(site: Site) -> ir.Expr:
-    return ir.Prim(site.body.program.hook_type("context"), "context")
+    return ir.Prim(site.body.program.hook_type("context"), Op.CONTEXT)
 
 
 @implements("code_of")
@@ -135,7 +136,7 @@ def _size_of(site: Site) -> ir.Expr:
 
 @implements("instance_size")
 def _instance_size(site: Site) -> ir.Expr:
-    return ir.Prim(INT, "instance_size", [ir.Const(site.type(0))])
+    return ir.Prim(INT, Op.INSTANCE_SIZE, [ir.Const(site.type(0))])
 
 
 @implements("zeroed")
@@ -153,12 +154,12 @@ def _bit_cast(site: Site) -> ir.Expr:
     if isinstance(value, ir.Const) and value.weak:
         value = ops.convert(value, _sized_like(value.type, layout.size(kind)))
     elif types.is_address(kind) or types.is_address(value.type):
-        return ir.Prim(kind, "bit_cast", [value])
+        return ir.Prim(kind, Op.BIT_CAST, [value])
     if isinstance(value.type, types.Int) and isinstance(kind, types.Float | types.Lanes):
         value = ops.convert(value, _sized_like(value.type, layout.size(kind)))
     if layout.size(kind) != layout.size(value.type):
         raise Refusal(site.span, f"a `{value.type}` and a `{kind}` differ in size")
-    return ir.Prim(kind, "bit_cast", [value])
+    return ir.Prim(kind, Op.BIT_CAST, [value])
 
 
 def _sized_like(kind: Type, size: int) -> Type:
@@ -178,19 +179,19 @@ def _address(site: Site, index: int) -> ir.Expr:
 
 @implements("copy_bytes", "move_bytes")
 def _copy_bytes(site: Site) -> ir.Expr:
-    return ir.Prim(NONE, site.name, [_address(site, 0), _address(site, 1), site.typed(2, INT)])
+    return ir.Prim(NONE, Op(site.name), [_address(site, 0), _address(site, 1), site.typed(2, INT)])
 
 
 @implements("fill_bytes")
 def _fill_bytes(site: Site) -> ir.Expr:
     return ir.Prim(
-        NONE, site.name, [_address(site, 0), site.typed(1, types.UINT8), site.typed(2, INT)]
+        NONE, Op(site.name), [_address(site, 0), site.typed(1, types.UINT8), site.typed(2, INT)]
     )
 
 
 @implements("prefetch")
 def _prefetch(site: Site) -> ir.Expr:
-    return ir.Prim(NONE, site.name, [_address(site, 0)])
+    return ir.Prim(NONE, Op(site.name), [_address(site, 0)])
 
 
 @implements("atomic_load", "atomic_store", "atomic_add", "atomic_swap")
@@ -200,12 +201,12 @@ def _atomic(site: Site) -> ir.Expr:
         raise Refusal(site.span, f"`{site.name}` needs a pointer")
     kind = place.type.target
     operands = [place] if site.name == "atomic_load" else [place, site.typed(1, kind)]
-    return ir.Prim(NONE if site.name == "atomic_store" else kind, site.name, operands)
+    return ir.Prim(NONE if site.name is Op.ATOMIC_STORE else kind, Op(site.name), operands)
 
 
 @implements("spin_hint")
 def _spin_hint(site: Site) -> ir.Expr:
-    return ir.Prim(NONE, site.name)
+    return ir.Prim(NONE, Op(site.name))
 
 
 @implements("on_web")

@@ -7,6 +7,7 @@ from functools import reduce
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.game.model.roles import Path
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 
 
@@ -57,14 +58,14 @@ def place_at(address: ir.Expr, kind: Type) -> ir.Expr:
 
 
 def offset(pointer: ir.Expr, count: ir.Expr) -> ir.Expr:
-    return ir.Prim(pointer.type, "offset", [pointer, count])
+    return ir.Prim(pointer.type, Op.OFFSET, [pointer, count])
 
 
-def arithmetic(operation: str, left: ir.Expr, right: ir.Expr | int) -> ir.Expr:
+def arithmetic(operation: Op, left: ir.Expr, right: ir.Expr | int) -> ir.Expr:
     return ir.Prim(left.type, operation, [left, constant(right)])
 
 
-def compare(relation: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+def compare(relation: Op, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     return ir.Prim(types.BOOL, relation, [left, right])
 
 
@@ -95,8 +96,8 @@ def count_up(
     label = ir.Label()
     with body.collect() as steps:
         build()
-    leave = ir.If(compare("ge", row, end), [ir.Leave(label)])
-    step = ir.Assign(row, arithmetic("add", row, 1))
+    leave = ir.If(compare(Op.GE, row, end), [ir.Leave(label)])
+    step = ir.Assign(row, arithmetic(Op.ADD, row, 1))
     body.emit(ir.Assign(row, begin), ir.Loop(label, [leave, *steps, step], hints))
 
 

@@ -11,6 +11,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.game.generated.defaults import field_constant
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax.source import Span
 
@@ -19,7 +20,7 @@ TABLE = "tidemill.engine.core.containers.hash_table.Table"
 
 
 class Bound(NamedTuple):
-    beyond: str  # The relation that a value has to the bound when it must be clamped.
+    beyond: Op  # How a value that is out of bounds compares with the limit.
     limit: ir.Expr
     span: Span
 
@@ -81,7 +82,7 @@ class _Repair(NamedTuple):
         elif isinstance(kind, types.Enum) and not kind.decl.traits.get("flag"):
             steps = [self.mend(body, place, default)]
             for number in set(kind.decl.numbers.values()):
-                steps = [ir.If(build.compare("ne", place, ir.Const(kind, number)), steps)]
+                steps = [ir.If(build.compare(Op.NE, place, ir.Const(kind, number)), steps)]
             body.emit(*steps)
         elif isinstance(kind, types.Fixed):
             item = kind.item
@@ -138,8 +139,8 @@ class _Repair(NamedTuple):
     def _number(self, place: ir.Expr, default: ir.Expr, bounds: Sequence[Bound]) -> None:
         body = self.body
         if isinstance(place.type, types.Float):
-            difference = build.arithmetic("sub", place, place)
-            is_finite = build.compare("eq", difference, ir.Const(place.type))
+            difference = build.arithmetic(Op.SUB, place, place)
+            is_finite = build.compare(Op.EQ, difference, ir.Const(place.type))
             body.emit(ir.If(is_finite, [], [self.mend(body, place, default)]))
         for beyond, limit, span in bounds:
             held = body.let(coercion.coerce(body, limit, place.type, span, "the bound"))
@@ -173,6 +174,6 @@ def _field_fallback(body: Builder, field: types.Field) -> ir.Expr:
 def _bounds_of(body: Builder, field: types.Field) -> list[Bound]:
     return [
         Bound(beyond, body.let(field_constant(body, field, field.options[name])), field.decl.span)
-        for name, beyond in (("minimum", "lt"), ("maximum", "gt"))
+        for name, beyond in (("minimum", Op.LT), ("maximum", Op.GT))
         if field.decl and field.options.get(name) is not None
     ]

@@ -5,16 +5,17 @@ no memory, and each load is a statement of its own.
 """
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 
 GIVE_UP = ir.Fail()
 PURE_MODULE = "tidemill.engine.math.elementary"
-DIVISIONS = {"div", "rem", "total_div", "total_rem"}
-ARITHMETIC = {"add", "sub", "mul", "neg", "magnitude", *DIVISIONS}
-ARITHMETIC |= {"and", "or", "xor", "not", "shl", "shr", "count_ones", "leading_zeros"}
-ARITHMETIC |= {"eq", "ne", "lt", "le", "gt", "ge", "least", "greatest", "select", "unlikely"}
-ARITHMETIC |= {"square_root", "round_down", "round_up", "round_in", "round_even", "with_sign"}
-ARITHMETIC |= {"trailing_zeros", "bit_cast", "retype", "offset"}
-READING = {"interrupted", "class_key"}
+DIVISIONS = {Op.DIV, Op.REM, Op.TOTAL_DIV, Op.TOTAL_REM}
+ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.MAGNITUDE, *DIVISIONS}
+ARITHMETIC |= {Op.AND, Op.OR, Op.XOR, Op.NOT, Op.SHL, Op.SHR, Op.COUNT_ONES, Op.LEADING_ZEROS}
+ARITHMETIC |= {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE, Op.LEAST, Op.GREATEST, Op.SELECT}
+ARITHMETIC |= {Op.SQUARE_ROOT, Op.ROUND_DOWN, Op.ROUND_UP, Op.ROUND_IN, Op.ROUND_EVEN, Op.WITH_SIGN}
+ARITHMETIC |= {Op.TRAILING_ZEROS, Op.BIT_CAST, Op.RETYPE, Op.OFFSET, Op.UNLIKELY}
+READING = {Op.INTERRUPTED, Op.CLASS_KEY}
 
 
 def is_column(node: ir.Node, row: ir.Local) -> bool:
@@ -29,13 +30,13 @@ def is_pure(function: ir.Function) -> bool:
 
 
 def is_rare(step: ir.If) -> bool:
-    return isinstance(step.condition, ir.Prim) and step.condition.operation == "unlikely"
+    return isinstance(step.condition, ir.Prim) and step.condition.operation is Op.UNLIKELY
 
 
 def needs_a_row(value: ir.Expr) -> bool:
     """Say whether a flat value may trap, if no row would have asked for it."""
     if isinstance(value, ir.Prim):
-        is_division = value.operation in ("div", "rem") and isinstance(value.type, types.Int)
+        is_division = value.operation in (Op.DIV, Op.REM) and isinstance(value.type, types.Int)
         return is_division or value.operation in READING
     return isinstance(value, ir.Element | ir.Deref) or (
         isinstance(value, ir.Field)

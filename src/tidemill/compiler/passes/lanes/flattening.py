@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.passes.lanes import trees
 from tidemill.compiler.passes.lanes.flat import (
     ARITHMETIC,
@@ -199,7 +200,7 @@ class Flattener(Places):
 
     def _operate(self, node: ir.Prim) -> Tree:
         operands = self._values(node.operands)
-        if node.operation == "select":
+        if node.operation is Op.SELECT:
             return trees.selected(self._pin(leaf(operands[0])), *operands[1:])
         if not trees.is_leaf(node.type):
             raise Unsuitable

@@ -2,14 +2,15 @@
 
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.folding import OPERATIONS, constant_of
+from tidemill.compiler.ir.operations import Op
 
-_FOLDED = {"eq", "ne", "lt", "le", "gt", "ge", "add", "sub", "and"}
+_FOLDED = {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE, Op.ADD, Op.SUB, Op.AND}
 
 
 def folded(value: ir.Prim | ir.Convert) -> ir.Expr:
     """Return a constant in place of an operation on constants, or else the operation."""
     match value, _integers(value):
-        case ir.Prim(operation="unlikely", operands=[ir.Const() as test]), _:
+        case ir.Prim(operation=Op.UNLIKELY, operands=[ir.Const() as test]), _:
             return test
         case ir.Prim(operation=name), [a, b] if name in _FOLDED:
             return constant_of(value.type, OPERATIONS[name](a, b))

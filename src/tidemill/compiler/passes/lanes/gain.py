@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.passes.lanes.divergence import Divergence
 from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_rare
 
@@ -42,9 +43,9 @@ def _gain_of_value(value: ir.Node) -> int:
             return 0
         case ir.Element():
             return GATHER
-        case ir.Prim(operation="mul", type=types.INT):
+        case ir.Prim(operation=Op.MUL, type=types.INT):
             own = PRODUCT
-        case ir.Prim(operation="mul", type=types.UINT64):
+        case ir.Prim(operation=Op.MUL, type=types.UINT64):
             own = WIDE_PRODUCT
         case ir.Prim(operation=name, type=types.Int(), operands=[_, by]) if name in DIVISIONS:
             is_narrow = value.type is types.INT32

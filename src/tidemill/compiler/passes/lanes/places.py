@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.ops import is_constant
 from tidemill.compiler.ir.types import BOOL, INT32
 from tidemill.compiler.passes.lanes import trees
@@ -128,7 +129,7 @@ class Places(ABC):
         picked, *others = trees.branches(owner.get())
         narrow = self._pin(ir.Convert(INT32, index))
         for position, item in enumerate(others, 1):
-            is_it = self._pin(ir.Prim(BOOL, "eq", [narrow, ir.integer(position, INT32)]))
+            is_it = self._pin(ir.Prim(BOOL, Op.EQ, [narrow, ir.integer(position, INT32)]))
             picked = trees.selected(is_it, item, picked)
         return Slot([picked], 0, node.type)
 

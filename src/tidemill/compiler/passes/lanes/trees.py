@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 
 LONGEST_ARRAY = 16
@@ -100,4 +101,4 @@ def mapped(tree: Tree, change: Callable[[ir.Expr], ir.Expr]) -> Tree:
 def selected(test: ir.Expr, chosen: Tree, other: Tree) -> Tree:
     if isinstance(chosen, list):
         return [selected(test, *pair) for pair in zip(chosen, branches(other))]
-    return ir.Prim(leaf(chosen).type, "select", [test, leaf(chosen), leaf(other)])
+    return ir.Prim(leaf(chosen).type, Op.SELECT, [test, leaf(chosen), leaf(other)])

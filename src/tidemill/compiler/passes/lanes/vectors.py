@@ -3,13 +3,14 @@
 from collections.abc import Callable
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, UINT8, UINT32, UINT64, Type
 from tidemill.compiler.passes.lanes.divergence import Divergence
 from tidemill.compiler.passes.lanes.flat import ARITHMETIC, is_column
 from tidemill.compiler.passes.lanes.trees import Unsuitable, is_number
 
 
-def operate(operation: str, *operands: ir.Expr) -> ir.Expr:
+def operate(operation: Op, *operands: ir.Expr) -> ir.Expr:
     return ir.Prim(operands[-1].type, operation, operands)
 
 
@@ -46,12 +47,12 @@ class Vectors:
     def column(self, place: ir.Deref) -> ir.Expr:
         """Return the place of these rows in a column, with a byte for each `bool`."""
         kind = self.lanes(UINT8 if place.type is BOOL else place.type)
-        return ir.Deref(kind, ir.Prim(types.pointer_to(kind), "retype", [place.pointer]))
+        return ir.Deref(kind, ir.Prim(types.pointer_to(kind), Op.RETYPE, [place.pointer]))
 
     def of(self, value: ir.Expr) -> ir.Expr:
         kind = self.lanes(value.type)
         if not self.divergence.varies(value):
-            return self._built(value.type, lambda lanes: ir.Prim(lanes, "splat", [_stored(value)]))
+            return self._built(value.type, lambda lanes: ir.Prim(lanes, Op.SPLAT, [_stored(value)]))
         match value:
             case ir.Local():
                 return self.variable(value)
@@ -60,11 +61,11 @@ class Vectors:
                 return ir.Convert(kind, self.of(ir.Convert(types.INT32, value.value)))
             case ir.Convert():
                 return ir.Convert(kind, self.of(value.value))
-            case ir.Prim(operation="unlikely" | "retype"):
+            case ir.Prim(operation=Op.UNLIKELY | Op.RETYPE):
                 return self.of(value.operands[0])
-            case ir.Prim(operation="div" | "rem", type=types.Int()):
+            case ir.Prim(operation=Op.DIV | Op.REM, type=types.Int()):
                 return self._divide(value)
-            case ir.Prim(operation="mul", type=types.UINT64):
+            case ir.Prim(operation=Op.MUL, type=types.UINT64):
                 return self._multiply(value)
             case ir.Prim() if value.operation in ARITHMETIC:
                 return ir.Prim(kind, value.operation, [self.of(each) for each in value.operands])
@@ -78,7 +79,7 @@ class Vectors:
     def _built(self, kind: Type, build: Callable[[Type], ir.Expr]) -> ir.Expr:
         """Make lanes from what memory holds, where a `bool` is a byte and not a mask's bit."""
         made = build(self.lanes(UINT8 if kind is BOOL else kind))
-        return ir.Prim(self.mask, "ne", [made, ir.Const(made.type)]) if kind is BOOL else made
+        return ir.Prim(self.mask, Op.NE, [made, ir.Const(made.type)]) if kind is BOOL else made
 
     def _gather(self, place: ir.Expr) -> ir.Expr:
         """Load an item for each row. One that is not running takes the first."""
@@ -94,7 +95,7 @@ class Vectors:
             if part not in indexes:
                 wanted = self.of(part)
                 indexes[part] = self.let(
-                    operate("select", self.active, wanted, ir.Const(wanted.type))
+                    operate(Op.SELECT, self.active, wanted, ir.Const(wanted.type))
                 )
             return ir.Element(types.INT, indexes[part], ir.integer(lane))
 
@@ -105,8 +106,10 @@ class Vectors:
         """A row that is not running may have any divisor, and must not trap."""
         a, b = map(self.of, node.operands)
         if isinstance(node.type, types.Int) and node.type.signed:
-            return operate(f"total_{node.operation}", a, b)
-        return operate(node.operation, a, operate("greatest", b, self.of(ir.integer(1, node.type))))
+            return operate(Op.TOTAL_DIV if node.operation is Op.DIV else Op.TOTAL_REM, a, b)
+        return operate(
+            node.operation, a, operate(Op.GREATEST, b, self.of(ir.integer(1, node.type)))
+        )
 
     def _multiply(self, node: ir.Prim) -> ir.Expr:
         """Multiply by halves, as NEON has no 64-bit product and LLVM would go lane by lane."""
@@ -114,10 +117,10 @@ class Vectors:
         half = self.of(ir.integer(32, UINT64))
         a, b = (self.let(ir.Convert(wide, self.of(each))) for each in node.operands)
         low_a, low_b = (ir.Convert(narrow, each) for each in (a, b))
-        high_a, high_b = (ir.Convert(narrow, operate("shr", each, half)) for each in (a, b))
-        middle = operate("add", operate("mul", low_a, high_b), operate("mul", high_a, low_b))
-        low = operate("mul", ir.Convert(wide, low_a), ir.Convert(wide, low_b))
-        return operate("add", low, operate("shl", ir.Convert(wide, middle), half))
+        high_a, high_b = (ir.Convert(narrow, operate(Op.SHR, each, half)) for each in (a, b))
+        middle = operate(Op.ADD, operate(Op.MUL, low_a, high_b), operate(Op.MUL, high_a, low_b))
+        low = operate(Op.MUL, ir.Convert(wide, low_a), ir.Convert(wide, low_b))
+        return operate(Op.ADD, low, operate(Op.SHL, ir.Convert(wide, middle), half))
 
 
 def _stored(value: ir.Expr) -> ir.Expr:

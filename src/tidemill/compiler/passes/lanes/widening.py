@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tidemill.compiler.ir import nodes as ir
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.passes.lanes.divergence import Divergence
 from tidemill.compiler.passes.lanes.flat import GIVE_UP, is_column, is_rare, needs_a_row
@@ -50,15 +51,15 @@ class Widener:
         with self._collect() as steps:
             for variable in map(self._vectors.variable, self._divergence.may_be_unset()):
                 self._set(variable, ir.Const(variable.type))
-            self._set(self._active, operate("not", self._none))
+            self._set(self._active, operate(Op.NOT, self._none))
             self._set(self._gave_up, self._none)
             self._set(self._credit, ir.integer(0))
             self._run(self._steps, has_rows=True)
             for place, value in self._stores:
                 column, new = self._vectors.column(place), self._vectors.of(value)
-                new = operate("select", self._gave_up, column, ir.Convert(column.type, new))
+                new = operate(Op.SELECT, self._gave_up, column, ir.Convert(column.type, new))
                 self._set(column, new)
-            self._set(done, ir.Prim(INT, "lane_bits", [operate("not", self._gave_up)]))
+            self._set(done, ir.Prim(INT, Op.LANE_BITS, [operate(Op.NOT, self._gave_up)]))
         return [ir.Assign(done, ir.integer(0)), ir.Block(self._abandon, steps)]
 
     @contextmanager
@@ -73,11 +74,11 @@ class Widener:
         self._out.append(ir.Assign(place, value))
 
     def _any_active(self) -> ir.Expr:
-        return ir.Prim(BOOL, "any_lane", [self._active])
+        return ir.Prim(BOOL, Op.ANY_LANE, [self._active])
 
     def _many_active(self) -> ir.Expr:
-        running = operate("count_ones", ir.Prim(INT, "lane_bits", [self._active]))
-        return ir.Prim(BOOL, "gt", [running, ir.integer(int(self._vectors.count * LEAST_SHARE))])
+        running = operate(Op.COUNT_ONES, ir.Prim(INT, Op.LANE_BITS, [self._active]))
+        return ir.Prim(BOOL, Op.GT, [running, ir.integer(int(self._vectors.count * LEAST_SHARE))])
 
     def _run(self, steps: Sequence[ir.Stmt], has_rows: bool) -> None:
         """`has_rows` says that at least one row is running."""
@@ -122,7 +123,7 @@ class Widener:
                 place, value = self._vectors.variable(variable), self._vectors.of(step.value)
                 is_partial = self._divergence.is_partial(step)
                 self._set(
-                    place, operate("select", self._active, value, place) if is_partial else value
+                    place, operate(Op.SELECT, self._active, value, place) if is_partial else value
                 )
             case ir.If() if self._divergence.varies(step.condition):
                 self._divide(step)
@@ -150,19 +151,19 @@ class Widener:
         before, dropped = self._vectors.let(self._active), len(self._dropped)
         arms = (
             ([GIVE_UP] if is_rare(step) else step.body, taken),
-            (step.otherwise, operate("not", taken)),
+            (step.otherwise, operate(Op.NOT, taken)),
         )
         self._divided += 1
         ends = []
         for steps, mask in arms:
-            self._set(self._active, operate("and", before, mask))
+            self._set(self._active, operate(Op.AND, before, mask))
             if _is_costly(steps):
                 self._run_if_worthwhile(steps)
             else:
                 self._run(steps, has_rows=False)
             ends.append(self._vectors.let(self._active))
         self._divided -= 1
-        self._set(self._active, before if len(self._dropped) == dropped else operate("or", *ends))
+        self._set(self._active, before if len(self._dropped) == dropped else operate(Op.OR, *ends))
 
     def _labelled(self, step: ir.Loop | ir.Block, has_rows: bool) -> None:
         label, dropped = step.label, len(self._dropped)
@@ -181,7 +182,7 @@ class Widener:
         self._out.append(type(step)(label, steps))
         self._dropped = [each for each in self._dropped if each is not label]
         if is_divided:
-            self._set(self._active, operate("or", self._active, self._waiting[label]))
+            self._set(self._active, operate(Op.OR, self._active, self._waiting[label]))
 
     def _before_each_round(self, loop: ir.Loop) -> list[ir.Stmt]:
         """Stop when no row is left. A few give up, once they have run longer than the many did."""
@@ -190,14 +191,14 @@ class Widener:
         if self._divergence.is_ragged(loop):
             with self._collect() as giving_up:
                 self._drop(self._gave_up, self._abandon)
-            change = operate("select", self._many_active(), ir.integer(1), ir.integer(-1))
-            is_spent = ir.Prim(BOOL, "lt", [self._credit, ir.integer(0)])
-            steps.append(ir.Assign(self._credit, operate("add", self._credit, change)))
+            change = operate(Op.SELECT, self._many_active(), ir.integer(1), ir.integer(-1))
+            is_spent = ir.Prim(BOOL, Op.LT, [self._credit, ir.integer(0)])
+            steps.append(ir.Assign(self._credit, operate(Op.ADD, self._credit, change)))
             steps.append(ir.If(is_spent, [*giving_up, leave]))
         return steps
 
     def _drop(self, into: ir.Local, label: ir.Label) -> None:
-        self._set(into, operate("or", into, self._active))
+        self._set(into, operate(Op.OR, into, self._active))
         self._set(self._active, self._none)
         self._dropped.append(label)
 

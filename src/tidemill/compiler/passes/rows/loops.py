@@ -19,6 +19,7 @@ from tidemill.compiler.game.model.roles import Path, is_local, overlaps, role_of
 from tidemill.compiler.game.model.signatures import query_terms
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT, NONE, Type
 from tidemill.compiler.passes.rows.batches import Attempt, Row, emit_batches, in_lanes
 from tidemill.compiler.passes.rows.flagging import Flagging
@@ -27,7 +28,7 @@ from tidemill.engine.core.primitives.marks import Effect
 
 GLUE = "world.schedule.glue:"
 # A load that sank into a branch would need a mask, which NEON and wasm lack.
-HOLD_LOADS = ir.Do(ir.Prim(NONE, "hold_loads"))
+HOLD_LOADS = ir.Do(ir.Prim(NONE, Op.HOLD_LOADS))
 
 
 def row_function(
@@ -185,7 +186,7 @@ class _Rows:
     def _flag(self, first: ir.Expr) -> ir.Expr:
         flag, flags = ir.Local(BOOL, "flag"), self.carry(member(self.me, "flags"))
         self.before.append(ir.Assign(flag, ir.FALSE))
-        place = build.offset(flags, build.arithmetic("sub", self.row, first))
+        place = build.offset(flags, build.arithmetic(Op.SUB, self.row, first))
         self.after.append(ir.Assign(ir.Deref(BOOL, place), flag))
         return ir.AddressOf(types.pointer_to(BOOL), flag)
 
@@ -199,7 +200,7 @@ class _Rows:
             case "entity":
                 return ir.Make(kind, [self.handle])
             case "sender":
-                place = build.arithmetic("add", member(self.me, "sender"), 1)
+                place = build.arithmetic(Op.ADD, member(self.me, "sender"), 1)
                 return ir.Make(kind, [ir.Convert(types.INT32, place)])
             case "event":
                 return self._copy_of(build.place_at(member(self.me, "event"), kind), parameter)
@@ -281,7 +282,7 @@ class _Rows:
             block = self._block(self.table, parameter)
             self.before.append(ir.Assign(copy, ir.Const(kind)))
             for leaf in loaded:
-                start = build.offset(block, build.arithmetic("mul", self.stride, leaf.offset))
+                start = build.offset(block, build.arithmetic(Op.MUL, self.stride, leaf.offset))
                 column = self.carry(build.pointing_at(start, leaf.type))
                 self.columns.add(leaf.type)
                 stored = ir.Deref(leaf.type, build.offset(column, self.row))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_pure
 
@@ -66,7 +67,7 @@ def _is_obstacle(node: ir.Node) -> bool:
 
 def _is_wide_product(node: ir.Node) -> bool:
     """Recognise the step of a hash or a generator, which LLVM would vectorise at a loss."""
-    return isinstance(node, ir.Prim) and node.operation == "mul" and node.type is types.UINT64
+    return isinstance(node, ir.Prim) and node.operation is Op.MUL and node.type is types.UINT64
 
 
 def _are_floats(columns: Iterable[Type]) -> bool:

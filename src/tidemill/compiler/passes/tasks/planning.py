@@ -14,6 +14,7 @@ from tidemill.compiler.game.model.plans import Parameter, Plan, Side
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.signatures import given_by, parameter_problems
 from tidemill.compiler.ir import checked as graphs, nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import INT, INT32, NONE
 from tidemill.compiler.passes.tasks.awaiting import starts_in
 from tidemill.compiler.passes.tasks.frames import Frames, Outline
@@ -169,7 +170,7 @@ def _resume(body: Builder, machine: Machine) -> None:
     body.emit(ir.If(ops.is_exactly(task, machine.frame), [], [ir.Return(ir.NOTHING)]))
     body.emit(ir.Assign(machine.task, ops.retype(task, machine.frame)))
     body.emit(ir.Assign(machine.state, build.member(task, "state")))
-    earlier = build.compare("le", machine.state, ir.integer(0, INT32))
-    later = build.compare("gt", machine.state, ir.integer(len(machine.numbers), INT32))
+    earlier = build.compare(Op.LE, machine.state, ir.integer(0, INT32))
+    later = build.compare(Op.GT, machine.state, ir.integer(len(machine.numbers), INT32))
     body.emit(ir.If(ops.either([earlier, later]), [ir.Return(ir.NOTHING)]))
     machine.emit(body)

@@ -11,6 +11,7 @@ from dataclasses import replace
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT32
 from tidemill.compiler.passes.tasks.frames import Frames, Outline, check_kept, kept_of
 from tidemill.compiler.passes.tasks.hoisting import Waits
@@ -46,7 +47,7 @@ class Machine:
     def _up_to(self, *nodes: ir.Node) -> ir.Expr:
         """Test that the task is running, or is to resume no later than in these nodes."""
         last = max((self.numbers[wait] for wait in self.waits.under(*nodes)), default=0)
-        return ir.Prim(BOOL, "le", [self.state, ir.integer(last, INT32)])
+        return ir.Prim(BOOL, Op.LE, [self.state, ir.integer(last, INT32)])
 
     def _sequence(self, body: Builder, steps: Sequence[ir.Stmt]) -> list[ir.Stmt]:
         out: list[ir.Stmt] = []

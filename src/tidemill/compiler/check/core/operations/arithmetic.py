@@ -7,6 +7,7 @@ from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -15,19 +16,19 @@ from tidemill.compiler.syntax.tree import Operator
 BITWISE = (Operator.AND, Operator.OR, Operator.XOR)
 _SHIFTS = (Operator.SHIFT_LEFT, Operator.SHIFT_RIGHT, Operator.MASKED_LEFT, Operator.MASKED_RIGHT)
 DIRECT = {
-    Operator.ADD: "add",
-    Operator.SUBTRACT: "sub",
-    Operator.MULTIPLY: "mul",
-    Operator.DIVIDE: "div",
-    Operator.QUOTIENT: "div",
-    Operator.REMAINDER: "rem",
-    Operator.AND: "and",
-    Operator.OR: "or",
-    Operator.XOR: "xor",
-    Operator.SHIFT_LEFT: "shl",
-    Operator.SHIFT_RIGHT: "shr",
-    Operator.MASKED_LEFT: "shl",
-    Operator.MASKED_RIGHT: "shr",
+    Operator.ADD: Op.ADD,
+    Operator.SUBTRACT: Op.SUB,
+    Operator.MULTIPLY: Op.MUL,
+    Operator.DIVIDE: Op.DIV,
+    Operator.QUOTIENT: Op.DIV,
+    Operator.REMAINDER: Op.REM,
+    Operator.AND: Op.AND,
+    Operator.OR: Op.OR,
+    Operator.XOR: Op.XOR,
+    Operator.SHIFT_LEFT: Op.SHL,
+    Operator.SHIFT_RIGHT: Op.SHR,
+    Operator.MASKED_LEFT: Op.SHL,
+    Operator.MASKED_RIGHT: Op.SHR,
 }
 _HOOKS = {
     Operator.FLOOR_DIVIDE: "floor_divide",
@@ -57,7 +58,7 @@ def compute(
     if folded := _fold(operator, left, right, kind):
         return folded
     if operator is Operator.DIVIDE and not floating:
-        wide = ir.Prim(DOUBLE, "div", [ops.convert(side, DOUBLE) for side in (left, right)])
+        wide = ir.Prim(DOUBLE, Op.DIV, [ops.convert(side, DOUBLE) for side in (left, right)])
         return ir.Convert(FLOAT, wide, weak=True)
     count = right.value if isinstance(right, ir.Const) else None
     operands = [coercion.to_number(side, kind) for side in (left, right)]
@@ -65,7 +66,7 @@ def compute(
         if count == 2:
             steps: list[ir.Stmt] = []
             base = body.let(operands[0], steps)
-            return ir.then(steps, ir.Prim(kind, "mul", [base, base]))
+            return ir.then(steps, ir.Prim(kind, Op.MUL, [base, base]))
         if kinds.is_integer(right.type):
             operands[1] = ops.convert(right, INT if floating else kind)
     if isinstance(kind, types.Int):
@@ -92,11 +93,12 @@ def _integer_shortcut(
     """Give an operator that needs no hook: it is total, or its right side is a safe constant."""
     left, right = operands
     if operator in (Operator.QUOTIENT, Operator.REMAINDER):
-        return ir.Prim(kind, ("" if count and count > 0 else "total_") + DIRECT[operator], operands)
+        total = Op.TOTAL_DIV if operator is Operator.QUOTIENT else Op.TOTAL_REM
+        return ir.Prim(kind, DIRECT[operator] if count and count > 0 else total, operands)
     if operator in _SHIFTS:
         masked = (
             isinstance(right, ir.Prim)
-            and right.operation == "and"
+            and right.operation is Op.AND
             and any(
                 isinstance(each, ir.Const) and 0 <= (each.value or 0) < kind.bits
                 for each in right.operands
@@ -105,13 +107,13 @@ def _integer_shortcut(
         if masked or (count is not None and 0 <= count < kind.bits):
             return ir.Prim(kind, DIRECT[operator], operands)
         if operator not in _HOOKS:
-            mask = ir.Prim(kind, "and", [right, ir.integer(kind.bits - 1, kind)])
+            mask = ir.Prim(kind, Op.AND, [right, ir.integer(kind.bits - 1, kind)])
             return ir.Prim(kind, DIRECT[operator], [left, mask])
     if count and count > 0 and count & (count - 1) == 0:
         if operator is Operator.FLOOR_DIVIDE:
-            return ir.Prim(kind, "shr", [left, ir.integer(count.bit_length() - 1, kind)])
+            return ir.Prim(kind, Op.SHR, [left, ir.integer(count.bit_length() - 1, kind)])
         if operator is Operator.MODULO:
-            return ir.Prim(kind, "and", [left, ir.integer(count - 1, kind)])
+            return ir.Prim(kind, Op.AND, [left, ir.integer(count - 1, kind)])
     return None
 
 

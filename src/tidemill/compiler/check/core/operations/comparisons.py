@@ -7,12 +7,13 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.operations import arithmetic, members, operators
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 
-NAMES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+NAMES = {"==": Op.EQ, "!=": Op.NE, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
 _SWAPPED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPPOSITES: dict[str, tree.Relation] = {"!=": "==", "is not": "is", "not in": "in"}
 
@@ -72,14 +73,14 @@ def _identical(body: Checker, left: ir.Expr, right: ir.Expr, span: Span) -> ir.E
     left, right = (coercion.natural(body, side) for side in (left, right))
     first, second = left.type, right.type
     if types.is_address(first) and types.is_address(second):
-        return ir.Prim(BOOL, "eq", [left, ops.retype(right, first)])
+        return ir.Prim(BOOL, Op.EQ, [left, ops.retype(right, first)])
     if first is not second or isinstance(first, types.Static):
         return _fixed(left, right, first is second)
     if isinstance(first, types.Reference):
         steps: list[ir.Stmt] = []
         held = [body.let(side, steps) for side in (left, right)]
         pairs = ([ir.Field(part, side, i) for side in held] for i, part in enumerate(first.parts))
-        return ir.then(steps, ops.both([ir.Prim(BOOL, "eq", pair) for pair in pairs]))
+        return ir.then(steps, ops.both([ir.Prim(BOOL, Op.EQ, pair) for pair in pairs]))
     if not (first is BOOL or isinstance(first, types.Enum) or span.source.engine):
         raise Refusal(span, f"a `{first}` is a value, so it has no identity", "compare with `==`")
     return compare(body, "==", left, right, span)
@@ -92,7 +93,7 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
         if first is second:
             if isinstance(left, ir.Const) and isinstance(right, ir.Const):
                 return ir.Const(BOOL, left.value == right.value)
-            return ir.Prim(BOOL, "eq", [left, right])
+            return ir.Prim(BOOL, Op.EQ, [left, right])
     if classes.trait(first, "str_enum") or classes.trait(second, "str_enum"):
         left, right = (enums.as_text(body, side, span) for side in (left, right))
         return compare(body, relation, left, right, span)
@@ -186,7 +187,7 @@ def _contains(body: Checker, container: ir.Expr, item: ir.Expr, span: Span) -> i
             body, container, "__contains__", item, span
         ) or _each_contained(body, container, item, span, steps)
     elif kind is item.type and classes.trait(kind, "flag"):
-        found = ir.Prim(BOOL, "eq", [ir.Prim(kind, "and", [container, item]), item])
+        found = ir.Prim(BOOL, Op.EQ, [ir.Prim(kind, Op.AND, [container, item]), item])
     elif kinds.is_iterable(kind):
         found = body.hook("contains", [container, item], span)
     else:

@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import binding, overloads
 from tidemill.compiler.check.core.values import coercion, generics, references
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
@@ -177,7 +178,7 @@ def allocated(body: Builder, kind: Class, parts: Sequence[ir.Expr], span: Span) 
         return ir.Make(kind, parts)
     steps: list[ir.Stmt] = []
     parts = [body.let(part, steps) for part in parts]
-    size = ir.Prim(types.INT, "instance_size", [ir.Const(kind)])
+    size = ir.Prim(types.INT, Op.INSTANCE_SIZE, [ir.Const(kind)])
     if kind.storage is Storage.NATIVE:
         memory = body.hook("allocate_native", [size], span)
     else:

@@ -15,6 +15,7 @@ from tidemill.compiler.check.core.values import (
     vectors,
 )
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
@@ -121,7 +122,7 @@ def read(body: Checker, owner: ir.Expr, name: str, span: Span, want: Type | None
     if value := vectors.swizzle(body, owner, name) or enums.attribute(body, owner, name, span):
         return value
     if isinstance(kind, types.Pointer) and name == "address":
-        return ir.Prim(types.INT, "bit_cast", [owner])
+        return ir.Prim(types.INT, Op.BIT_CAST, [owner])
     if isinstance(kind, types.Reference) and name == "value":
         return ir.Deref(kind.target, owner)
     if extension(body, kind, name):

@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.operations import arithmetic, members
 from tidemill.compiler.check.core.operations.arithmetic import BITWISE, DIRECT
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -35,7 +36,7 @@ def binary(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, spa
         count = body.coerce(right, INT, span)
         return ir.Prim(
             first,
-            "offset",
+            Op.OFFSET,
             [left, count if operator is Operator.ADD else unary(body, "-", count, span)],
         )
     if result := _overloaded(body, operator, left, right, span):
@@ -122,7 +123,7 @@ def unary(body: Checker, symbol: str, operand: ir.Expr, span: Span) -> ir.Expr:
     method = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}[symbol]
     if symbol == "~" and isinstance(kind, types.Enum) and classes.trait(kind, "flag"):
         every = ir.Const(kind, reduce(python.or_, kind.decl.numbers.values(), 0))
-        return ir.Prim(kind, "xor", [ir.Prim(kind, "and", [operand, every]), every])
+        return ir.Prim(kind, Op.XOR, [ir.Prim(kind, Op.AND, [operand, every]), every])
     if kinds.is_number(kind) and not (symbol == "~" and isinstance(kind, types.Float)):
         kind = coercion.common_number(body, kind, kind)
         if isinstance(operand, ir.Const):
@@ -138,4 +139,6 @@ def unary(body: Checker, symbol: str, operand: ir.Expr, span: Span) -> ir.Expr:
         if members.find(body, kind, method):
             return body.method(operand, method, [], span)
         raise Refusal(span, f"`{symbol}` does not work on `{kind}`")
-    return operand if symbol == "+" else ir.Prim(kind, "neg" if symbol == "-" else "not", [operand])
+    return (
+        operand if symbol == "+" else ir.Prim(kind, Op.NEG if symbol == "-" else Op.NOT, [operand])
+    )

@@ -8,6 +8,7 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import passed
 from tidemill.compiler.check.core.values import enums
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
@@ -141,7 +142,7 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
         return ops.convert(value, kind) if body.converts_number(value, kind) else None
     if kinds.is_number(given) and isinstance(kind, types.Lanes):
         lane = attempt(body, value, kind.item)
-        return lane and ir.Prim(kind, "splat", [lane])
+        return lane and ir.Prim(kind, Op.SPLAT, [lane])
     if isinstance(given, types.Reference):
         return attempt(body, ir.Deref(given.target, value), kind)
     if isinstance(kind, types.Reference):

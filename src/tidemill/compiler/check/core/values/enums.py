@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, constants
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax.source import Span
 
 
@@ -56,7 +57,7 @@ def attribute(body: Builder, member: ir.Expr, name: str, span: Span) -> ir.Expr 
 
     def build(inner: Builder, subject: ir.Expr) -> None:
         for known, answer in zip(members(kind).values(), answers):
-            inner.emit(ir.If(ir.Prim(types.BOOL, "eq", [subject, known]), [ir.Return(answer)]))
+            inner.emit(ir.If(ir.Prim(types.BOOL, Op.EQ, [subject, known]), [ir.Return(answer)]))
         combined = name == "name" and kind.decl.traits.get("flag")
         inner.emit(ir.Return(inner.hook("name_flags", [subject]) if combined else fallback))
 

@@ -6,6 +6,7 @@ from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, enums
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -57,9 +58,9 @@ def count(
     """Emit a loop over a range, in the form that LLVM can count and vectorise."""
     counter, label = ir.Local(INT), ir.Label()
     body.emit(ir.Assign(counter, start))
-    stop, before = body.let(stop), "lt" if step > 0 else "gt"
+    stop, before = body.let(stop), Op.LT if step > 0 else Op.GT
     more = ir.Prim(BOOL, before, [counter, stop])
-    stepped = ir.Prim(INT, "add", [counter, ir.integer(step)])
+    stepped = ir.Prim(INT, Op.ADD, [counter, ir.integer(step)])
     advance: list[ir.Stmt] = [ir.Assign(counter, stepped)]
     if _may_wrap(body, stop, step):
         advance.insert(0, ir.If(ir.Prim(BOOL, before, [stepped, counter]), [ir.Leave(label)]))
@@ -78,4 +79,4 @@ def poll(body: Builder, span: Span) -> list[ir.Stmt]:
     """Let Ctrl-C stop a loop that may never end."""
     if body.trusted:
         return []
-    return [ir.If(ir.Prim(BOOL, "interrupted"), [body.fail("fail_interrupted", [], span)])]
+    return [ir.If(ir.Prim(BOOL, Op.INTERRUPTED), [body.fail("fail_interrupted", [], span)])]

@@ -2,6 +2,7 @@
 
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 
 
@@ -75,7 +76,7 @@ def boxed(body: Builder, value: ir.Expr, copies: str = "") -> ir.Expr:
     header = body.program.layout.header_size
     size = ir.integer(header + body.program.layout.size(value.type))
     cell = body.hook("allocate", [ir.Const(info_type(body)), size], body.span)
-    start = ir.Prim(types.BYTES, "offset", [cell, ir.integer(header)])
+    start = ir.Prim(types.BYTES, Op.OFFSET, [cell, ir.integer(header)])
     place = ir.Deref(value.type, body.let(ops.retype(start, types.pointer_to(value.type)), steps))
     steps.append(ir.Assign(place, held))
     return ir.then(steps, ir.AddressOf(types.reference_to(value.type), place, copies))

@@ -8,6 +8,7 @@ from tidemill.compiler.check.python.expressions import class_tests
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -27,7 +28,7 @@ def truth(body: PythonState, value: ir.Expr, span: Span) -> ir.Expr:
     if isinstance(kind, types.Union):
         return unions.distribute(body, value, lambda each: truth(body, each, span))
     if isinstance(kind, types.Pointer | types.Code) or classes.trait(kind, "flag"):
-        return ir.Prim(BOOL, "ne", [value, ir.Const(kind)])
+        return ir.Prim(BOOL, Op.NE, [value, ir.Const(kind)])
     for name in _TRUTHS:
         if members.find(body, kind, name):
             return truth(body, body.method(value, name, [], span), span)

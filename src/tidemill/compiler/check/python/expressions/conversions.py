@@ -11,6 +11,7 @@ from tidemill.compiler.check.python.expressions import conditions
 from tidemill.compiler.check.python.inference import precision
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -27,7 +28,7 @@ def converted(body: PythonState, kind: Type, values: Sequence[ir.Expr], span: Sp
         case types.Enum():
             return _member_by_value(body, kind, value, span)
         case types.Pointer():
-            return ir.Prim(kind, "bit_cast", [body.coerce(value, types.INT, span)])
+            return ir.Prim(kind, Op.BIT_CAST, [body.coerce(value, types.INT, span)])
         case types.Lanes() if len(values) == kind.count:
             return ir.Make(kind, [body.coerce(each, kind.item, span) for each in values])
         case types.Lanes(count=count) if getattr(value.type, "count", None) == count:

@@ -8,6 +8,7 @@ from tidemill.compiler.check.python.expressions import conversions
 from tidemill.compiler.check.python.inference import empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -37,7 +38,9 @@ def raw_place(body: PythonState, owner: ir.Expr, index: tree.Expr) -> ir.Expr | 
     if isinstance(kind, types.Pointer):
         count = body.expect(index, INT, "an index")
         at_start = isinstance(count, ir.Const) and not count.value
-        return ir.Deref(kind.target, owner if at_start else ir.Prim(kind, "offset", [owner, count]))
+        return ir.Deref(
+            kind.target, owner if at_start else ir.Prim(kind, Op.OFFSET, [owner, count])
+        )
     if isinstance(kind, types.Fixed | types.Lanes):
         if not body.trusted:
             return _checked_element(body, owner, kind.item, kind.count, index)
@@ -95,10 +98,10 @@ def _checked_element(
     position = ir.Local(INT)
     steps.append(ir.Assign(position, body.expect(index, INT, "an index")))
     unsigned = ops.convert(position, types.UINT64)
-    outside = ir.Prim(BOOL, "ge", [unsigned, ir.integer(count, types.UINT64)])
-    from_end = ir.Assign(position, ir.Prim(INT, "add", [position, ir.integer(count)]))
+    outside = ir.Prim(BOOL, Op.GE, [unsigned, ir.integer(count, types.UINT64)])
+    from_end = ir.Assign(position, ir.Prim(INT, Op.ADD, [position, ir.integer(count)]))
     failing = ir.If(outside, [body.fail("fail_tuple_index", [], index.span)])
-    steps.append(ir.If(ir.Prim(BOOL, "unlikely", [outside]), [from_end, failing]))
+    steps.append(ir.If(ir.Prim(BOOL, Op.UNLIKELY, [outside]), [from_end, failing]))
     return ir.then(steps, ir.Element(item, owner, position))
 
 

@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import indexing, packing
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -57,7 +58,7 @@ def _by_length(
         fix = "pass the items one by one"
         raise Refusal(span, f"the items of a `{listed.type}` do not fit the parameters", fix)
     length = body.method(listed, "__len__", [], span)
-    tests = [ir.Prim(types.BOOL, "eq", [length, ir.integer(count)]) for count in results]
+    tests = [ir.Prim(types.BOOL, Op.EQ, [length, ir.integer(count)]) for count in results]
     failure = body.hook("fail_argument_count", [body.text(span.text), length], span)
     joined = coercion.joined(body, [*results.values(), failure], span)
     return ops.first_of(list(zip([*tests, ir.TRUE], joined)))

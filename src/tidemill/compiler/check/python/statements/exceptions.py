@@ -9,6 +9,7 @@ from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, loops, targets
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, NONE
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -18,11 +19,11 @@ from tidemill.compiler.syntax.symbols import Builtin, FunctionDecl
 
 def _take(body: PythonState) -> ir.Expr:
     """Move the failure out of the context, into a variable."""
-    return body.let(ir.Prim(body.program.hook_type("error"), "take_failure"))
+    return body.let(ir.Prim(body.program.hook_type("error"), Op.TAKE_FAILURE))
 
 
 def _pass_on(error: ir.Expr) -> list[ir.Stmt]:
-    return [ir.Do(ir.Prim(NONE, "put_failure", [error])), ir.Fail()]
+    return [ir.Do(ir.Prim(NONE, Op.PUT_FAILURE, [error])), ir.Fail()]
 
 
 def check_raise(body: PythonState, node: tree.Raise) -> None:

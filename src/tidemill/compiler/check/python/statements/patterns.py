@@ -13,6 +13,7 @@ from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import targets
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, NEVER, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -197,7 +198,9 @@ class _Matcher:
             if not _is_sliced(body, kind):
                 value = body.let(body.call(body.program.hook("list"), [value], span))
             length, least = body.method(value, "__len__", [], span), count - (star is not None)
-            self.require(ir.Prim(BOOL, "eq" if star is None else "ge", [length, ir.integer(least)]))
+            self.require(
+                ir.Prim(BOOL, Op.EQ if star is None else Op.GE, [length, ir.integer(least)])
+            )
             rest = whole.type
         parts = indexing.sequence_items(body, value, count, star, span)
         return self._parts(list(zip(pattern.items, parts)), kind, rest, whole.type)

@@ -15,6 +15,7 @@ from tidemill.compiler.check.python.inference import (
 )
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -341,5 +342,7 @@ def _counted(
     length = body.let(body.method(held, "__len__", [], span))
     least = ir.integer(count - (star is not None))
     failure = body.fail("fail_unpacking", [least, length, ir.Const(BOOL, star is not None)], span)
-    body.emit(ir.If(ir.Prim(BOOL, "eq" if star is None else "ge", [length, least]), [], [failure]))
+    body.emit(
+        ir.If(ir.Prim(BOOL, Op.EQ if star is None else Op.GE, [length, least]), [], [failure])
+    )
     return [body.let(item) for item in indexing.sequence_items(body, held, count, star, span)]

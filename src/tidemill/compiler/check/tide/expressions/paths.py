@@ -12,6 +12,7 @@ from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.values import accesses, naming, sweeps, values
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.ops import is_constant
 from tidemill.compiler.ir.types import BOOL, INT32, Type
 from tidemill.compiler.syntax import symbols, tide, tree
@@ -144,7 +145,7 @@ def _edge(body: TideState, held: Place, node: tree.Attribute) -> ir.Expr:
 
     now, then = held.read(), body.expression(before(node.owner))
     sides = [now, ops.negate(then)] if node.name == "down" else [ops.negate(now), then]
-    return ir.Prim(BOOL, "and", sides)
+    return ir.Prim(BOOL, Op.AND, sides)
 
 
 def member(body: TideState, owner: Place, name: str, span: Span) -> Place:

@@ -15,6 +15,7 @@ from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.statements import control
 from tidemill.compiler.check.tide.values import accesses, values
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
@@ -88,8 +89,8 @@ def by_index(length: Callable[[], ir.Expr], item: ir.Local, at: places.Use) -> D
 
     def drive(steps: list[ir.Stmt], _: bool) -> list[ir.Stmt]:
         index, label = ir.Local(INT), ir.Label()
-        more = ir.Prim(BOOL, "lt", [index, ops.convert(length(), INT)])
-        advance = ir.Assign(index, ir.Prim(INT, "add", [index, ir.integer(1)]))
+        more = ir.Prim(BOOL, Op.LT, [index, ops.convert(length(), INT)])
+        advance = ir.Assign(index, ir.Prim(INT, Op.ADD, [index, ir.integer(1)]))
         rounds = [ir.If(more, [], [ir.Leave(label)]), ir.Assign(item, at(index)), *steps, advance]
         return [ir.Assign(index, ir.integer(0)), ir.Loop(label, rounds)]
 

@@ -7,6 +7,7 @@ from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.places import Change, Place, Use
 from tidemill.compiler.check.tide.values import values
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT, UINT64, Type
 from tidemill.compiler.syntax.source import Span
 
@@ -99,7 +100,7 @@ def is_below(index: ir.Expr, count: ir.Expr) -> ir.Expr:
     """Test `0 <= index < count` with one comparison."""
     if isinstance(index, ir.Const) and isinstance(count, ir.Const):
         return ir.Const(BOOL, 0 <= (index.value or 0) < count.value)
-    return ir.Prim(BOOL, "lt", [ops.convert(side, UINT64) for side in (index, count)])
+    return ir.Prim(BOOL, Op.LT, [ops.convert(side, UINT64) for side in (index, count)])
 
 
 class Item(Guarded):
@@ -134,7 +135,7 @@ class Entry(Guarded):
         position = body.let(body.engine(finder, [table, self.key], self.span), steps)
         entries = named_field(table, "entries")
         entry = ir.Element(sorts.inner_types(entries.type)[0], entries, position)
-        present = ir.TRUE if adding else ir.Prim(BOOL, "ge", [position, ir.integer(0)])
+        present = ir.TRUE if adding else ir.Prim(BOOL, Op.GE, [position, ir.integer(0)])
         return present, named_field(entry, "value")
 
 

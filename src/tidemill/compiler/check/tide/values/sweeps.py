@@ -5,6 +5,7 @@ from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import accesses
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import tree
 
@@ -47,7 +48,7 @@ def redirect(body: TideState, place: accesses.Item | accesses.Cell, node: tree.I
         ]
     else:
         new, pairs = accesses.Item(copy, place.index, node.span), [[place.index, sweep.corner]]
-    gaps = (ir.Prim(INT, "sub", [ops.convert(side, INT) for side in pair]) for pair in pairs)
+    gaps = (ir.Prim(INT, Op.SUB, [ops.convert(side, INT) for side in pair]) for pair in pairs)
     inside = [accesses.is_below(gap, ir.integer(sweep.size)) for gap in gaps if sweep.size > 1]
     place.steps += copy.steps
     return _Redirected(place, new, ops.both(inside))
