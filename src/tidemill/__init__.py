@@ -12,6 +12,8 @@ with open(os.path.join(os.path.dirname(__file__), "__init__.pyi"), encoding="utf
 
 __all__ = list(_HOMES)
 
+import_module("tidemill.platform")  # It registers its providers, and imports none of them.
+
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:

@@ -10,11 +10,11 @@ import pytest
 from PIL import Image
 
 from tidemill import AssetError, Font, Texture
-from tidemill.engine.assets import asset
+from tidemill.engine.assets import ASSETS
 
 
 def pixels_of(path):
-    picture = asset(Texture.load(path).handle).value
+    picture = ASSETS[Texture.load(path).handle].value
     stride = (picture.width + 3) & ~3
     rows = ctypes.string_at(picture.address, stride * picture.height * 4)
     return np.frombuffer(rows, np.uint8).reshape(picture.height, stride, 4)[:, : picture.width]
@@ -71,7 +71,7 @@ def test_an_edited_file_keeps_its_handle(tmp_path):
     Image.new("RGB", (4, 4)).save(tmp_path / "edited.png")
     texture = Texture.load(tmp_path / "edited.png")
     Image.new("RGB", (90, 4)).save(tmp_path / "edited.png")
-    assert asset(texture.handle).refresh() and not asset(texture.handle).refresh()
+    assert ASSETS[texture.handle].refresh() and not ASSETS[texture.handle].refresh()
     assert texture == Texture.load(tmp_path / "edited.png") and texture.size.x == 90
 
 

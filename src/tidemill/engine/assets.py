@@ -1,7 +1,7 @@
 """Files that a game loads at its top level. CPython runs this, and compiled code gets handles.
 
-A handle depends only on the path as the game wrote it, so it is the same on every machine and
-after the file is edited, and may be kept in the match or in a save.
+A handle depends only on the asset's kind and its path as the game wrote it, so it is the same on
+every machine and after the file is edited, and may be kept in the match or in a save.
 """
 
 import os
@@ -9,14 +9,33 @@ import sys
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
+from enum import IntEnum
 from types import FrameType
 from typing import Any
 
 from tidemill._home import is_tidemills
+from tidemill._providers import provider
+from tidemill.engine.core.primitives.marks import mark
 
 RESERVED = 16  # Handles below this are the engine's own.
 Stamp = tuple[int, int] | None  # A file's size and time, if it is there.
+
+
+class AssetKind(IntEnum):
+    """What a file is read as. The provider `read_<kind>` reads it.
+
+    A value seeds the CRC that makes a handle. Saves hold handles, so no value may ever change.
+    """
+
+    IMAGE = 0x487C4160
+    CUBEMAP = 0x28C655B4
+    PIXELS = 0x2A16ADDC
+    FONT = 0xED2B0AC8
+    CLIP = 0x2134FBFA
+    MODEL = 0xEFA81B05
+    TILE_MAP = 0x9D313847
+    TEXT = 0xCEA0F2AA
+    BYTES = 0x699AC62C
 
 
 class AssetError(Exception):
@@ -26,23 +45,24 @@ class AssetError(Exception):
 @dataclass
 class Asset:
     path: str
-    reader: str  # "module:function". The engine does no I/O, so it only names who does.
+    kind: AssetKind
     value: Any = None  # What the reader made of the file.
     stamps: dict[str, Stamp] = field(default_factory=dict)  # When each file was read.
 
     @property
+    @mark(host=True)
     def files(self) -> Sequence[str]:
-        """Those that it was read from. A value that took several lists them as its own `files`."""
+        """The files that it was read from. A value made from several has its own `files`."""
         return getattr(self.value, "files", None) or [self.path]
 
+    @mark(host=True)
     def refresh(self) -> bool:
         """Read it again if one of its files has changed, and say whether one had."""
-        module, name = self.reader.split(":")
         try:
             stamps = {path: _stamp(path) for path in self.files}
             if stamps == self.stamps:
                 return False
-            self.value = getattr(import_module(module), name)(self.path)
+            self.value = provider(f"read_{self.kind.name.lower()}")(self.path)
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise AssetError(f"cannot load {self.path}: {reason}") from None
@@ -51,6 +71,7 @@ class Asset:
         return True
 
 
+@mark(host=True)
 def _stamp(path: str) -> Stamp:
     try:
         status = os.stat(path)
@@ -68,29 +89,32 @@ class Assets(dict[int, Asset]):
 ASSETS = Assets()
 
 
-def asset(handle: int) -> Asset:
-    """Return what a handle stands for, or raise KeyError."""
-    return ASSETS[handle]
+@mark(host=True)
+def read_asset(path: str | os.PathLike[str], kind: AssetKind) -> Any:
+    """Load a file that a game uses by value, and return what the reader made of it."""
+    return ASSETS[load_asset(path, kind)].value
 
 
-def load_asset(path: str | os.PathLike[str], reader: str, folder: str | None = None) -> int:
-    """Find and read a file, and return its handle. `folder` is the game's, if it is known."""
+@mark(host=True)
+def load_asset(path: str | os.PathLike[str], kind: AssetKind) -> int:
+    """Find and read a file, and return its handle."""
     written = os.fspath(path).replace("\\", "/")
-    folders = [folder] if folder else _game_folders()
+    folders = _game_folders()
     tried = list(dict.fromkeys(os.path.normpath(os.path.join(f, written)) for f in folders))
     found = next(filter(os.path.isfile, tried), None)
     if found is None:
         raise AssetError(f"there is no file {' or '.join(tried)}{_suggestion(tried[0])}")
     name = os.path.basename(written) if os.path.isabs(written) else written
-    handle = RESERVED + zlib.crc32(f"{reader} {name}".encode(errors="replace")) % (1 << 30)
-    while handle in ASSETS and (ASSETS[handle].path, ASSETS[handle].reader) != (found, reader):
+    handle = RESERVED + zlib.crc32(name.encode(errors="replace"), kind) % (1 << 30)
+    while handle in ASSETS and (ASSETS[handle].path, ASSETS[handle].kind) != (found, kind):
         handle += 1  # Another game in this process has a file of the same name.
-    loaded = ASSETS.get(handle) or Asset(found, reader)
+    loaded = ASSETS.get(handle) or Asset(found, kind)
     loaded.refresh()
     ASSETS[handle] = loaded
     return handle
 
 
+@mark(host=True)
 def _game_folders() -> list[str]:
     """List the folders of the game's files that led to this call, the main file's first."""
     folders: list[str] = []
@@ -107,6 +131,7 @@ def _game_folders() -> list[str]:
     return folders[::-1] if frame else folders or [os.getcwd()]
 
 
+@mark(host=True)
 def _suggestion(missing: str) -> str:
     from difflib import get_close_matches
 

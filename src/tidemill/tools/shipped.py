@@ -22,7 +22,7 @@ class Description(NamedTuple):
     title: str | None
     defines: list[str]
     scene: str | None
-    assets: list[tuple[int, str, str]]  # Each one's handle, path and reader.
+    assets: list[tuple[int, str, int]]  # Each one's handle, path and reader.
 
 
 def compiled_name(processor: str) -> str:
@@ -41,7 +41,7 @@ def play_folder(home: Path, words: list[str]) -> int:
     options = parser.parse(words)
 
     from tidemill.compiler.backend.llvm import target as targets
-    from tidemill.engine.assets import ASSETS, Asset
+    from tidemill.engine.assets import ASSETS, Asset, AssetKind
     from tidemill.runtime.build.manifest import Manifest, Request
     from tidemill.runtime.build.sources import find_sources
     from tidemill.runtime.match.game import Game
@@ -49,8 +49,8 @@ def play_folder(home: Path, words: list[str]) -> int:
 
     described = Description(**json.loads((home / DESCRIPTION).read_bytes()))
     sources = find_sources(home / described.main)
-    for handle, path, reader in described.assets:  # Tide loads its assets only as it compiles.
-        ASSETS.setdefault(handle, Asset(str(home / path), reader)).refresh()
+    for handle, path, kind in described.assets:  # Tide loads its assets only as it compiles.
+        ASSETS.setdefault(handle, Asset(str(home / path), AssetKind(kind))).refresh()
     compiled = home / compiled_name(targets.baseline(targets.host()).cpu)
     manifest = Manifest.from_bytes(compiled.read_bytes())
     settings = manifest.settings

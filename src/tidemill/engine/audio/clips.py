@@ -3,17 +3,15 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from os import PathLike
 from typing import Any
 
-from tidemill.engine.assets import ASSETS, load_asset
+from tidemill._providers import provider
+from tidemill.engine.assets import ASSETS, AssetKind, load_asset
 from tidemill.engine.core.primitives.marks import mark, struct
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.math.vectors import float2, float3
 
-DECODER = "tidemill.platform.assets.sounds"
-READER = f"{DECODER}:read_clip"
 MADE: dict[int, Any] = {}  # The samples of clips that came from no file, by negative handles.
 
 
@@ -27,13 +25,13 @@ class Clip:
     @mark(host=True)
     def load(path: str | PathLike[str]) -> "Clip":
         """Read a mono or stereo WAV, Ogg, FLAC or MP3 file. Call it at the top level of a game."""
-        return Clip(load_asset(path, READER))
+        return Clip(load_asset(path, AssetKind.CLIP))
 
     @staticmethod
     @mark(host=True)
     def from_samples(samples: Sequence[float] | Any, rate: int = 48000) -> "Clip":
         """Make a clip from numbers in -1..1, or (left, right) pairs, at the top level of a game."""
-        made = import_module(DECODER).make_clip(samples, rate)
+        made = provider("make_clip")(samples, rate)
         handle = -1 - zlib.crc32(made.samples, rate + made.channels) % (1 << 30)
         while MADE.setdefault(handle, made) != made:
             handle -= 1
@@ -44,7 +42,7 @@ class Clip:
 def loaded_clips() -> dict[int, Any]:
     """Return the samples of every clip in this process, by handle."""
     assets = list(ASSETS.items())  # A reload may be adding some.
-    return {handle: one.value for handle, one in assets if one.reader == READER} | MADE
+    return {handle: one.value for handle, one in assets if one.kind == AssetKind.CLIP} | MADE
 
 
 @struct

@@ -2,17 +2,17 @@
 
 from os import PathLike
 
-from tidemill.engine.assets import asset, load_asset
+from tidemill.engine.assets import AssetKind, read_asset
 from tidemill.engine.core.primitives.marks import mark
 
 
 @mark(host=True)
 def load_text(path: str | PathLike[str]) -> str:
     """Read a UTF-8 file. Call it at the top level of a game."""
-    return str(asset(load_asset(path, "tidemill.platform.assets.documents:read_text")).value)
+    return str(read_asset(path, AssetKind.TEXT))
 
 
 @mark(host=True)
 def load_bytes(path: str | PathLike[str]) -> list[int]:
     """Read any file. Call it at the top level of a game."""
-    return list(asset(load_asset(path, "tidemill.platform.assets.documents:read_bytes")).value)
+    return list(read_asset(path, AssetKind.BYTES))

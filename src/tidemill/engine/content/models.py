@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from os import PathLike
 from typing import Any, Generic, TypeVar, get_type_hints, overload
 
-from tidemill.engine.assets import AssetError, asset, load_asset
+from tidemill.engine.assets import AssetError, AssetKind, read_asset
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2, float3, float4
@@ -12,7 +12,6 @@ from tidemill.engine.math.vectors import float2, float3, float4
 V = TypeVar("V")
 W = TypeVar("W")
 
-READER = "tidemill.platform.assets.models:read_model"
 FIELDS: dict[str, Any] = {
     "position": float3,
     "normal": float3,
@@ -54,7 +53,7 @@ class Model(Generic[V]):
 
         It fills those fields of the dataclass `vertex` that are named in `FIELDS`.
         """
-        geometry = asset(load_asset(path, READER)).value
+        geometry = read_asset(path, AssetKind.MODEL)
         declared = get_type_hints(vertex)
         names = [field.name for field in fields(vertex) if field.name in FIELDS]
         for name in dict.fromkeys(["position", *names]):

@@ -6,7 +6,7 @@ Places are in tiles from the map's top left, with y down, as the cells of a laye
 from dataclasses import dataclass
 from os import PathLike
 
-from tidemill.engine.assets import asset, load_asset
+from tidemill.engine.assets import AssetKind, read_asset
 from tidemill.engine.core.primitives.marks import mark
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.vectors import float2, int2
@@ -61,7 +61,7 @@ class TileMap(Described):
     @mark(host=True)
     def load(path: str | PathLike[str]) -> "TileMap":
         """Read a `.tmj` or `.tmx` file. Call it at the top level of a game."""
-        loaded: TileMap = asset(load_asset(path, "tidemill.platform.assets.tiled:read_map")).value
+        loaded: TileMap = read_asset(path, AssetKind.TILE_MAP)
         return loaded
 
     def layer(self, name: str, tileset: str = "") -> Grid2[int]:

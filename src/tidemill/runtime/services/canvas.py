@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ctypes
-from pkgutil import resolve_name
+from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tidemill.engine.assets import ASSETS
+from tidemill._providers import provider
+from tidemill.engine.assets import ASSETS, AssetKind
 from tidemill.engine.draw.images import fonts, image_store
-from tidemill.engine.draw.images.textures import CUBE_READER, READER
 from tidemill.engine.draw.list import atlas, change_detection, frame
 from tidemill.engine.draw.list.draw_list import DrawList
 from tidemill.engine.draw.list.image import LONGEST_SIDE
@@ -21,14 +21,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-MODULES = (
-    frame,
-    raster,
-    image_store,
-    change_detection,
-    text_cells,
-)  # What a library needs for a `Canvas`.
-DEFAULT_TYPESETTER = "tidemill.platform.fonts:Typesetter"
+# What a library needs for a `Canvas`.
+MODULES = (frame, raster, image_store, change_detection, text_cells)
+PICTURES = (AssetKind.IMAGE, AssetKind.CUBEMAP)
 
 
 class Typesetter(Protocol):
@@ -41,23 +36,16 @@ class Typesetter(Protocol):
     def kern_pair(self, font: int, first: int, second: int) -> int: ...
 
 
-class _Fonts:
-    """Starts the typesetter at the first glyph, so that a game without text never loads it."""
-
-    def __init__(self) -> None:
-        self._typesetter: Typesetter | None = None
-
-    @property
-    def typesetter(self) -> Typesetter:
-        if self._typesetter is None:
-            self._typesetter = resolve_name(DEFAULT_TYPESETTER)()
-        return self._typesetter
+@cache
+def _typesetter() -> Typesetter:
+    """Start the typesetter at the first glyph, so that a game without text never loads it."""
+    made: Typesetter = provider("typesetter")()
+    return made
 
 
-_FONTS = _Fonts()
-provide(fonts.decode_font, lambda *request: _FONTS.typesetter.decode_font(*request))
-provide(atlas.render_glyph, lambda *request: _FONTS.typesetter.render_glyph(*request))
-provide(atlas.kern_pair, lambda *request: _FONTS.typesetter.kern_pair(*request))
+provide(fonts.decode_font, lambda *request: _typesetter().decode_font(*request))
+provide(atlas.render_glyph, lambda *request: _typesetter().render_glyph(*request))
+provide(atlas.kern_pair, lambda *request: _typesetter().kern_pair(*request))
 
 
 class Canvas:
@@ -81,7 +69,7 @@ class Canvas:
         self.assets_seen = ASSETS.version
         self._thread.call(frame.forget_glyphs)
         for handle, asset in list(ASSETS.items()):  # A reload may be adding some.
-            if asset.reader in (READER, CUBE_READER) and self._lent.get(handle) is not asset.value:
+            if asset.kind in PICTURES and self._lent.get(handle) is not asset.value:
                 picture = asset.value
                 size = picture.width, picture.height
                 self._thread.call(image_store.lend_texture, handle, picture.address, *size)

@@ -12,7 +12,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from tidemill.engine.assets import ASSETS, Asset
+from tidemill.engine.assets import ASSETS, Asset, AssetKind
 from tidemill.engine.audio import clips
 from tidemill.engine.draw.images import textures
 from tidemill.engine.draw.images.fonts import Font
@@ -43,8 +43,8 @@ class Files(dict[str, bytes]):
         return name
 
 
-def _read_by(*readers: str) -> Iterator[tuple[int, Asset]]:
-    return ((handle, each) for handle, each in ASSETS.items() if each.reader.endswith(readers))
+def _of_kind(*kinds: AssetKind) -> Iterator[tuple[int, Asset]]:
+    return ((handle, each) for handle, each in ASSETS.items() if each.kind in kinds)
 
 
 def add_fonts(files: Files, sources: Iterable[str]) -> list[dict[str, Any]]:
@@ -53,7 +53,7 @@ def add_fonts(files: Files, sources: Iterable[str]) -> list[dict[str, Any]]:
     texts += [each.value for each in ASSETS.values() if isinstance(each.value, str)]
     wanted = {*COMMON_CHARACTERS, *map(ord, "".join(texts))}
     faces = {Font.REGULAR.handle: _subset(wanted, 400), Font.BOLD.handle: _subset(wanted, 700)}
-    faces |= {handle: Path(each.path).read_bytes() for handle, each in _read_by(":read_font")}
+    faces |= {handle: Path(each.path).read_bytes() for handle, each in _of_kind(AssetKind.FONT)}
     files["font-license.txt"] = (fonts.BUNDLED.parents[1] / "LICENSE").read_bytes()
     return [
         {
@@ -80,9 +80,9 @@ def _subset(characters: set[int], weight: int) -> bytes:
 def add_textures(files: Files) -> list[dict[str, Any]]:
     """A photograph is left for the browser to decode. The rest keep the desktop's exact pixels."""
     listed = []
-    for handle, each in _read_by(textures.READER, textures.CUBE_READER):
+    for handle, each in _of_kind(AssetKind.IMAGE, AssetKind.CUBEMAP):
         picture, data = each.value, Path(each.path).read_bytes()
-        if data.startswith(JPEG) and each.reader == textures.READER:
+        if data.startswith(JPEG) and each.kind == AssetKind.IMAGE:
             name = files.add("texture.jpg", data)
         else:
             size = (picture.width + 3 & ~3) * picture.height * 4

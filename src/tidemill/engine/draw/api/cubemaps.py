@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, overload
 
-from tidemill.engine.assets import load_asset
+from tidemill.engine.assets import AssetKind, load_asset
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, struct
 from tidemill.engine.core.primitives.numbers import int32
@@ -18,7 +18,6 @@ from tidemill.engine.draw.images.render_targets import (
     size_cube,
 )
 from tidemill.engine.draw.images.texture_reads import look_up_level, size_of_image, span_of
-from tidemill.engine.draw.images.textures import CUBE_READER
 from tidemill.engine.draw.list.frame import open_drawing
 from tidemill.engine.draw.list.modes import Filter, Format
 from tidemill.engine.draw.list.surface import image_index, report
@@ -71,7 +70,7 @@ class Cubemap:
         The others end in `nx`, `py`, `ny`, `pz` and `nz`. It has no faces to draw into.
         """
         cube = Cubemap()
-        cube._handle = load_asset(path, CUBE_READER)
+        cube._handle = load_asset(path, AssetKind.CUBEMAP)
         return cube
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import ClassVar, cast
 
-from tidemill.engine.assets import load_asset
+from tidemill.engine.assets import AssetKind, load_asset
 from tidemill.engine.core.containers.lists import List
 from tidemill.engine.core.primitives.marks import Effect, effect, foreign, mark
 from tidemill.engine.core.primitives.numbers import int32, uint8
@@ -33,7 +33,7 @@ class Font:
     @mark(host=True)
     def load(path: str | PathLike[str]) -> "Font":
         """Read a `.ttf`, `.otf` or `.ttc` file. Call it at the top level of a game."""
-        return Font(load_asset(path, "tidemill.platform.fonts:read_font"))
+        return Font(load_asset(path, AssetKind.FONT))
 
     @staticmethod
     @effect(Effect.LOCAL)

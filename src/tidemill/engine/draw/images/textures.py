@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any, TypeVar
 
-from tidemill.engine.assets import AssetError, asset, load_asset
+from tidemill.engine.assets import ASSETS, AssetError, AssetKind, load_asset
 from tidemill.engine.core.memory.cells import GUARDED, header_of
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
 from tidemill.engine.core.primitives.numbers import int32, uint8
@@ -32,8 +32,6 @@ from tidemill.engine.math.vectors import float2, int2
 
 T = TypeVar("T")
 
-READER = "tidemill.platform.assets.images:read_image"
-CUBE_READER = "tidemill.platform.assets.images:read_cube"
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,7 @@ class Texture:
         cell: tuple[int, int] | None = None,
     ) -> "Texture":
         """Read an image at the top level of a game. With `cell`, it is a sheet of such frames."""
-        texture = Texture(load_asset(path, READER), filter, wrap)
+        texture = Texture(load_asset(path, AssetKind.IMAGE), filter, wrap)
         if cell is None:
             return texture
         (width, height), size = cell, texture.size
@@ -96,7 +94,7 @@ class Texture:
     def size(self) -> int2:
         """The width and height in physical pixels, or zero without an image."""
         if not is_compiled():
-            picture = asset(self.handle).value if self.handle else None
+            picture = ASSETS[self.handle].value if self.handle else None
             return int2(picture.width, picture.height) if picture else int2(0)
         return size_of_image(self.handle)
 

@@ -21,7 +21,7 @@ from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import Captured
-from tidemill.engine.assets import AssetError, asset, load_asset
+from tidemill.engine.assets import AssetError, AssetKind, read_asset
 
 
 def declare_asset(game: Game, home: Home, item: items.Value) -> Captured:
@@ -76,9 +76,9 @@ def _matches(folder: str, pattern: str) -> list[str]:
 def _reader(game: Game, kind: Type, options: dict[str, Any]) -> Callable[[str], object] | None:
     sort = sorts.sort_of(kind)
     if sort == "str":
-        return partial(_read, "documents:read_text")
+        return partial(read_asset, kind=AssetKind.TEXT)
     if kind is game.program.hook_type("list", types.UINT8):
-        return lambda path: list(_read("documents:read_bytes", path))
+        return lambda path: list(read_asset(path, AssetKind.BYTES))
     if not isinstance(kind, types.Class) or sorts.is_authors(kind):
         return None
     if sort == "Grid2":
@@ -89,14 +89,10 @@ def _reader(game: Game, kind: Type, options: dict[str, Any]) -> Callable[[str], 
     return load and partial(load, **options)
 
 
-def _read(reader: str, path: str) -> Any:
-    return asset(load_asset(path, f"tidemill.platform.assets.{reader}")).value
-
-
 def _color_grid(path: str) -> object:
     import numpy as np
 
-    rows = (np.asarray(_read("images:decode_image", path)) / 255).tolist()
+    rows = (np.asarray(read_asset(path, AssetKind.PIXELS)) / 255).tolist()
     return tidemill.Grid2.from_rows([[tidemill.Color(*pixel) for pixel in row] for row in rows])
 
 
