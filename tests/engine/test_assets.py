@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 
 from tidemill import AssetError, Font, Texture
-from tidemill.engine.assets import ASSETS
+from tidemill._providers import PROVIDERS, provider
+from tidemill.engine.assets import ASSETS, AssetKind, load_asset
 
 
 def pixels_of(path):
@@ -93,3 +94,24 @@ def test_a_cell_must_fit_its_sheet(tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "sheet.png")
     with pytest.raises(AssetError, match="8 by 8"):
         Texture.load(tmp_path / "sheet.png", cell=(16, 16))
+
+
+@pytest.mark.parametrize(
+    "kind, reader",
+    [
+        (AssetKind.IMAGE, "images:read_image"),
+        (AssetKind.CUBEMAP, "images:read_cube"),
+        (AssetKind.FONT, "fonts:read_font"),
+        (AssetKind.CLIP, "sounds:read_clip"),
+    ],
+)
+def test_handles_are_those_that_old_saves_hold(kind, reader, tmp_path, monkeypatch):
+    monkeypatch.setitem(PROVIDERS, f"read_{kind.name.lower()}", "os.path:basename")
+    (tmp_path / "kept.bin").touch()
+    handle = load_asset(tmp_path / "kept.bin", kind)
+    del ASSETS[handle]
+    assert handle == 16 + zlib.crc32(f"tidemill.platform.{reader} kept.bin".encode()) % (1 << 30)
+
+
+def test_the_platform_provides_a_reader_for_every_kind():
+    assert all(callable(provider(f"read_{kind.name.lower()}")) for kind in AssetKind)

@@ -13,13 +13,12 @@ from tidemill.compiler.backend.patching import Patch
 from tidemill.compiler.check.core import reachability
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
-from tidemill.compiler.check.core.reachability import reach
 from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.frontend.python.front import ENGINE_PACKAGE
-from tidemill.compiler.ir import checked as graphs, nodes as ir
+from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.syntax import symbols
-from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Refusal
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 
 
 def optimised_ir(checked: Checked, entries: Mapping[str, ir.Function], target: Target) -> str:
@@ -82,29 +81,23 @@ def _blame_function(error: RuntimeError, text: str, writer: ModuleWriter) -> Non
 
 
 def build_unit(module: str, target: Target) -> Built:
-    """Compile an engine module's plain functions, leaving out those that only CPython can run."""
+    """Compile an engine module's plain functions, or raise `CompileError` if any of them fails.
+
+    Those marked `host` run only in CPython, and are left out.
+    """
     program = new_program(target.pointer_size, unit=module)
-    refused: dict[str, str] = {}
     roots = []
     for decl in _declarations(program, module):
         try:
             if "host" not in decl.traits and functions.is_prebuilt(program, decl):
                 roots.append(functions.plain_instance(program, decl))
-        except (Refusal, AlreadyReported) as problem:
-            refused[decl.symbol] = str(getattr(problem, "diagnostic", "see the other errors"))
-    calls = reach(program, roots).calls
-    callers = graphs.reversed_edges(calls)
-    for function in (each for each in calls if program.problems.get(each)):
-        for caller in graphs.reachable([function], callers):
-            refused.setdefault(caller.symbol, str(CompileError(program.problems[function])))
-    roots = [root for root in roots if root.symbol not in refused]
-    refused["<declarations>"] = str(CompileError(program.diagnostics))
-    checked = reach(program, roots)
-    reachability.seal(program, checked)
+        except Refusal as refusal:
+            program.diagnostics.append(refusal.diagnostic)
+        except AlreadyReported:
+            continue
+    checked = reachability.finish(program, roots)
     entries = {f.symbol: f for f in roots if f.decl and "export" in f.decl.traits}
-    built = build_object(program, checked, entries, target, roots)
-    built.refused = {symbol: why for symbol, why in refused.items() if why and "(" not in symbol}
-    return built
+    return build_object(program, checked, entries, target, roots)
 
 
 def _declarations(program: Program, module: str) -> Iterator[symbols.FunctionDecl]:

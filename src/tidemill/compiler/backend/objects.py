@@ -18,8 +18,6 @@ class Built:
     needs: dict[str, list[str]] = field(default_factory=dict)  # Symbols, by engine module.
     foreign: dict[str, Signature] = field(default_factory=dict)  # What the host must provide.
     read: list[str] = field(default_factory=list)  # The engine modules that it was made from.
-    # An engine module's functions that did not compile, with why. Most exist only for CPython.
-    refused: dict[str, str] = field(default_factory=dict)
 
     def to_bytes(self) -> bytes:
         return marshal.dumps(vars(self), 4)  # Every supported Python reads this version.

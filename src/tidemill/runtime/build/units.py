@@ -9,14 +9,14 @@ from tidemill.runtime.build import cache
 from tidemill.runtime.build.float_mode import in_standard_mode
 
 
-class EngineError(Exception):
-    """The engine's own code did not compile."""
-
-
 @remembered
 @in_standard_mode
 def unit(module: str, target: Target) -> Built:
-    """One entry lists the modules that the last build read, and their text keys the object."""
+    """Return an engine module's object, from the cache if it is there.
+
+    An object's key covers the text of every module that its build read, which only a build can
+    tell. So a second entry, keyed by this module alone, lists the modules that earlier builds read.
+    """
     listing = cache.digest(
         cache.compiler_digest(target, whole=False), cache.sources_digest([module])
     )
@@ -35,16 +35,10 @@ def unit(module: str, target: Target) -> Built:
 def units_for(objects: Iterable[Built], modules: Iterable[str], target: Target) -> dict[str, Built]:
     """Return the objects of some engine modules, and of all that they and `objects` need."""
     found: dict[str, Built] = {}
-    pending: list[tuple[str, list[str]]] = [(module, []) for module in modules]
-    pending += [need for built in objects for need in built.needs.items()]
+    pending = [*modules, *(module for built in objects for module in built.needs)]
     while pending:
-        module, symbols = pending.pop()
+        module = pending.pop()
         if module not in found:
             found[module] = unit(module, target)
-            pending += found[module].needs.items()
-        refused = found[module].refused
-        if reasons := [refused[symbol] for symbol in symbols if symbol in refused]:
-            raise EngineError(
-                "\n".join(dict.fromkeys([*reasons, refused.get("<declarations>", "")]))
-            )
+            pending += found[module].needs
     return found

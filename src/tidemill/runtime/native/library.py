@@ -11,7 +11,7 @@ from tidemill.compiler.backend.llvm import target as targets
 from tidemill.compiler.backend.objects import ENTRY_PREFIX, Built
 from tidemill.engine.core.failure import Trace
 from tidemill.engine.core.primitives.context import Context, Slot
-from tidemill.runtime.build.units import EngineError, units_for
+from tidemill.runtime.build.units import units_for
 from tidemill.runtime.native import host_functions, interrupts
 from tidemill.runtime.native.failure import Failure, read_failure
 from tidemill.runtime.native.host_functions import provide, symbol_of
@@ -65,8 +65,7 @@ class Library:
         """Return an entry's address. It is a C function that takes a context first."""
         symbol = symbol_of(entry)
         if symbol not in self.entries:
-            reasons = (built.refused.get(symbol) for built in self.units.values())
-            raise EngineError(next(filter(None, reasons), f"{symbol} is not exported and linked"))
+            raise LookupError(f"{symbol} is not exported and linked")
         return int(self._linked[ENTRY_PREFIX + symbol])
 
     def function(self, entry: Entry) -> Any:

@@ -14,7 +14,6 @@ from typing import Any
 
 from tidemill.engine.assets import ASSETS, Asset, AssetKind
 from tidemill.engine.audio import clips
-from tidemill.engine.draw.images import textures
 from tidemill.engine.draw.images.fonts import Font
 from tidemill.platform import fonts
 from tidemill.runtime.problems import Problem

@@ -40,6 +40,9 @@ def mark(**traits: object) -> Callable[[D], D]:
     return record_traits
 
 
+mark(host=True)(mark)
+
+
 def struct(cls: D) -> D:
     """Store the class inline and copy it on every assignment, like a number."""
     return mark(storage="value")(cls)

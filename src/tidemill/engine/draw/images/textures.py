@@ -33,7 +33,6 @@ from tidemill.engine.math.vectors import float2, int2
 T = TypeVar("T")
 
 
-
 @dataclass(frozen=True)
 class Texture:
     """A loaded image, a render target's colours or a grid. Copies share the one image."""

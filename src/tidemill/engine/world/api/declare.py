@@ -192,6 +192,7 @@ def make_dataclass(cls: type[T]) -> type[T]:
     return cls
 
 
+@mark(host=True)
 def _class(role: str, cls: Any, **traits: bool) -> Any:
     if cls is None:
         return lambda later: _class(role, later, **traits)
@@ -276,6 +277,7 @@ def system(
     stage: Enum | None = None,
     offset: int = 0,
 ) -> Callable[[F], F]: ...
+@mark(host=True)
 def system(function: Any = None, /, **options: Any) -> Any:
     """Run a function every tick: once for each entity that it selects, or else once."""
     return _routine("system", function, options)
@@ -294,11 +296,13 @@ def view(
     offset: int = 0,
     editor: Editor | None = None,
 ) -> Callable[[F], F]: ...
+@mark(host=True)
 def view(function: Any = None, /, **options: Any) -> Any:
     """Run a function every frame, to draw and to change local state."""
     return _routine("view", function, options)
 
 
+@mark(host=True)
 def on(
     trigger: Any,
     /,
@@ -325,6 +329,7 @@ def start(function: F, /) -> F: ...
 def start(
     *, local: bool = False, after: Neighbours = (), before: Neighbours = ()
 ) -> Callable[[F], F]: ...
+@mark(host=True)
 def start(function: Any = None, /, **options: Any) -> Any:
     """Run a function as each match begins, or a `local` one once at launch."""
     return _routine("start", function, options)
@@ -338,6 +343,7 @@ def interpreted(function: F, /) -> F:
     return declare("interpreted", function, {})
 
 
+@mark(host=True)
 def settings(
     *,
     title: str | None = None,

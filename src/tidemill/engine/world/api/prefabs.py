@@ -27,6 +27,7 @@ class Prefab:
     name: str
 
     @staticmethod
+    @mark(host=True)
     def load(name: str) -> "Prefab":
         """Name a prefab under the game's folder, or the file whose main prefab is meant."""
         if not isinstance(name, str):
