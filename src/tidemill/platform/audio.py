@@ -52,7 +52,7 @@ class Mixing:
         """Start and steer the voices that the frame asked for."""
         self.thread.call(mixer.gather_sounds, self._mixer)
         with self._locked():
-            self.thread.call(mixer.commit_score, self._mixer)
+            self.thread.call(mixer.commit_frame_audio, self._mixer)
 
     def mix(self, frames: int) -> bytes:
         """Return the next frames as 16-bit stereo. No device may be playing."""

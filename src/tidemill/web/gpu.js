@@ -100,7 +100,7 @@ class GpuRenderer {
     this.images.refresh(drawing);
     this.#prepared.length = plan.prepared;
     for (const setup of this.engine.items("DrawSetup", plan.setups).slice(plan.prepared)) {
-      const isCopy = setup.work === this.enums.BatchKind.COPY;
+      const isCopy = setup.kind === this.enums.BatchKind.COPY;
       this.#prepared.push(isCopy ? this.#prepareCopy(setup) : this.#prepareDraw(setup));
     }
     plan.is_stale = false;
@@ -128,7 +128,7 @@ class GpuRenderer {
   #prepareDraw(setup) {
     const { engine, images, enums } = this;
     const mesh =
-      setup.work === enums.BatchKind.MESH ? this.buffers.meshes[setup.geometry] : undefined;
+      setup.kind === enums.BatchKind.MESH ? this.buffers.meshes[setup.geometry] : undefined;
     const code = mesh ? (this.programs.get(setup.exact("program")) ?? "") : this.shaders.quads;
     const target = images.picture(setup.target);
     return {

@@ -3,8 +3,8 @@
 /**
  * @typedef {object} States What a pipeline has besides its shader, as `runtime/build/gpu_shaders.py` has it.
  * @property {GPUTextureFormat} format
- * @property {number} work
- * @property {number} [mixing]
+ * @property {number} kind
+ * @property {number} [blend_state]
  * @property {number} [stencil_test]
  * @property {number} [stencil_op]
  * @property {number} [depth]
@@ -67,7 +67,7 @@ export class Pipelines {
 
   /** Return the pipeline that copies a texture over a target. @param {GPUTextureFormat} format */
   copying(format) {
-    return this.#get(this.shaders.copies, { format, work: this.enums.BatchKind.COPY });
+    return this.#get(this.shaders.copies, { format, kind: this.enums.BatchKind.COPY });
   }
 
   /**
@@ -75,8 +75,8 @@ export class Pipelines {
    * @param {string} code
    * @param {GPUTextureFormat} format
    */
-  forSetup({ work, mixing, stencil_test, stencil_op, depth, cull }, code, format) {
-    return this.#get(code, { format, work, mixing, stencil_test, stencil_op, depth, cull });
+  forSetup({ kind, blend_state, stencil_test, stencil_op, depth, cull }, code, format) {
+    return this.#get(code, { format, kind, blend_state, stencil_test, stencil_op, depth, cull });
   }
 
   /** @param {string} code @param {States} states */
@@ -99,9 +99,9 @@ export class Pipelines {
   }
 
   /** @param {States} states */
-  #key({ format, work, mixing, stencil_test, stencil_op, depth, cull }) {
-    if (work === this.enums.BatchKind.COPY) return format;
-    return [format, work, mixing, stencil_test, stencil_op, depth, cull].join();
+  #key({ format, kind, blend_state, stencil_test, stencil_op, depth, cull }) {
+    if (kind === this.enums.BatchKind.COPY) return format;
+    return [format, kind, blend_state, stencil_test, stencil_op, depth, cull].join();
   }
 
   /**
@@ -110,7 +110,7 @@ export class Pipelines {
    */
   #describe(
     module,
-    { format, work, mixing = 0, stencil_test = 0, stencil_op = 0, depth = 0, cull = 0 },
+    { format, kind, blend_state = 0, stencil_test = 0, stencil_op = 0, depth = 0, cull = 0 },
   ) {
     const [{ states, depthFormat }, { BatchKind }] = [this.shaders, this.enums];
     /** @param {GPUColorTargetState} target */
@@ -119,13 +119,13 @@ export class Pipelines {
       vertex: { module, entryPoint: "vertex" },
       fragment: { module, entryPoint: "fragment", targets: [target] },
     });
-    const topology = work === BatchKind.MESH ? "triangle-list" : "triangle-strip";
-    if (work === BatchKind.COPY) return { ...stages({ format }), primitive: { topology } };
-    const [color, alpha] = states.blends[mixing].map(
+    const topology = kind === BatchKind.MESH ? "triangle-list" : "triangle-strip";
+    if (kind === BatchKind.COPY) return { ...stages({ format }), primitive: { topology } };
+    const [color, alpha] = states.blends[blend_state].map(
       (/** @type {string[]} */ [srcFactor, dstFactor]) => ({ srcFactor, dstFactor }),
     );
     const [depthCompare, depthWriteEnabled] =
-      work === BatchKind.CLEAR ? ["always", true] : states.depths[depth];
+      kind === BatchKind.CLEAR ? ["always", true] : states.depths[depth];
     const face = {
       compare: states.stencilTests[stencil_test],
       passOp: states.stencilOps[stencil_op],

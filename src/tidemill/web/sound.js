@@ -58,7 +58,7 @@ export class Speakers {
   afterFrame(seconds) {
     const { engine, output, rate } = this;
     engine.call.gather_sounds(this.mixer);
-    engine.call.commit_score(this.mixer);
+    engine.call.commit_frame_audio(this.mixer);
     if (output?.state !== "running") {
       this.#mix(Math.round(Math.min(seconds, MOST_LEAD) * rate)); // Unheard sounds still pass.
       return;

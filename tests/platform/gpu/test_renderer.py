@@ -71,7 +71,7 @@ def test_the_renderers_agree_on_an_example(launch, name):
 def spoil(gpu):
     """Give the next frame a buffer that is too small for what is written to it."""
     tiny = gpu._device.create_buffer(size=4, usage="COPY_DST")
-    upload = gpu._plan.uploads[Region.STAMPS]
+    upload = gpu._plan.uploads[Region.INSTANCES]
     upload.buffer, upload.digest = address_of(tiny), 0
     return tiny
 

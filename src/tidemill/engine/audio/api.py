@@ -2,7 +2,13 @@
 
 from typing import Any, overload
 
-from tidemill.engine.audio.audio_frame import BUSES, MOST_VOICES, VoiceParameters, audible, score
+from tidemill.engine.audio.audio_frame import (
+    BUSES,
+    MOST_VOICES,
+    VoiceParameters,
+    audible,
+    audio_frame,
+)
 from tidemill.engine.audio.clips import Clip
 from tidemill.engine.core.primitives.marks import Effect, effect, mark
 from tidemill.engine.core.primitives.raw import compiled_only
@@ -40,15 +46,15 @@ class Audio:
     @staticmethod
     @mark(for_a_frame=True)
     def set_listener(position: float2) -> None:
-        score().listener = float3(position, 0)
-        score().right = float3(1, 0, 0)
+        audio_frame().listener = float3(position, 0)
+        audio_frame().right = float3(1, 0, 0)
 
     @overload
     @staticmethod
     @mark(for_a_frame=True)
     def set_listener(position: float3, rotation: quaternion) -> None:
-        score().listener = position
-        score().right = right(rotation)
+        audio_frame().listener = position
+        audio_frame().right = right(rotation)
 
     @staticmethod
     @mark(for_a_frame=True)
@@ -60,8 +66,8 @@ class Audio:
     @mark(for_a_frame=True)
     def set_falloff(near: float, far: float) -> None:
         """Make sounds fade from full at `near` to silent at `far`. The default is 1 to 50."""
-        score().near = near if near > SMALLEST_NEAR else SMALLEST_NEAR
-        score().far = far
+        audio_frame().near = near if near > SMALLEST_NEAR else SMALLEST_NEAR
+        audio_frame().far = far
 
     @staticmethod
     @mark(for_a_frame=True)
@@ -69,12 +75,12 @@ class Audio:
         """Set the volume of one of 16 buses. Bus 0 is the master, which the others feed."""
         if not 0 <= bus < BUSES:
             raise ValueError("a bus is a number from 0 to 15")
-        score().volumes[bus] = audible(volume)
+        audio_frame().volumes[bus] = audible(volume)
 
 
 def _shoot(clip: Clip, spatial: bool, position: float3, volume: float, pitch: float) -> None:
     if pitch > 0:
-        state = score()
-        cue = VoiceParameters(0, clip.handle, volume, pitch, False, spatial, position, 0)
-        state.shots[state.shot_count % MOST_VOICES] = cue
+        state = audio_frame()
+        parameters = VoiceParameters(0, clip.handle, volume, pitch, False, spatial, position, 0)
+        state.shots[state.shot_count % MOST_VOICES] = parameters
         state.shot_count += 1

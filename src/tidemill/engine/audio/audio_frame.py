@@ -55,14 +55,14 @@ class AudioFrame:
         for bus in range(BUSES):
             self.volumes[bus] = 1.0
 
-    def gains(self, cue: VoiceParameters) -> float2:
-        """Return how loud a cue is on the left and on the right."""
-        gain = audible(cue.volume) * self.volumes[0]
-        if 0 < cue.bus < BUSES:
-            gain *= self.volumes[cue.bus]
-        if not cue.spatial:
+    def gains(self, parameters: VoiceParameters) -> float2:
+        """Return how loud a voice is on the left and on the right."""
+        gain = audible(parameters.volume) * self.volumes[0]
+        if 0 < parameters.bus < BUSES:
+            gain *= self.volumes[parameters.bus]
+        if not parameters.spatial:
             return float2(gain, gain)
-        offset = cue.position - self.listener
+        offset = parameters.position - self.listener
         distance: float = length(offset)
         if not distance < self.far and not distance <= self.near:
             return float2(0, 0)
@@ -78,8 +78,8 @@ def audible(gain: float) -> float:
     return min(gain, LOUDEST) if gain > 0 else 0.0
 
 
-def score() -> AudioFrame:
-    """Return this machine's score."""
+def audio_frame() -> AudioFrame:
+    """Return the frame of audio that is being built, which is made on first use."""
     if not context().slots[Slot.AUDIO]:
         install(Slot.AUDIO, AudioFrame())
         current(AudioFrame, Slot.AUDIO).reset()

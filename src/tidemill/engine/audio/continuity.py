@@ -14,7 +14,7 @@ from tidemill.engine.serialisation.address_map import AddressMap
 
 
 @record
-class Sighting:
+class FoundSound:
     """A playing sound, and where it was found."""
 
     place: int  # A hash of the way to it from its entity.
@@ -31,15 +31,15 @@ class Continuity:
     taken: AddressMap  # The voices that this frame's sounds have.
     started: int
 
-    def give_voices(self, sightings: Buffer[Sighting]) -> None:
+    def give_voices(self, found_sounds: Buffer[FoundSound]) -> None:
         """Give each of a frame's sounds a voice of its own. The better claims go first."""
-        for one in sightings:
+        for one in found_sounds:
             if one.home and one.home[0]._voice == _at(self.before, one.place)[0]:
                 self._claim(one, one.home[0]._voice)
-        for one in sightings:
+        for one in found_sounds:
             if one.home:
                 self._claim(one, one.home[0]._voice)
-        for one in sightings:
+        for one in found_sounds:
             self._claim(one, _at(self.before, one.place)[0])
             while not one.voice:
                 self.started += 1
@@ -54,7 +54,7 @@ class Continuity:
                 _at(self.before, bucket.key)[0] = bucket.value
         self.now.clear()
 
-    def _claim(self, one: Sighting, voice: int) -> None:
+    def _claim(self, one: FoundSound, voice: int) -> None:
         if voice and not one.voice and not _at(self.taken, voice)[0]:
             one.voice = _at(self.taken, voice)[0] = voice
 

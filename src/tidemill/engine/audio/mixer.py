@@ -1,13 +1,16 @@
 """The mixer: 48 kHz, 16-bit stereo, with the same bits on every machine.
 
-The game's thread calls `gather_sounds` and `commit_score` after each frame. The device's thread
-calls `fill_stream`, which neither allocates nor fails. The host holds the device's lock around
-`commit_score` and `set_recording`, and around nothing that takes long.
+The game's thread calls `gather_sounds` and `commit_frame_audio` after each frame. The device's
+thread calls `fill_stream`, which neither allocates nor fails. The host holds the device's lock
+around `commit_frame_audio` and `set_recording`, and around nothing that takes long.
+
+Voices are always mixed a whole block at a time, however much the device asks for, so the samples
+do not depend on the size of its buffer.
 """
 
 from typing import Literal
 
-from tidemill.engine.audio.audio_frame import MOST_VOICES, AudioFrame, VoiceParameters, score
+from tidemill.engine.audio.audio_frame import MOST_VOICES, AudioFrame, VoiceParameters, audio_frame
 from tidemill.engine.audio.sound_finder import SoundFinder
 from tidemill.engine.audio.voice import BLOCK, ONE, RATE, Recording, Voice
 from tidemill.engine.core.memory.buffer import Buffer
@@ -37,7 +40,7 @@ class Mixer:
 
     recordings: Buffer[Recording]
     voices: Buffer[Voice]
-    gatherer: SoundFinder
+    finder: SoundFinder
     left: Fixed[float, Literal[260]]
     right: Fixed[float, Literal[260]]
     block: Fixed[int16, Literal[512]]
@@ -58,13 +61,13 @@ def attach_mixer(mixer: Mixer) -> None:
 
 @export
 def close_mixer(mixer: Mixer) -> None:
-    """Free a mixer that no device is using, and the running context's score."""
+    """Free a mixer that no device is using, and the running context's `AudioFrame`."""
     mixer.recordings.release()
     mixer.voices.release()
-    mixer.gatherer.release()
+    mixer.finder.release()
     free(mixer)
-    score().sounds.release()
-    free(score())
+    audio_frame().sounds.release()
+    free(audio_frame())
     install(Slot.AUDIO, Bytes())
 
 
@@ -80,21 +83,21 @@ def set_recording(
     else:
         mixer.recordings[known] = recording
     for index in range(len(mixer.voices)):
-        if mixer.voices[index].cue.clip == handle:
+        if mixer.voices[index].parameters.clip == handle:
             mixer.voices[index].recording = recording
             mixer.voices[index].position = 0
 
 
 @export
 def gather_sounds(mixer: Mixer) -> None:
-    """Add the world's playing `Sound`s to the frame's score."""
-    mixer.gatherer.gather(score().sounds)
+    """Add the world's playing `Sound`s to the `AudioFrame`."""
+    mixer.finder.gather(audio_frame().sounds)
 
 
 @export
-def commit_score(mixer: Mixer) -> None:
-    """Bring the voices in step with the frame's score, and start the next frame's."""
-    frame, voices = score(), mixer.voices
+def commit_frame_audio(mixer: Mixer) -> None:
+    """Bring the voices in step with the `AudioFrame`, and reset that for the next frame."""
+    frame, voices = audio_frame(), mixer.voices
     waiting = _follow_sounds(mixer, frame)
     _drop_finished(mixer)
     sounding = 0
@@ -153,25 +156,28 @@ def _follow_sounds(mixer: Mixer, frame: AudioFrame) -> int:
     """Hand each sound to its voice. Those without one move to the front; return their count."""
     voices = mixer.voices
     waiting = at = 0
-    for cue in frame.sounds:
+    for parameters in frame.sounds:
         found = False
         # Sounds come in the same order each frame, so the next voice is nearly always the one.
         for _ in range(len(voices)):
             at = at + 1 if at + 1 < len(voices) else 0
-            found = voices[at].cue.id == cue.id and voices[at].cue.clip == cue.clip
+            found = (
+                voices[at].parameters.id == parameters.id
+                and voices[at].parameters.clip == parameters.clip
+            )
             if found:
-                voices[at].cue = cue
-                voices[at].cued = True
+                voices[at].parameters = parameters
+                voices[at].is_requested = True
                 break
         if not found:
-            frame.sounds[waiting] = cue
+            frame.sounds[waiting] = parameters
             waiting += 1
     for index in range(len(voices)):
         voice = voices[index]
-        if voice.cue.id and not voice.cued:
-            voice.cue.id = 0
+        if voice.parameters.id and not voice.is_requested:
+            voice.parameters.id = 0
             voice.fading = True
-        voice.cued = False
+        voice.is_requested = False
     return waiting
 
 
@@ -180,35 +186,35 @@ def _drop_finished(mixer: Mixer) -> None:
     for index in range(len(voices)):
         voice = voices[index]
         fading += voice.fading  # With no device to play them out, these would pile up.
-        if voice.cue.id or not (voice.ended or (voice.fading and fading > MOST_VOICES)):
+        if voice.parameters.id or not (voice.ended or (voice.fading and fading > MOST_VOICES)):
             voices[kept] = voice
             kept += 1
     voices.count = kept
 
 
-def _start(mixer: Mixer, cue: VoiceParameters, sounding: int) -> int:
-    """Give a cue a voice, if need be the oldest one-shot's. Return how many now sound."""
-    known = _recording_of(mixer, cue.clip)
+def _start(mixer: Mixer, parameters: VoiceParameters, sounding: int) -> int:
+    """Start a voice, stealing the oldest one-shot's if need be. Return how many now sound."""
+    known = _recording_of(mixer, parameters.clip)
     if known == NONE or (sounding == MOST_VOICES and not _drop_oldest_shot(mixer)):
         return sounding
     mixer.voices.resize(len(mixer.voices) + 1)
     voice = mixer.voices[len(mixer.voices) - 1]
-    voice.cue = cue
+    voice.parameters = parameters
     voice.recording = mixer.recordings[known]
-    voice.gains = score().gains(cue)
+    voice.gains = audio_frame().gains(parameters)
     return least(sounding + 1, MOST_VOICES)
 
 
 def _drop_oldest_shot(mixer: Mixer) -> bool:
     for index in range(len(mixer.voices)):
         voice = mixer.voices[index]
-        if not voice.cue.id and not voice.ended and not voice.fading:
+        if not voice.parameters.id and not voice.ended and not voice.fading:
             voice.ended = True
             return True
     return False
 
 
 def _tune(voice: Voice, frame: AudioFrame) -> None:
-    speed = double(voice.cue.pitch) * voice.recording.rate / RATE
+    speed = double(voice.parameters.pitch) * voice.recording.rate / RATE
     voice.step = int(round_even(least(speed, FASTEST) * ONE)) if speed > 0 else 0
-    voice.target = float2(0, 0) if voice.fading else frame.gains(voice.cue)
+    voice.target = float2(0, 0) if voice.fading else frame.gains(voice.parameters)

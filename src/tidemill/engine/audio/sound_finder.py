@@ -2,7 +2,7 @@
 
 from tidemill.engine.audio.audio_frame import VoiceParameters
 from tidemill.engine.audio.clips import Sound
-from tidemill.engine.audio.continuity import Continuity, Sighting
+from tidemill.engine.audio.continuity import Continuity, FoundSound
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cell_header import CONSTANT, MATCH, Header
 from tidemill.engine.core.primitives.marks import inline, record
@@ -41,11 +41,11 @@ class SoundFinder:
     row: Buffer[uint8]
     seen: AddressMap  # This frame's cells, so that an object with two holders plays once.
     pending: Buffer[Reached]
-    sightings: Buffer[Sighting]  # One for each of the score's `sounds`.
+    found_sounds: Buffer[FoundSound]  # One for each of the frame's `sounds`.
     continuity: Continuity
 
-    def gather(self, cues: Buffer[VoiceParameters]) -> None:
-        """Give the frame a cue for each playing sound."""
+    def gather(self, requested: Buffer[VoiceParameters]) -> None:
+        """Add each playing sound's parameters to the frame."""
         machine = runner()
         if not self.surveyed:
             self.surveyed = True
@@ -53,32 +53,32 @@ class SoundFinder:
                 is_local = component.local or component.has_local_fields
                 if is_local and self._may_hold_sound(component.info):
                     self.holders.append(component)
-        cues.clear()
-        self.sightings.clear()
+        requested.clear()
+        self.found_sounds.clear()
         self.seen.clear()
         match = machine.match
         for component in self.holders:
             if component.local:
-                self._gather_world(cues, machine.local, component)
+                self._gather_world(requested, machine.local, component)
             elif match is not None:
-                self._gather_world(cues, match, component)
-        self.continuity.give_voices(self.sightings)
-        for index in range(len(cues)):
-            cues[index].id = self.sightings[index].voice
+                self._gather_world(requested, match, component)
+        self.continuity.give_voices(self.found_sounds)
+        for index in range(len(requested)):
+            requested[index].id = self.found_sounds[index].voice
 
     def _gather_world(
-        self, cues: Buffer[VoiceParameters], world: WorldState, component: ComponentInfo
+        self, requested: Buffer[VoiceParameters], world: WorldState, component: ComponentInfo
     ) -> None:
         if component.singleton:
-            self._gather_row(cues, world.tables[SINGLETONS], component, 0, 0)
+            self._gather_row(requested, world.tables[SINGLETONS], component, 0, 0)
         for number in range(FIRST_ENTITY_TABLE, len(world.tables)):
             table = world.tables[number]
             for row in range(table.count if table.has(component.number) else 0):
-                self._gather_row(cues, table, component, row, table.handles[row])
+                self._gather_row(requested, table, component, row, table.handles[row])
 
     def _gather_row(
         self,
-        cues: Buffer[VoiceParameters],
+        requested: Buffer[VoiceParameters],
         table: Table,
         component: ComponentInfo,
         row: int,
@@ -95,17 +95,17 @@ class SoundFinder:
                 column = data + leaf.offset * table.capacity
                 copy_bytes(self.row.items + leaf.offset, column + row * leaf.size, leaf.size)
         place = mix(mix(component.number) ^ entity)
-        self._visit(cues, component.info, self.row.items, place, False)
+        self._visit(requested, component.info, self.row.items, place, False)
         while len(self.pending) > 0:  # Not by recursion, since a chain of objects may be long.
             reached = self.pending.pop()
-            self._visit_cell(cues, reached.cell, reached.place)
+            self._visit_cell(requested, reached.cell, reached.place)
 
     def _visit(
-        self, cues: Buffer[VoiceParameters], info: Info, value: Bytes, place: int, lasts: bool
+        self, requested: Buffer[VoiceParameters], info: Info, value: Bytes, place: int, lasts: bool
     ) -> None:
         """Look in a value. If it `lasts`, it is no copy of a row, and may be written."""
         if _is_sound(info):
-            self._cue(cues, value.cast(Sound), place, lasts)
+            self._request(requested, value.cast(Sound), place, lasts)
         elif not self._may_hold_sound(info):
             return
         elif is_address(info):
@@ -113,11 +113,13 @@ class SoundFinder:
         elif info[0].kind == Kind.FIXED:
             item = info[0].item
             for index in range(info[0].count):
-                self._visit(cues, item, value + index * item[0].size, mix(place + index), lasts)
+                self._visit(
+                    requested, item, value + index * item[0].size, mix(place + index), lasts
+                )
         else:  # A union's slots that are not in use are zero, and so silent.
             for index in range(info[0].part_count):
                 part = info[0].parts[index]
-                self._visit(cues, part.info, value + part.offset, mix(place + index), lasts)
+                self._visit(requested, part.info, value + part.offset, mix(place + index), lasts)
 
     def _reach(self, cell: Bytes, place: int) -> None:
         if cell and not self.seen.place(cell)[0]:
@@ -125,40 +127,44 @@ class SoundFinder:
             reached = self.pending.extend(1)[0]
             reached.cell, reached.place = cell, place
 
-    def _visit_cell(self, cues: Buffer[VoiceParameters], cell: Bytes, place: int) -> None:
+    def _visit_cell(self, requested: Buffer[VoiceParameters], cell: Bytes, place: int) -> None:
         info = info_of(cell)
         if info[0].kind == Kind.ARRAY:
-            self._visit_items(cues, cell, 0, as_array(cell).used, place)
+            self._visit_items(requested, cell, 0, as_array(cell).used, place)
         elif info[0].container == Container.DEQUE:  # A free slot may still have its last item.
             deque = bit_cast(Deque[uint8], cell)
-            self._visit_items(cues, bit_cast(Bytes, deque.ring), deque.head, deque.length, place)
+            self._visit_items(
+                requested, bit_cast(Bytes, deque.ring), deque.head, deque.length, place
+            )
         else:
             # A container's items are in its first field. A `defaultdict` has a prototype besides.
             for index in range(info[0].part_count if info[0].container == Container.NONE else 1):
                 part = info[0].parts[index]
-                self._visit(cues, part.info, cell + part.offset, mix(place + index), _is_ours(cell))
+                self._visit(
+                    requested, part.info, cell + part.offset, mix(place + index), _is_ours(cell)
+                )
 
     def _visit_items(
-        self, cues: Buffer[VoiceParameters], array: Bytes, first: int, count: int, place: int
+        self, requested: Buffer[VoiceParameters], array: Bytes, first: int, count: int, place: int
     ) -> None:
         item, items = info_of(array)[0].item, as_array(array)
         for index in range(count):
             value = items.items() + (first + index) % items.used * item[0].size
-            self._visit(cues, item, value, mix(place + index), _is_ours(array))
+            self._visit(requested, item, value, mix(place + index), _is_ours(array))
 
-    def _cue(
-        self, cues: Buffer[VoiceParameters], home: Ptr[Sound], place: int, lasts: bool
+    def _request(
+        self, requested: Buffer[VoiceParameters], home: Ptr[Sound], place: int, lasts: bool
     ) -> None:
         sound = home[0]
-        if not sound.playing or len(cues) == MOST_SOUNDS:
+        if not sound.playing or len(requested) == MOST_SOUNDS:
             return
         where = sound.position
         position = float3(where, 0) if isinstance(where, float2) else where
         clip, volume, pitch = sound.clip.handle, sound.volume, sound.pitch
-        cues.append(
+        requested.append(
             VoiceParameters(0, clip, volume, pitch, sound.loop, sound.spatial, position, sound.bus)
         )
-        one = self.sightings.extend(1)[0]
+        one = self.found_sounds.extend(1)[0]
         one.place, one.home, one.voice = place, home if lasts else Ptr[Sound](), 0
 
     def _may_hold_sound(self, info: Info) -> bool:
@@ -177,7 +183,7 @@ class SoundFinder:
         self.row.release()
         self.seen.release()
         self.pending.release()
-        self.sightings.release()
+        self.found_sounds.release()
         self.continuity.release()
 
 

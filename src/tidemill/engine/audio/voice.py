@@ -31,7 +31,7 @@ class Recording:
 class Voice:
     """A recording being played."""
 
-    cue: VoiceParameters
+    parameters: VoiceParameters
     recording: Recording
     position: int
     step: int
@@ -39,13 +39,13 @@ class Voice:
     target: float2
     ended: bool  # It is silent for good. A `Sound`'s is kept, so that it does not start again.
     fading: bool  # It ends after the next block.
-    cued: bool  # This frame's score names it.
+    is_requested: bool  # This frame still has its `Sound`.
 
     def mix(self, left: Ptr[float], right: Ptr[float]) -> None:
         """Add a block to two channels, each with three spare floats after it."""
         length = self.recording.frames * ONE
         # Without a loop, stop short of blending the last frame into the first.
-        end = length if self.cue.loop else length - ONE + 1
+        end = length if self.parameters.loop else length - ONE + 1
         slope = (self.target - self.gains) / BLOCK
         silent = self.gains == float2(0, 0) and self.target == float2(0, 0)
         done = 0
@@ -59,7 +59,7 @@ class Voice:
                     _add(self, left + done, right + done, count, start, slope, 2)
             done += count
             self.position += count * self.step
-            if self.cue.loop:
+            if self.parameters.loop:
                 self.position = remainder(self.position, length)
         self.gains = self.target
         self.ended = self.fading or self.position >= end
@@ -77,7 +77,7 @@ def _add(
 ) -> None:
     samples, step, at = voice.recording.samples, voice.step, voice.position
     last = at + (count - 1) * step
-    to_mono = voice.cue.spatial
+    to_mono = voice.parameters.spatial
     frame = f32x4(0, 1, 2, 3)
     fractions = u32x4(at, at + step, at + 2 * step, at + 3 * step)
     for done in range(0, count, 4):

@@ -1,8 +1,14 @@
 """A parallel `for`: the chunks of one job, shared between the caller and its worker threads.
 
-Each thread is dealt a run of chunks, so a job that repeats finds its data in the same core's
-cache. A thread that finishes its own run takes chunks from the others. Idle workers spin for a
-moment, since jobs come in bursts, and then sleep on a lock. `runtime.native.workers` starts them.
+Each thread starts with its own run of chunks, so a job that repeats finds its data in the same
+core's cache. A chunk is claimed by decrementing its run's `unclaimed`, so a thread that finishes
+its own run steals from the others with the same atomic step, and no lock is taken. The job is over
+when `Pool.unfinished` reaches 0. Idle workers spin for a moment, since jobs come in bursts, and
+then sleep on a lock. `runtime.native.workers` starts them.
+
+Which thread runs a chunk must never show: a chunk writes only what is its own, and of several
+failures the lowest chunk's is raised, as a plain loop would. A job that is started inside another
+runs as a plain loop.
 """
 
 from typing import Literal
@@ -34,7 +40,7 @@ from tidemill.engine.core.primitives.raw import (
 Job = Code[[Bytes, int], None]
 
 SPIN_NANOSECONDS = 50_000  # Longer than the gap between two systems.
-SPINS_A_LOOK = 32  # At the clock. One spin takes from 1 to 50 ns, by the processor.
+SPINS_PER_CLOCK_READ = 32  # At the clock. One spin takes from 1 to 50 ns, by the processor.
 TIME_UTC = 1
 NO_FAILURE = 1 << 62
 # The slots that a worker keeps. It borrows the others from the caller, job by job.
@@ -69,7 +75,7 @@ def timespec_get(time: Ptr[Timespec], base: int32) -> int32:
 
 @foreign
 def start_threads(caller: Bytes) -> None:
-    """Start the workers of the thread with this context, calling `enlist` for each thread."""
+    """Start the workers of the thread with this context, calling `add_worker` for each thread."""
     compiled_only()
 
 
@@ -77,7 +83,7 @@ def start_threads(caller: Bytes) -> None:
 class Worker:
     """One thread of a pool. The caller is the first."""
 
-    tickets: int  # Chunks of its run that nobody has claimed. It goes below zero.
+    unclaimed: int  # Chunks of its run that nobody has claimed. It goes below zero.
     end: int  # One past the last chunk of its run.
     asleep: int
     padding: Fixed[uint8, Literal[128]]  # Keeps the counters of two threads on separate lines.
@@ -154,7 +160,7 @@ def _run_shared(caller: Worker, job: Job, data: Bytes, count: int) -> None:
     for index in range(threads):
         worker = pool.workers[index]
         worker.end = quotient(count * (index + 1), threads)
-        atomic_store(address_of(worker.tickets), worker.end - quotient(count * index, threads))
+        atomic_store(address_of(worker.unclaimed), worker.end - quotient(count * index, threads))
     for index in range(1, threads):
         _wake(pool.workers[index])
     _take_chunks(caller)
@@ -169,10 +175,10 @@ def _take_chunks(worker: Worker) -> None:
     finished = 0
     for step in range(len(pool.workers)):
         owner = pool.workers[(worker.index + step) % len(pool.workers)]
-        while atomic_load(address_of(owner.tickets)) > 0:
-            ticket = atomic_add(address_of(owner.tickets), -1)
-            if ticket > 0:  # The job cannot end, and so cannot change, until this is counted.
-                _attempt(worker, owner.end - ticket)
+        while atomic_load(address_of(owner.unclaimed)) > 0:
+            left = atomic_add(address_of(owner.unclaimed), -1)
+            if left > 0:  # The job cannot end, and so cannot change, until this is counted.
+                _attempt(worker, owner.end - left)
                 finished += 1
     if finished and atomic_add(address_of(pool.unfinished), -finished) == finished:
         _wake(pool.workers[0])
@@ -224,7 +230,7 @@ def _is_wanted(worker: Worker) -> bool:
     if worker.index == 0:
         return atomic_load(address_of(worker.pool.unfinished)) == 0
     closing = atomic_load(address_of(worker.pool.closing))
-    return closing != 0 or atomic_load(address_of(worker.tickets)) > 0
+    return closing != 0 or atomic_load(address_of(worker.unclaimed)) > 0
 
 
 def _nanoseconds() -> int:
@@ -236,7 +242,7 @@ def _nanoseconds() -> int:
 @inline
 def _spin(worker: Worker) -> bool:
     """Wait busily for a moment, and say whether the worker is wanted."""
-    for _ in range(SPINS_A_LOOK):
+    for _ in range(SPINS_PER_CLOCK_READ):
         if _is_wanted(worker):
             return True
         spin_hint()
@@ -280,7 +286,7 @@ def open_pool(size: int) -> Pool:
 
 
 @export
-def enlist(thread: Context, lock: Bytes) -> None:
+def add_worker(thread: Context, lock: Bytes) -> None:
     """Add a thread to the caller's pool, with a held lock. The caller adds itself first."""
     worker = current(Worker, Slot.WORKERS)
     if len(worker.pool.workers) > 0:
@@ -292,7 +298,7 @@ def enlist(thread: Context, lock: Bytes) -> None:
 
 @export
 def serve() -> None:
-    """Work for the pool that enlisted this thread, until it closes."""
+    """Work for the pool that this thread was added to, until it closes."""
     worker = current(Worker, Slot.WORKERS)
     while not atomic_load(address_of(worker.pool.closing)):
         _take_chunks(worker)
@@ -300,7 +306,7 @@ def serve() -> None:
 
 
 @export
-def dismiss(pool: Pool) -> None:
+def stop_workers(pool: Pool) -> None:
     """Make every worker return from `serve`."""
     atomic_store(address_of(pool.closing), 1)
     for worker in pool.workers:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import Effect, effect, mark, struct
-from tidemill.engine.devices.device_manager import MOST_COPIED, hub, open_devices
+from tidemill.engine.devices.device_manager import MOST_COPIED, device_manager, open_devices
 
 
 @struct
@@ -14,7 +14,7 @@ class CursorLock:
     @effect(Effect.DRAW)
     def lock(self) -> None:
         """Ask for the mouse during this frame. `mouse.delta` is then its raw movement."""
-        hub().wants_lock = True
+        device_manager().wants_lock = True
 
     @property
     @mark(access="window")

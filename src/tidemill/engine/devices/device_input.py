@@ -13,7 +13,7 @@ from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices import controls as c
 from tidemill.engine.devices.api import Devices
 from tidemill.engine.devices.controls import AXIS_COUNT, EVERYTHING, Controls
-from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.devices.input_sample import InputSample, PointerPositions, show, sound_axis
 from tidemill.engine.devices.keyboard import KEY_NAMES
 from tidemill.engine.math.vectors import float2
@@ -30,7 +30,7 @@ class DeviceInput:
 
 def pack_devices(wanted: Controls, packed: DeviceInput) -> None:
     """Write the `wanted` part of what `sample_devices` last returned."""
-    state = hub()
+    state = device_manager()
     state.scratch = state.sampled
     reading = state.scratch
     reading.hide(EVERYTHING - wanted)

@@ -73,8 +73,8 @@ class DeviceManager:
 
 
 @inline
-def hub() -> DeviceManager:
-    """Return this machine's devices."""
+def device_manager() -> DeviceManager:
+    """Return the running context's devices, which `open_devices` must have made."""
     return current(DeviceManager, Slot.DEVICES)
 
 
@@ -85,13 +85,13 @@ def open_devices() -> DeviceManager:
         state = DeviceManager()
         state.hardware.reset()
         install(Slot.DEVICES, state)
-    return hub()
+    return device_manager()
 
 
 @export
 def close_devices() -> None:
     """Free the devices and the GUI."""
-    state = hub()
+    state = device_manager()
     if state.close_gui:
         state.close_gui()
     state.passes.release()
@@ -102,7 +102,7 @@ def close_devices() -> None:
 @export
 def begin_devices(events: Ptr[Event], count: int, dt: float, height: float) -> None:
     """Take a frame's events. `height` is the screen's, in logical pixels."""
-    state = hub()
+    state = device_manager()
     state.dt = dt
     state.height = height
     state.shown = state.wants_lock = False
@@ -125,7 +125,7 @@ def begin_devices(events: Ptr[Event], count: int, dt: float, height: float) -> N
 @export
 def end_devices() -> None:
     """Finish the GUI's drawing and settle the requests, after the views."""
-    state = hub()
+    state = device_manager()
     if state.end_gui:
         state.end_gui()
     hardware = state.hardware
@@ -137,12 +137,12 @@ def end_devices() -> None:
 @export
 def stop_sampling() -> None:
     """Note that the match has ended, so that the next one does not see the menu's presses."""
-    hub().playing = False
+    device_manager().playing = False
 
 
 def sample_devices() -> Devices:
     """Return what happened since the last sample. Call it once for each tick."""
-    state = hub()
+    state = device_manager()
     held = state.hardware.held - state.hidden
     if not state.playing:
         state.unsampled.restart(held)
@@ -156,19 +156,19 @@ def sample_devices() -> Devices:
 @inline
 def enter_view(view: int) -> None:
     """Name the view that is about to run, by any number that is its alone."""
-    hub().view = view
-    hub().entity = 0
+    device_manager().view = view
+    device_manager().entity = 0
 
 
 @inline
 def enter_entity(entity: int) -> None:
     """Name the entity that the view is about to run for. Only the GUI needs it."""
-    hub().entity = entity
+    device_manager().entity = entity
 
 
 def view_devices() -> Devices:
     """Return this frame's devices as the running view may see them."""
-    state = hub()
+    state = device_manager()
     hidden = state.hidden
     for permit in state.passes:
         if permit.view == state.view:
@@ -184,9 +184,9 @@ def view_devices() -> Devices:
 
 
 def _show_text(state: DeviceManager, hidden: bool) -> None:
-    keyboard, strokes = state.for_view.keyboard, state.hardware.strokes
+    keyboard, keystrokes = state.for_view.keyboard, state.hardware.keystrokes
     keyboard._typed_count = 0
-    for index in range(0 if hidden else strokes.count):
-        if strokes.items[index].control == TEXT:
-            keyboard._typed[keyboard._typed_count] = strokes.items[index].character
+    for index in range(0 if hidden else keystrokes.count):
+        if keystrokes.items[index].control == TEXT:
+            keyboard._typed[keyboard._typed_count] = keystrokes.items[index].character
             keyboard._typed_count += 1

@@ -28,7 +28,7 @@ class EventKind(IntEnum):
 
 @record
 class Event:
-    """Sixteen bytes."""
+    """One thing that happened to a device, in 16 bytes."""
 
     kind: int32
     code: int32

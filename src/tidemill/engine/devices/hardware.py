@@ -31,7 +31,7 @@ from tidemill.engine.devices.controls import (
 )
 from tidemill.engine.devices.events import Event, EventKind
 from tidemill.engine.devices.input_sample import InputSample, PointerPositions, finite, sound_axis
-from tidemill.engine.devices.keystrokes import Strokes
+from tidemill.engine.devices.keystrokes import KeystrokeQueue
 from tidemill.engine.math.vectors import float2
 
 ESCAPE, Z = key("escape"), key("z")
@@ -54,7 +54,7 @@ class Hardware:
     held: Controls
     frame: InputSample
     places: PointerPositions  # From the top left.
-    strokes: Strokes
+    keystrokes: KeystrokeQueue
     mouse_inside: bool
     reported: float2  # The mouse's place according to the host, which differs under a lock.
     touching: bool  # The pointer follows the primary touch, not the mouse.
@@ -76,7 +76,7 @@ class Hardware:
     def begin(self) -> None:
         """Open a frame's interval."""
         self.frame.restart(self.held)
-        self.strokes.drop_delivered()
+        self.keystrokes.drop_delivered()
         self.interrupted = False
 
     def finish(self, dt: float) -> None:
@@ -85,10 +85,10 @@ class Hardware:
             self.repeat_in -= dt
             if self.repeat_in <= 1e-4:
                 self.repeat_in = REPEAT_PERIOD
-                self.strokes.add_press(self.repeating, self.letter, self.held, True)
+                self.keystrokes.add_press(self.repeating, self.letter, self.held, True)
         # A button that was let go before the interval ended counts only if it also went down.
         self.frame.pressed = self.held | self.frame.down
-        self.strokes.deliver()
+        self.keystrokes.deliver()
 
     def apply(self, event: Event) -> None:
         """Take in one event. One that makes no sense is ignored."""
@@ -101,7 +101,7 @@ class Hardware:
             if code == MOUSE and not self.touching:
                 self._release(only(POINTER))
         elif kind == EventKind.TEXT:
-            self.strokes.add_character(code)
+            self.keystrokes.add_character(code)
         elif kind == EventKind.MOUSE_TO:
             step = point - self.reported if self.mouse_inside else float2(0, 0)
             self.reported = point
@@ -151,7 +151,7 @@ class Hardware:
             if control == MOUSE and not self.touching:
                 self._press(POINTER)
             return
-        self.strokes.add_press(control, letter, self.held, repeat)
+        self.keystrokes.add_press(control, letter, self.held, repeat)
         # Where the system repeats a key, the timer leaves it alone.
         self.repeating = NOBODY if repeat else control
         self.repeat_in = REPEAT_DELAY

@@ -19,7 +19,7 @@ ALTS = controls(key("left_alt"), key("right_alt"))
 
 @struct
 @dataclass(frozen=True)
-class Stroke:
+class Keystroke:
     """A press or a repeat of `control`, or a character if that is TEXT."""
 
     control: int32
@@ -30,10 +30,10 @@ class Stroke:
 
 
 @record
-class Strokes:
+class KeystrokeQueue:
     """A queue. The first `count` are this frame's, and the rest wait for later frames."""
 
-    items: Fixed[Stroke, Literal[2048]]
+    items: Fixed[Keystroke, Literal[2048]]
     count: int
     total: int
     characters: int
@@ -42,29 +42,29 @@ class Strokes:
         """Queue a key or a gamepad button."""
         # Windows reports AltGr, which types characters, as Ctrl with Alt.
         command = bool(held & COMMANDS) and not held & ALTS
-        self._add(Stroke(control, letter, bool(held & SHIFTS), command, repeat))
+        self._add(Keystroke(control, letter, bool(held & SHIFTS), command, repeat))
 
     def add_character(self, code: int) -> None:
         """Queue a code point, unless it is a control character or too many are waiting."""
         printable = 32 <= code < 127 or 160 <= code < 0xD800 or 0xE000 <= code <= 0x10FFFF
         if printable and self.characters < MOST_WAITING and self.total < ROOM:
             self.characters += 1
-            self._add(Stroke(TEXT, code, False, False, False))
+            self._add(Keystroke(TEXT, code, False, False, False))
 
-    def _add(self, stroke: Stroke) -> None:
+    def _add(self, keystroke: Keystroke) -> None:
         if self.total < ROOM:
-            self.items[self.total] = stroke
+            self.items[self.total] = keystroke
             self.total += 1
 
     def drop_delivered(self) -> None:
-        """Forget the last frame's strokes."""
+        """Forget the last frame's keystrokes."""
         self.total -= self.count
         for index in range(self.total):
             self.items[index] = self.items[self.count + index]
         self.count = 0
 
     def deliver(self) -> None:
-        """Choose this frame's strokes."""
+        """Choose this frame's keystrokes."""
         typed = 0
         while self.count < self.total:
             if self.items[self.count].control == TEXT:

@@ -32,7 +32,7 @@ def open_frames(seed: int, most_owed: int) -> FrameState:
 def run_frame(events: Ptr[Event], count: int, flicks: int) -> None:
     """Take a frame's input, and run its ticks and views."""
     state = frame_state()
-    begin_devices(events, count, seconds(flicks), draw_list().pen.size.y)
+    begin_devices(events, count, seconds(flicks), draw_list().state.size.y)
     begin_frame(seconds(flicks))
     run_views(state.advance(flicks) if state.advance else 1.0)
     end_frame()
@@ -42,7 +42,7 @@ def run_frame(events: Ptr[Event], count: int, flicks: int) -> None:
 @export
 def run_next_frame(events: Ptr[Event], count: int, flicks: int) -> None:
     """Begin a canvas like the last one and run a frame, which spares the host a call."""
-    window, screen = draw_list().images[0], draw_list().pen.size
+    window, screen = draw_list().images[0], draw_list().state.size
     begin_drawing(window.width, window.height, screen.x, screen.y)
     run_frame(events, count, flicks)
 

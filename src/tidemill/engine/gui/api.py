@@ -10,7 +10,7 @@ from typing import Any, overload
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
 from tidemill.engine.core.primitives.raw import call_site, compiled_only
 from tidemill.engine.devices.controls import CLICKS, KEYBOARD
-from tidemill.engine.devices.device_manager import hub, open_devices
+from tidemill.engine.devices.device_manager import device_manager, open_devices
 from tidemill.engine.draw.api.draw import RenderTarget
 from tidemill.engine.draw.api.overlay import overlay
 from tidemill.engine.gui import in_targets
@@ -227,13 +227,13 @@ class GUI:
     def claim_pointer(rect: Rect | None = None) -> None:
         """Hide clicks and the wheel from the match and other views, in `rect` or anywhere."""
         area = EVERYWHERE if rect is None else rect
-        gui().now.claims.append(Claim(hub().view, CLICKS, rect is not None, area))
+        gui().now.claims.append(Claim(device_manager().view, CLICKS, rect is not None, area))
 
     @staticmethod
     @inline
     def claim_keyboard() -> None:
         """Hide keys and typed text from the match and other views."""
-        gui().now.claims.append(Claim(hub().view, KEYBOARD, False, EVERYWHERE))
+        gui().now.claims.append(Claim(device_manager().view, KEYBOARD, False, EVERYWHERE))
 
     @staticmethod
     @inline

@@ -21,7 +21,7 @@ class OpenTarget:
     """An open target, with what it put aside."""
 
     shown: Rect
-    spots: int
+    regions: int
     claims: int
     modal: int
     pointer: float2
@@ -36,16 +36,16 @@ def can_open(target: RenderTarget) -> bool:
     if draw_list().overlay_target != 0:
         report(7, "a GUI target was skipped: it is inside another")
         return False
-    return target._pen().batch.target != 0
+    return target._state().batch.target != 0
 
 
 def open_target(gui: Gui, site: int, target: RenderTarget, shown: Rect) -> OpenTarget:
-    drawing, pointer, sheet = draw_list(), gui.pointer, gui.now
+    drawing, pointer, recorded = draw_list(), gui.pointer, gui.now
     opened = OpenTarget(
-        shown, len(sheet.spots), len(sheet.claims), sheet.modal, pointer.position, pointer.present,
+        shown, len(recorded.regions), len(recorded.claims), recorded.modal, pointer.position, pointer.present,
         gui.clip, gui.viewport, drawing.cell, drawing.in_overlay,
     )  # fmt: skip
-    divert(target._pen().batch.target)
+    divert(target._state().batch.target)
     drawing.cell, gui.clip, gui.viewport = float2(0.0), EVERYWHERE, NOWHERE
     push_box(gui, gui.identify(site), site, gap(MARGIN), screen().width - 2 * gap(MARGIN).x)
     pointer.present = pointer.present and shown.contains(pointer.position)
@@ -57,9 +57,9 @@ def open_target(gui: Gui, site: int, target: RenderTarget, shown: Rect) -> OpenT
 def close_target(gui: Gui, opened: OpenTarget) -> None:
     """Put what the pointer can hit where the window shows it, and draw the widgets."""
     pop_box(gui)
-    spots, claims = gui.now.spots, gui.now.claims
-    for index in range(opened.spots, len(spots)):
-        spots[index].visible = _in_window(spots[index].visible, opened)
+    regions, claims = gui.now.regions, gui.now.claims
+    for index in range(opened.regions, len(regions)):
+        regions[index].visible = _in_window(regions[index].visible, opened)
     for index in range(opened.claims, len(claims)):
         claim = claims[index]
         claims[index] = Claim(

@@ -8,7 +8,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import export, native
 from tidemill.engine.core.primitives.numbers import uint64
 from tidemill.engine.core.primitives.raw import fill_bytes, free
-from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.devices.hardware import Hardware
 from tidemill.engine.frame.frame_state import frame_state
 from tidemill.engine.frame.solo import drive_solo, take_match
@@ -74,7 +74,7 @@ def keep_machine() -> ReloadState:
     """Keep all but the match, between two frames. `keep_solo` or `keep_session` follows."""
     kept = ReloadState()
     kept.local.keep(runner().local)
-    kept.hardware = hub().hardware
+    kept.hardware = device_manager().hardware
     kept.targets.keep()
     return kept
 
@@ -92,7 +92,7 @@ def restore_machine(kept: ReloadState) -> None:
     kept.losses.report.release()
     kept.losses = Losses()
     kept.local.restore(me.local, kept.losses)
-    hub().hardware = kept.hardware
+    device_manager().hardware = kept.hardware
     kept.targets.restore()
     if len(kept.match.saved) == 0:
         return

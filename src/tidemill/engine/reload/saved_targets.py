@@ -45,15 +45,15 @@ class SavedTargets:
         if self.is_spread:
             drawing.spread = code_of(spread_batches)
         for kept in self.images:
-            moved[kept.pen.batch.target] = new_image(kept.handle).pen.batch.target
+            moved[kept.state.batch.target] = new_image(kept.handle).state.batch.target
         for kept in self.images:
-            index = moved[kept.pen.batch.target]
+            index = moved[kept.state.batch.target]
             image = drawing.images[index]
             _copy_target(image, kept)
-            image.pen.batch.target, image.seen = index, drawing.frame
+            image.state.batch.target, image.seen = index, drawing.frame
             image.owner, image.drawn = moved[kept.owner], moved[kept.drawn]
             image.next_color, image.copy_to = moved[kept.next_color], moved[kept.copy_to]
-            image.pen.reset()
+            image.state.reset()
 
     def release(self) -> None:
         for image in self.images:

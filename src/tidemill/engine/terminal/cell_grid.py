@@ -1,4 +1,4 @@
-"""A terminal's grid of characters, as a column for each of glyph, ink and paper."""
+"""A terminal's grid of characters, with an array each for glyphs, foregrounds and backgrounds."""
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import record
@@ -18,24 +18,24 @@ RGB = 0xFFFFFF  # Red is the lowest byte, as in a pixel.
 
 @record
 class Cells:
-    """Cells in reading order. Ink is the foreground colour and paper the background."""
+    """Cells in reading order."""
 
     columns: int
     rows: int
     glyphs: Buffer[int32]
-    inks: Buffer[int32]
-    papers: Buffer[int32]
+    foregrounds: Buffer[int32]
+    backgrounds: Buffer[int32]
 
     def reshape(self, columns: int, rows: int) -> None:
         """Take a new size, with every glyph 0, which equals no real one."""
         self.columns, self.rows = columns, rows
         self.glyphs.clear()
         self.glyphs.resize(columns * rows + LANES)
-        self.inks.resize(columns * rows + LANES)
-        self.papers.resize(columns * rows + LANES)
+        self.foregrounds.resize(columns * rows + LANES)
+        self.backgrounds.resize(columns * rows + LANES)
 
     def release(self) -> None:
         """Give the memory back."""
         self.glyphs.release()
-        self.inks.release()
-        self.papers.release()
+        self.foregrounds.release()
+        self.backgrounds.release()

@@ -7,10 +7,10 @@ from tidemill.engine.core.primitives.marks import export, native
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Ptr, free
 from tidemill.engine.terminal.cell_grid import LANES, Cells
+from tidemill.engine.terminal.cell_writer import CellWriter
 from tidemill.engine.terminal.deflate import PIXEL, Deflater
 from tidemill.engine.terminal.escapes import close_at, room
 from tidemill.engine.terminal.mosaic import make_blocks, make_braille, make_quadrants
-from tidemill.engine.terminal.painter import Painter
 from tidemill.engine.terminal.palette import reduce_to_16, reduce_to_256
 from tidemill.engine.terminal.sixel import SixelEncoder
 from tidemill.engine.terminal.text_cells import Cell
@@ -39,7 +39,7 @@ class Encoder:
     output: Buffer[uint8]
     scanlines: Buffer[uint8]  # What `output` inflates to, in the kitty and iTerm2 modes.
     cells: Cells
-    painter: Painter
+    writer: CellWriter
     sixels: SixelEncoder
     deflater: Deflater
 
@@ -61,7 +61,7 @@ def reshape(
     encoder.pixels.resize(width * height + 2 * LANES)
     if encoder.mode <= Mode.BRAILLE:
         encoder.cells.reshape(columns, rows)
-        encoder.painter.forget(columns, rows, colors)
+        encoder.writer.forget(columns, rows, colors)
     elif encoder.mode == Mode.SIXEL:
         encoder.sixels.prepare(width, colors)
 
@@ -92,7 +92,7 @@ def close_encoder(encoder: Encoder) -> None:
     encoder.output.release()
     encoder.scanlines.release()
     encoder.cells.release()
-    encoder.painter.shown.release()
+    encoder.writer.shown.release()
     encoder.sixels.release()
     free(encoder)
 
@@ -107,11 +107,11 @@ def _encode_cells(encoder: Encoder, characters: Ptr[Cell]) -> None:
         make_braille(cells, pixels)
     if characters:
         add_characters(cells, characters, pixels, encoder.width, encoder.height)
-    if encoder.painter.colors == 256:
+    if encoder.writer.colors == 256:
         reduce_to_256(cells)
-    elif encoder.painter.colors == 16:
+    elif encoder.writer.colors == 16:
         reduce_to_16(cells)
-    encoder.painter.paint(cells, encoder.output)
+    encoder.writer.write(cells, encoder.output)
 
 
 def _pack_scanlines(encoder: Encoder, for_png: bool) -> None:

@@ -66,11 +66,11 @@ def _left_and_right(row: Ptr[int32]) -> tuple[Colors, Colors]:
 
 
 @inline
-def _store(cells: Cells, index: int, glyphs: i32x4, inks: i32x4, papers: i32x4) -> None:
+def _store(cells: Cells, index: int, glyphs: i32x4, foregrounds: i32x4, backgrounds: i32x4) -> None:
     """Store four cells. Those past a row's end are overwritten by the next row."""
     (cells.glyphs.items + index).cast(i32x4)[0] = glyphs
-    (cells.inks.items + index).cast(i32x4)[0] = inks
-    (cells.papers.items + index).cast(i32x4)[0] = papers
+    (cells.foregrounds.items + index).cast(i32x4)[0] = foregrounds
+    (cells.backgrounds.items + index).cast(i32x4)[0] = backgrounds
 
 
 def make_blocks(cells: Cells, pixels: Ptr[int32]) -> None:
@@ -127,9 +127,11 @@ def make_quadrants(cells: Cells, pixels: Ptr[int32]) -> None:
             best = best.or_better(UPPER_HALF, a + b, 2.0).or_better(LOWER_LEFT, c, 1.0)
             best = best.or_better(LEFT_HALF, a + c, 2.0).or_better(DIAGONAL, b + c, 2.0)
             best = best.or_better(NOT_LOWER_RIGHT, a + b + c, 3.0)
-            ink = mean + best.lean * (1.0 / best.inked)
-            paper = mean - best.lean * (1.0 / (4.0 - best.inked))
-            _store(cells, row * columns + column, best.glyph, ink.packed(), paper.packed())
+            foreground = mean + best.lean * (1.0 / best.inked)
+            background = mean - best.lean * (1.0 / (4.0 - best.inked))
+            _store(
+                cells, row * columns + column, best.glyph, foreground.packed(), background.packed()
+            )
 
 
 @inline
@@ -193,5 +195,8 @@ def make_braille(cells: Cells, pixels: Ptr[int32]) -> None:
             high = select(count > zero, above.packed(), below.packed())
             lit = above.brightness() >= below.brightness()
             glyphs = select(lit, i32x4(dots), i32x4(dots) ^ 255) + NO_DOTS
-            inks, papers = select(lit, high, below.packed()), select(lit, below.packed(), high)
-            _store(cells, row * columns + column, glyphs, inks, papers)
+            foregrounds, backgrounds = (
+                select(lit, high, below.packed()),
+                select(lit, below.packed(), high),
+            )
+            _store(cells, row * columns + column, glyphs, foregrounds, backgrounds)

@@ -78,9 +78,12 @@ def _dithered(colors: i32x4, shift: i32x4) -> i32x4:
 def reduce_to_256(cells: Cells) -> None:
     """Replace each colour with the index of the nearest from 16 to 255."""
     for index in range(0, cells.columns * cells.rows, LANES):
-        inks = (cells.inks.items + index).cast(i32x4)
-        papers = (cells.papers.items + index).cast(i32x4)
-        inks[0], papers[0] = _nearest_of_256(inks[0]), _nearest_of_256(papers[0])
+        foregrounds = (cells.foregrounds.items + index).cast(i32x4)
+        backgrounds = (cells.backgrounds.items + index).cast(i32x4)
+        foregrounds[0], backgrounds[0] = (
+            _nearest_of_256(foregrounds[0]),
+            _nearest_of_256(backgrounds[0]),
+        )
 
 
 @inline
@@ -96,11 +99,23 @@ def reduce_to_16(cells: Cells) -> None:
         paper_shift = (bayer_row(2 * row + 1) - 8) * DITHER_STEP
         for column in range(0, cells.columns, LANES):
             index = row * cells.columns + column
-            inks, papers = cells.inks.items + index, cells.papers.items + index
+            foregrounds, backgrounds = (
+                cells.foregrounds.items + index,
+                cells.backgrounds.items + index,
+            )
             text = (cells.glyphs.items + index).cast(i32x4)[0] & TEXT != 0
-            ink = _dithered(inks.cast(i32x4)[0], select(text, i32x4(0), ink_shift))
-            paper = _dithered(papers.cast(i32x4)[0], select(text, i32x4(0), paper_shift))
-            dark = (paper == ANSI_BLACK) | (paper == 1) | (paper == 4) | (paper == 8)
+            foreground = _dithered(foregrounds.cast(i32x4)[0], select(text, i32x4(0), ink_shift))
+            background = _dithered(backgrounds.cast(i32x4)[0], select(text, i32x4(0), paper_shift))
+            dark = (
+                (background == ANSI_BLACK)
+                | (background == 1)
+                | (background == 4)
+                | (background == 8)
+            )
             legible = select(dark, i32x4(ANSI_WHITE), i32x4(ANSI_BLACK))
-            _store_some(inks, select(text & (ink == paper), legible, ink), cells.columns - column)
-            _store_some(papers, paper, cells.columns - column)
+            _store_some(
+                foregrounds,
+                select(text & (foreground == background), legible, foreground),
+                cells.columns - column,
+            )
+            _store_some(backgrounds, background, cells.columns - column)

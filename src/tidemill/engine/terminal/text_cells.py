@@ -11,14 +11,14 @@ from tidemill.engine.core.primitives.marks import export, record
 from tidemill.engine.core.primitives.numbers import uint32
 from tidemill.engine.core.primitives.raw import Ptr, fill_bytes, size_of
 from tidemill.engine.core.primitives.simd import f32x4
-from tidemill.engine.draw.images.pixels import floats_of, ink_of
+from tidemill.engine.draw.images.pixels import floats_of, rgba_of
 from tidemill.engine.draw.images.sampling import sample, source_of
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.frame import finish_drawing
 from tidemill.engine.draw.list.modes import Blend
 from tidemill.engine.draw.list.quads import Area, Batch, BatchKind, Quad, QuadKind
 from tidemill.engine.draw.raster.bands import area_of
-from tidemill.engine.draw.shading.coverage import QuadAxes, form_of, own_axes, shade
+from tidemill.engine.draw.shading.coverage import QuadAxes, own_axes, quad_axes_of, shade
 from tidemill.engine.math.vectors import float2
 
 HIDING = 0.97  # A later draw with more alpha erases a character.
@@ -39,17 +39,17 @@ def resolve_characters(cells: Ptr[Cell], columns: int, rows: int) -> None:
     fill_bytes(cells, 0, columns * rows * size_of(Cell))
     window, has_text = Area(0, 0, drawing.images[0].width, drawing.images[0].height), False
     for batch in drawing.layer.batches:
-        if batch.target != 0 or batch.work == BatchKind.MESH or not drawing.cell.x > 0.0:
+        if batch.target != 0 or batch.kind == BatchKind.MESH or not drawing.cell.x > 0.0:
             continue
         clip = batch.clip.within(window)
         for index in range(batch.first, batch.first + batch.count):
             quad = drawing.quad(index)
-            if quad.look == QuadKind.CHARACTER:
+            if quad.kind == QuadKind.CHARACTER:
                 has_text = True
                 _write(cells, columns, rows, quad, clip)
-            elif has_text and quad.look != QuadKind.GLYPH:
-                area = clip if batch.work == BatchKind.CLEAR else area_of(quad, clip)
-                _cover(cells, columns, rows, batch, form_of(quad), area)
+            elif has_text and quad.kind != QuadKind.GLYPH:
+                area = clip if batch.kind == BatchKind.CLEAR else area_of(quad, clip)
+                _cover(cells, columns, rows, batch, quad_axes_of(quad), area)
 
 
 def _write(cells: Ptr[Cell], columns: int, rows: int, quad: Quad, clip: Area) -> None:
@@ -64,7 +64,7 @@ def _write(cells: Ptr[Cell], columns: int, rows: int, quad: Quad, clip: Area) ->
 
 
 def _cover(
-    cells: Ptr[Cell], columns: int, rows: int, batch: Batch, form: QuadAxes, area: Area
+    cells: Ptr[Cell], columns: int, rows: int, batch: Batch, quad_axes: QuadAxes, area: Area
 ) -> None:
     """Erase or tint the characters whose cells have their centres under a quad."""
     size = draw_list().cell
@@ -78,28 +78,32 @@ def _cover(
             if cell.code == 0:
                 continue
             source = f32x4(1.0)
-            if batch.work != BatchKind.CLEAR:
-                source = _light_at(batch, form, (float2(x, y) + 0.5) * size)
+            if batch.kind != BatchKind.CLEAR:
+                source = _light_at(batch, quad_axes, (float2(x, y) + 0.5) * size)
             under, alpha = floats_of(cell.color), source[3]
-            if batch.work != BatchKind.CLEAR and batch.blend == Blend.ADD:
-                cell.color = ink_of(source + under)
-            elif batch.work != BatchKind.CLEAR and batch.blend == Blend.MULTIPLY:
-                cell.color = ink_of(under * (source + (1.0 - alpha)))
+            if batch.kind != BatchKind.CLEAR and batch.blend == Blend.ADD:
+                cell.color = rgba_of(source + under)
+            elif batch.kind != BatchKind.CLEAR and batch.blend == Blend.MULTIPLY:
+                cell.color = rgba_of(under * (source + (1.0 - alpha)))
             elif alpha > HIDING:
                 cell.code = 0
             else:
-                cell.color = ink_of(source + under * (1.0 - alpha))
+                cell.color = rgba_of(source + under * (1.0 - alpha))
 
 
-def _light_at(batch: Batch, form: QuadAxes, at: float2) -> f32x4:
-    quad = form.quad
-    if quad.look != QuadKind.SPRITE:
-        red, green, blue, alpha, _ = shade(form, at.x, at.y)
+def _light_at(batch: Batch, quad_axes: QuadAxes, at: float2) -> f32x4:
+    quad = quad_axes.quad
+    if quad.kind != QuadKind.SPRITE:
+        red, green, blue, alpha, _ = shade(quad_axes, at.x, at.y)
         return f32x4(red, green, blue, alpha)
-    own_x, own_y = own_axes(form, at.x, at.y)
+    own_x, own_y = own_axes(quad_axes, at.x, at.y)
     source = source_of(draw_list().images[batch.image], batch.filter, batch.wrap)
-    if not source.pixels or magnitude(own_x) > form.half.x or magnitude(own_y) > form.half.y:
+    if (
+        not source.pixels
+        or magnitude(own_x) > quad_axes.half.x
+        or magnitude(own_y) > quad_axes.half.y
+    ):
         return f32x4(0.0)
-    share = float2(own_x, own_y) / form.half * 0.5 + 0.5
+    share = float2(own_x, own_y) / quad_axes.half * 0.5 + 0.5
     texel = float2(quad.a, quad.b) + float2(quad.c - quad.a, quad.d - quad.b) * share
     return sample(source, texel) * floats_of(quad.color)

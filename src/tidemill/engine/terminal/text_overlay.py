@@ -23,10 +23,10 @@ def _mean(corner: Ptr[int32], stride: int, across: int, down: int) -> int:
     return color
 
 
-def _over(premultiplied: int, paper: int) -> int:
+def _over(premultiplied: int, background: int) -> int:
     color, left = 0, 255 - (premultiplied >> 24)
     for shift in range(0, 24, 8):
-        under = ((paper >> shift & 255) * left + 127) // 255
+        under = ((background >> shift & 255) * left + 127) // 255
         color |= least((premultiplied >> shift & 255) + under, 255) << shift
     return color
 
@@ -46,11 +46,11 @@ def add_characters(
             span = 2 if character.wide != 0 else 1
             if span == 2 and (column + 1 == columns or characters[index + 1].code != 0):
                 continue  # Half of it is hidden.
-            paper = _mean(
+            background = _mean(
                 pixels + (row * down * width + column * across), width, across * span, down
             )
             glyph = character.code | TEXT | (BOLD if character.bold != 0 else 0)
             for part in range(span):
                 cells.glyphs[index + part] = glyph | part * COVERED
-                cells.inks[index + part] = _over(character.color, paper)
-                cells.papers[index + part] = paper
+                cells.foregrounds[index + part] = _over(character.color, background)
+                cells.backgrounds[index + part] = background

@@ -70,7 +70,7 @@ def _bin_of(size: int) -> int:
     return 2 * (power - 4) + (size >> (power - 1 & 63) & 1)
 
 
-def _file(heap: Heap, address: int, size: int) -> None:
+def _add_to_bin(heap: Heap, address: int, size: int) -> None:
     block, number = _block_at(address), _bin_of(size)
     first = heap.bins[number]
     block.size, block.next, block.previous = size | IS_FREE, first, None
@@ -81,7 +81,7 @@ def _file(heap: Heap, address: int, size: int) -> None:
     _block_at(address + size).size_before = size
 
 
-def _unfile(heap: Heap, block: Block) -> int:
+def _take_from_bin(heap: Heap, block: Block) -> int:
     """Take a block out of its bin, and return its size."""
     size = block.size & ~IS_FREE
     number, following, previous = _bin_of(size), block.next, block.previous
@@ -104,11 +104,11 @@ def _reuse(heap: Heap, size: int) -> int:
         block = heap.bins[trailing_zeros(larger)] if larger else None
     if block is None:
         return 0
-    address, whole = bit_cast(Bytes, block).address, _unfile(heap, block)
+    address, whole = bit_cast(Bytes, block).address, _take_from_bin(heap, block)
     block.size = whole
     if whole - size >= SMALLEST:
         block.size = _block_at(address + size).size_before = size
-        _file(heap, address + size, whole - size)
+        _add_to_bin(heap, address + size, whole - size)
     return address
 
 
@@ -151,10 +151,10 @@ def release(memory: Bytes) -> None:
     size, before = int(_block_at(address).size), _block_at(address).size_before
     if before and _block_at(address - before).size & IS_FREE:
         address -= before
-        size += _unfile(heap, _block_at(address))
+        size += _take_from_bin(heap, _block_at(address))
     if address + size == heap.top:
         heap.top, heap.last_size = address, _block_at(address).size_before
         return
     if _block_at(address + size).size & IS_FREE:
-        size += _unfile(heap, _block_at(address + size))
-    _file(heap, address, size)
+        size += _take_from_bin(heap, _block_at(address + size))
+    _add_to_bin(heap, address, size)

@@ -65,14 +65,14 @@ class Pipelines:
     def _make(self, recipe: Recipe) -> Any:
         if recipe.code not in self._modules:  # If both threads get here, either module serves.
             self._modules[recipe.code] = self._device.create_shader_module(code=recipe.code)
-        module, is_copy = self._modules[recipe.code], recipe.work == BatchKind.COPY
+        module, is_copy = self._modules[recipe.code], recipe.kind == BatchKind.COPY
         target = {"format": recipe.format, "blend": None if is_copy else _blend(recipe)}
         return self._device.create_render_pipeline(
             layout=self._both,
             vertex={"module": module, "entry_point": "vertex"},
             fragment={"module": module, "entry_point": "fragment", "targets": [target]},
             primitive={
-                "topology": "triangle-list" if recipe.work == BatchKind.MESH else "triangle-strip",
+                "topology": "triangle-list" if recipe.kind == BatchKind.MESH else "triangle-strip",
                 "front_face": "cw",
                 "cull_mode": gpu_shaders.CULLS[Cull(recipe.cull)],
             },
@@ -83,13 +83,13 @@ class Pipelines:
 def _blend(recipe: Recipe) -> dict[str, Any]:
     color, alpha = (
         {"operation": "add", "src_factor": source, "dst_factor": destination}
-        for source, destination in gpu_shaders.BLENDS[BlendState(recipe.mixing)]
+        for source, destination in gpu_shaders.BLENDS[BlendState(recipe.blend_state)]
     )
     return {"color": color, "alpha": alpha}
 
 
 def _depth_and_stencil(recipe: Recipe) -> dict[str, Any]:
-    is_clear = recipe.work == BatchKind.CLEAR
+    is_clear = recipe.kind == BatchKind.CLEAR
     test, writes = ("always", True) if is_clear else gpu_shaders.DEPTHS[Depth(recipe.depth)]
     face = {
         "compare": gpu_shaders.STENCIL_TESTS[StencilTest(recipe.stencil_test)],

@@ -110,11 +110,11 @@ class GpuRenderer:
 
     def _prepare_setup(self, setup: Any) -> None:
         images = self.images
-        mesh = self.buffers.meshes[setup.geometry] if setup.work == BatchKind.MESH else None
+        mesh = self.buffers.meshes[setup.geometry] if setup.kind == BatchKind.MESH else None
         if self._surface and setup.target == SURFACE:
             views, setup.clearing = [images.picture(0).view], self._showing.address
             pipeline = self.pipelines.get(Recipe.copying(self._surface.format))
-        elif setup.work == BatchKind.COPY:
+        elif setup.kind == BatchKind.COPY:
             target = images.picture(setup.target)
             views = [images.picture(setup.images[0]).level_views[max(setup.level - 1, 0)]]
             setup.clearing = setup.loading = target.level_passes[setup.level].address

@@ -71,8 +71,8 @@ class Recipe(NamedTuple):
 
     code: str
     format: str  # Of the target.
-    work: int
-    mixing: int = BlendState.ALPHA
+    kind: int
+    blend_state: int = BlendState.ALPHA
     stencil_test: int = StencilTest.ALWAYS
     stencil_op: int = StencilOp.KEEP
     depth: int = Depth.NONE
@@ -93,7 +93,7 @@ def likely_recipes(shaders: Sequence[Shader]) -> list[Recipe]:
     plain, wide = FORMATS.values()
     quads = Recipe(engine_shader("quads"), plain, BatchKind.QUADS)
     clearing = quads._replace(
-        work=BatchKind.CLEAR, mixing=BlendState.OVERWRITE, stencil_op=StencilOp.REPLACE
+        kind=BatchKind.CLEAR, blend_state=BlendState.OVERWRITE, stencil_op=StencilOp.REPLACE
     )
     solid = [
         Recipe(shader.code, plain, BatchKind.MESH, depth=Depth.READ_WRITE, cull=Cull.BACK)
@@ -101,8 +101,13 @@ def likely_recipes(shaders: Sequence[Shader]) -> list[Recipe]:
         if shader.is_solid
     ]
     flat = [Recipe(shader.code, plain, BatchKind.MESH) for shader in shaders if not shader.is_solid]
-    blits = [recipe._replace(mixing=BlendState.OVERWRITE) for recipe in flat]
-    likely = [clearing, quads, *solid, *flat, *blits, quads._replace(mixing=BlendState.ADD)]
+    blits = [recipe._replace(blend_state=BlendState.OVERWRITE) for recipe in flat]
+    likely = [clearing, quads, *solid, *flat, *blits, quads._replace(blend_state=BlendState.ADD)]
     # Only a frag can make use of the range of a float target.
     in_floats = [recipe._replace(format=wide) for recipe in likely if shaders]
-    return [*likely, Recipe.copying(plain), quads._replace(mixing=BlendState.MULTIPLY), *in_floats]
+    return [
+        *likely,
+        Recipe.copying(plain),
+        quads._replace(blend_state=BlendState.MULTIPLY),
+        *in_floats,
+    ]

@@ -54,14 +54,14 @@ class Workers:
     def _enlist(self, thread: Thread) -> None:
         self._locks.append(lock := _allocate_lock())
         _acquire_lock(lock, 0)
-        self._caller.call(workers.enlist, thread.address, lock)
+        self._caller.call(workers.add_worker, thread.address, lock)
 
     def close(self) -> None:
         """End the threads, and drop every scratch cell."""
         if self._pool is None:
             return
         pool, self._pool = self._pool, None
-        self._caller.call(workers.dismiss, pool)
+        self._caller.call(workers.stop_workers, pool)
         for running in self._running:
             running.join()
         self._caller.call(workers.close_pool, pool)

@@ -109,7 +109,10 @@ class Canvas:
     def counts(self) -> tuple[int, int]:
         """End the frame, and count its instances and its batches."""
         drawing = self.finish()
-        return drawing.layer.stamps.count + drawing.meshes.draws.count, drawing.layer.batches.count
+        return (
+            drawing.layer.instances.count + drawing.meshes.draws.count,
+            drawing.layer.batches.count,
+        )
 
     def rasterise(self, address: int, pitch: int, bgra: bool = False) -> None:
         """End the frame, and draw it as opaque 8-bit RGBA in rows that are `pitch` bytes apart."""

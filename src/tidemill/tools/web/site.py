@@ -50,7 +50,7 @@ PLAYING = (
 )
 MIXING = (
     *(mixer.open_mixer, mixer.attach_mixer, mixer.set_recording),
-    *(mixer.gather_sounds, mixer.commit_score, mixer.fill_stream),
+    *(mixer.gather_sounds, mixer.commit_frame_audio, mixer.fill_stream),
 )
 JOINING = (
     *(driver.open_session, driver.name_constants, driver.launch, driver.request, driver.settle),

@@ -1,9 +1,16 @@
 """The hash table behind `dict` and `set`, which keeps the order of insertion.
 
-Entries lie side by side, and a removed one is zeroed until the dead outnumber the living. The
-index is probed linearly. Each slot holds an entry's position, plus one, under the high bits of its
-hash, so a probe that misses never reads an entry. Only the entries are state: when they are
-compacted depends on nothing but their own history, so every machine has the same ones.
+As in CPython, there are two arrays. `entries` holds the keys and values in the order that they
+came, so a loop over them never depends on a hash. A removed entry is zeroed, and stays until the
+dead outnumber the living.
+
+`index` finds an entry by its hash. Its size is a power of two, it is at most half full, and it is
+probed linearly. A slot is 0 if free, and otherwise holds an entry's position, plus one, under the
+high bits of its hash, so a probe that misses seldom reads an entry. Removal shifts later slots
+back, so there are no tombstones.
+
+Only the entries are state, and `__restored__` rebuilds the rest. When they are compacted depends on
+nothing but their own history, so every machine has the same ones.
 """
 
 from collections.abc import Iterable, Iterator

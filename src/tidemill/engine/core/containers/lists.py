@@ -1,7 +1,7 @@
 """`list`."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn, overload
+from typing import Any, NoReturn, Self, overload
 
 from tidemill.engine.core.containers import arrays
 from tidemill.engine.core.containers.arrays import untyped
@@ -175,7 +175,7 @@ class List(Items[T]):
         """Remove every item."""
         self.items.used = 0
 
-    def copy(self) -> "List[T]":
+    def copy(self) -> Self:
         """Return a new list of the same items."""
         return self._around(arrays.copied(untyped(self.items), 0, len(self), len(self)))
 

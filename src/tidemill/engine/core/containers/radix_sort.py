@@ -172,7 +172,7 @@ def _insertion_sort(target: Ptr[_Entry], source: Ptr[_Entry], count: int) -> Non
 
 
 def _sort(entries: Ptr[_Entry], spare: Ptr[_Entry], count: int) -> None:
-    """Deal the entries into buckets that divide their range evenly, then sort each."""
+    """Scatter the entries into buckets that divide their range evenly, then sort each."""
     if count <= SMALL:
         _insertion_sort(entries, entries, count)
         return

@@ -1,7 +1,15 @@
-"""The scratch arena, where cells are born, and the first write to a guarded cell.
+"""The scratch arena, where cells are born, and the write barrier for cells in a heap.
 
-The arena is a list of chunks that are filled in order and reused after each reset. A caller's
-arena leads a chain of its workers' arenas, which are counted and reset with it.
+Allocating bumps `Context.cursor` towards `Context.limit`. The arena is a list of chunks that are
+filled in order, and `refill` moves on to the next. Nothing is freed singly. Most cells die within
+their tick, so the collector copies out the few that a world can reach, and `reset_scratch` then
+drops the rest at once and keeps the chunks for reuse.
+
+A cell in a heap can come to point into the arena only by being written. So `note_write` lists each
+such cell the first time, and the collector starts from that list instead of scanning the heap.
+
+Each thread has its own arena, so allocating takes no lock. A caller's arena leads a chain of its
+workers' arenas, which are counted and reset with it.
 """
 
 from dataclasses import dataclass
@@ -43,7 +51,7 @@ class Chunk:
 
 @record
 class Written:
-    """A note, itself in the arena, that a cell in a heap was written since the last collection."""
+    """An entry of the remembered set: a heap's cell that was written since the last collection."""
 
     cell: Bytes
     next: "Ptr[Written]"
@@ -71,7 +79,7 @@ class ScratchMark:
 
 @cold
 def too_large() -> NoReturn:
-    """Refuse an allocation."""
+    """Raise `MemoryError` without allocating."""
     raise OUT_OF_MEMORY  # type: ignore[misc]
 
 
@@ -136,7 +144,7 @@ def _replace_chunk(old: Ptr[Chunk], size: int) -> Ptr[Chunk]:
 
 @cold
 def note_write(cell: Bytes) -> None:
-    """Check that the running code may change a guarded cell, and remember that it did."""
+    """The write barrier: check the right to change a guarded cell, and remember the change."""
     header = cell.cast(Header)[0]
     thread = context()
     if header.state & CONSTANT:
@@ -173,7 +181,7 @@ def rewind_scratch(mark: ScratchMark) -> None:
 
 def _rewind(cursor: Bytes, limit: Bytes) -> None:
     arena = arena_of(context())
-    if arena.written:  # The notes are in the arena, and the cells they name may hold new ones.
+    if arena.written:  # Those entries are in the arena, and their cells may hold new ones.
         return
     if limit.address != context().limit.address:
         chunk = arena.first if limit else Ptr[Chunk]()

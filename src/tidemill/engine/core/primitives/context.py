@@ -33,7 +33,7 @@ class Slot(IntEnum):
     STORAGE = 13
     TASKS = 14
     PROFILE = 15
-    SLOPES = 16
+    DERIVATIVES = 16
 
 
 @native

@@ -40,7 +40,7 @@ class CameraCalls(SettingCalls):
 
     def set_screen(self) -> None:
         """Draw later in the screen's pixels, from the top left with y down."""
-        self._pen().aim(identity())
+        self._state().aim(identity())
 
     @inline
     def screen(self) -> Block:
@@ -51,65 +51,67 @@ class CameraCalls(SettingCalls):
     def set_camera(self) -> None:
         """Go back to both default cameras."""
         self.set_camera(float2(0.0), 0.0)
-        self._pen().eye.is_set = False
+        self._state().camera_3d.is_set = False
 
     @overload
     def set_camera(self, center: float2, size: float) -> None:
         """Show `size` units above and below `center`, with y up."""
-        pen = self._pen()
-        pen.aim(pen.looking_at(center, size))
+        state = self._state()
+        state.aim(state.looking_at(center, size))
 
     @overload
     @inline
     def set_camera(self, position: float3, rotation: quaternion, field_of_view: float) -> None:
         """Look along the rotation's +z, through a vertical angle in degrees."""
-        self._pen().eye = camera_3d.perspective_eye(self._pen(), position, rotation, field_of_view)
+        self._state().camera_3d = camera_3d.perspective_camera(
+            self._state(), position, rotation, field_of_view
+        )
 
     @overload
     @inline
     def set_camera(self, transform: float4x4, projection: float4x4) -> None:
         """Place the 3D camera with a matrix, and give it any projection."""
-        self._pen().eye = camera_3d.eye_of(transform, projection)
+        self._state().camera_3d = camera_3d.camera_from(transform, projection)
 
     def set_camera(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
 
     @contextmanager
     def _seen_by(self, camera: Affine) -> Iterator[None]:
-        before = self._pen().camera
-        self._pen().aim(camera)
+        before = self._state().camera
+        self._state().aim(camera)
         try:
             yield
         finally:
-            self._pen().aim(before)
+            self._state().aim(before)
 
     @contextmanager
-    def _seen_in_depth(self, eye: Camera3D) -> Iterator[None]:
-        before = self._pen().eye
-        self._pen().eye = eye
+    def _seen_in_depth(self, camera: Camera3D) -> Iterator[None]:
+        before = self._state().camera_3d
+        self._state().camera_3d = camera
         try:
             yield
         finally:
-            self._pen().eye = before
+            self._state().camera_3d = before
 
     @overload
     @inline
     def camera(self, center: float2, size: float) -> Block:
         """Use a 2D camera inside, as for `set_camera`."""
-        return self._seen_by(self._pen().looking_at(center, size))
+        return self._seen_by(self._state().looking_at(center, size))
 
     @overload
     @inline
     def camera(self, position: float3, rotation: quaternion, field_of_view: float) -> Block:
         """Use a 3D camera inside, as for `set_camera`."""
-        eye = camera_3d.perspective_eye(self._pen(), position, rotation, field_of_view)
-        return self._seen_in_depth(eye)
+        camera = camera_3d.perspective_camera(self._state(), position, rotation, field_of_view)
+        return self._seen_in_depth(camera)
 
     @overload
     @inline
     def camera(self, transform: float4x4, projection: float4x4) -> Block:
         """Use a 3D camera of two matrices inside."""
-        return self._seen_in_depth(camera_3d.eye_of(transform, projection))
+        return self._seen_in_depth(camera_3d.camera_from(transform, projection))
 
     def camera(self, *args: Any, **keywords: Any) -> Block:
         compiled_only()
@@ -117,8 +119,8 @@ class CameraCalls(SettingCalls):
     @overload
     def set_transform(self) -> None:
         """Stop transforming, in 2D and in 3D."""
-        self._pen().place(identity())
-        self._pen().placement.is_set = False
+        self._state().place(identity())
+        self._state().transform_3d.is_set = False
 
     @overload
     def set_transform(self, offset: float2, rotation: float = 0.0, scale: float = 1.0) -> None:
@@ -128,38 +130,38 @@ class CameraCalls(SettingCalls):
     @overload
     def set_transform(self, offset: float2, rotation: float, scale: float2) -> None:
         """The same, with a scale for each axis."""
-        self._pen().place(_affine_of(offset, rotation, scale))
+        self._state().place(_affine_of(offset, rotation, scale))
 
     @overload
     def set_transform(self, matrix: float3x3) -> None:
         """Transform later 2D draws. The columns are where the axes and the origin go."""
-        self._pen().place(_flattened(matrix))
+        self._state().place(_flattened(matrix))
 
     @overload
     def set_transform(self, matrix: float4x4) -> None:
         """Transform later 3D draws, after their own transforms."""
-        self._pen().placement = Transform3D(True, matrix)
+        self._state().transform_3d = Transform3D(True, matrix)
 
     def set_transform(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
 
     @contextmanager
     def _placed_in_depth(self, inner: float4x4) -> Iterator[None]:
-        before = self._pen().placement
-        self.set_transform(camera_3d.placed(self._pen(), inner))
+        before = self._state().transform_3d
+        self.set_transform(camera_3d.placed(self._state(), inner))
         try:
             yield
         finally:
-            self._pen().placement = before
+            self._state().transform_3d = before
 
     @contextmanager
     def _placed_by(self, inner: Affine) -> Iterator[None]:
-        before = self._pen().transform
-        self._pen().place(before.after(inner))
+        before = self._state().transform
+        self._state().place(before.after(inner))
         try:
             yield
         finally:
-            self._pen().place(before)
+            self._state().place(before)
 
     @overload
     @inline
@@ -189,18 +191,18 @@ class CameraCalls(SettingCalls):
         compiled_only()
 
     def _has_area(self) -> bool:
-        return self._pen().size.x > 0.0 and self._pen().size.y > 0.0
+        return self._state().size.x > 0.0 and self._state().size.y > 0.0
 
     @overload
     def world_to_screen(self, point: float2) -> float2:
         """Return where the 2D camera shows a point, in the screen's pixels."""
-        return self._pen().camera.point(point) if self._has_area() else float2(0.0)
+        return self._state().camera.point(point) if self._has_area() else float2(0.0)
 
     @overload
     @inline
     def world_to_screen(self, point: float3) -> float3:
         """Return where the 3D camera shows a point, with its depth in z."""
-        return camera_3d.project(self._pen(), point)
+        return camera_3d.project(self._state(), point)
 
     def world_to_screen(self, point: Any) -> Any:
         compiled_only()
@@ -208,7 +210,7 @@ class CameraCalls(SettingCalls):
     @overload
     def screen_to_world(self, point: float2) -> float2:
         """Return the point that the 2D camera shows at a place on the screen."""
-        camera = self._pen().camera
+        camera = self._state().camera
         world = (point - camera.origin) / float2(camera.x_axis.x, camera.y_axis.y)
         return world if self._has_area() else float2(0.0)
 
@@ -216,39 +218,39 @@ class CameraCalls(SettingCalls):
     @inline
     def screen_to_world(self, point: float3) -> float3:
         """Return the point that the 3D camera shows at a place and a depth."""
-        return camera_3d.unproject(self._pen(), point)
+        return camera_3d.unproject(self._state(), point)
 
     def screen_to_world(self, point: Any) -> Any:
         compiled_only()
 
     def world_to_screen_matrix(self) -> float3x3:
         """Return the 2D camera as a matrix, to apply to (x, y, 1)."""
-        camera, kept = self._pen().camera, 1.0 if self._has_area() else 0.0
+        camera, kept = self._state().camera, 1.0 if self._has_area() else 0.0
         x_axis, y_axis = float3(camera.x_axis, 0.0), float3(camera.y_axis, 0.0)
         return float3x3(x_axis * kept, y_axis * kept, float3(camera.origin, 1.0) * kept)
 
     @inline
     def screen_ray_origin(self, point: float2) -> float3:
         """Return a pixel's point on the 3D camera's near plane."""
-        return camera_3d.unproject(self._pen(), float3(point, 0.0))
+        return camera_3d.unproject(self._state(), float3(point, 0.0))
 
     @inline
     def screen_ray_direction(self, point: float2) -> float3:
         """Return the unit direction that the 3D camera looks in through a pixel."""
-        farther = camera_3d.unproject(self._pen(), float3(point, 0.99))
+        farther = camera_3d.unproject(self._state(), float3(point, 0.99))
         return normalize(farther - self.screen_ray_origin(point))
 
     @inline
     def world_to_clip(self) -> float4x4:
         """Return the 3D camera as one matrix, with OpenGL's conventions."""
-        return camera_3d.eye(self._pen()).to_clip
+        return camera_3d.current_camera(self._state()).to_clip
 
     @inline
     def camera_transform(self) -> float4x4:
         """Return the matrix that places the 3D camera."""
-        return camera_3d.eye(self._pen()).transform
+        return camera_3d.current_camera(self._state()).transform
 
     @inline
     def camera_projection(self) -> float4x4:
         """Return the 3D camera's projection."""
-        return camera_3d.eye(self._pen()).projection
+        return camera_3d.current_camera(self._state()).projection

@@ -180,17 +180,17 @@ class Display:
     @property
     def width(self) -> float:
         """The width in logical pixels."""
-        return draw_list().pen.size.x
+        return draw_list().state.size.x
 
     @property
     def height(self) -> float:
         """The height in logical pixels."""
-        return draw_list().pen.size.y
+        return draw_list().state.size.y
 
     @property
     def size(self) -> float2:
         """The width and the height."""
-        return draw_list().pen.size
+        return draw_list().state.size
 
     @property
     def pixels(self) -> int2:

@@ -21,8 +21,8 @@ from tidemill.engine.draw.raster.shader_loops import program_for
 from tidemill.engine.draw.shading.coverage import (
     cover,
     edge_distance,
-    form_of,
     own_axes,
+    quad_axes_of,
     reach,
     unpack,
 )
@@ -50,7 +50,7 @@ class FilledShape:
 @struct
 @dataclass
 class ShapePixel:
-    """One pixel of a figure, which lacks only the fill's colour."""
+    """One pixel of a filled shape, which lacks only the fill's colour."""
 
     uv: float2
     size: float2
@@ -69,16 +69,16 @@ class ShapePixel:
 
 
 @frag
-def fill(vertex: Vertex, figure: FilledShape) -> ShapePixel | None:
-    form, at = form_of(figure.quad), figure.corner + vertex.uv * figure.span
-    x, y = own_axes(form, round_down(at.x) + 0.5, round_down(at.y) + 0.5)
-    whole, band = cover(form, edge_distance(form, x, y), x, y)
+def fill(vertex: Vertex, filled: FilledShape) -> ShapePixel | None:
+    quad_axes, at = quad_axes_of(filled.quad), filled.corner + vertex.uv * filled.span
+    x, y = own_axes(quad_axes, round_down(at.x) + 0.5, round_down(at.y) + 0.5)
+    whole, band = cover(quad_axes, edge_distance(quad_axes, x, y), x, y)
     if not whole > 0.0:
         return None
-    rim = unpack(figure.quad.outline_color, figure.quad.gain) * band
-    uv = float2(x, y) / form.half * 0.5 + 0.5
+    rim = unpack(filled.quad.outline_color, filled.quad.gain) * band
+    uv = float2(x, y) / quad_axes.half * 0.5 + 0.5
     uv = float2(least(greatest(uv.x, 0.0), 1.0), least(greatest(uv.y, 0.0), 1.0))
-    return ShapePixel(uv, figure.size, figure.tint, figure.brightest, whole - rim.w, rim)
+    return ShapePixel(uv, filled.size, filled.tint, filled.brightest, whole - rim.w, rim)
 
 
 @inline
@@ -87,39 +87,41 @@ def radii_of(radius: float | float4) -> float4:
 
 
 @inline
-def add_filled(pen: DrawState, shape: Shape, radii: float4 | None, paint: Any) -> None:
+def add_filled(state: DrawState, shape: Shape, radii: float4 | None, paint: Any) -> None:
     """Add a shape, or with `radii` its box, in the colours that a function gives."""
     item = (paint,)
     if holds_cells(item) or may_change(item):
         refuse("a fill runs later, as a shader, so it can keep only plain values\n", FIX)
-    count = draw_list().layer.stamps.count
+    count = draw_list().layer.instances.count
     if radii is None:
-        add_shape(pen, shape)
+        add_shape(state, shape)
     else:
-        add_corners(pen, shape.center, shape.size, radii, Color.WHITE)
-    if draw_list().layer.stamps.count > count:
+        add_corners(state, shape.center, shape.size, radii, Color.WHITE)
+    if draw_list().layer.instances.count > count:
         program = program_for(Vertex, type(item), None, fill)
-        _replace_stamp(pen, shape.size, program, capture_item(item))
+        _replace_instance(state, shape.size, program, capture_item(item))
 
 
-def _replace_stamp(pen: DrawState, size: float2, program: int, item: int) -> None:
+def _replace_instance(state: DrawState, size: float2, program: int, item: int) -> None:
     """Take the newest quad back, and add the mesh that draws it with a fill."""
     drawing = draw_list()
-    quad = drawing.quad(drawing.layer.stamps.count - 1)
-    drawing.layer.stamps.pop()
+    quad = drawing.quad(drawing.layer.instances.count - 1)
+    drawing.layer.instances.pop()
     extent = extent_of(quad.across, quad.down) + reach(quad) + 1.0
-    low, high = _near(pen, quad.center - extent), _near(pen, quad.center + extent)
+    low, high = _near(state, quad.center - extent), _near(state, quad.center + extent)
     call = Call()
     call.geometry, call.program, call.tint = geometry_for(Solid.SQUARE), program, Color.WHITE
     call.inputs = reserve_data(size_of(FilledShape))
-    figure = FilledShape(quad, low, high - low, size, pen.tint, BRIGHTEST if pen.is_float else 1.0)
-    data_at(call.inputs).cast(FilledShape)[0] = figure
-    use_no_texture(pen)
-    add_placed(pen, call, item, scaling(high - low, low)).order = quad.center.y
+    filled = FilledShape(
+        quad, low, high - low, size, state.tint, BRIGHTEST if state.is_float else 1.0
+    )
+    data_at(call.inputs).cast(FilledShape)[0] = filled
+    use_no_texture(state)
+    add_placed(state, call, item, scaling(high - low, low)).order = quad.center.y
 
 
-def _near(pen: DrawState, point: float2) -> float2:
+def _near(state: DrawState, point: float2) -> float2:
     """Return a pixel's corner that is near enough to the destination to be exact."""
-    x = least(greatest(point.x, -pen.pixels.x), pen.pixels.x * 2.0)
-    y = least(greatest(point.y, -pen.pixels.y), pen.pixels.y * 2.0)
+    x = least(greatest(point.x, -state.pixels.x), state.pixels.x * 2.0)
+    y = least(greatest(point.y, -state.pixels.y), state.pixels.y * 2.0)
     return float2(round_down(x), round_down(y))

@@ -63,9 +63,9 @@ class MeshCalls(SpriteCalls):
         The options are a 3D mesh's `float4x4` transform, a texture or a grid, a filter, a wrap, a
         vert, a frag, and a struct of values for those.
         """
-        pen, call = self._pen(), Call()
+        state, call = self._state(), Call()
         if _begin(
-            pen,
+            state,
             call,
             item_type(vertices),
             None,
@@ -74,9 +74,9 @@ class MeshCalls(SpriteCalls):
         ):
             call.geometry = _geometry_of(vertices, indices)
             if is_solid(item_type(vertices)):
-                add_solid(pen, call, 0, option(options, float4x4, float4x4.identity))
+                add_solid(state, call, 0, option(options, float4x4, float4x4.identity))
             else:
-                add_flat(pen, call, 0)
+                add_flat(state, call, 0)
 
     def instanced(
         self,
@@ -91,9 +91,9 @@ class MeshCalls(SpriteCalls):
 
         In 3D a struct's `transform` field places its copy. The options are as for `mesh`.
         """
-        pen, call = self._pen(), Call()
+        state, call = self._state(), Call()
         if _begin(
-            pen,
+            state,
             call,
             item_type(vertices),
             item_type(instances),
@@ -103,9 +103,9 @@ class MeshCalls(SpriteCalls):
             call.geometry = _geometry_of(vertices, indices)
             for instance in instances:
                 if is_solid(item_type(vertices)):
-                    add_solid(pen, call, capture_item(instance), _transform_of(instance))
+                    add_solid(state, call, capture_item(instance), _transform_of(instance))
                 else:
-                    add_flat(pen, call, capture_item(instance))
+                    add_flat(state, call, capture_item(instance))
 
     def blit(
         self, source: Texture | Grid2[Any], destination: Destination, *options: object
@@ -114,13 +114,13 @@ class MeshCalls(SpriteCalls):
 
         The options are a blend, which is `REPLACE` if left out, the frag, and its values.
         """
-        pen, call = DrawState(), Call()
-        _cover(pen, destination._pen(), option(options, Blend, Blend.REPLACE))
+        state, call = DrawState(), Call()
+        _cover(state, destination._state(), option(options, Blend, Blend.REPLACE))
         if _begin(
-            pen, call, Vertex, None, read_as(as_texture(source), options, None, None), options
+            state, call, Vertex, None, read_as(as_texture(source), options, None, None), options
         ):
             call.geometry = geometry_for(Solid.SQUARE)
-            add_flat(pen, call, 0)
+            add_flat(state, call, 0)
 
     @overload
     @inline
@@ -132,7 +132,7 @@ class MeshCalls(SpriteCalls):
     @inline
     def cube(self, center: float3, size: float3, rotation: quaternion, color: Color) -> None:
         """Draw a turned box."""
-        add_primitive(self._pen(), Solid.CUBE, center, rotation, size, color)
+        add_primitive(self._state(), Solid.CUBE, center, rotation, size, color)
 
     def cube(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
@@ -141,7 +141,7 @@ class MeshCalls(SpriteCalls):
     def sphere(self, center: float3, radius: float, color: Color) -> None:
         """Draw a ball."""
         size = float3(radius * 2.0)
-        add_primitive(self._pen(), Solid.SPHERE, center, quaternion.identity, size, color)
+        add_primitive(self._state(), Solid.SPHERE, center, quaternion.identity, size, color)
 
     @overload
     @inline
@@ -156,7 +156,7 @@ class MeshCalls(SpriteCalls):
     ) -> None:
         """Draw a cylinder along the rotation's y axis."""
         size = float3(radius * 2.0, height, radius * 2.0)
-        add_primitive(self._pen(), Solid.CYLINDER, center, rotation, size, color)
+        add_primitive(self._state(), Solid.CYLINDER, center, rotation, size, color)
 
     def cylinder(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
@@ -172,7 +172,7 @@ class MeshCalls(SpriteCalls):
     def plane(self, center: float3, size: float2, rotation: quaternion, color: Color) -> None:
         """Draw a rectangle that faces the rotation's +y."""
         add_primitive(
-            self._pen(), Solid.PLANE, center, rotation, float3(size.x, 1.0, size.y), color
+            self._state(), Solid.PLANE, center, rotation, float3(size.x, 1.0, size.y), color
         )
 
     def plane(self, *args: Any, **keywords: Any) -> None:
@@ -214,27 +214,27 @@ def _transform_of(instance: Any) -> float4x4:
 
 @inline
 def _begin(
-    pen: DrawState, call: Call, vertex: Any, item: Any, texture: Texture, options: Any
+    state: DrawState, call: Call, vertex: Any, item: Any, texture: Texture, options: Any
 ) -> bool:
     """Fill in all of a call but its geometry, and say whether it can be drawn."""
     vert, frag = checked(vertex, item, _vert_in(options), _frag_in(options), options)
     if texture.handle == 0:
-        use_no_texture(pen)
-    elif not use_texture(pen, texture):
+        use_no_texture(state)
+    elif not use_texture(state, texture):
         return False
-    call.program, call.tint = program_for(vertex, item, vert, frag), pen.tint
+    call.program, call.tint = program_for(vertex, item, vert, frag), state.tint
     call.inputs = capture_inputs(vertex, item, vert, frag, texture, options)
-    return pen.pixels.x > 0.0
+    return state.pixels.x > 0.0
 
 
 @inline
-def _cover(pen: DrawState, destination: DrawState, blend: Blend) -> None:
-    """Set a pen so that the unit square is the whole of another's destination."""
-    pen.pixels, pen.size = destination.pixels, destination.size
-    pen.batch.target = destination.batch.target
-    pen.reset()
-    pen.aim(scaling(pen.size, float2(0.0)))
-    pen.batch.blend = blend
+def _cover(state: DrawState, destination: DrawState, blend: Blend) -> None:
+    """Set `state` up so that the unit square covers the whole of `destination`."""
+    state.pixels, state.size = destination.pixels, destination.size
+    state.batch.target = destination.batch.target
+    state.reset()
+    state.aim(scaling(state.size, float2(0.0)))
+    state.batch.blend = blend
 
 
 @inline

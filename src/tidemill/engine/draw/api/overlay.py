@@ -20,7 +20,7 @@ from tidemill.engine.math.vectors import float2, float4
 class SavedOverlay:
     """What to go back to."""
 
-    pen: DrawState
+    state: DrawState
     in_overlay: bool
 
 
@@ -36,9 +36,9 @@ def overlay() -> Iterator[None]:
 
 
 def _home() -> DrawState:
-    """Return the pen of what the overlay is drawn on."""
+    """Return the draw state of what the overlay is drawn on."""
     drawing = draw_list()
-    return drawing.images[drawing.overlay_target].pen if drawing.overlay_target else drawing.pen
+    return drawing.images[drawing.overlay_target].state if drawing.overlay_target else drawing.state
 
 
 def screen() -> Rect:
@@ -76,22 +76,22 @@ def _swap_aside() -> None:
 
 def _enter(earlier: SavedOverlay) -> None:
     drawing = draw_list()
-    earlier.pen = drawing.pen
+    earlier.state = drawing.state
     earlier.in_overlay = drawing.in_overlay
     if not drawing.in_overlay:
         swap_layers()
-    pen, home = drawing.pen, _home()
-    pen.size, pen.pixels, pen.is_float = home.size, home.pixels, home.is_float
-    pen.batch.target = drawing.overlay_target
-    drawing.pen.reset()
-    drawing.pen.can_move = True
-    drawing.pen.aim(identity())
+    state, home = drawing.state, _home()
+    state.size, state.pixels, state.is_float = home.size, home.pixels, home.is_float
+    state.batch.target = drawing.overlay_target
+    drawing.state.reset()
+    drawing.state.can_move = True
+    drawing.state.aim(identity())
     drawing.has_changed_settings()
 
 
 def _leave(earlier: SavedOverlay) -> None:
     drawing = draw_list()
-    drawing.pen = earlier.pen
+    drawing.state = earlier.state
     drawing.has_changed_settings()
     if not earlier.in_overlay:
         end_layer()
@@ -126,10 +126,10 @@ def move(start: int, offset: float2) -> None:
         moved = Area(clip.left + dx, clip.top + dy, clip.right + dx, clip.bottom + dy)
         layer.batches.items[number].clip = moved
         for index in range(batch.first, batch.first + batch.count):
-            if batch.work == BatchKind.MESH:
+            if batch.kind == BatchKind.MESH:
                 _move_mesh(index, shift * float2(2.0, -2.0) / _home().pixels)
             else:
-                layer.stamps.items[index].center += shift
+                layer.instances.items[index].center += shift
 
 
 def _move_mesh(index: int, shift: float2) -> None:
@@ -143,10 +143,10 @@ def _move_mesh(index: int, shift: float2) -> None:
 
 def confine(start: int, rect: Rect) -> None:
     """Clip what the overlay got since a mark to a box on the screen."""
-    pen, batches = _home(), _settled().batches
+    state, batches = _home(), _settled().batches
     low, high = (
-        rect.position * (pen.pixels / pen.size),
-        (rect.position + rect.size) * (pen.pixels / pen.size),
+        rect.position * (state.pixels / state.size),
+        (rect.position + rect.size) * (state.pixels / state.size),
     )
     area = area_between(low, high)
     for number in range(start, batches.count):
@@ -175,4 +175,4 @@ def cell_size() -> float2:
     drawing = draw_list()
     if drawing.cell.x == 0.0:
         return float2(0.0)
-    return drawing.cell * (drawing.pen.size / drawing.pen.pixels)
+    return drawing.cell * (drawing.state.size / drawing.state.pixels)

@@ -24,13 +24,13 @@ class SettingCalls(TextCalls):
 
     def set_blend(self, mode: Blend = Blend.ALPHA) -> None:
         """Choose how later draws combine with what is under them."""
-        self._pen().batch.blend = mode
+        self._state().batch.blend = mode
         draw_list().has_changed_settings()
 
     @contextmanager
     def blend(self, mode: Blend) -> Iterator[None]:
         """Choose how the draws inside combine with what is under them."""
-        before = self._pen().batch.blend
+        before = self._state().batch.blend
         self.set_blend(mode)
         try:
             yield
@@ -39,12 +39,12 @@ class SettingCalls(TextCalls):
 
     def set_tint(self, color: Color = Color.WHITE) -> None:
         """Multiply the colours of later draws."""
-        self._pen().set_tint(color)
+        self._state().set_tint(color)
 
     @contextmanager
     def tint(self, color: Color) -> Iterator[None]:
         """Multiply the colours of the draws inside, on top of the current tint."""
-        before = self._pen().tint
+        before = self._state().tint
         self.set_tint(before * color)
         try:
             yield
@@ -53,30 +53,30 @@ class SettingCalls(TextCalls):
 
     def set_clip(self, rect: Rect | None = None) -> None:
         """Keep later draws to the pixels that a box covers now."""
-        clip_to(self._pen(), everywhere() if rect is None else area_of(self._pen(), rect))
+        clip_to(self._state(), everywhere() if rect is None else area_of(self._state(), rect))
 
     @contextmanager
     def clip(self, rect: Rect) -> Iterator[None]:
         """Keep the draws inside to the pixels that a box covers now, within the current clip."""
-        before = self._pen().batch.clip
-        clip_to(self._pen(), area_of(self._pen(), rect).within(before))
+        before = self._state().batch.clip
+        clip_to(self._state(), area_of(self._state(), rect).within(before))
         try:
             yield
         finally:
-            clip_to(self._pen(), before)
+            clip_to(self._state(), before)
 
     def set_stencil(
         self, test: StencilTest = StencilTest.ALWAYS, value: int = 0, op: StencilOp = StencilOp.KEEP
     ) -> None:
         """Draw later only where `value test stored` holds, and apply `op` to what is stored."""
-        use_stencil(self._pen(), test, value, op)
+        use_stencil(self._state(), test, value, op)
 
     @contextmanager
     def stencil(
         self, test: StencilTest, value: int, op: StencilOp = StencilOp.KEEP
     ) -> Iterator[None]:
         """Draw inside only where `value test stored` holds, and apply `op` to what is stored."""
-        before = self._pen().batch
+        before = self._state().batch
         self.set_stencil(test, value, op)
         try:
             yield
@@ -85,12 +85,12 @@ class SettingCalls(TextCalls):
 
     def set_depth(self, mode: Depth = Depth.READ_WRITE) -> None:
         """Choose whether later 3D draws test and write depth."""
-        self._pen().depth = mode
+        self._state().depth = mode
 
     @contextmanager
     def depth(self, mode: Depth) -> Iterator[None]:
         """Choose whether the 3D draws inside test and write depth."""
-        before = self._pen().depth
+        before = self._state().depth
         self.set_depth(mode)
         try:
             yield
@@ -99,12 +99,12 @@ class SettingCalls(TextCalls):
 
     def set_cull(self, side: Cull = Cull.BACK) -> None:
         """Choose which faces later 3D draws leave out."""
-        self._pen().cull = side
+        self._state().cull = side
 
     @contextmanager
     def cull(self, side: Cull) -> Iterator[None]:
         """Choose which faces the 3D draws inside leave out."""
-        before = self._pen().cull
+        before = self._state().cull
         self.set_cull(side)
         try:
             yield
@@ -127,28 +127,30 @@ class SettingCalls(TextCalls):
             set_sorting(before)
 
 
-def use_stencil(pen: DrawState, test: StencilTest, value: int, op: StencilOp) -> None:
-    pen.batch.stencil_test, pen.batch.stencil_op = test, op
-    pen.batch.stencil_value = least(greatest(value, 0), 255)
+def use_stencil(state: DrawState, test: StencilTest, value: int, op: StencilOp) -> None:
+    state.batch.stencil_test, state.batch.stencil_op = test, op
+    state.batch.stencil_value = least(greatest(value, 0), 255)
     draw_list().has_changed_settings()
 
 
-def clip_to(pen: DrawState, area: Area) -> None:
-    pen.batch.clip = area
+def clip_to(state: DrawState, area: Area) -> None:
+    state.batch.clip = area
     draw_list().has_changed_settings()
 
 
-def area_of(pen: DrawState, rect: Rect) -> Area:
+def area_of(state: DrawState, rect: Rect) -> Area:
     """Return the pixels of the upright box around a rect."""
-    center = pen.to_pixels.point(rect.center)
-    half = extent_of(pen.to_pixels.x_axis * rect.width, pen.to_pixels.y_axis * rect.height) * 0.5
+    center = state.to_pixels.point(rect.center)
+    half = (
+        extent_of(state.to_pixels.x_axis * rect.width, state.to_pixels.y_axis * rect.height) * 0.5
+    )
     if not (rect.width > 0.0 and rect.height > 0.0 and magnitude(center.x + center.y) < 1e38):
         return Area(0, 0, 0, 0)
     low, high = center - half, center + half
-    if pen.is_upright:
+    if state.is_upright:
         # From the corners, which stay exact when the far ones are very far.
-        first = pen.to_pixels.point(rect.position)
-        second = pen.to_pixels.point(rect.position + rect.size)
+        first = state.to_pixels.point(rect.position)
+        second = state.to_pixels.point(rect.position + rect.size)
         low = float2(least(first.x, second.x), least(first.y, second.y))
         high = float2(greatest(first.x, second.x), greatest(first.y, second.y))
     return area_between(low, high)

@@ -9,11 +9,11 @@ from tidemill.engine.draw.api.fills import add_filled, radii_of
 from tidemill.engine.draw.api.shape_quads import (
     Shape,
     add_arc,
+    add_box_or_ellipse,
     add_capsule,
     add_clear,
     add_corners,
     add_disc,
-    add_figure,
     add_shape,
     add_thin_line,
     add_whole_box,
@@ -34,65 +34,65 @@ class ShapeCalls(Surface):
 
     def clear(self, color: Color = Color.BLACK) -> None:
         """Overwrite the clip, or everything, and reset depth and stencil there."""
-        add_clear(self._pen(), color)
+        add_clear(self._state(), color)
 
     @overload
     def shape(self, shape: Shape) -> None:
         """Draw a box or an ellipse with any of a gradient, an outline and a soft edge."""
-        add_shape(self._pen(), shape)
+        add_shape(self._state(), shape)
 
     @overload
     def shape(self, shape: Shape, fill: Callable[[float2], Color]) -> None:
         """Draw one in the colours of a function of `uv`, such as a `Gradient`."""
-        add_filled(self._pen(), shape, None, fill)
+        add_filled(self._state(), shape, None, fill)
 
     @overload
     def shape(self, shape: Shape, fill: Callable[[float2, float2], Color]) -> None:
         """The same, for a function that also takes the shape's size."""
-        add_filled(self._pen(), shape, None, fill)
+        add_filled(self._state(), shape, None, fill)
 
     def shape(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
 
     def _outline(self, shape: Shape) -> None:
-        add_figure(self._pen(), shape, float2(1.0, 0.0), True)
+        add_box_or_ellipse(self._state(), shape, float2(1.0, 0.0), True)
 
     @overload
     def rect(self, center: float2, size: float2, color: Color) -> None:
         """Fill an upright box of whole pixels, so that neighbours leave no seam."""
-        add_whole_box(self._pen(), center, size, color, False)
+        add_whole_box(self._state(), center, size, color, False)
 
     @overload
     def rect(self, center: float2, size: float2, rotation: float, color: Color) -> None:
         """Fill a turned box with a smooth edge."""
-        add_shape(self._pen(), Shape(center, size, rotation, color=color))
+        add_shape(self._state(), Shape(center, size, rotation, color=color))
 
     @overload
     def rect(self, rect: Rect, color: Color) -> None:
         """Fill a box that is given by a corner and a size."""
-        add_shape(self._pen(), Shape(rect.center, rect.size, color=color))
+        add_shape(self._state(), Shape(rect.center, rect.size, color=color))
 
     @overload
     def rect(self, rect: Rect, radius: float, color: Color) -> None:
         """Fill such a box with round corners."""
-        add_shape(self._pen(), Shape(rect.center, rect.size, radius=radius, color=color))
+        add_shape(self._state(), Shape(rect.center, rect.size, radius=radius, color=color))
 
     @overload
     def rect(self, rect: Rect, radii: float4, color: Color) -> None:
         """Fill such a box with a radius for each corner, clockwise from the top left."""
-        add_corners(self._pen(), rect.center, rect.size, radii, color)
+        add_corners(self._state(), rect.center, rect.size, radii, color)
 
     @overload
     def rect(self, rect: Rect, radius: float | float4, fill: Callable[[float2], Color]) -> None:
         """Fill such a box in the colours of a function of `uv`, such as a `Gradient`."""
-        add_filled(self._pen(), Shape(rect.center, rect.size), radii_of(radius), fill)
+        add_filled(self._state(), Shape(rect.center, rect.size), radii_of(radius), fill)
 
     @overload
     def rect(
         self, rect: Rect, radius: float | float4, fill: Callable[[float2, float2], Color]
     ) -> None:
         """The same, for a function that also takes the box's size."""
-        add_filled(self._pen(), Shape(rect.center, rect.size), radii_of(radius), fill)
+        add_filled(self._state(), Shape(rect.center, rect.size), radii_of(radius), fill)
 
     def rect(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
@@ -100,7 +100,7 @@ class ShapeCalls(Surface):
     @overload
     def wire_rect(self, center: float2, size: float2, color: Color) -> None:
         """Draw the outermost pixels of a box."""
-        add_whole_box(self._pen(), center, size, color, True)
+        add_whole_box(self._state(), center, size, color, True)
 
     @overload
     def wire_rect(self, center: float2, size: float2, width: float, color: Color) -> None:
@@ -113,14 +113,14 @@ class ShapeCalls(Surface):
     @overload
     def round_rect(self, center: float2, size: float2, radius: float, color: Color) -> None:
         """Fill a box with round corners. Half its smaller side makes a pill."""
-        add_shape(self._pen(), Shape(center, size, radius=radius, color=color))
+        add_shape(self._state(), Shape(center, size, radius=radius, color=color))
 
     @overload
     def round_rect(
         self, center: float2, size: float2, radius: float, rotation: float, color: Color
     ) -> None:
         """Fill a turned box with round corners."""
-        add_shape(self._pen(), Shape(center, size, rotation, radius, color=color))
+        add_shape(self._state(), Shape(center, size, rotation, radius, color=color))
 
     def round_rect(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
@@ -134,13 +134,13 @@ class ShapeCalls(Surface):
     @inline
     def circle(self, center: float2, radius: float, color: Color) -> None:
         """Fill a disc."""
-        add_disc(self._pen(), center, radius, lanes_of(color))
+        add_disc(self._state(), center, radius, lanes_of(color))
 
     @overload
     def wire_circle(self, center: float2, radius: float, color: Color) -> None:
         """Draw a ring that is one pixel thick."""
-        pen = self._pen()
-        self.wire_circle(center, radius, pen.pixels.y / pen.size.y / pen.zoom, color)
+        state = self._state()
+        self.wire_circle(center, radius, state.pixels.y / state.size.y / state.zoom, color)
 
     @overload
     def wire_circle(self, center: float2, radius: float, width: float, color: Color) -> None:
@@ -158,7 +158,7 @@ class ShapeCalls(Surface):
     @overload
     def ellipse(self, center: float2, radii: float2, rotation: float, color: Color) -> None:
         """Fill a turned ellipse."""
-        add_shape(self._pen(), Shape(center, radii * 2.0, rotation, ellipse=True, color=color))
+        add_shape(self._state(), Shape(center, radii * 2.0, rotation, ellipse=True, color=color))
 
     def ellipse(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
@@ -170,12 +170,12 @@ class ShapeCalls(Surface):
     @overload
     def line(self, start: float2, end: float2, color: Color) -> None:
         """Draw a line that is one pixel wide at any zoom."""
-        add_thin_line(self._pen(), start, end, color)
+        add_thin_line(self._state(), start, end, color)
 
     @overload
     def line(self, start: float2, end: float2, width: float, color: Color) -> None:
         """Draw a smooth line with round ends."""
-        add_capsule(self._pen(), start, end, width, color)
+        add_capsule(self._state(), start, end, width, color)
 
     def line(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
@@ -184,9 +184,9 @@ class ShapeCalls(Surface):
         self, center: float2, radius: float, start: float, sweep: float, width: float, color: Color
     ) -> None:
         """Draw part of a ring, with straight ends. A width of `radius` makes a slice of a disc."""
-        add_arc(self._pen(), center, radius, start, sweep, width, color)
+        add_arc(self._state(), center, radius, start, sweep, width, color)
 
     def shadow(self, rect: Rect, radius: float, size: float, color: Color = SHADOW) -> None:
         """Draw the shadow of a box with round corners. It fades over `size`."""
-        center = rect.center + float2(0.0, size * 0.25 * self._pen().down)
-        add_shape(self._pen(), Shape(center, rect.size, radius=radius, color=color, soft=size))
+        center = rect.center + float2(0.0, size * 0.25 * self._state().down)
+        add_shape(self._state(), Shape(center, rect.size, radius=radius, color=color, soft=size))

@@ -34,14 +34,14 @@ class Solid(IntEnum):
 
 @inline
 def add_primitive(
-    pen: DrawState, solid: Solid, center: float3, rotation: quaternion, size: float3, color: Color
+    state: DrawState, solid: Solid, center: float3, rotation: quaternion, size: float3, color: Color
 ) -> None:
     """Inlined, because only the programs that a game's own code names are built for the GPU."""
-    _add(pen, program_for(Vertex3, None, None, None), solid, center, rotation, size, color)
+    _add(state, program_for(Vertex3, None, None, None), solid, center, rotation, size, color)
 
 
 def _add(
-    pen: DrawState,
+    state: DrawState,
     program: int,
     solid: Solid,
     center: float3,
@@ -49,12 +49,12 @@ def _add(
     size: float3,
     color: Color,
 ) -> None:
-    if size.x > 0.0 and size.y > 0.0 and size.z > 0.0 and pen.pixels.x > 0.0:
+    if size.x > 0.0 and size.y > 0.0 and size.z > 0.0 and state.pixels.x > 0.0:
         call = Call()
         call.geometry, call.program = geometry_for(solid), program
-        call.tint = pen.tint * color
-        use_no_texture(pen)
-        add_solid(pen, call, 0, float4x4.trs(center, rotation, size))
+        call.tint = state.tint * color
+        use_no_texture(state)
+        add_solid(state, call, 0, float4x4.trs(center, rotation, size))
 
 
 def geometry_for(solid: Solid) -> int:

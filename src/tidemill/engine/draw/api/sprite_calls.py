@@ -19,14 +19,14 @@ from tidemill.engine.draw.api.shape_quads import heading, own_axes_of
 from tidemill.engine.draw.images.textures import Texture, as_texture, use_texture
 from tidemill.engine.draw.list.affine import Affine, norm, pixel_edge, wedge
 from tidemill.engine.draw.list.draw_list import (
-    KNOWN_PARTS,
+    CACHED_REGIONS,
     CachedRegion,
     TextureFrame,
     add_colored,
     draw_list,
     extent_of,
     put_another,
-    put_stamp,
+    put_instance,
 )
 from tidemill.engine.draw.list.draw_state import LARGEST, DrawState, lanes_of
 from tidemill.engine.draw.list.image import LONGEST_SIDE
@@ -84,11 +84,11 @@ class SpriteCalls(CameraCalls):
         own = own_axes_of(size, heading(rotation))
         reach = (magnitude(size.x) + magnitude(size.y)) * 0.5 + rotation * 0.0
         reach = reach if size.x * size.y != 0.0 else 0.0
-        pen, sheet = self._pen(), _sheet_of(image, frame)
+        state, source = self._state(), _source_of(image, frame)
         if part == WHOLE and color == Color.WHITE:
-            add_whole_sprite(pen, center, reach, own, sheet)
+            add_whole_sprite(state, center, reach, own, source)
         else:
-            add_sprite(pen, center, reach, own, sheet, lanes_of(part), lanes_of(color))
+            add_sprite(state, center, reach, own, source, lanes_of(part), lanes_of(color))
 
     def tiles(
         self,
@@ -102,12 +102,12 @@ class SpriteCalls(CameraCalls):
 
         `origin` is the top left corner of cell (0, 0), and rows go down the screen.
         """
-        pen = self._pen()
-        if not use_texture(pen, texture):
+        state = self._state()
+        if not use_texture(state, texture):
             return
         size = cell_size if isinstance(cell_size, float2) else float2(cell_size)
-        cells = _cells_to_pixels(pen, origin, size)
-        seen = _cells_in_sight(pen, cells)
+        cells = _cells_to_pixels(state, origin, size)
+        seen = _cells_in_sight(state, cells)
         left, top, right, bottom = int(seen.x), int(seen.y), int(seen.z), int(seen.w)
         if grid.width > 0:
             left, right = greatest(left, 0), least(right, grid.width)
@@ -119,7 +119,7 @@ class SpriteCalls(CameraCalls):
             for x in range(left - left % step, right, step):
                 number = int(grid[x, y])  # type: ignore[call-overload]
                 if number & TILE_BITS != 0 and number != -1:
-                    add_tile(pen, texture, cells, float2(x, y), float(step), number, color)
+                    add_tile(state, texture, cells, float2(x, y), float(step), number, color)
 
 
 @inline
@@ -131,9 +131,9 @@ def read_as(texture: Texture, options: Any, filter: Filter | None, wrap: Wrap | 
 
 
 @inline
-def _frame_of(pen: DrawState, texture: Texture, frame: int) -> tuple[float2, float2]:
+def _frame_of(state: DrawState, texture: Texture, frame: int) -> tuple[float2, float2]:
     """Return a frame's corner and size in texels. Frames go row by row, and count round."""
-    image = draw_list().images[pen.batch.image]
+    image = draw_list().images[state.batch.image]
     width, height = texture.cell_width, texture.cell_height
     if not (0 < width <= image.width and 0 < height <= image.height):
         return float2(0.0), float2(image.width, image.height)
@@ -145,7 +145,7 @@ def _frame_of(pen: DrawState, texture: Texture, frame: int) -> tuple[float2, flo
 
 
 @inline
-def _sheet_of(texture: Texture, frame: int) -> TextureFrame:
+def _source_of(texture: Texture, frame: int) -> TextureFrame:
     width, height = _side_of(texture.cell_width), _side_of(texture.cell_height)
     reading = texture.filter & 3 | (texture.wrap & 3) << 2
     return TextureFrame(uint32(texture.handle) | width << 32 | height << 48, frame << 4 | reading)
@@ -157,97 +157,99 @@ def _side_of(cell: int) -> int:
 
 
 @inline
-def _texture_of(sheet: TextureFrame) -> Texture:
-    filter, wrap = Filter(sheet.frame & 3), Wrap(sheet.frame >> 2 & 3)
-    return Texture(int32(sheet.image), filter, wrap, sheet.image >> 32 & 0xFFFF, sheet.image >> 48)
+def _texture_of(source: TextureFrame) -> Texture:
+    filter, wrap = Filter(source.frame & 3), Wrap(source.frame >> 2 & 3)
+    return Texture(
+        int32(source.image), filter, wrap, source.image >> 32 & 0xFFFF, source.image >> 48
+    )
 
 
 @inline
-def _known_part(sheet: TextureFrame) -> CachedRegion:
-    return draw_list().known_parts[sheet.frame >> 4 & KNOWN_PARTS - 1]
+def _cached_region(source: TextureFrame) -> CachedRegion:
+    return draw_list().cached_regions[source.frame >> 4 & CACHED_REGIONS - 1]
 
 
 @inline
-def _is_known(pen: DrawState, sheet: TextureFrame, batch: int) -> bool:
-    """Say whether a frame's known part was drawn in the open batch, and that is the pen's."""
+def _is_cached(state: DrawState, source: TextureFrame, batch: int) -> bool:
+    """Say whether a frame's cached region is of the open batch, and that batch suits `state`."""
     drawing = draw_list()
-    is_current = _known_part(sheet).sheet == sheet and batch == drawing.batches_opened
-    return is_current and drawing.is_ready_for(pen)
+    is_current = _cached_region(source).source == source and batch == drawing.batches_opened
+    return is_current and drawing.is_ready_for(state)
 
 
 def add_whole_sprite(
-    pen: DrawState, center: float2, reach: float, own: f32x4, sheet: TextureFrame
+    state: DrawState, center: float2, reach: float, own: f32x4, source: TextureFrame
 ) -> None:
     """Do what `add_sprite` does for all of a frame in its own colours, which is most sprites."""
-    at, known = pen.point(center.x, center.y), _known_part(sheet)
-    is_alike = not any_lane(pen.axes(own) != lanes_of(known.pose.axes))
-    if pen.holds(at) and _is_known(pen, sheet, known.whole_in) and is_alike:
-        put_stamp(at, pen.white, known.pose.form)
+    at, cached = state.point(center.x, center.y), _cached_region(source)
+    is_alike = not any_lane(state.axes(own) != lanes_of(cached.pose.axes))
+    if state.holds(at) and _is_cached(state, source, cached.whole_in) and is_alike:
+        put_instance(at, state.white, cached.pose.pose_bits)
     else:
-        add_sprite(pen, center, reach, own, sheet, lanes_of(WHOLE), f32x4(1.0))
+        add_sprite(state, center, reach, own, source, lanes_of(WHOLE), f32x4(1.0))
 
 
 def add_sprite(
-    pen: DrawState,
+    state: DrawState,
     center: float2,
     reach: float,
     own: f32x4,
-    sheet: TextureFrame,
+    source: TextureFrame,
     part: f32x4,
     color: f32x4,
 ) -> None:
     """Add a sprite whose corners are within `reach` of its centre."""
-    at, reach = pen.point(center.x, center.y), reach * pen.stretch
-    is_near = pen.holds(at) or pen.may_show(float2(at[0], at[1]), float2(reach))
+    at, reach = state.point(center.x, center.y), reach * state.stretch
+    is_near = state.holds(at) or state.may_show(float2(at[0], at[1]), float2(reach))
     if is_near and 0.0 < reach < LARGEST * 0.5:
-        _add_image(pen, at, pen.axes(own), sheet, part, color)
+        _add_image(state, at, state.axes(own), source, part, color)
 
 
 @inline
 def _add_image(
-    pen: DrawState, at: f32x4, axes: f32x4, sheet: TextureFrame, part: f32x4, color: f32x4
+    state: DrawState, at: f32x4, axes: f32x4, source: TextureFrame, part: f32x4, color: f32x4
 ) -> None:
-    known = _known_part(sheet)
-    if _is_known(pen, sheet, known.batch) and all_lanes(lanes_of(known.part) == part):
-        put_another(known.pose, at, axes, pen.dye.ink(color))
+    cached = _cached_region(source)
+    if _is_cached(state, source, cached.batch) and all_lanes(lanes_of(cached.part) == part):
+        put_another(cached.pose, at, axes, state.packed_tint.rgba(color))
     else:
-        _add_new_image(pen, at, axes, sheet, part, color)
+        _add_new_image(state, at, axes, source, part, color)
 
 
 def _add_new_image(
-    pen: DrawState, at: f32x4, axes: f32x4, sheet: TextureFrame, uvs: f32x4, lanes: f32x4
+    state: DrawState, at: f32x4, axes: f32x4, source: TextureFrame, uvs: f32x4, lanes: f32x4
 ) -> None:
     """Add a sprite with a style of its own, which those that follow can share."""
-    part, texture = Rect(uvs[0], uvs[1], uvs[2], uvs[3]), _texture_of(sheet)
+    part, texture = Rect(uvs[0], uvs[1], uvs[2], uvs[3]), _texture_of(source)
     if not magnitude(part.x + part.y) + magnitude(part.width) + magnitude(part.height) < 1e30:
         return
-    look, style = QuadKind.BOX, Style()
-    if use_texture(pen, texture):
-        corner, whole = _frame_of(pen, texture, sheet.frame >> 4)
+    kind, style = QuadKind.BOX, Style()
+    if use_texture(state, texture):
+        corner, whole = _frame_of(state, texture, source.frame >> 4)
         low = corner + part.position * whole
         high = low + part.size * whole
-        look, style = QuadKind.SPRITE, Style(low.x, low.y, high.x, high.y)
+        kind, style = QuadKind.SPRITE, Style(low.x, low.y, high.x, high.y)
     elif texture.handle != 0:
         return
     across, down = float2(axes[0], axes[1]), float2(axes[2], axes[3])
     color = Color(lanes[0], lanes[1], lanes[2], lanes[3])
-    add_colored(pen, look, float2(at[0], at[1]), across, down, color, style)
-    if look == QuadKind.SPRITE and not pen.is_float:
-        drawing, known = draw_list(), _known_part(sheet)
-        known.sheet, known.part, known.batch = sheet, part, drawing.batches_opened
-        known.whole_in = known.batch if part == WHOLE else -1
-        known.pose = drawing.newest
+    add_colored(state, kind, float2(at[0], at[1]), across, down, color, style)
+    if kind == QuadKind.SPRITE and not state.is_float:
+        drawing, cached = draw_list(), _cached_region(source)
+        cached.source, cached.part, cached.batch = source, part, drawing.batches_opened
+        cached.whole_in = cached.batch if part == WHOLE else -1
+        cached.pose = drawing.newest
 
 
-def _cells_to_pixels(pen: DrawState, origin: float2, size: float2) -> Affine:
-    whole = pen.to_pixels
-    return Affine(whole.x_axis * size.x, whole.y_axis * (size.y * pen.down), whole.point(origin))
+def _cells_to_pixels(state: DrawState, origin: float2, size: float2) -> Affine:
+    whole = state.to_pixels
+    return Affine(whole.x_axis * size.x, whole.y_axis * (size.y * state.down), whole.point(origin))
 
 
-def _cells_in_sight(pen: DrawState, cells: Affine) -> float4:
+def _cells_in_sight(state: DrawState, cells: Affine) -> float4:
     """Return the left, top, right and bottom of the cells that could show, or zeros."""
     area = wedge(cells.x_axis, cells.y_axis)
-    half, offset = pen.pixels * 0.5, pen.pixels * 0.5 - cells.origin
+    half, offset = state.pixels * 0.5, state.pixels * 0.5 - cells.origin
     middle = float2(wedge(offset, cells.y_axis), wedge(cells.x_axis, offset)) / area
     across = float2(cells.y_axis.y, cells.x_axis.y) * (half.x / area)
     extent = extent_of(across, float2(cells.y_axis.x, cells.x_axis.x) * (half.y / area))
@@ -258,7 +260,7 @@ def _cells_in_sight(pen: DrawState, cells: Affine) -> float4:
 
 
 def add_tile(
-    pen: DrawState,
+    state: DrawState,
     texture: Texture,
     cells: Affine,
     at: float2,
@@ -269,7 +271,7 @@ def add_tile(
     low, high = cells.point(at), cells.point(at + span)
     # A sliver of overlap closes the cracks that float error leaves between turned tiles.
     across, down = cells.x_axis * (span * 0.5002), cells.y_axis * (span * 0.5002)
-    if pen.is_upright:
+    if state.is_upright:
         low = float2(pixel_edge(low.x), pixel_edge(low.y))
         high = float2(pixel_edge(high.x), pixel_edge(high.y))
         across, down = float2((high.x - low.x) * 0.5, 0.0), float2(0.0, (high.y - low.y) * 0.5)
@@ -278,8 +280,8 @@ def add_tile(
     if number & FLIP_DIAGONAL != 0:
         across, down = down, across
     center = (low + high) * 0.5
-    if wedge(across, down) != 0.0 and pen.may_show(center, extent_of(across, down)):
+    if wedge(across, down) != 0.0 and state.may_show(center, extent_of(across, down)):
         point = f32x4(center.x, center.y, 0.0, 0.0)
         axes = f32x4(across.x, across.y, down.x, down.y)
-        sheet = _sheet_of(texture, (number & TILE_BITS) - 1)
-        _add_image(pen, point, axes, sheet, lanes_of(WHOLE), lanes_of(color))
+        source = _source_of(texture, (number & TILE_BITS) - 1)
+        _add_image(state, point, axes, source, lanes_of(WHOLE), lanes_of(color))

@@ -37,7 +37,7 @@ class TextCalls(ShapeCalls):
         width: float = 0.0,
     ) -> None:
         """Draw text with the `anchor` of its box at `position`."""
-        add_text(self._pen(), text, position, size, color, anchor, font, width)
+        add_text(self._state(), text, position, size, color, anchor, font, width)
 
     @overload
     def text(
@@ -53,11 +53,11 @@ class TextCalls(ShapeCalls):
         self, text: str, size: float, font: Font = Font.REGULAR, width: float = 0.0
     ) -> float2:
         """Return the size of the box that `text` would draw here, in the units of the call."""
-        return measure(self._pen(), text, size, font, width)
+        return measure(self._state(), text, size, font, width)
 
 
 def add_text(
-    pen: DrawState,
+    state: DrawState,
     text: str,
     position: float2,
     size: float,
@@ -66,25 +66,25 @@ def add_text(
     font: Font,
     width: float,
 ) -> None:
-    at = pen.to_pixels.point(position)
-    bound = size * pen.zoom * (len(text) + 1) * 4.0 + draw_list().cell.y * len(text) * 4.0
-    if _has_size(pen, size) and pen.may_show(at, float2(bound if bound < 1e8 else 1e8)):
-        fit = fit_of(pen, size)
+    at = state.to_pixels.point(position)
+    bound = size * state.zoom * (len(text) + 1) * 4.0 + draw_list().cell.y * len(text) * 4.0
+    if _has_size(state, size) and state.may_show(at, float2(bound if bound < 1e8 else 1e8)):
+        fit = fit_of(state, size)
         lay_out(text, font.handle, fit, width)
-        _add_lines(pen, at, fit, font, _share_of(anchor), color)
+        _add_lines(state, at, fit, font, _share_of(anchor), color)
 
 
-def measure(pen: DrawState, text: str, size: float, font: Font, width: float) -> float2:
-    if not _has_size(pen, size):
+def measure(state: DrawState, text: str, size: float, font: Font, width: float) -> float2:
+    if not _has_size(state, size):
         return float2(0.0)
-    fit = fit_of(pen, size)
+    fit = fit_of(state, size)
     lay_out(text, font.handle, fit, width)
     line = fit.unit.y if fit.size == IN_CELLS else size
     return float2(widest_line() * fit.unit.x, draw_list().line_widths.count * line)
 
 
-def _has_size(pen: DrawState, size: float) -> bool:
-    return 0.0 < size * pen.zoom < LARGEST
+def _has_size(state: DrawState, size: float) -> bool:
+    return 0.0 < size * state.zoom < LARGEST
 
 
 def _share_of(anchor: Anchor) -> float2:
@@ -94,7 +94,7 @@ def _share_of(anchor: Anchor) -> float2:
 
 
 def _add_lines(
-    pen: DrawState, at: float2, fit: TextScale, font: Font, share: float2, color: Color
+    state: DrawState, at: float2, fit: TextScale, font: Font, share: float2, color: Color
 ) -> None:
     """Add the glyphs that were just laid out."""
     drawing = draw_list()
@@ -104,16 +104,16 @@ def _add_lines(
     steps = scaling(drawing.cell if in_cells else float2(1.0), float2(0.0))
     anchor = at / float2(steps.x_axis.x, steps.y_axis.y)
     if not fit.is_sharp:
-        whole = pen.to_pixels
-        steps = Affine(whole.x_axis * fit.unit.x, whole.y_axis * (fit.unit.y * pen.down), at)
+        whole = state.to_pixels
+        steps = Affine(whole.x_axis * fit.unit.x, whole.y_axis * (fit.unit.y * state.down), at)
         anchor = float2(0.0)
     drop = 0.0
     if not in_cells:
         capital = atlas.find(font.handle, atlas.key_of(font.handle), fit.size, CAPITAL)
         drop = (fit.pitch + atlas.glyphs[capital].top) * 0.5
     top = anchor.y - widths.count * fit.pitch * share.y + drop
-    gain = pen.gain_of(color)
-    ink = pen.ink(color, gain)
+    gain = state.gain_of(color)
+    rgba = state.rgba(color, gain)
     rim = 0.0 if fit.is_sharp else 0.5  # Filtering reaches past the bitmap.
     line, origin = -1, float2(0.0)
     for index in range(drawing.placed.count):
@@ -127,7 +127,7 @@ def _add_lines(
         half = size * 0.5 + rim
         center = steps.point(origin + float2(letter.x + glyph.left, -glyph.top) + size * 0.5)
         across, down = steps.x_axis * half.x, steps.y_axis * half.y
-        if size.x == 0.0 or not pen.may_show(center, extent_of(across, down)):
+        if size.x == 0.0 or not state.may_show(center, extent_of(across, down)):
             continue
         low = float2(glyph.x, glyph.y) - rim
         high = float2(glyph.x, glyph.y) + size + rim
@@ -135,11 +135,11 @@ def _add_lines(
         if in_cells:
             style.a, style.b, style.c = letter.code, float(font == Font.BOLD), glyph.advance
         add_quad(
-            pen,
+            state,
             QuadKind.CHARACTER if in_cells else QuadKind.GLYPH,
             center,
             across,
             down,
-            ink,
+            rgba,
             style,
         )

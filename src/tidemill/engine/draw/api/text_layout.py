@@ -30,16 +30,18 @@ class TextScale:
     is_sharp: bool  # A step is a pixel, or a cell, with the axes upright.
 
 
-def fit_of(pen: DrawState, size: float) -> TextScale:
-    pitch = size * pen.zoom
-    across, down = pen.to_pixels.x_axis.x, pen.to_pixels.y_axis.y * pen.down
-    is_upright = pen.is_upright and across > 0.0 and down > 0.0
+def fit_of(state: DrawState, size: float) -> TextScale:
+    pitch = size * state.zoom
+    across, down = state.to_pixels.x_axis.x, state.to_pixels.y_axis.y * state.down
+    is_upright = state.is_upright and across > 0.0 and down > 0.0
     cell = draw_list().cell
-    if cell.x > 0.0 and pen.batch.target == 0 and is_upright and size * down < SMALLEST_DRAWN:
+    if cell.x > 0.0 and state.batch.target == 0 and is_upright and size * down < SMALLEST_DRAWN:
         return TextScale(IN_CELLS, cell / float2(across, down), 1.0, True)
     whole = round_down(pitch + 0.5)
     if 1.0 <= whole <= LARGEST_SIZE:
-        return TextScale(int(whole), float2(1.0 / pen.zoom), pitch, is_upright and pen.is_uniform)
+        return TextScale(
+            int(whole), float2(1.0 / state.zoom), pitch, is_upright and state.is_uniform
+        )
     rendered = LARGEST_SIZE if whole > 1.0 else 1
     return TextScale(rendered, float2(size / rendered), float(rendered), False)
 

@@ -18,7 +18,7 @@ class Region(IntEnum):
     """The top bits of an address, and the binding of the buffer that it is in."""
 
     SETUPS = 0  # Uniforms, which no pointer reaches.
-    STAMPS = 1
+    INSTANCES = 1
     WORDS = 2
     DRAWS = 3
     DATA = 4
@@ -26,7 +26,7 @@ class Region(IntEnum):
     CONSTANTS = 6  # The shader's own tables.
 
 
-STORED = [Region(binding) for binding in range(Region.STAMPS, Region.CONSTANTS)]
+STORED = [Region(binding) for binding in range(Region.INSTANCES, Region.CONSTANTS)]
 
 
 @inline

@@ -51,8 +51,8 @@ class DrawSetup:
     uniforms: Uniforms  # First, where the stages' binding starts.
     # What chooses the pipeline.
     program: int  # Its key.
-    work: BatchKind
-    mixing: BlendState
+    kind: BatchKind
+    blend_state: BlendState
     stencil_test: StencilTest
     stencil_op: StencilOp
     depth: Depth
@@ -64,7 +64,7 @@ class DrawSetup:
     geometry: int32
     images: Fixed[int32, Literal[8]]  # What each texture slot holds, or 0.
     spare: Fixed[uint8, Literal[60]]
-    # The addresses of wgpu's objects, which only `issuing` needs.
+    # The addresses of wgpu's objects, which only `submission` needs.
     pipeline: uint64
     buffers: uint64
     textures: uint64

@@ -96,11 +96,11 @@ class Plan:
     draw_calls: int  # For the newest frame, without copies.
     uploads: Fixed[Upload, Literal[5]]  # By `Region`.
     uses: Buffer[TextureUse]
-    held: Buffer[UploadedImage]  # By image.
+    uploaded: Buffer[UploadedImage]  # By image.
     by_digest: IntMap  # Of the setups.
     resources: uint64  # A digest of all that the setups refer to.
     frame: int  # The newest that was planned.
-    # For `issuing`: wgpu's objects, and the flag that the host sets when wgpu reports an error.
+    # For `submission`: wgpu's objects, and the flag that the host sets on an error of wgpu's.
     device: uint64
     queue: uint64
     has_fault: Ptr[bool]
@@ -119,7 +119,7 @@ def close_plan(plan: Plan) -> None:
     plan.steps.release()
     plan.setups.release()
     plan.uses.release()
-    plan.held.release()
+    plan.uploaded.release()
     plan.by_digest.release()
     free(plan)
 
@@ -136,9 +136,9 @@ def add_texture_use(
 @export
 def hold_as_drawn(plan: Plan, index: int) -> None:
     """Say that the GPU already has a target's contents, from the plan of an earlier build."""
-    plan.held.resize(draw_list().images.count)
-    held = plan.held[index]
-    held.version, held.is_drawn = draw_list().images[index].version, True
+    plan.uploaded.resize(draw_list().images.count)
+    uploaded = plan.uploaded[index]
+    uploaded.version, uploaded.is_drawn = draw_list().images[index].version, True
 
 
 @export
@@ -155,10 +155,10 @@ def plan_frame(plan: Plan, left: int, top: int, right: int, bottom: int) -> bool
         _add_batches(plan)
     if left < right and top < bottom:
         _add_copy(plan, 0, SURFACE, 0, Area(left, top, right, bottom))
-    stamps, words, meshes = drawing.layer.stamps, drawing.words, drawing.meshes
+    instances, words, meshes = drawing.layer.instances, drawing.words, drawing.meshes
     has_new_setups = plan.prepared < plan.setups.count
     _upload(plan, Region.SETUPS, plan.setups.items, plan.setups.count if has_new_setups else 0)
-    _upload(plan, Region.STAMPS, stamps.items, stamps.count if is_new else 0)
+    _upload(plan, Region.INSTANCES, instances.items, instances.count if is_new else 0)
     _upload(plan, Region.WORDS, words.items, words.count if is_new else 0)
     _upload(plan, Region.DRAWS, meshes.draws.items, meshes.draws.count if is_new else 0)
     _upload(plan, Region.DATA, meshes.data.items, meshes.data.count if is_new else 0)
@@ -182,12 +182,16 @@ def _check_resources(plan: Plan) -> None:
     """Forget the setups if anything that they refer to was replaced."""
     drawing = draw_list()
     digest = scramble(uint64(drawing.atlas.generation), uint64(drawing.atlas.version))
-    plan.held.resize(drawing.images.count)
+    plan.uploaded.resize(drawing.images.count)
     for index in range(drawing.images.count):
-        image, held = drawing.images[index], plan.held[index]
+        image, uploaded = drawing.images[index], plan.uploaded[index]
         digest = scramble(digest, uint64(image.version << 32 ^ image.handle))
-        if held.version != image.version:
-            held.version, held.is_drawn, held.has_fresh_mips = image.version, False, False
+        if uploaded.version != image.version:
+            uploaded.version, uploaded.is_drawn, uploaded.has_fresh_mips = (
+                image.version,
+                False,
+                False,
+            )
     for index in range(drawing.meshes.geometries.count):
         digest = scramble(digest, uint64(drawing.meshes.geometries[index].digest))
     if digest != plan.resources or plan.setups.count > MOST_SETUPS:
@@ -198,21 +202,21 @@ def _check_resources(plan: Plan) -> None:
 
 def _add_batches(plan: Plan) -> None:
     drawing = draw_list()
-    plan.held[0].is_drawn, plan.draw_calls = False, 0
+    plan.uploaded[0].is_drawn, plan.draw_calls = False, 0
     for index in range(drawing.layer.batches.count):
         batch = drawing.layer.batches[index]
         image = drawing.images[batch.target]
         batch.clip = batch.clip.within(Area(0, 0, image.width, image.height))
         if batch.clip.is_empty():
             continue
-        if batch.work == BatchKind.MESH:
+        if batch.kind == BatchKind.MESH:
             _add_meshes(plan, batch)
-        elif batch.work == BatchKind.COPY:
+        elif batch.kind == BatchKind.COPY:
             _add_copy(plan, batch.image, batch.target, 0, batch.clip).start = Start.LOADING
-            plan.held[batch.target].has_fresh_mips = False
+            plan.uploaded[batch.target].has_fresh_mips = False
         else:
             _add_quads(plan, batch)
-    if not plan.held[0].is_drawn:  # A pass of nothing, to clear it.
+    if not plan.uploaded[0].is_drawn:  # A pass of nothing, to clear it.
         _add_quads(plan, zeroed(Batch))
 
 
@@ -225,15 +229,15 @@ def _add_step(plan: Plan, setup: DrawSetup, clip: Area) -> Step:
         plan.by_digest.put(digest, number)
         plan.setups.append(setup)
     start = Start.CLEARING
-    if setup.work != BatchKind.COPY:
-        held = plan.held[setup.target]
-        start = Start.LOADING if held.is_drawn else start
-        held.is_drawn, held.has_fresh_mips = True, False
+    if setup.kind != BatchKind.COPY:
+        uploaded = plan.uploaded[setup.target]
+        start = Start.LOADING if uploaded.is_drawn else start
+        uploaded.is_drawn, uploaded.has_fresh_mips = True, False
         if plan.steps.count > 0:
             last = plan.setups[plan.steps[plan.steps.count - 1].setup]
             start = (
                 Start.NOTHING
-                if last.target == setup.target and last.work != BatchKind.COPY
+                if last.target == setup.target and last.kind != BatchKind.COPY
                 else start
             )
     step = plan.steps.extend(1)[0]
@@ -244,14 +248,14 @@ def _add_step(plan: Plan, setup: DrawSetup, clip: Area) -> Step:
 
 def _add_copy(plan: Plan, source: int, target: int, level: int, viewport: Area) -> Step:
     setup = DrawSetup()
-    setup.work, setup.images[0], setup.target, setup.level = BatchKind.COPY, source, target, level
+    setup.kind, setup.images[0], setup.target, setup.level = BatchKind.COPY, source, target, level
     return _add_step(plan, setup, viewport)
 
 
 def _add_mips(plan: Plan, index: int) -> None:
-    if not 0 < index < DEPTHS or plan.held[index].has_fresh_mips:
+    if not 0 < index < DEPTHS or plan.uploaded[index].has_fresh_mips:
         return
-    plan.held[index].has_fresh_mips = True
+    plan.uploaded[index].has_fresh_mips = True
     width, height, level = draw_list().images[index].width, draw_list().images[index].height, 0
     while width > 1 or height > 1:
         width, height, level = greatest(width >> 1, 1), greatest(height >> 1, 1), level + 1
@@ -260,8 +264,8 @@ def _add_mips(plan: Plan, index: int) -> None:
 
 def _describe(setup: DrawSetup, batch: Batch) -> None:
     target = draw_list().images[batch.target]
-    setup.work, setup.target, setup.images[0] = batch.work, batch.target, batch.image
-    setup.mixing = BlendState.KEEP if batch.output == NO_COLOR else BlendState(batch.blend)
+    setup.kind, setup.target, setup.images[0] = batch.kind, batch.target, batch.image
+    setup.blend_state = BlendState.KEEP if batch.output == NO_COLOR else BlendState(batch.blend)
     setup.stencil_test, setup.stencil_op = batch.stencil_test, batch.stencil_op
     setup.depth, setup.cull = Depth.NONE, Cull.NONE
     values = Uniforms()
@@ -269,7 +273,7 @@ def _describe(setup: DrawSetup, batch: Batch) -> None:
     values.with_mips = int(batch.filter == Filter.TRILINEAR)
     values.size = float2(target.width, target.height)
     values.brightest = BRIGHTEST if target.format == Format.RGBA16F else 1.0
-    values.is_clear, values.has_image = batch.work == BatchKind.CLEAR, batch.image != 0
+    values.is_clear, values.has_image = batch.kind == BatchKind.CLEAR, batch.image != 0
     setup.uniforms = values
 
 
@@ -288,18 +292,18 @@ def _add_quads(plan: Plan, batch: Batch) -> None:
     setup = DrawSetup()
     _describe(setup, batch)
     setup.images[1] = ATLAS
-    if batch.work == BatchKind.CLEAR:
-        setup.mixing, setup.images[0], batch.stencil_value = BlendState.OVERWRITE, 0, 0
+    if batch.kind == BatchKind.CLEAR:
+        setup.blend_state, setup.images[0], batch.stencil_value = BlendState.OVERWRITE, 0, 0
         setup.stencil_test, setup.stencil_op = StencilTest.ALWAYS, StencilOp.REPLACE
     elif batch.blend == Blend.REPLACE and batch.target == 0:
         # The window's alpha is free.
-        setup.mixing, setup.uniforms.alpha_is_coverage = BlendState.ALPHA, True
+        setup.blend_state, setup.uniforms.alpha_is_coverage = BlendState.ALPHA, True
     elif batch.blend == Blend.REPLACE and batch.output != NO_COLOR:
         for index in range(batch.first, batch.first + batch.count):
-            setup.mixing, setup.uniforms.alpha_is_coverage = BlendState.ERASE, True
+            setup.blend_state, setup.uniforms.alpha_is_coverage = BlendState.ERASE, True
             setup.stencil_op = StencilOp.KEEP
             _add_draw(plan, setup, batch, index, 1)
-            setup.mixing, setup.uniforms.alpha_is_coverage = BlendState.SUM, False
+            setup.blend_state, setup.uniforms.alpha_is_coverage = BlendState.SUM, False
             setup.stencil_op = batch.stencil_op
             _add_draw(plan, setup, batch, index, 1)
         return
@@ -337,7 +341,7 @@ def _fill_slots(plan: Plan, setup: DrawSetup, draw: MeshDraw) -> None:
             continue
         if use.part == DEPTHS:
             index = drawn_index(index)
-            if not plan.held[index].is_drawn:
+            if not plan.uploaded[index].is_drawn:
                 continue
         if slot == TEXTURES:
             report(6, "a shader reads more than 8 images, counting each of a target's")

@@ -10,7 +10,14 @@ from tidemill.engine.draw.images.sampling import sample
 from tidemill.engine.draw.list.affine import norm
 from tidemill.engine.draw.list.modes import Filter, Wrap
 from tidemill.engine.draw.list.quads import Quad, QuadInstance, QuadKind, Word, quad_of
-from tidemill.engine.draw.shading.coverage import QuadAxes, form_of, own_axes, reach, shade, unpack
+from tidemill.engine.draw.shading.coverage import (
+    QuadAxes,
+    own_axes,
+    quad_axes_of,
+    reach,
+    shade,
+    unpack,
+)
 from tidemill.engine.math.vectors import float2
 
 FAR = 32768.0  # Pixels. A larger quad is drawn over the whole target, to keep its precision.
@@ -18,50 +25,50 @@ FAR = 32768.0  # Pixels. A larger quad is drawn over the whole target, to keep i
 
 @inline
 def vertex(index: int, instance: int) -> tuple[f32x4, Quad, None]:
-    quad = quad_of(start_of(Region.STAMPS, QuadInstance)[instance], start_of(Region.WORDS, Word))
+    quad = quad_of(start_of(Region.INSTANCES, QuadInstance)[instance], start_of(Region.WORDS, Word))
     side = float2(index & 1, index >> 1) * 2.0 - 1.0
     if uniforms().is_clear:
-        quad.look = QuadKind.SOLID
+        quad.kind = QuadKind.SOLID
         return f32x4(side.x, side.y, 1.0, 1.0), quad, None
-    half, margin = form_of(quad).half, 1.0 if quad.look == QuadKind.LINE else reach(quad)
+    half, margin = quad_axes_of(quad).half, 1.0 if quad.kind == QuadKind.LINE else reach(quad)
     grown = side * (1.0 + margin / float2(greatest(half.x, 1e-6), greatest(half.y, 1e-6)))
     corner = quad.center + quad.across * grown.x + quad.down * grown.y
-    if quad.look == QuadKind.CHARACTER:
+    if quad.kind == QuadKind.CHARACTER:
         corner = quad.center
-    elif norm(quad.across) + norm(quad.down) > FAR and quad.look != QuadKind.SOLID:
+    elif norm(quad.across) + norm(quad.down) > FAR and quad.kind != QuadKind.SOLID:
         corner = (side * 0.5 + 0.5) * uniforms().size
     at = corner / uniforms().size * 2.0 - 1.0
     return f32x4(at.x, -at.y, 0.0, 1.0), quad, None
 
 
 @inline
-def _textured(form: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
-    quad = form.quad
-    own_x, own_y = own_axes(form, x, y)
+def _textured(quad_axes: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
+    quad = quad_axes.quad
+    own_x, own_y = own_axes(quad_axes, x, y)
     corner, opposite = float2(quad.a, quad.b), float2(quad.c, quad.d)
-    scale = (opposite - corner) * 0.5 / form.half
+    scale = (opposite - corner) * 0.5 / quad_axes.half
     at = (corner + opposite) * 0.5 + float2(own_x, own_y) * scale
-    if quad.look == QuadKind.GLYPH:
+    if quad.kind == QuadKind.GLYPH:
         coverage = sample(source_at(1, 0, Filter.BILINEAR, Wrap.CLAMP), at)[0]
         return f32x4(coverage), coverage if coverage > 0.001 else 0.0
     across, down = (
-        float2(form.to_x.x, form.to_y.x) * scale,
-        float2(form.to_x.y, form.to_y.y) * scale,
+        float2(quad_axes.to_x.x, quad_axes.to_y.x) * scale,
+        float2(quad_axes.to_x.y, quad_axes.to_y.y) * scale,
     )
     source = source_at(0, 0, uniforms().filter, uniforms().wrap).keep_within(corner, opposite)
-    is_in = magnitude(own_x) < form.half.x + 0.5 and magnitude(own_y) < form.half.y + 0.5
+    is_in = magnitude(own_x) < quad_axes.half.x + 0.5 and magnitude(own_y) < quad_axes.half.y + 0.5
     return sample_slot(0, source, at, greatest(norm(across), norm(down))), 1.0 if is_in else 0.0
 
 
 @inline
 def fragment(position: f32x4, quad: Quad, smooth: None) -> tuple[f32x4, float]:
-    ink = unpack(quad.color, quad.gain)
-    color, coverage = f32x4(ink.x, ink.y, ink.z, ink.w), 1.0
-    if quad.look >= QuadKind.GLYPH:
-        seen, coverage = _textured(form_of(quad), position[0], position[1])
+    rgba = unpack(quad.color, quad.gain)
+    color, coverage = f32x4(rgba.x, rgba.y, rgba.z, rgba.w), 1.0
+    if quad.kind >= QuadKind.GLYPH:
+        seen, coverage = _textured(quad_axes_of(quad), position[0], position[1])
         color *= seen
-    elif quad.look != QuadKind.SOLID:
-        red, green, blue, alpha, coverage = shade(form_of(quad), position[0], position[1])
+    elif quad.kind != QuadKind.SOLID:
+        red, green, blue, alpha, coverage = shade(quad_axes_of(quad), position[0], position[1])
         color = f32x4(red, green, blue, alpha)
     if uniforms().alpha_is_coverage:
         color = f32x4(color[0], color[1], color[2], coverage)

@@ -158,12 +158,12 @@ def _bind(render: uint64, setup: DrawSetup, number: int) -> None:
 def _draw(render: uint64, setup: DrawSetup, step: Step) -> None:
     clip = step.clip
     width, height = clip.right - clip.left, clip.bottom - clip.top
-    if setup.work == BatchKind.COPY:
+    if setup.kind == BatchKind.COPY:
         set_viewport(render, clip.left, clip.top, width, height, 0.0, 1.0)
     else:
         set_scissor_rect(render, clip.left, clip.top, width, height)
         set_stencil_reference(render, step.stencil_value)
-    if setup.work != BatchKind.MESH:
+    if setup.kind != BatchKind.MESH:
         draw(render, step.corners, step.count, 0, step.first)
     elif step.corners > 0:
         set_index_buffer(render, setup.indices, INDEX_FORMAT_UINT32, 0, step.corners * 4)

@@ -49,24 +49,24 @@ class Derivatives:
     def footprint(self, uv: float2, size: float2) -> float:
         """Note a sample, and in the last round return how many texels its pixel spans."""
         self.is_needed = True
-        notes = self.pixels[self.pixel]
-        number = notes.counts[self.round]
+        samples = self.pixels[self.pixel]
+        number = samples.counts[self.round]
         if self.round == SamplePass.UNPREPARED or number == MOST_SAMPLES:
-            return notes.footprint if self.round == SamplePass.HERE else 0.0
-        notes.counts[self.round] += 1
+            return samples.footprint if self.round == SamplePass.HERE else 0.0
+        samples.counts[self.round] += 1
         if self.round != SamplePass.HERE:
-            notes.places[number * 2 + self.round] = uv
+            samples.places[number * 2 + self.round] = uv
             return 0.0
-        notes.footprint = 0.0
+        samples.footprint = 0.0
         for side in range(2):
-            if number < notes.counts[side]:
-                change = (notes.places[number * 2 + side] - uv) * size
-                notes.footprint = greatest(norm(change), notes.footprint)
-        return notes.footprint
+            if number < samples.counts[side]:
+                change = (samples.places[number * 2 + side] - uv) * size
+                samples.footprint = greatest(norm(change), samples.footprint)
+        return samples.footprint
 
 
 def footprint_of(place: float2, scale: float2) -> float:
     """Return how far a place moves from pixel to pixel, times a scale. Outside a frag, 0."""
-    if not context().slots[Slot.SLOPES]:
+    if not context().slots[Slot.DERIVATIVES]:
         return 0.0
-    return current(Ptr[Derivatives], Slot.SLOPES)[0].footprint(place, scale)
+    return current(Ptr[Derivatives], Slot.DERIVATIVES)[0].footprint(place, scale)

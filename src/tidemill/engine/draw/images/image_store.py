@@ -1,4 +1,4 @@
-"""The draw list's stock of images: loaded textures, copies of grids, and render targets."""
+"""The draw list's images: loaded textures, copies of grids, and render targets."""
 
 from tidemill.engine.core.memory.byte_runs import hash_bytes
 from tidemill.engine.core.primitives.instructions import greatest, least
@@ -41,7 +41,7 @@ def new_image(handle: int) -> Image:
         handle = WINDOW - drawing.handles_made
     image = drawing.images[index]
     image.handle, image.seen, image.digest, image.is_target = handle, drawing.frame, 0, False
-    image.pen.batch.target = image.owner = index
+    image.state.batch.target = image.owner = index
     image.drawn = image.next_color = image.copy_to = 0
     image.is_doubled = image.has_no_color = False
     drawing.by_handle.put(handle, index)
@@ -98,7 +98,7 @@ def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_se
     image.allocate()
     image.digest, image.has_fresh_mips = digest, 0
     image.version += 1
-    drawing.by_handle.put(digest, image.pen.batch.target)
+    drawing.by_handle.put(digest, image.state.batch.target)
     for y in range(height if cells else 0):
         if is_color:
             row = image.pixels.cast(uint32) + y * image.stride
@@ -111,7 +111,7 @@ def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_se
 
 def _convert_colors(texels: Ptr[uint32], colors: Ptr[f32x4], count: int) -> None:
     for x in range(count):
-        texels[x] = PackedTint(BYTES).ink(colors[x])
+        texels[x] = PackedTint(BYTES).rgba(colors[x])
 
 
 def _convert_numbers(texels: Ptr[f32x4], numbers: Ptr[float], count: int) -> None:

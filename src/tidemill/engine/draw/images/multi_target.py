@@ -44,14 +44,14 @@ def spread_batches() -> None:
 
 def _may_read(batch: Batch, image: Image) -> bool:
     is_own = draw_list().images[batch.target].owner == image.owner
-    return batch.image == image.copy_to or (batch.work == BatchKind.MESH and not is_own)
+    return batch.image == image.copy_to or (batch.kind == BatchKind.MESH and not is_own)
 
 
 def _add_copy(image: Image) -> None:
     drawing, copy = draw_list(), zeroed(Batch)
     needed, image.needs_copy, whole = image.needs_copy, False, drawing.images[image.copy_to]
-    copy.work, copy.count = BatchKind.COPY, 1
-    copy.target, copy.image = image.copy_to, image.pen.batch.target
+    copy.kind, copy.count = BatchKind.COPY, 1
+    copy.target, copy.image = image.copy_to, image.state.batch.target
     copy.clip = Area(0, 0, whole.width, whole.height)
     if image.copy_tile >= 0:
         left, top = image.copy_tile % 3 * image.width, image.copy_tile // 3 * image.height
@@ -63,10 +63,10 @@ def _add_copy(image: Image) -> None:
 def _add_for(image: Image, batch: Batch, output: int) -> None:
     """Add a batch for one image of its target. Only a frag with so many colours shows there."""
     batches, meshes = draw_list().layer.batches, draw_list().meshes
-    batch.target = image.pen.batch.target if output > 0 else batch.target
-    if batch.work == BatchKind.CLEAR or (output == 0 and not image.has_no_color):
+    batch.target = image.state.batch.target if output > 0 else batch.target
+    if batch.kind == BatchKind.CLEAR or (output == 0 and not image.has_no_color):
         batches.append(batch)
-    elif batch.work == BatchKind.MESH:
+    elif batch.kind == BatchKind.MESH:
         end = batch.first + batch.count
         while batch.first < end:
             program, batch.count = meshes.draws[batch.first].program, 1

@@ -25,8 +25,8 @@ ALPHAS = tuple(lane | 3 for lane in range(16))
 
 
 @inline
-def repeated(ink: uint32) -> u8x16:
-    return bit_cast(u8x16, u32x4(ink))
+def repeated(rgba: uint32) -> u8x16:
+    return bit_cast(u8x16, u32x4(rgba))
 
 
 @inline
@@ -79,22 +79,22 @@ def unit(lanes: f32x4) -> f32x4:
 
 
 @inline
-def floats_of(ink: uint32) -> f32x4:
-    return f32x4(i32x4(bit_cast(u8x4, ink))) * (1.0 / 255.0)
+def floats_of(rgba: uint32) -> f32x4:
+    return f32x4(i32x4(bit_cast(u8x4, rgba))) * (1.0 / 255.0)
 
 
 @inline
-def ink_of(color: f32x4) -> uint32:
+def rgba_of(color: f32x4) -> uint32:
     return bit_cast(uint32, u8x4(bit_cast(u32x4, unit(color) * 255.0 + WHOLE)))
 
 
 @inline
-def fill_groups(first: Ptr[u8x16], count: int, ink: uint32, covered: uint32) -> None:
+def fill_groups(first: Ptr[u8x16], count: int, rgba: uint32, covered: uint32) -> None:
     """Blend one colour into a run of groups."""
-    source, channels = repeated(ink), repeated(covered)
-    if ink >> 24 == 255 and covered == 0xFFFFFFFF:
+    source, channels = repeated(rgba), repeated(covered)
+    if rgba >> 24 == 255 and covered == 0xFFFFFFFF:
         for index in range(count):
             first[index] = source
-    elif ink != 0:
+    elif rgba != 0:
         for index in range(count):
             first[index] = over(first[index], source, channels)

@@ -41,7 +41,7 @@ def _new_part(handle: int, format: Format, window_factor: float, follows_display
     image.is_target, image.has_no_color = True, format == Format.DEPTH
     image.format = Format.RGBA16F if format == Format.RGBA16F else Format.RGBA8
     image.window_factor, image.follows_display = window_factor, follows_display
-    image.pen.is_float = format == Format.RGBA16F
+    image.state.is_float = format == Format.RGBA16F
     return image
 
 
@@ -64,12 +64,12 @@ def new_target(size: float2, density: float, factor: float, formats: int, sample
         owner = owner if number > 0 else image.owner
         if samples > 1:
             drawn = _new_part(handle - number - MOST_COLORS, format, factor, not density > 0.0)
-            image.drawn, drawn.copy_to = drawn.pen.batch.target, image.pen.batch.target
+            image.drawn, drawn.copy_to = drawn.state.batch.target, image.state.batch.target
             drawn.is_doubled, drawn.copy_tile = True, -1
         image.owner = drawn.owner = owner
         if number > 0:
-            drawing.images[last].next_color = drawn.pen.batch.target
-        last, number, formats = drawn.pen.batch.target, number + 1, formats >> FORMAT_BITS
+            drawing.images[last].next_color = drawn.state.batch.target
+        last, number, formats = drawn.state.batch.target, number + 1, formats >> FORMAT_BITS
     size_target(handle, size, density if density > 0.0 else 1.0)
     return handle
 
@@ -88,8 +88,8 @@ def size_target(handle: int, size: float2, density: float) -> None:
     for part in range(handle, handle - BLOCK, -1):
         if (index := image_index(part)) != 0:
             image = drawing.images[index]
-            image.pen.size = float2(greatest(size.x, 1e-3), greatest(size.y, 1e-3))
-            image.density, image.wanted, image.width = density, image.pen.size * density, 0
+            image.state.size = float2(greatest(size.x, 1e-3), greatest(size.y, 1e-3))
+            image.density, image.wanted, image.width = density, image.state.size * density, 0
             fit_target(image)
     drawing.has_changed_settings()
 

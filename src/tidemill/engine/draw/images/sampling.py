@@ -27,7 +27,7 @@ from tidemill.engine.core.primitives.simd import (
     u32x4,
     u64x2,
 )
-from tidemill.engine.draw.images.pixels import JOINED, floats_of, ink_of, spread_second_bytes
+from tidemill.engine.draw.images.pixels import JOINED, floats_of, rgba_of, spread_second_bytes
 from tidemill.engine.draw.list.image import Image
 from tidemill.engine.draw.list.modes import Filter, Format, Wrap
 from tidemill.engine.draw.list.quads import Area
@@ -266,4 +266,4 @@ def shrink(image: Image, smaller: Image, area: Area) -> None:
             if source.is_float:
                 smaller.pixels.cast(f32x4)[at] = mean
             else:
-                smaller.pixels.cast(uint32)[at] = ink_of(mean)
+                smaller.pixels.cast(uint32)[at] = rgba_of(mean)

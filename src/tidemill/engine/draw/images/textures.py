@@ -112,28 +112,28 @@ def as_texture(image: Any) -> Texture:
 
 
 @inline
-def use_texture(pen: DrawState, texture: Texture) -> bool:
+def use_texture(state: DrawState, texture: Texture) -> bool:
     """Make a texture the batch's, and say whether it can be drawn."""
-    batch, images = pen.batch, draw_list().images
+    batch, images = state.batch, draw_list().images
     is_same = batch.filter == texture.filter and batch.wrap == texture.wrap
     if is_same and batch.image != 0 and images[batch.image].handle == texture.handle != 0:
         return True
-    return change_texture(pen, texture)
+    return change_texture(state, texture)
 
 
-def use_no_texture(pen: DrawState) -> None:
-    if pen.batch.image != 0:
-        change_texture(pen, Texture())
+def use_no_texture(state: DrawState) -> None:
+    if state.batch.image != 0:
+        change_texture(state, Texture())
 
 
-def change_texture(pen: DrawState, texture: Texture) -> bool:
+def change_texture(state: DrawState, texture: Texture) -> bool:
     index = image_index(texture.handle)
     drawing = draw_list()
-    if index != 0 and drawing.images[index].owner == drawing.images[pen.batch.target].owner:
+    if index != 0 and drawing.images[index].owner == drawing.images[state.batch.target].owner:
         report(2, "a draw was skipped: a render target cannot be drawn into itself")
         return False
     drawing.images[index].seen = drawing.frame
-    pen.batch.image, pen.batch.filter, pen.batch.wrap = index, texture.filter, texture.wrap
+    state.batch.image, state.batch.filter, state.batch.wrap = index, texture.filter, texture.wrap
     drawing.has_changed_settings()
     return index != 0
 

@@ -1,7 +1,12 @@
 """The glyphs in use, packed in one 8-bit image that the host fills as they are first needed.
 
-Within a frame the atlas only grows, so no glyph that was drawn is lost. Between frames it starts
-over once it is far larger than a frame has needed.
+Packing is by shelves. A shelf is a strip of rows, a multiple of 8 high, that is filled from the
+left. A glyph goes on the first with room that is not much taller than it, or else opens a new one
+at the bottom. Glyphs of one size are about equally high, so little is wasted.
+
+Quads refer to glyphs by their texels, so within a frame the atlas only grows and nothing moves.
+No glyph is evicted singly: between frames the atlas starts over once it is far larger than a frame
+has needed. `generation` and the changed rows tell the GPU renderer what to upload.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer

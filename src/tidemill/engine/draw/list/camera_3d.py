@@ -12,50 +12,50 @@ NEAR = 0.3
 DEFAULT_ANGLE = 60.0
 
 
-def eye_of(transform: float4x4, projection: float4x4) -> Camera3D:
+def camera_from(transform: float4x4, projection: float4x4) -> Camera3D:
     mirrored = float4x4(projection.c0, projection.c1, -projection.c2, projection.c3)
     return Camera3D(True, transform, projection, mul(mirrored, invert(transform)))
 
 
-def perspective_eye(
-    pen: DrawState, position: float3, rotation: quaternion, angle: float
+def perspective_camera(
+    state: DrawState, position: float3, rotation: quaternion, angle: float
 ) -> Camera3D:
     """Return a camera with a vertical angle in degrees, and no far plane."""
     k = 1.0 / tan(radians(angle) * 0.5)
     projection = float4x4(
-        float4(k * pen.size.y / pen.size.x, 0.0, 0.0, 0.0),
+        float4(k * state.size.y / state.size.x, 0.0, 0.0, 0.0),
         float4(0.0, k, 0.0, 0.0),
         float4(0.0, 0.0, -1.0, -1.0),
         float4(0.0, 0.0, -2.0 * NEAR, 0.0),
     )
-    return eye_of(float4x4.trs(position, rotation, float3(1.0)), projection)
+    return camera_from(float4x4.trs(position, rotation, float3(1.0)), projection)
 
 
-def eye(pen: DrawState) -> Camera3D:
-    if not pen.eye.is_set:
-        pen.eye = perspective_eye(pen, float3(0.0), quaternion.identity, DEFAULT_ANGLE)
-    return pen.eye
+def current_camera(state: DrawState) -> Camera3D:
+    if not state.camera_3d.is_set:
+        state.camera_3d = perspective_camera(state, float3(0.0), quaternion.identity, DEFAULT_ANGLE)
+    return state.camera_3d
 
 
-def placed(pen: DrawState, inner: float4x4) -> float4x4:
-    """Return a transform followed by the pen's."""
-    return mul(pen.placement.matrix, inner) if pen.placement.is_set else inner
+def placed(state: DrawState, inner: float4x4) -> float4x4:
+    """Return a transform followed by the current 3D transform."""
+    return mul(state.transform_3d.matrix, inner) if state.transform_3d.is_set else inner
 
 
-def _finite_or_zero(pen: DrawState, v: float3) -> float3:
+def _finite_or_zero(state: DrawState, v: float3) -> float3:
     is_sound = magnitude(v.x) + magnitude(v.y) + magnitude(v.z) < 1e38
-    return v if is_sound and pen.size.x > 0.0 and pen.size.y > 0.0 else float3(0.0)
+    return v if is_sound and state.size.x > 0.0 and state.size.y > 0.0 else float3(0.0)
 
 
-def project(pen: DrawState, point: float3) -> float3:
-    clip = apply(eye(pen).to_clip, float4(point, 1.0))
-    at = (clip.xy / clip.w * float2(0.5, -0.5) + 0.5) * pen.size
-    return _finite_or_zero(pen, float3(at, clip.z / clip.w * 0.5 + 0.5))
+def project(state: DrawState, point: float3) -> float3:
+    clip = apply(current_camera(state).to_clip, float4(point, 1.0))
+    at = (clip.xy / clip.w * float2(0.5, -0.5) + 0.5) * state.size
+    return _finite_or_zero(state, float3(at, clip.z / clip.w * 0.5 + 0.5))
 
 
-def unproject(pen: DrawState, point: float3) -> float3:
-    at = (point.xy / pen.size - 0.5) * float2(2.0, -2.0)
-    camera = eye(pen)
+def unproject(state: DrawState, point: float3) -> float3:
+    at = (point.xy / state.size - 0.5) * float2(2.0, -2.0)
+    camera = current_camera(state)
     seen = apply(invert(camera.projection), float4(at, point.z * 2.0 - 1.0, 1.0))
     world = apply(camera.transform, float4(seen.x, seen.y, -seen.z, seen.w))
-    return _finite_or_zero(pen, world.xyz / world.w)
+    return _finite_or_zero(state, world.xyz / world.w)

@@ -15,13 +15,13 @@ BUSY = 16384  # A frame of more instances is seldom still, and comparing it take
 def has_changed() -> bool:
     """Finish the frame, and say whether it differs from the one that was asked about last."""
     drawing = finish_drawing()
-    stamps, batches, meshes = drawing.layer.stamps, drawing.layer.batches, drawing.meshes
+    instances, batches, meshes = drawing.layer.instances, drawing.layer.batches, drawing.meshes
     before = drawing.digest
     drawing.digest = 0
     # A target keeps its contents, so the same draws may change it again.
-    if stamps.count + meshes.draws.count > BUSY or meshes.is_restless or drawing.uses_targets:
+    if instances.count + meshes.draws.count > BUSY or meshes.is_restless or drawing.uses_targets:
         return True
-    digest = hash_bytes(stamps.items.cast(uint8), stamps.count * size_of(QuadInstance))
+    digest = hash_bytes(instances.items.cast(uint8), instances.count * size_of(QuadInstance))
     words = drawing.words
     digest = scramble(digest, hash_bytes(words.items.cast(uint8), words.count * size_of(Word)))
     digest = scramble(digest, hash_bytes(batches.items.cast(uint8), batches.count * size_of(Batch)))

@@ -16,7 +16,7 @@ from tidemill.engine.draw.list.image import Image
 from tidemill.engine.draw.list.int_map import IntMap
 from tidemill.engine.draw.list.mesh_list import MeshList
 from tidemill.engine.draw.list.quads import (
-    LOOK_BITS,
+    KIND_BITS,
     Batch,
     BatchKind,
     Pose,
@@ -32,7 +32,7 @@ from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
 
 MOST_QUADS = 1 << 23
-KNOWN_PARTS = 32
+CACHED_REGIONS = 32
 POSE_WORDS = 5
 STYLE_WORDS = 8
 
@@ -41,7 +41,7 @@ STYLE_WORDS = 8
 class Layer:
     """Quads and their batches. Only the last batch may lack its count."""
 
-    stamps: Buffer[QuadInstance]
+    instances: Buffer[QuadInstance]
     batches: Buffer[Batch]
     is_open: bool  # The last batch takes the quads that follow.
     is_sorted: bool
@@ -70,11 +70,11 @@ class TextureFrame:
 @mark(contiguous=True)
 @record
 class CachedPose:
-    """The newest pose of some kind of quad, which the next one of that kind may share."""
+    """The newest pose with some style and kind, which the next such quad may share."""
 
     axes: float4
-    kind: int32
-    form: int32  # For its stamps.
+    style_and_kind: int32
+    pose_bits: int32  # What its instances store to refer to it.
 
 
 @mark(contiguous=True)
@@ -83,7 +83,7 @@ class CachedRegion:
     """A part of a texture, for as long as the batch that used it stays open."""
 
     pose: CachedPose
-    sheet: TextureFrame
+    source: TextureFrame
     part: Rect
     batch: int  # What `batches_opened` was.
     whole_in: int  # The same if the part is the whole frame, or else -1.
@@ -98,10 +98,10 @@ class DrawList:
     open_target: int  # The destination whose settings the open batch has, or -1.
     batches_opened: int  # Ever.
     # These two start at multiples of 16 bytes, to keep their vectors aligned.
-    pen: DrawState  # The window's.
-    known_parts: Fixed[CachedRegion, Literal[32]]  # By the low bits of a frame's number.
+    state: DrawState  # The window's.
+    cached_regions: Fixed[CachedRegion, Literal[32]]  # By the low bits of a frame's number.
     words: Buffer[Word]  # Of both layers. It has room for whatever the open batch may add.
-    newest: CachedPose  # Its kind is -1 until the frame has a style.
+    newest: CachedPose  # Its `style_and_kind` is -1 until the frame has a style.
     other: Layer  # The overlay, or the world's layer while the overlay is being drawn.
     held: Layer  # Room for swapping the two.
     aside: Layer  # The window's overlay, while `other` stands in for a target's.
@@ -133,43 +133,43 @@ class DrawList:
 
     @inline
     def quad(self, index: int) -> Quad:
-        return quad_of(self.layer.stamps[index], self.words.items)
+        return quad_of(self.layer.instances[index], self.words.items)
 
     @inline
-    def is_ready_for(self, pen: DrawState) -> bool:
-        """Say whether the open batch has a pen's settings, and room for a stamp."""
-        stamps = self.layer.stamps
-        return stamps.count != stamps.capacity and self.open_target == pen.batch.target
+    def is_ready_for(self, state: DrawState) -> bool:
+        """Say whether the open batch has these settings, and room for an instance."""
+        instances = self.layer.instances
+        return instances.count != instances.capacity and self.open_target == state.batch.target
 
     def close_batch(self) -> None:
         """End the open batch, so that what follows starts another."""
         if self.layer.is_open:
             last = self.layer.batches.items + (self.layer.batches.count - 1)
-            last[0].count = self.layer.stamps.count - last[0].first
+            last[0].count = self.layer.instances.count - last[0].first
         self.layer.is_open = False
         self.open_target = -1
 
-    def add_batch(self, pen: DrawState, work: BatchKind, first: int, count: int) -> None:
+    def add_batch(self, state: DrawState, kind: BatchKind, first: int, count: int) -> None:
         self.close_batch()
-        batch = pen.batch
+        batch = state.batch
         self.uses_targets |= batch.target != 0
-        batch.work = work
+        batch.kind = kind
         batch.first = first
         batch.count = count
         self.layer.batches.append(batch)
 
     @cold
-    def make_room(self, pen: DrawState) -> None:
-        if self.layer.stamps.count >= MOST_QUADS:
+    def make_room(self, state: DrawState) -> None:
+        if self.layer.instances.count >= MOST_QUADS:
             raise MemoryError("a frame can draw up to 8,388,608 shapes, sprites and letters")
-        stamps = self.layer.stamps
-        stamps.reserve(stamps.count + 1)
-        most = (stamps.capacity - stamps.count) * (POSE_WORDS + STYLE_WORDS)
+        instances = self.layer.instances
+        instances.reserve(instances.count + 1)
+        most = (instances.capacity - instances.count) * (POSE_WORDS + STYLE_WORDS)
         self.words.reserve(self.words.count + most)
-        if self.open_target != pen.batch.target:
-            self.add_batch(pen, BatchKind.QUADS, stamps.count, 0)
+        if self.open_target != state.batch.target:
+            self.add_batch(state, BatchKind.QUADS, instances.count, 0)
             self.layer.is_open = True
-            self.open_target = pen.batch.target
+            self.open_target = state.batch.target
             self.batches_opened += 1
 
 
@@ -193,63 +193,63 @@ def _put_words(count: int) -> int:
 
 
 @inline
-def next_stamp() -> Ptr[QuadInstance]:
-    """Append a stamp for the caller to fill in, to a list that `is_ready_for` its pen."""
-    stamps = draw_list().layer.stamps
-    stamps.count += 1
-    return stamps.items + (stamps.count - 1)
+def next_instance() -> Ptr[QuadInstance]:
+    """Append an instance for the caller to fill in. `is_ready_for` must hold."""
+    instances = draw_list().layer.instances
+    instances.count += 1
+    return instances.items + (instances.count - 1)
 
 
 @inline
-def put_stamp(point: f32x4, ink: uint32, form: int) -> None:
-    next_stamp()[0] = QuadInstance(float2(point[0], point[1]), form, ink)
+def put_instance(point: f32x4, rgba: uint32, pose_bits: int) -> None:
+    next_instance()[0] = QuadInstance(float2(point[0], point[1]), pose_bits, rgba)
 
 
 @inline
-def _put_pose(known: CachedPose, axes: f32x4) -> None:
+def _put_pose(cached: CachedPose, axes: f32x4) -> None:
     first = _put_words(POSE_WORDS)
     pose = (draw_list().words.items + first).cast(Pose)
-    pose[0] = Pose(float2(axes[0], axes[1]), float2(axes[2], axes[3]), known.kind)
-    known.axes, known.form = float4(axes[0], axes[1], axes[2], axes[3]), ~first
+    pose[0] = Pose(float2(axes[0], axes[1]), float2(axes[2], axes[3]), cached.style_and_kind)
+    cached.axes, cached.pose_bits = float4(axes[0], axes[1], axes[2], axes[3]), ~first
 
 
 @inline
-def put_another(known: CachedPose, point: f32x4, axes: f32x4, ink: uint32) -> None:
-    """Append a quad of a known kind, to a list that `is_ready_for` its pen."""
-    if not all_lanes(axes == lanes_of(known.axes)):
-        _put_pose(known, axes)
-    put_stamp(point, ink, known.form)
+def put_another(cached: CachedPose, point: f32x4, axes: f32x4, rgba: uint32) -> None:
+    """Append a quad with a cached pose's style and kind. `is_ready_for` must hold."""
+    if not all_lanes(axes == lanes_of(cached.axes)):
+        _put_pose(cached, axes)
+    put_instance(point, rgba, cached.pose_bits)
 
 
 @inline
 def add_quad(
-    pen: DrawState,
-    look: QuadKind,
+    state: DrawState,
+    kind: QuadKind,
     center: float2,
     across: float2,
     down: float2,
-    ink: uint32,
+    rgba: uint32,
     style: Style,
 ) -> None:
-    if unlikely(not draw_list().is_ready_for(pen)):
-        draw_list().make_room(pen)
+    if unlikely(not draw_list().is_ready_for(state)):
+        draw_list().make_room(state)
     axes = f32x4(across.x, across.y, down.x, down.y)
     newest, words = draw_list().newest, draw_list().words.items
-    first = newest.kind >> LOOK_BITS
+    first = newest.style_and_kind >> KIND_BITS
     if first < 0 or style != (words + first).cast(Style)[0]:
         first = _put_words(STYLE_WORDS)
         (words + first).cast(Style)[0] = style
-    kind = first << LOOK_BITS | look
-    if kind != newest.kind or not all_lanes(axes == lanes_of(newest.axes)):
-        newest.kind = kind
+    style_and_kind = first << KIND_BITS | kind
+    if style_and_kind != newest.style_and_kind or not all_lanes(axes == lanes_of(newest.axes)):
+        newest.style_and_kind = style_and_kind
         _put_pose(newest, axes)
-    put_stamp(f32x4(center.x, center.y, 0.0, 0.0), ink, newest.form)
+    put_instance(f32x4(center.x, center.y, 0.0, 0.0), rgba, newest.pose_bits)
 
 
 @inline
 def add_colored(
-    pen: DrawState,
-    look: QuadKind,
+    state: DrawState,
+    kind: QuadKind,
     center: float2,
     across: float2,
     down: float2,
@@ -257,5 +257,5 @@ def add_colored(
     style: Style,
 ) -> None:
     """Append a quad of one colour."""
-    style.gain = pen.gain_of(color)
-    add_quad(pen, look, center, across, down, pen.ink(color, style.gain), style)
+    style.gain = state.gain_of(color)
+    add_quad(state, kind, center, across, down, state.rgba(color, style.gain), style)

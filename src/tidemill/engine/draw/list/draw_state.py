@@ -19,7 +19,7 @@ from tidemill.engine.math.vectors import float2, float4
 UNCLIPPED = 1 << 20
 FIXED = 32768.0  # Adding it leaves a small float's whole part in its second byte.
 BYTES = float4(255.0, 255.0, 255.0, 1.0)
-THREE_AND_INK = (*range(12), 17, 21, 25, 29)
+THREE_AND_RGBA = (*range(12), 17, 21, 25, 29)
 SMALLEST = 1e-30  # Pixels.
 BRIGHTEST = 65504.0  # The largest half float.
 LARGEST = 1e9  # Pixels. Past it, squares overflow and no edge is within a pixel of its place.
@@ -48,7 +48,7 @@ class PackedTint:
     offset: float4 = float4(FIXED + 0.5)
 
     @inline
-    def ink(self, color: f32x4) -> uint32:
+    def rgba(self, color: f32x4) -> uint32:
         """Tint, clamp and premultiply a colour, and return it as bytes."""
         return self.bytes_of(self._channels(color))
 
@@ -58,10 +58,10 @@ class PackedTint:
         return bit_cast(uint32, shuffle(digits, digits, (1, 5, 9, 13)))
 
     @inline
-    def inked(self, three: f32x4, color: f32x4) -> u8x16:
-        """Return three lanes, and after them a colour's `ink`."""
+    def with_rgba(self, three: f32x4, color: f32x4) -> u8x16:
+        """Return three lanes, and after them a colour's `rgba`."""
         digits = self._digits(self._channels(color))
-        joined: u8x16 = shuffle(bit_cast(u8x16, three), digits, THREE_AND_INK)
+        joined: u8x16 = shuffle(bit_cast(u8x16, three), digits, THREE_AND_RGBA)
         return joined
 
     @inline
@@ -102,7 +102,7 @@ class DrawState:
 
     # Vectors come first, so that none lies across two pages, where a load takes ten times as long.
     tint: Color
-    dye: PackedTint
+    packed_tint: PackedTint
     # Kept in step by `refresh`. First `to_pixels` in lanes, for a box's axes and for a point.
     axes_x: float4
     axes_y: float4
@@ -118,7 +118,7 @@ class DrawState:
     is_uniform: bool  # It keeps circles round.
     is_upright: bool  # It keeps boxes upright.
 
-    white: uint32  # The ink of a colour that is only the tint.
+    white: uint32  # White under the tint, packed.
     can_move: bool  # It draws the overlay, which may bring in what is off the destination.
     is_float: bool  # Colours may pass 1.
     pixels: float2  # The destination's size.
@@ -126,8 +126,8 @@ class DrawState:
     batch: Batch  # The next batch, but for its range.
     camera: Affine  # To logical pixels.
     transform: Affine
-    eye: Camera3D
-    placement: Transform3D
+    camera_3d: Camera3D
+    transform_3d: Transform3D
     depth: Depth
     cull: Cull
 
@@ -140,7 +140,7 @@ class DrawState:
         self.set_tint(Color.WHITE)
         self.transform = identity()
         self.can_move = False
-        self.eye.is_set = self.placement.is_set = False
+        self.camera_3d.is_set = self.transform_3d.is_set = False
         self.depth = Depth.READ_WRITE
         self.cull = Cull.BACK
         self.aim(self.looking_at(float2(0.0), 0.0))
@@ -179,8 +179,11 @@ class DrawState:
         self.axes_y = float4(y_axis, y_axis * self.down)
 
     def set_tint(self, tint: Color) -> None:
-        self.tint, self.dye = tint, PackedTint(float4(tint.r, tint.g, tint.b, tint.a) * BYTES)
-        self.white = self.dye.ink(f32x4(1.0))
+        self.tint, self.packed_tint = (
+            tint,
+            PackedTint(float4(tint.r, tint.g, tint.b, tint.a) * BYTES),
+        )
+        self.white = self.packed_tint.rgba(f32x4(1.0))
 
     @inline
     def point(self, x: float, y: float) -> f32x4:
@@ -233,11 +236,11 @@ class DrawState:
         return greatest(greatest(light[0], light[1]), greatest(light[2], 1e-6))
 
     @inline
-    def ink(self, color: Color, gain: float) -> uint32:
+    def rgba(self, color: Color, gain: float) -> uint32:
         """Return a colour as a quad stores it."""
         if not self.is_float:
-            return self.dye.ink(lanes_of(color))
-        return self.dye.bytes_of(self._light(color) / f32x4(gain, gain, gain, 1.0) * 255.0)
+            return self.packed_tint.rgba(lanes_of(color))
+        return self.packed_tint.bytes_of(self._light(color) / f32x4(gain, gain, gain, 1.0) * 255.0)
 
 
 @inline

@@ -19,9 +19,9 @@ def open_drawing() -> DrawList:
         window = Image()
         window.is_target = True
         drawing.images.append(window)
-        drawing.open_target = drawing.newest.kind = -1
-        drawing.pen.size = float2(1.0)
-        drawing.pen.pixels = float2(1.0)
+        drawing.open_target = drawing.newest.style_and_kind = -1
+        drawing.state.size = float2(1.0)
+        drawing.state.pixels = float2(1.0)
         install(Slot.DRAW, drawing)
     return draw_list()
 
@@ -32,7 +32,7 @@ def begin_drawing(width: int, height: int, screen_width: float, screen_height: f
     drawing = open_drawing()
     drawing.frame += 1
     drawing.in_overlay = drawing.uses_targets = False
-    drawing.open_target = drawing.newest.kind = -1
+    drawing.open_target = drawing.newest.style_and_kind = -1
     _empty(drawing.layer)
     _empty(drawing.other)
     drawing.words.clear()
@@ -50,9 +50,9 @@ def begin_drawing(width: int, height: int, screen_width: float, screen_height: f
     )
     if width != window.width or height != window.height:
         window.resize(width, height)
-    drawing.pen.pixels = float2(width, height)
-    drawing.pen.size = float2(screen_width, screen_height)
-    drawing.pen.reset()
+    drawing.state.pixels = float2(width, height)
+    drawing.state.size = float2(screen_width, screen_height)
+    drawing.state.reset()
     drawing.void.reset()
     for index in range(1, drawing.images.count):
         image = drawing.images[index]
@@ -73,7 +73,7 @@ def forget_glyphs() -> None:
 
 
 def _empty(layer: Layer) -> None:
-    layer.stamps.clear()
+    layer.instances.clear()
     layer.batches.clear()
     layer.is_open = layer.is_sorted = False
 
@@ -85,20 +85,20 @@ def side_of(length: float) -> int:
 
 def fit_target(image: Image) -> None:
     """Bring a target's size in step with the window's, and reset its settings."""
-    window, pen = draw_list().pen, image.pen
+    window, state = draw_list().state, image.state
     if window.pixels.x > 0.0 and window.pixels.y > 0.0:
         if image.window_factor > 0.0:
-            pen.size = window.size * image.window_factor
+            state.size = window.size * image.window_factor
             image.wanted = window.pixels * image.window_factor
         elif image.follows_display:
-            image.wanted = pen.size * (window.pixels / window.size)
+            image.wanted = state.size * (window.pixels / window.size)
     width, height = side_of(image.wanted.x), side_of(image.wanted.y)
     if image.is_doubled and greatest(width, height) * 2 <= LONGEST_SIDE:
         width, height = width * 2, height * 2
     if width != image.width or height != image.height:
         image.resize(width, height)
-    pen.pixels = float2(width, height)
-    pen.reset()
+    state.pixels = float2(width, height)
+    state.reset()
 
 
 def swap_layers() -> None:
@@ -123,11 +123,11 @@ def append_layer(other: Layer) -> None:
     layer = draw_list().layer
     for index in range(other.batches.count):
         batch = other.batches[index]
-        if batch.work != BatchKind.MESH:
-            batch.first += layer.stamps.count
+        if batch.kind != BatchKind.MESH:
+            batch.first += layer.instances.count
         layer.batches.append(batch)
-    added = layer.stamps.extend(other.stamps.count)
-    copy_bytes(added, other.stamps.items, other.stamps.count * size_of(QuadInstance))
+    added = layer.instances.extend(other.instances.count)
+    copy_bytes(added, other.instances.items, other.instances.count * size_of(QuadInstance))
     _empty(other)
 
 
@@ -144,7 +144,7 @@ def finish_drawing() -> DrawList:
     kept = drawing.finished
     for index in range(kept, layer.batches.count):
         batch = layer.batches[index]
-        if batch.work != BatchKind.MESH and _is_disposed(batch.image):
+        if batch.kind != BatchKind.MESH and _is_disposed(batch.image):
             _drop_sprites(batch)
             batch.image = 0
         if not _can_draw(batch):
@@ -167,10 +167,10 @@ def _is_disposed(image: int) -> bool:
 
 def _drop_sprites(batch: Batch) -> None:
     """Empty a batch's sprites, and keep the shapes and the text that share it."""
-    stamps = draw_list().layer.stamps.items
+    instances = draw_list().layer.instances.items
     for index in range(batch.first, batch.first + batch.count):
-        if draw_list().quad(index).look == QuadKind.SPRITE:
-            stamps[index] = zeroed(QuadInstance)
+        if draw_list().quad(index).kind == QuadKind.SPRITE:
+            instances[index] = zeroed(QuadInstance)
 
 
 def _can_draw(batch: Batch) -> bool:
@@ -179,7 +179,7 @@ def _can_draw(batch: Batch) -> bool:
 
 
 def _continues(last: Batch, batch: Batch) -> bool:
-    if batch.work == BatchKind.CLEAR or batch.first != last.first + last.count:
+    if batch.kind == BatchKind.CLEAR or batch.first != last.first + last.count:
         return False
     batch.first = last.first
     batch.count = last.count
@@ -220,5 +220,5 @@ def close_drawing() -> None:
 
 
 def _release(layer: Layer) -> None:
-    layer.stamps.release()
+    layer.instances.release()
     layer.batches.release()

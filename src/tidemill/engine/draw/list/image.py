@@ -16,7 +16,7 @@ MARGIN = 64  # Bytes that a vector load may read, unused, before and after the p
 class Image:
     """Premultiplied RGBA with the top row first: bytes, or 32-bit floats for `RGBA16F`."""
 
-    pen: DrawState  # First, to keep its vectors aligned.
+    state: DrawState  # First, to keep its vectors aligned.
     pixels: Bytes  # A target's are the CPU renderer's, and null until that draws.
     width: int32
     height: int32

@@ -6,7 +6,7 @@ from tidemill.engine.core.primitives.marks import record
 from tidemill.engine.core.primitives.numbers import int32, uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.draw.list.affine import Affine, scaling
-from tidemill.engine.draw.list.camera_3d import eye, placed
+from tidemill.engine.draw.list.camera_3d import current_camera, placed
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.int_map import MISSING
@@ -129,12 +129,12 @@ def data_at(offset: int) -> Ptr[uint8]:
     return draw_list().meshes.data.items + offset
 
 
-def _add(pen: DrawState, call: Call, item: int) -> MeshDraw:
+def _add(state: DrawState, call: Call, item: int) -> MeshDraw:
     drawing = draw_list()
     draws = drawing.meshes.draws
     if draws.count >= MOST_DRAWS:
         raise MemoryError("a frame can draw up to 4,194,304 meshes")
-    drawing.add_batch(pen, BatchKind.MESH, draws.count, 1)
+    drawing.add_batch(state, BatchKind.MESH, draws.count, 1)
     draws.resize(draws.count + 1)
     draw = draws[draws.count - 1]
     draw.geometry, draw.program, draw.inputs, draw.item = (
@@ -143,7 +143,7 @@ def _add(pen: DrawState, call: Call, item: int) -> MeshDraw:
         call.inputs,
         item,
     )
-    draw.tint, draw.screen = call.tint, pen.size
+    draw.tint, draw.screen = call.tint, state.size
     return draw
 
 
@@ -152,25 +152,25 @@ def _lifted(flat: Affine, z: float) -> float4x4:
     return float4x4(x_axis, y_axis, float4(0.0, 0.0, 1.0, 0.0), float4(flat.origin, z, 1.0))
 
 
-def add_flat(pen: DrawState, call: Call, item: int) -> None:
+def add_flat(state: DrawState, call: Call, item: int) -> None:
     """Add an instance of a 2D mesh."""
-    add_placed(pen, call, item, pen.to_pixels)
+    add_placed(state, call, item, state.to_pixels)
 
 
-def add_placed(pen: DrawState, call: Call, item: int, to_pixels: Affine) -> MeshDraw:
-    draw = _add(pen, call, item)
-    to_clip = scaling(float2(2.0, -2.0) / pen.pixels, float2(-1.0, 1.0)).after(to_pixels)
-    draw.to_clip, draw.to_world = _lifted(to_clip, -1.0), _lifted(pen.transform, 0.0)
+def add_placed(state: DrawState, call: Call, item: int, to_pixels: Affine) -> MeshDraw:
+    draw = _add(state, call, item)
+    to_clip = scaling(float2(2.0, -2.0) / state.pixels, float2(-1.0, 1.0)).after(to_pixels)
+    draw.to_clip, draw.to_world = _lifted(to_clip, -1.0), _lifted(state.transform, 0.0)
     draw.depth, draw.cull, draw.order = Depth.NONE, Cull.NONE, to_pixels.origin.y
     return draw
 
 
-def add_solid(pen: DrawState, call: Call, item: int, transform: float4x4) -> None:
+def add_solid(state: DrawState, call: Call, item: int, transform: float4x4) -> None:
     """Add an instance of a 3D mesh."""
-    draw = _add(pen, call, item)
-    draw.to_world = placed(pen, transform)
-    draw.to_clip = mul(eye(pen).to_clip, draw.to_world)
-    draw.depth, draw.cull = pen.depth, pen.cull
-    if pen.cull != Cull.NONE and determinant(draw.to_clip) < 0.0:
-        draw.cull = Cull.FRONT if pen.cull == Cull.BACK else Cull.BACK
-    draw.order = (0.5 - 0.5 * draw.to_clip.c3.y / draw.to_clip.c3.w) * pen.pixels.y
+    draw = _add(state, call, item)
+    draw.to_world = placed(state, transform)
+    draw.to_clip = mul(current_camera(state).to_clip, draw.to_world)
+    draw.depth, draw.cull = state.depth, state.cull
+    if state.cull != Cull.NONE and determinant(draw.to_clip) < 0.0:
+        draw.cull = Cull.FRONT if state.cull == Cull.BACK else Cull.BACK
+    draw.order = (0.5 - 0.5 * draw.to_clip.c3.y / draw.to_clip.c3.w) * state.pixels.y

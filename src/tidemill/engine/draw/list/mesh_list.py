@@ -68,5 +68,5 @@ class MeshList:
     swept: int  # The newest frame that drew a mesh.
     is_restless: bool  # A shader of this frame reads what the list does not hold.
     # The CPU renderer's way in, set by the first mesh.
-    deal: Code[[Bytes, int], None]
+    bin_triangles: Code[[Bytes, int], None]
     paint: Code[[Bytes, int, int], None]

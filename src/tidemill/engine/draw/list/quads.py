@@ -1,8 +1,11 @@
 """What renderers are given: quads, and the batches that say how to draw them.
 
-Everything is in the destination's physical pixels, from its top left. A quad is stored as a small
-stamp, which names a pose, which names a style. Neighbours that have the same pose or style share
-it, and both are kept in one array of `Word`s. All hold only 32-bit numbers, so a GPU takes the
+Everything is in the destination's physical pixels, from its top left. A quad is stored as a
+16-byte `QuadInstance` (centre and colour), which refers to a `Pose` (axes), which refers to a
+`Style` (the rest). Neighbours mostly have the same pose or style and then share it, which keeps a
+large frame small to write and to upload. A plain disc needs neither.
+
+Poses and styles are kept in one array of `Word`s. All hold only 32-bit numbers, so a GPU takes the
 arrays as they are and draws a batch as instances of one quad.
 """
 
@@ -17,7 +20,7 @@ from tidemill.engine.draw.list.modes import Blend, Filter, StencilOp, StencilTes
 from tidemill.engine.math.vectors import float2
 
 Word = int32
-LOOK_BITS = 4
+KIND_BITS = 4
 NO_COLOR = -1  # A batch writes only depth and stencil.
 
 
@@ -58,16 +61,16 @@ class Pose:
 
     across: float2
     down: float2
-    kind: int32  # The word at which its style starts, and its look in the lowest `LOOK_BITS`.
+    style_and_kind: int32  # Its style's first word, with its kind in the lowest `KIND_BITS`.
 
     @property
     @inline
-    def look(self) -> QuadKind:
-        return QuadKind(self.kind & (1 << LOOK_BITS) - 1)
+    def kind(self) -> QuadKind:
+        return QuadKind(self.style_and_kind & (1 << KIND_BITS) - 1)
 
     @inline
     def style_in(self, words: Ptr[Word]) -> Style:
-        return (words + (self.kind >> LOOK_BITS)).cast(Style)[0]
+        return (words + (self.style_and_kind >> KIND_BITS)).cast(Style)[0]
 
 
 @struct
@@ -76,24 +79,24 @@ class QuadInstance:
     """What each quad has for itself, in 16 bytes. All zeros shows nothing."""
 
     center: float2
-    form: int32  # The bits of a plain disc's radius, or the flipped ones of its pose's first word.
+    pose_bits: int32  # A plain disc's radius as bits, or else `~` of its pose's first word.
     color: uint32
 
     @property
     @inline
     def is_disc(self) -> bool:
-        return self.form >= 0
+        return self.pose_bits >= 0
 
     @inline
     def pose_in(self, words: Ptr[Word]) -> Ptr[Pose]:
-        """Return the pose of a stamp that is no plain disc."""
-        return (words + ~self.form).cast(Pose)
+        """Return the pose of an instance that is no plain disc."""
+        return (words + ~self.pose_bits).cast(Pose)
 
 
 @struct
 @dataclass
 class Quad:
-    """A stamp with its pose and style: the parallelogram `center ± across ± down`.
+    """An instance with its pose and style: the parallelogram `center ± across ± down`.
 
     Colours are premultiplied and tinted, with red in the lowest byte. `gain` scales their red,
     green and blue. It is 1, except in a float target.
@@ -102,7 +105,7 @@ class Quad:
     center: float2
     across: float2
     down: float2
-    look: QuadKind
+    kind: QuadKind
     color: uint32
     a: float
     b: float
@@ -114,28 +117,28 @@ class Quad:
 
 
 @inline
-def quad_of(stamp: QuadInstance, words: Ptr[Word]) -> Quad:
-    if stamp.is_disc:
-        radius = bit_cast(float, stamp.form)
+def quad_of(instance: QuadInstance, words: Ptr[Word]) -> Quad:
+    if instance.is_disc:
+        radius = bit_cast(float, instance.pose_bits)
         disc = Pose(float2(radius, 0.0), float2(0.0, radius), QuadKind.DISC)
-        return _joined(stamp, disc, Style(radius))
-    pose = stamp.pose_in(words)[0]
-    return _joined(stamp, pose, pose.style_in(words))
+        return _joined(instance, disc, Style(radius))
+    pose = instance.pose_in(words)[0]
+    return _joined(instance, pose, pose.style_in(words))
 
 
 @inline
-def _joined(stamp: QuadInstance, pose: Pose, style: Style) -> Quad:
+def _joined(instance: QuadInstance, pose: Pose, style: Style) -> Quad:
     return Quad(
-        stamp.center,
+        instance.center,
         pose.across,
         pose.down,
-        pose.look,
-        stamp.color,
+        pose.kind,
+        instance.color,
         style.a,
         style.b,
         style.c,
         style.d,
-        stamp.color ^ style.fade,
+        instance.color ^ style.fade,
         style.outline_color,
         style.gain,
     )
@@ -180,7 +183,7 @@ class BatchKind(IntEnum):
 class Batch:
     """Instances that share their settings."""
 
-    work: BatchKind
+    kind: BatchKind
     first: int32
     count: int32
     target: int32  # An index in the list's images, or 0 for the window.

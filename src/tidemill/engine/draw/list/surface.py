@@ -1,4 +1,4 @@
-"""What `Draw` and render targets have in common: a handle that leads to a pen."""
+"""What `Draw` and render targets have in common: a handle that leads to a `DrawState`."""
 
 from tidemill.engine.core.log import write_log
 from tidemill.engine.core.primitives.instructions import greatest
@@ -19,8 +19,8 @@ class Surface:
     _handle: int32
 
     @inline
-    def _pen(self) -> DrawState:
-        return draw_list().pen if self._handle == WINDOW else target_pen(self._handle)
+    def _state(self) -> DrawState:
+        return draw_list().state if self._handle == WINDOW else target_state(self._handle)
 
 
 @inline
@@ -45,13 +45,13 @@ def name_image(name: int, handle: int) -> None:
     draw_list().by_address.put(NAME_KEY + name, image_index(handle))
 
 
-def target_pen(handle: int) -> DrawState:
+def target_state(handle: int) -> DrawState:
     drawing = draw_list()
     index = image_index(handle)
     if index == 0:
         report(1, "a draw was skipped: its render target was never made, or was disposed of")
         return drawing.void
-    return drawing.images[drawn_index(index)].pen
+    return drawing.images[drawn_index(index)].state
 
 
 @cold

@@ -41,28 +41,28 @@ def _key_of(height: float) -> int:
 
 
 @inline
-def _height_of(work: BatchKind, index: int) -> float:
+def _height_of(kind: BatchKind, index: int) -> float:
     drawing = draw_list()
-    if work != BatchKind.QUADS:
-        return drawing.meshes.draws[index].order if work == BatchKind.MESH else -1e38
-    stamp, words = drawing.layer.stamps[index], drawing.words.items
-    if not stamp.is_disc:
-        pose = stamp.pose_in(words)[0]
-        if pose.look == QuadKind.GLYPH or pose.look == QuadKind.CHARACTER:
+    if kind != BatchKind.QUADS:
+        return drawing.meshes.draws[index].order if kind == BatchKind.MESH else -1e38
+    instance, words = drawing.layer.instances[index], drawing.words.items
+    if not instance.is_disc:
+        pose = instance.pose_in(words)[0]
+        if pose.kind == QuadKind.GLYPH or pose.kind == QuadKind.CHARACTER:
             return pose.style_in(words).order
-    return stamp.center.y
+    return instance.center.y
 
 
 def _sort_stretch() -> None:
     drawing = draw_list()
     layer = drawing.layer
     layer.is_sorted = False
-    items, batches, stamps = Buffer[Item](), Buffer[Batch](), Buffer[QuadInstance]()
+    items, batches, instances = Buffer[Item](), Buffer[Batch](), Buffer[QuadInstance]()
     for number in range(layer.sorted_from, layer.batches.count):
         batch = layer.batches[number]
         for index in range(batch.first, batch.first + batch.count):
             item = items.extend(1)[0]
-            item.key = _key_of(_height_of(batch.work, index))
+            item.key = _key_of(_height_of(batch.kind, index))
             item.batch = batches.count
             item.index = index
         batches.append(batch)
@@ -70,26 +70,28 @@ def _sort_stretch() -> None:
     items.resize(count * 2)
     ordered = _sorted(items.items, items.items + count, count)
     layer.batches.count = layer.sorted_from
-    stamps.reserve(count)
-    start = layer.stamps.count
+    instances.reserve(count)
+    start = layer.instances.count
     for batch in batches:
-        start -= 0 if batch.work == BatchKind.MESH else batch.count
+        start -= 0 if batch.kind == BatchKind.MESH else batch.count
     previous = -1
     for place in range(count):
         item = ordered[place]
         batch = batches[item.batch]
-        if batch.work == BatchKind.MESH or item.batch != previous:
-            batch.first = item.index if batch.work == BatchKind.MESH else start + stamps.count
+        if batch.kind == BatchKind.MESH or item.batch != previous:
+            batch.first = item.index if batch.kind == BatchKind.MESH else start + instances.count
             batch.count = 0
             layer.batches.append(batch)
         previous = item.batch
         layer.batches.items[layer.batches.count - 1].count += 1
-        if batch.work != BatchKind.MESH:
-            stamps.append(layer.stamps[item.index])
-    copy_bytes(layer.stamps.items + start, stamps.items, stamps.count * size_of(QuadInstance))
+        if batch.kind != BatchKind.MESH:
+            instances.append(layer.instances[item.index])
+    copy_bytes(
+        layer.instances.items + start, instances.items, instances.count * size_of(QuadInstance)
+    )
     items.release()
     batches.release()
-    stamps.release()
+    instances.release()
 
 
 def _sorted(items: Ptr[Item], spare: Ptr[Item], count: int) -> Ptr[Item]:

@@ -1,4 +1,4 @@
-"""From meshes to triangles on the target: verts, clipping, culling, and dealing into bands."""
+"""From meshes to triangles on the target: verts, clipping, culling, and binning into bands."""
 
 from typing import Literal
 
@@ -33,39 +33,39 @@ class TriangleBinner:
     polygon: Fixed[int32, Literal[24]]  # Corners, and room for the next cut's.
 
 
-def deal_meshes(data: Bytes, number: int) -> None:
+def bin_meshes(data: Bytes, number: int) -> None:
     """Give each band the triangles of a batch that reach it."""
     raster = bit_cast(Raster, data)
     drawing = raster.drawing
     batch, meshes = drawing.layer.batches[number], drawing.meshes
     target = drawing.images[batch.target]
-    dealer = TriangleBinner()
-    dealer.raster, dealer.batch = raster, number
-    dealer.clip = batch.clip.within(Area(0, 0, target.width, target.height))
-    dealer.half_size = float2(target.width, target.height) * 0.5
+    binner = TriangleBinner()
+    binner.raster, binner.batch = raster, number
+    binner.clip = batch.clip.within(Area(0, 0, target.width, target.height))
+    binner.half_size = float2(target.width, target.height) * 0.5
     for index in range(batch.first, batch.first + batch.count):
         draw = meshes.draws[index]
         geometry, program = meshes.geometries[draw.geometry], meshes.programs[draw.program]
         if draw.depth != Depth.NONE and not target.depth:
             target.depth = allocate_native(target.stride * target.height * 4).cast(float)
         size = program.corner_size
-        dealer.draw, dealer.cull, dealer.corner_size = index, draw.cull, size
-        base, dealt = raster.corners.count, raster.triangles.count
+        binner.draw, binner.cull, binner.corner_size = index, draw.cull, size
+        base, binned = raster.corners.count, raster.triangles.count
         if base + geometry.vertex_count * size > MOST_FLOATS:
             raise MemoryError("a frame's visible meshes have too many vertices for the CPU to draw")
         corners = raster.corners.extend(geometry.vertex_count * size)
         program.prepare(Bytes(), meshes.draws.items + index, corners)
         for vertex in range(geometry.vertex_count):
-            _project(corners + vertex * size, dealer.half_size, False)
+            _project(corners + vertex * size, binner.half_size, False)
         indices = geometry.indices.items
         for at in range(0, geometry.indices.count, 3):
             a, b, c = indices[at] * size, indices[at + 1] * size, indices[at + 2] * size
             corners = raster.corners.items + (base + ON_TARGET + 3)
             if corners[a] > 0.0 and corners[b] > 0.0 and corners[c] > 0.0:
-                _deal(dealer, base + a, base + b, base + c)
+                _bin(binner, base + a, base + b, base + c)
             else:
-                _cut(dealer, base + a, base + b, base + c)
-        if raster.triangles.count == dealt:
+                _cut(binner, base + a, base + b, base + c)
+        if raster.triangles.count == binned:
             raster.corners.count = base
 
 
@@ -88,20 +88,20 @@ def _place(corners: Ptr[float], corner: int) -> float2:
 
 
 @inline
-def _deal(dealer: TriangleBinner, first: int, second: int, third: int) -> None:
-    raster = dealer.raster
+def _bin(binner: TriangleBinner, first: int, second: int, third: int) -> None:
+    raster = binner.raster
     corners = raster.corners.items
     a, b, c = _place(corners, first), _place(corners, second), _place(corners, third)
     turn = wedge(b - a, c - a)
-    if turn == 0.0 or dealer.cull == (Cull.FRONT if turn > 0.0 else Cull.BACK):
+    if turn == 0.0 or binner.cull == (Cull.FRONT if turn > 0.0 else Cull.BACK):
         return
     low = float2(least(least(a.x, b.x), c.x), least(least(a.y, b.y), c.y))
     high = float2(greatest(greatest(a.x, b.x), c.x), greatest(greatest(a.y, b.y), c.y))
-    area = pixels_between(low, high, dealer.clip)
+    area = pixels_between(low, high, binner.clip)
     if not area.is_empty():
-        raster.triangles.append(Triangle(first, second, third, dealer.draw))
+        raster.triangles.append(Triangle(first, second, third, binner.draw))
         for band in range(area.top >> ROW_SHIFT, ((area.bottom - 1) >> ROW_SHIFT) + 1):
-            raster.bands[band].add(dealer.batch, raster.triangles.count - 1)
+            raster.bands[band].add(binner.batch, raster.triangles.count - 1)
 
 
 @inline
@@ -112,27 +112,27 @@ def _side(corner: Ptr[float], plane: int) -> float:
     return corner[3] * GUARD + corner[(plane - 1) >> 1] * (1.0 if plane & 1 != 0 else -1.0)
 
 
-def _cut(dealer: TriangleBinner, first: int, second: int, third: int) -> None:
-    """Deal the part of a triangle that is in front of the camera and near the target."""
-    corners, size = dealer.raster.corners, dealer.corner_size
-    dealer.polygon[0], dealer.polygon[1], dealer.polygon[2] = first, second, third
+def _cut(binner: TriangleBinner, first: int, second: int, third: int) -> None:
+    """Bin the part of a triangle that is in front of the camera and near the target."""
+    corners, size = binner.raster.corners, binner.corner_size
+    binner.polygon[0], binner.polygon[1], binner.polygon[2] = first, second, third
     count = 3
     for plane in range(5):
         kept = 0
         for index in range(count):
             here, there = (
-                dealer.polygon[index],
-                dealer.polygon[index + 1 if index + 1 < count else 0],
+                binner.polygon[index],
+                binner.polygon[index + 1 if index + 1 < count else 0],
             )
             near, far = _side(corners.items + here, plane), _side(corners.items + there, plane)
             if near >= 0.0 and kept < 12:
-                dealer.polygon[12 + kept] = here
+                binner.polygon[12 + kept] = here
                 kept += 1
             if (near >= 0.0) != (far >= 0.0) and kept < 12:
                 # Always from the inner end, so that both triangles of an edge get one point.
                 if not near >= 0.0:
                     here, there, near, far = there, here, far, near
-                dealer.polygon[12 + kept] = corners.count
+                binner.polygon[12 + kept] = corners.count
                 kept += 1
                 added, share = corners.extend(size), near / (near - far)
                 for offset in range(size):
@@ -140,11 +140,11 @@ def _cut(dealer: TriangleBinner, first: int, second: int, third: int) -> None:
                     added[offset] = start + (corners[there + offset] - start) * share
         count = kept
         for index in range(count):
-            dealer.polygon[index] = dealer.polygon[12 + index]
+            binner.polygon[index] = binner.polygon[12 + index]
     for index in range(count):
-        corner = corners.items + dealer.polygon[index]
-        _project(corner, dealer.half_size, True)
+        corner = corners.items + binner.polygon[index]
+        _project(corner, binner.half_size, True)
         if not corner[ON_TARGET + 3] > 0.0:
             return
     for index in range(2, count):
-        _deal(dealer, dealer.polygon[0], dealer.polygon[index - 1], dealer.polygon[index])
+        _bin(binner, binner.polygon[0], binner.polygon[index - 1], binner.polygon[index])

@@ -10,7 +10,7 @@ from tidemill.engine.draw.raster.bands import Band, live_bytes
 from tidemill.engine.draw.raster.output_merger import put_pixel
 from tidemill.engine.draw.raster.shapes import light_of
 from tidemill.engine.draw.raster.spans import box_strips
-from tidemill.engine.draw.shading.coverage import form_of, own_axes
+from tidemill.engine.draw.shading.coverage import own_axes, quad_axes_of
 
 
 @inline
@@ -27,12 +27,12 @@ def paint_glyph(band: Band, quad: Quad, area: Area) -> None:
     texels = band.drawing.atlas.texels.items + (v * WIDTH + u)
     column = band.group_at(x, area.top)
     while x < area.right:
-        ink = repeated(quad.color) & live_bytes(x, area.left, area.right)
+        rgba = repeated(quad.color) & live_bytes(x, area.left, area.right)
         place, source = column, texels
         for _ in range(rows):
             mask = source.cast(u8x4)[0]
             amounts: u8x16 = shuffle(mask, mask, (0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3))
-            place[0] = over(place[0], scaled(ink, amounts), covered)
+            place[0] = over(place[0], scaled(rgba, amounts), covered)
             place += step
             source += WIDTH
         column += 1
@@ -41,17 +41,17 @@ def paint_glyph(band: Band, quad: Quad, area: Area) -> None:
 
 
 def _resample(band: Band, quad: Quad, area: Area) -> None:
-    form, light = form_of(quad), light_of(quad)
-    box_strips(form, 0.0).fill(band.outer, area)
+    quad_axes, light = quad_axes_of(quad), light_of(quad)
+    box_strips(quad_axes, 0.0).fill(band.outer, area)
     texels = band.drawing.atlas.texels.items
     half_u, half_v = (quad.c - quad.a) * 0.5, (quad.d - quad.b) * 0.5
     for y in range(area.top, area.bottom):
         for x in range(band.outer.left[y - area.top], band.outer.right[y - area.top]):
-            own_x, own_y = own_axes(form, x + 0.5, y + 0.5)
-            if not (magnitude(own_x) < form.half.x and magnitude(own_y) < form.half.y):
+            own_x, own_y = own_axes(quad_axes, x + 0.5, y + 0.5)
+            if not (magnitude(own_x) < quad_axes.half.x and magnitude(own_y) < quad_axes.half.y):
                 continue
-            u = greatest(quad.a + half_u * (own_x / form.half.x + 1.0) - 0.5, 0.0)
-            v = greatest(quad.b + half_v * (own_y / form.half.y + 1.0) - 0.5, 0.0)
+            u = greatest(quad.a + half_u * (own_x / quad_axes.half.x + 1.0) - 0.5, 0.0)
+            v = greatest(quad.b + half_v * (own_y / quad_axes.half.y + 1.0) - 0.5, 0.0)
             column, row = round_down(u), round_down(least(v, quad.d - 0.5))
             corner = texels + (int(row) * WIDTH + int(column))
             near = f32x4(corner[0], corner[1], corner[WIDTH], corner[WIDTH + 1])

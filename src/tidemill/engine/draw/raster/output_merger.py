@@ -4,7 +4,7 @@ from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import uint32
 from tidemill.engine.core.primitives.simd import f32x4
-from tidemill.engine.draw.images.pixels import floats_of, ink_of
+from tidemill.engine.draw.images.pixels import floats_of, rgba_of
 from tidemill.engine.draw.list.modes import Blend, Format, StencilOp, StencilTest
 from tidemill.engine.draw.list.quads import NO_COLOR
 from tidemill.engine.draw.raster.bands import Band
@@ -55,8 +55,8 @@ def blend_pixel(band: Band, index: int, source: f32x4, coverage: float) -> None:
         wide[0] = _blended(mode, wide[0], source, coverage)
     else:
         place = band.target.pixels.cast(uint32) + index
-        ink = ink_of(_blended(mode, floats_of(place[0]), source, coverage))
-        place[0] = ink | 0xFF000000 if band.is_window else ink
+        rgba = rgba_of(_blended(mode, floats_of(place[0]), source, coverage))
+        place[0] = rgba | 0xFF000000 if band.is_window else rgba
 
 
 @inline

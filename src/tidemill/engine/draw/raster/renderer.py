@@ -1,4 +1,14 @@
-"""A frame on the CPU. Each run of batches with one target is dealt into bands, then drawn."""
+"""A frame on the CPU. Each run of batches with one target is a pass, which has two steps.
+
+1. Binning, on one thread. The target is cut into bands of `ROWS` rows, and each quad or triangle
+   is appended to the list of every band that its bounds reach.
+2. Painting, on all threads. Each takes a whole band and draws its list in order.
+
+A pixel belongs to one band, and a band's list is in the order of the draws. So painting needs no
+lock, and the picture is the same with any number of threads. A band is also small enough to stay
+in its core's cache while draws pile up on it. Passes run one after another, since a later one may
+sample the target of an earlier one.
+"""
 
 from tidemill.engine.core.memory.buffer import allocate_native
 from tidemill.engine.core.primitives.context import Slot, context
@@ -18,7 +28,7 @@ from tidemill.engine.core.primitives.raw import (
 )
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.core.workers import run_chunks
-from tidemill.engine.draw.images.pixels import ink_of
+from tidemill.engine.draw.images.pixels import rgba_of
 from tidemill.engine.draw.images.sampling import build_mips, shrink
 from tidemill.engine.draw.list.draw_list import STYLE_WORDS, DrawList, draw_list
 from tidemill.engine.draw.list.frame import finish_drawing
@@ -74,7 +84,7 @@ def _run_passes(raster: Raster, with_window: bool) -> None:
         while stop < batches.count and batches[stop].target == target:
             stop += 1
         raster.ends_frame = stop == last_on_window + 1
-        if batches[start].work == BatchKind.COPY:
+        if batches[start].kind == BatchKind.COPY:
             for index in range(start, stop if with_targets else start):
                 _copy(raster.drawing, batches[index])
         elif with_window if target == 0 else with_targets:
@@ -140,10 +150,10 @@ def _run_pass(raster: Raster, target_index: int, start: int, stop: int) -> None:
         clip = batch.clip.within(Area(0, 0, target.width, target.height))
         if not clip.is_empty():
             _prepare(drawing, target, batch)
-            if batch.work == BatchKind.MESH:
-                drawing.meshes.deal(bit_cast(Bytes, raster), index)
+            if batch.kind == BatchKind.MESH:
+                drawing.meshes.bin_triangles(bit_cast(Bytes, raster), index)
             else:
-                _deal(raster, index, clip)
+                _bin(raster, index, clip)
     run_chunks(code_of(_paint_band), bit_cast(Bytes, raster), count)
     target.has_fresh_mips = 0
     raster.starts_frame = raster.starts_frame and target_index != 0
@@ -158,14 +168,16 @@ def _prepare(drawing: DrawList, target: Image, batch: Batch) -> None:
             build_mips(drawing.images[batch.image])
 
 
-def _deal(raster: Raster, number: int, clip: Area) -> None:
+def _bin(raster: Raster, number: int, clip: Area) -> None:
     """Give each band the quads of a batch that reach it."""
     batch = raster.drawing.layer.batches[number]
-    stamps, words = raster.drawing.layer.stamps.items, raster.drawing.words.items
+    instances, words = raster.drawing.layer.instances.items, raster.drawing.words.items
     bands = raster.bands.items
     for index in range(batch.first, batch.first + batch.count):
         area = (
-            clip if batch.work == BatchKind.CLEAR else area_of(quad_of(stamps[index], words), clip)
+            clip
+            if batch.kind == BatchKind.CLEAR
+            else area_of(quad_of(instances[index], words), clip)
         )
         if not area.is_empty():
             for band in range(area.top >> ROW_SHIFT, ((area.bottom - 1) >> ROW_SHIFT) + 1):
@@ -178,16 +190,16 @@ def _paint_band(data: Bytes, number: int) -> None:
     items, count = band.items.items, band.items.count
     if band.is_window and raster.starts_frame:
         first = layer.batches[~items[0]] if count > 0 else band.batch
-        if count == 0 or first.work != BatchKind.CLEAR or first.clip.within(band.rows) != band.rows:
+        if count == 0 or first.kind != BatchKind.CLEAR or first.clip.within(band.rows) != band.rows:
             _clear(band, band.rows, f32x4(0.0))
     start = 0
     while start < count:
         band.take_batch(layer.batches[~items[start]])
         start += 1
-        if band.batch.work == BatchKind.CLEAR:
+        if band.batch.kind == BatchKind.CLEAR:
             _clear(band, band.clip, light_of(raster.drawing.quad(items[start])))
             start += 1
-        elif band.batch.work == BatchKind.MESH:
+        elif band.batch.kind == BatchKind.MESH:
             while start < count and items[start] >= 0:
                 raster.drawing.meshes.paint(data, number, items[start])
                 start += 1
@@ -200,40 +212,40 @@ def _paint_band(data: Bytes, number: int) -> None:
 def _paint_quads(band: Band, position: int) -> int:
     """Draw a band's items up to its next batch, and return where that is."""
     items, count = band.items.items, band.items.count
-    stamps, words = band.drawing.layer.stamps.items, band.drawing.words.items
+    instances, words = band.drawing.layer.instances.items, band.drawing.words.items
     while position < count and items[position] >= 0:
-        prefetch(stamps + items[least(position + 2 * LOOK_AHEAD, count - 1)])
+        prefetch(instances + items[least(position + 2 * LOOK_AHEAD, count - 1)])
         coming = greatest(items[least(position + LOOK_AHEAD, count - 1)], 0)
         # It may be a later batch's triangle. A style that is not shared comes just before.
-        if coming < band.drawing.layer.stamps.count and not stamps[coming].is_disc:
-            prefetch(stamps[coming].pose_in(words))
-            prefetch(stamps[coming].pose_in(words).cast(Word) - STYLE_WORDS)
-        quad = quad_of(stamps[items[position]], words)
+        if coming < band.drawing.layer.instances.count and not instances[coming].is_disc:
+            prefetch(instances[coming].pose_in(words))
+            prefetch(instances[coming].pose_in(words).cast(Word) - STYLE_WORDS)
+        quad = quad_of(instances[items[position]], words)
         position += 1
         area = area_of(quad, band.clip)
         if area.is_empty():
             continue
-        is_small_disc = quad.look == QuadKind.DISC and quad.a <= SMALL and band.is_plain
+        is_small_disc = quad.kind == QuadKind.DISC and quad.a <= SMALL and band.is_plain
         if is_small_disc and band.batch.blend == Blend.ADD:
             paint_small_disc(band, quad, area, True)
         elif is_small_disc:
             paint_small_disc(band, quad, area, False)
-        elif quad.look == QuadKind.GLYPH:
+        elif quad.kind == QuadKind.GLYPH:
             paint_glyph(band, quad, area)
-        elif quad.look == QuadKind.SPRITE:
+        elif quad.kind == QuadKind.SPRITE:
             paint_sprite(band, quad, area)
-        elif quad.look == QuadKind.SOLID:
+        elif quad.kind == QuadKind.SOLID:
             paint_solid(band, quad, area)
-        elif quad.look == QuadKind.LINE:
+        elif quad.kind == QuadKind.LINE:
             paint_line(band, quad, area)
-        elif quad.look != QuadKind.CHARACTER:
+        elif quad.kind != QuadKind.CHARACTER:
             paint_shape(band, quad, area)
     return position
 
 
 def _clear(band: Band, area: Area, color: f32x4) -> None:
     target, width = band.target, area.right - area.left
-    ink = ink_of(color) | (OPAQUE if band.is_window else 0)
+    rgba = rgba_of(color) | (OPAQUE if band.is_window else 0)
     for y in range(area.top, area.bottom):
         start = y * target.stride + area.left
         if target.format == Format.RGBA16F:
@@ -243,7 +255,7 @@ def _clear(band: Band, area: Area, color: f32x4) -> None:
         else:
             row = target.pixels.cast(uint32) + start
             for x in range(width):
-                row[x] = ink
+                row[x] = rgba
         if target.stencil:
             fill_bytes(target.stencil + start, 0, width)
         if target.depth:
@@ -260,5 +272,5 @@ def _deliver(raster: Raster, band: Band) -> None:
             copy_bytes(output, row, width * 4)
         if raster.is_bgra:
             for x in range(width):
-                ink = output[x]
-                output[x] = ink & 0xFF00FF00 | ink >> 16 & 0xFF | (ink & 0xFF) << 16
+                rgba = output[x]
+                output[x] = rgba & 0xFF00FF00 | rgba >> 16 & 0xFF | (rgba & 0xFF) << 16

@@ -9,7 +9,7 @@ from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import lanes_of, premultiplied
 from tidemill.engine.draw.list.mesh_list import MeshDraw, Prepare, Shade
-from tidemill.engine.draw.raster.clipping import deal_meshes
+from tidemill.engine.draw.raster.clipping import bin_meshes
 from tidemill.engine.draw.raster.fragments import (
     PLAIN_CORNER,
     VARYINGS,
@@ -136,7 +136,7 @@ def program_of(key: int, prepare: Prepare, shade: Shade, corner_size: int, outpu
     for index in range(meshes.programs.count):
         if meshes.programs[index].key == key:
             return index
-    meshes.deal, meshes.paint = code_of(deal_meshes), code_of(paint_triangle)
+    meshes.bin_triangles, meshes.paint = code_of(bin_meshes), code_of(paint_triangle)
     program = meshes.programs.extend(1)[0]
     program.key, program.prepare, program.shade = key, prepare, shade
     program.corner_size, program.outputs = corner_size, outputs

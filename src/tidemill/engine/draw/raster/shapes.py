@@ -7,10 +7,10 @@ from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, u8x16
 from tidemill.engine.draw.images.pixels import (
     fill_groups,
     floats_of,
-    ink_of,
     over,
     packed,
     repeated,
+    rgba_of,
     scaled,
     spread,
     spread_second_bytes,
@@ -26,9 +26,9 @@ from tidemill.engine.draw.shading.coverage import (
     cover,
     disc_distance,
     edge_distance,
-    form_of,
     mix,
     own_axes,
+    quad_axes_of,
     reach,
     unpack,
 )
@@ -50,7 +50,7 @@ def paint_small_disc(band: Band, quad: Quad, area: Area, adds: bool) -> None:
     colour is one subtraction.
     """
     alpha = float(quad.color >> 24)
-    color = repeated(ink_of(floats_of(quad.color) * (255.0 / greatest(alpha, 1.0))))
+    color = repeated(rgba_of(floats_of(quad.color) * (255.0 / greatest(alpha, 1.0))))
     rim, none = f32x4((quad.a + 0.5) * alpha + (FIXED + 0.5)), f32x4(FIXED)
     first_dy = f32x4((area.top + 0.5 - quad.center.y) * alpha)
     step, rows = band.target.stride >> 2, area.bottom - area.top
@@ -79,10 +79,10 @@ def paint_solid(band: Band, quad: Quad, area: Area) -> None:
             for x in range(area.left, area.right):
                 put_pixel(band, y * stride + x, light, 1.0)
         return
-    ink, covered = repeated(quad.color), band.covered_channels()
+    rgba, covered = repeated(quad.color), band.covered_channels()
     first, last = area.left & ~3, (area.right - 1) & ~3
-    opening = ink & live_bytes(first, area.left, area.right)
-    closing = ink & live_bytes(last, area.left, area.right)
+    opening = rgba & live_bytes(first, area.left, area.right)
+    closing = rgba & live_bytes(last, area.left, area.right)
     count = (last - first) >> 2
     row = band.group_at(first, area.top)
     for _ in range(area.bottom - area.top):
@@ -117,9 +117,9 @@ def paint_line(band: Band, quad: Quad, area: Area) -> None:
 
 @inline
 def _put_mixed(
-    band: Band, form: QuadAxes, index: int, whole: f32x4, rim: f32x4, own_y: f32x4
+    band: Band, quad_axes: QuadAxes, index: int, whole: f32x4, rim: f32x4, own_y: f32x4
 ) -> None:
-    red, green, blue, alpha = mix(form, whole, rim, own_y)
+    red, green, blue, alpha = mix(quad_axes, whole, rim, own_y)
     if band.is_plain:
         place = (band.target.pixels + index * 4).cast(u8x16)
         place[0] = over(place[0], packed(red, green, blue, alpha), band.covered_channels())
@@ -127,25 +127,29 @@ def _put_mixed(
         put_group(band, index, red, green, blue, alpha, whole)
 
 
-def _shade_inside(band: Band, form: QuadAxes, y: int, left: int, right: int) -> None:
+def _shade_inside(band: Band, quad_axes: QuadAxes, y: int, left: int, right: int) -> None:
     """Fill the groups of a row that are well inside a shape which is not one plain colour."""
-    quad, row = form.quad, y * band.target.stride
-    if band.is_plain and form.to_y.x == 0.0:
-        red, green, blue, alpha = mix(form, 1.0, 0.0, (y + 0.5 - quad.center.y) * form.to_y.y)
-        ink = ink_of(f32x4(red, green, blue, alpha))
-        fill_groups(band.group_at(left, y), (right - left) >> 2, ink, band.covered)
+    quad, row = quad_axes.quad, y * band.target.stride
+    if band.is_plain and quad_axes.to_y.x == 0.0:
+        red, green, blue, alpha = mix(
+            quad_axes, 1.0, 0.0, (y + 0.5 - quad.center.y) * quad_axes.to_y.y
+        )
+        rgba = rgba_of(f32x4(red, green, blue, alpha))
+        fill_groups(band.group_at(left, y), (right - left) >> 2, rgba, band.covered)
         return
     for x in range(left, right, 4):
-        _, own_y = own_axes(form, centers_from(x), f32x4(y + 0.5))
-        _put_mixed(band, form, row + x, f32x4(1.0), f32x4(0.0), own_y)
+        _, own_y = own_axes(quad_axes, centers_from(x), f32x4(y + 0.5))
+        _put_mixed(band, quad_axes, row + x, f32x4(1.0), f32x4(0.0), own_y)
 
 
 def paint_shape(band: Band, quad: Quad, area: Area) -> None:
     """Draw any smooth shape: fill its inside, and then work out the rest of each row."""
-    form = form_of(quad)
-    shape_strips(form, reach(quad)).fill(band.outer, area)
-    shape_strips(form, -greatest(form.outline + 0.5, -form.soft)).fill(band.inner, area)
-    has_inside = not form.is_hollow and form.soft >= 0.0
+    quad_axes = quad_axes_of(quad)
+    shape_strips(quad_axes, reach(quad)).fill(band.outer, area)
+    shape_strips(quad_axes, -greatest(quad_axes.outline + 0.5, -quad_axes.soft)).fill(
+        band.inner, area
+    )
+    has_inside = not quad_axes.is_hollow and quad_axes.soft >= 0.0
     is_even = band.is_plain and quad.bottom_color == quad.color
     for row in range(area.bottom - area.top):
         left, right = (band.inner.left[row] + 3) & ~3, band.inner.right[row] & ~3
@@ -154,19 +158,23 @@ def paint_shape(band: Band, quad: Quad, area: Area) -> None:
             first = band.group_at(left, area.top + row)
             fill_groups(first, (right - left) >> 2, quad.color, band.covered)
         elif has_inside and left < right:
-            _shade_inside(band, form, area.top + row, left, right)
+            _shade_inside(band, quad_axes, area.top + row, left, right)
     is_flat = is_even and quad.outline_color == 0
-    if is_flat and quad.look <= QuadKind.BOX and form.soft == 0.0:
+    if is_flat and quad.kind <= QuadKind.BOX and quad_axes.soft == 0.0:
         # The commonest edges get a copy of the loop with the other cases folded away.
-        form.quad.look, form.soft = QuadKind.BOX, 0.0
-        _paint_edges(band, form, area, True)
+        quad_axes.quad.kind, quad_axes.soft = QuadKind.BOX, 0.0
+        _paint_edges(band, quad_axes, area, True)
     else:
-        _paint_edges(band, form, area, is_flat)
+        _paint_edges(band, quad_axes, area, is_flat)
 
 
 @inline
-def _paint_edges(band: Band, form: QuadAxes, area: Area, is_flat: bool) -> None:
-    ink, covered, stride = repeated(form.quad.color), band.covered_channels(), band.target.stride
+def _paint_edges(band: Band, quad_axes: QuadAxes, area: Area, is_flat: bool) -> None:
+    rgba, covered, stride = (
+        repeated(quad_axes.quad.color),
+        band.covered_channels(),
+        band.target.stride,
+    )
     pixels = band.group_at(0, 0)
     for row in range(area.bottom - area.top):
         x, right, y = band.outer.left[row] & ~3, band.outer.right[row], area.top + row
@@ -174,12 +182,12 @@ def _paint_edges(band: Band, form: QuadAxes, area: Area, is_flat: bool) -> None:
         x = past_gap if x == gap else x
         while x < right:
             live = live_bytes(x, area.left, area.right)
-            own_x, own_y = own_axes(form, centers_from(x), center)
-            whole, rim = cover(form, edge_distance(form, own_x, own_y), own_x, own_y)
+            own_x, own_y = own_axes(quad_axes, centers_from(x), center)
+            whole, rim = cover(quad_axes, edge_distance(quad_axes, own_x, own_y), own_x, own_y)
             if is_flat:
                 group = pixels + ((y * stride + x) >> 2)
-                group[0] = over(group[0], scaled(ink & live, spread(whole * 255.0)), covered)
+                group[0] = over(group[0], scaled(rgba & live, spread(whole * 255.0)), covered)
             else:
                 kept = select(bit_cast(i32x4, live) != 0, f32x4(1.0), f32x4(0.0))
-                _put_mixed(band, form, y * stride + x, whole * kept, rim * kept, own_y)
+                _put_mixed(band, quad_axes, y * stride + x, whole * kept, rim * kept, own_y)
             x = past_gap if x + 4 == gap else x + 4

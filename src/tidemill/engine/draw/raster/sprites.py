@@ -24,7 +24,7 @@ from tidemill.engine.draw.raster.bands import Band, centers_from, live_bytes
 from tidemill.engine.draw.raster.output_merger import put_pixel
 from tidemill.engine.draw.raster.shapes import light_of
 from tidemill.engine.draw.raster.spans import box_strips
-from tidemill.engine.draw.shading.coverage import form_of
+from tidemill.engine.draw.shading.coverage import quad_axes_of
 from tidemill.engine.math.vectors import float2
 
 WHITE = 0xFFFFFFFF
@@ -44,12 +44,15 @@ def paint_sprite(band: Band, quad: Quad, area: Area) -> None:
         if overhang < 1.0 / 64.0 and half.x > 0.0 and half.y > 0.0:
             _copy(band, source, quad.color, corner + half - quad.center, area)
             return
-    form = form_of(quad)
-    along_u, along_v = form.to_x * (half.x / form.half.x), form.to_y * (half.y / form.half.y)
+    quad_axes = quad_axes_of(quad)
+    along_u, along_v = (
+        quad_axes.to_x * (half.x / quad_axes.half.x),
+        quad_axes.to_y * (half.y / quad_axes.half.y),
+    )
     to_texels = Affine(float2(along_u.x, along_v.x), float2(along_u.y, along_v.y), corner + half)
     footprint = greatest(norm(to_texels.x_axis), norm(to_texels.y_axis))
     footprint = footprint if band.batch.filter == Filter.TRILINEAR else 0.0
-    strips = box_strips(form, 0.5 if is_upright else 0.0)  # An upright one is all of its area.
+    strips = box_strips(quad_axes, 0.5 if is_upright else 0.0)  # An upright one is all of its area.
     strips.fill(band.outer, area)
     to_texels.origin -= to_texels.vector(quad.center - float2(area.left, area.top))
     if not is_quick or footprint > 1.0:
@@ -72,8 +75,8 @@ def _load(texels: Ptr[uint32]) -> u8x16:
 
 
 @inline
-def _tinted(texels: u8x16, ink: u8x16, is_white: bool) -> u8x16:
-    return texels & ink if is_white else scaled(texels, ink)
+def _tinted(texels: u8x16, rgba: u8x16, is_white: bool) -> u8x16:
+    return texels & rgba if is_white else scaled(texels, rgba)
 
 
 def _copy(band: Band, source: Source, color: uint32, shift: float2, area: Area) -> None:
@@ -102,12 +105,12 @@ def _copy_tinted(band: Band, source: Source, color: uint32, shift: float2, area:
     upper_share, lower_share = u8x16(255 - downward), u8x16(downward)
     for x in range(area.left & ~3, area.right, 4):
         live = live_bytes(x, area.left, area.right)
-        column, ink = least(greatest(x + int(whole.x), -8), stride), repeated(color) & live
+        column, rgba = least(greatest(x + int(whole.x), -8), stride), repeated(color) & live
         texels, group = source.pixels.cast(uint32) + column, band.group_at(x, area.top)
         if is_whole:
             texels += top * stride
             for _ in range(rows):
-                group[0] = over(group[0], _tinted(_load(texels), ink, is_white), covered)
+                group[0] = over(group[0], _tinted(_load(texels), rgba, is_white), covered)
                 group, texels = group + step, texels + stride
             continue
         # At the part's sides, all the weight goes to the texel that is inside.
@@ -125,7 +128,7 @@ def _copy_tinted(band: Band, source: Source, color: uint32, shift: float2, area:
                 lower, lower_left, lower_right
             )
             seen = high_bytes(total + 255)
-            group[0] = over(group[0], seen if is_white else scaled(seen, ink), covered)
+            group[0] = over(group[0], seen if is_white else scaled(seen, rgba), covered)
             group, upper = group + step, lower
 
 
@@ -136,7 +139,7 @@ def _weighed(texels: Ptr[uint32], here: u8x16, beside: u8x16) -> u16x16:
 
 def _step_groups(band: Band, source: Source, to_texels: Affine, area: Area, color: uint32) -> None:
     """Draw a clamped sprite, stepping through its texels in integers."""
-    ink, covered, is_white = repeated(color), band.covered_channels(), color == WHITE
+    rgba, covered, is_white = repeated(color), band.covered_channels(), color == WHITE
     across = to_texels.x_axis * SUBTEXELS
     lanes = f32x4(0.0, 1.0, 2.0, 3.0)
     first_u, first_v = i32x4(lanes * across.x), i32x4(lanes * across.y)
@@ -147,7 +150,7 @@ def _step_groups(band: Band, source: Source, to_texels: Affine, area: Area, colo
         u, v = first_u + i32x4(int(start.x)), first_v + i32x4(int(start.y))
         group = band.group_at(left & ~3, area.top + row)
         for x in range(left & ~3, right, 4):
-            seen = _tinted(sample_fixed(source, u, v), ink & live_bytes(x, left, right), is_white)
+            seen = _tinted(sample_fixed(source, u, v), rgba & live_bytes(x, left, right), is_white)
             group[0] = over(group[0], seen, covered)
             group, u, v = group + 1, u + step_u, v + step_v
 
@@ -155,14 +158,14 @@ def _step_groups(band: Band, source: Source, to_texels: Affine, area: Area, colo
 def _sample_groups(
     band: Band, source: Source, to_texels: Affine, area: Area, color: uint32
 ) -> None:
-    ink, covered, is_white = repeated(color), band.covered_channels(), color == WHITE
+    rgba, covered, is_white = repeated(color), band.covered_channels(), color == WHITE
     for row in range(area.bottom - area.top):
         left, right = band.outer.left[row], band.outer.right[row]
         start = to_texels.point(float2(0.0, row + 0.5))
         for x in range(left & ~3, right, 4):
             dx, group = centers_from(x - area.left), band.group_at(x, area.top + row)
             u, v = dx * to_texels.x_axis.x + start.x, dx * to_texels.x_axis.y + start.y
-            seen = _tinted(sample_group(source, u, v), ink & live_bytes(x, left, right), is_white)
+            seen = _tinted(sample_group(source, u, v), rgba & live_bytes(x, left, right), is_white)
             group[0] = over(group[0], seen, covered)
 
 

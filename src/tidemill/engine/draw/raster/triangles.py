@@ -13,7 +13,7 @@ from tidemill.engine.core.primitives.marks import inline, struct
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast
 from tidemill.engine.core.primitives.simd import all_lanes, any_lane, f32x4, select, u8x16
 from tidemill.engine.draw.images.derivatives import SamplePass
-from tidemill.engine.draw.images.pixels import ink_of, over, packed, repeated, scaled, unit
+from tidemill.engine.draw.images.pixels import over, packed, repeated, rgba_of, scaled, unit
 from tidemill.engine.draw.images.sampling import sample_group, source_of
 from tidemill.engine.draw.list.affine import wedge
 from tidemill.engine.draw.list.draw_state import lanes_of, premultiplied
@@ -132,13 +132,13 @@ def paint_triangle(data: Bytes, number: int, index: int) -> None:
 @inline
 def _run_frag(run: Fragments, shade: Shade, planes: Planes, left: float, right: float) -> None:
     slopes = run.slopes
-    install(Slot.SLOPES, address_of(run.slopes))
+    install(Slot.DERIVATIVES, address_of(run.slopes))
     if not slopes.is_needed:
         slopes.round = SamplePass.UNPREPARED
         shade(Bytes(), bit_cast(Bytes, run))
     if slopes.is_needed:
         _run_with_slopes(run, shade, planes, left, right)
-    install(Slot.SLOPES, Bytes())
+    install(Slot.DERIVATIVES, Bytes())
 
 
 def _run_with_slopes(
@@ -191,7 +191,7 @@ def _fill_directly(
     color = group_of(a)[0] * tint
     to_b, to_c = group_of(b)[0] * tint - color, group_of(c)[0] * tint - color
     is_flat = all_lanes((to_b == 0.0) & (to_c == 0.0))
-    flat_ink, covered = ink_of(premultiplied(color, f32x4(1.0))), band.covered_channels()
+    flat_ink, covered = rgba_of(premultiplied(color, f32x4(1.0))), band.covered_channels()
     has_texture = band.batch.image != 0
     source = source_of(band.drawing.images[band.batch.image], band.batch.filter, band.batch.wrap)
     size = f32x4(source.size.x, source.size.y, 0.0, 0.0)
@@ -209,17 +209,17 @@ def _fill_directly(
                 continue
             if mode == Depth.READ_WRITE:
                 depths[0] = select(passes, nearness, stored)
-            ink: u8x16 = repeated(flat_ink)
+            rgba: u8x16 = repeated(flat_ink)
             if not is_flat:
                 alpha = unit(second * to_b[3] + third * to_c[3] + color[3])
                 red = unit(second * to_b[0] + third * to_c[0] + color[0]) * alpha
                 green = unit(second * to_b[1] + third * to_c[1] + color[1]) * alpha
                 blue = unit(second * to_b[2] + third * to_c[2] + color[2]) * alpha
-                ink = packed(red, green, blue, alpha)
+                rgba = packed(red, green, blue, alpha)
             if has_texture:
                 u = second * uv_b[0] + third * uv_c[0] + uv[0]
                 texels = sample_group(source, u, second * uv_b[1] + third * uv_c[1] + uv[1])
-                ink = texels if is_flat and flat_ink == 0xFFFFFFFF else scaled(texels, ink)
+                rgba = texels if is_flat and flat_ink == 0xFFFFFFFF else scaled(texels, rgba)
             group = band.group_at(x, y)
-            ink &= bytes_where(passes)
-            group[0] = over(group[0], ink, covered)
+            rgba &= bytes_where(passes)
+            group[0] = over(group[0], rgba, covered)

@@ -35,7 +35,7 @@ class QuadAxes:
 
 @inline
 def _has_trim(quad: Quad) -> bool:
-    return quad.look == QuadKind.BOX or quad.look == QuadKind.ELLIPSE
+    return quad.kind == QuadKind.BOX or quad.kind == QuadKind.ELLIPSE
 
 
 @inline
@@ -43,11 +43,11 @@ def reach(quad: Quad) -> float:
     """Return how far past its edges a quad can touch a pixel's centre."""
     if _has_trim(quad):
         return greatest(quad.c, 0.5)
-    return 0.0 if quad.look == QuadKind.SOLID or quad.look >= QuadKind.GLYPH else 0.5
+    return 0.0 if quad.kind == QuadKind.SOLID or quad.kind >= QuadKind.GLYPH else 0.5
 
 
 @inline
-def form_of(quad: Quad) -> QuadAxes:
+def quad_axes_of(quad: Quad) -> QuadAxes:
     area = wedge(quad.across, quad.down)
     side = -1.0 if area < 0.0 else 1.0
     wide, high = greatest(norm(quad.across), TINY), greatest(norm(quad.down), TINY)
@@ -56,7 +56,7 @@ def form_of(quad: Quad) -> QuadAxes:
     half = float2(area * side / high, area * side / wide)
     if _has_trim(quad):
         return QuadAxes(quad, to_x, to_y, half, quad.b, quad.c, quad.d != 0.0)
-    is_arc = quad.look == QuadKind.ARC
+    is_arc = quad.kind == QuadKind.ARC
     return QuadAxes(quad, to_x, to_y, half, quad.b if is_arc else 0.0, 0.0, is_arc)
 
 
@@ -125,26 +125,29 @@ def _ellipse_distance(x: Wide, y: Wide, half: float2) -> Wide:
 
 
 @inline
-def own_axes(form: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide]:
+def own_axes(quad_axes: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     """Return a pixel's place from the quad's centre, along the quad's axes."""
-    dx, dy = x - form.quad.center.x, y - form.quad.center.y
-    return dx * form.to_x.x + dy * form.to_x.y, dx * form.to_y.x + dy * form.to_y.y
+    dx, dy = x - quad_axes.quad.center.x, y - quad_axes.quad.center.y
+    return (
+        dx * quad_axes.to_x.x + dy * quad_axes.to_x.y,
+        dx * quad_axes.to_y.x + dy * quad_axes.to_y.y,
+    )
 
 
 @inline
-def edge_distance(form: QuadAxes, x: Wide, y: Wide) -> Wide:
+def edge_distance(quad_axes: QuadAxes, x: Wide, y: Wide) -> Wide:
     """Return the distance from a place on the quad's axes to the shape's outer edge."""
-    quad = form.quad
-    if quad.look == QuadKind.DISC or quad.look == QuadKind.ARC:
+    quad = quad_axes.quad
+    if quad.kind == QuadKind.DISC or quad.kind == QuadKind.ARC:
         return disc_distance(x, y, quad.a)
-    if quad.look == QuadKind.ELLIPSE:
-        if form.outline > 0.0 or form.soft != 0.0:
-            return _ellipse_distance(x, y, form.half)
-        return _near_ellipse(x, y, form.half)
-    if quad.look == QuadKind.CORNERS:
+    if quad.kind == QuadKind.ELLIPSE:
+        if quad_axes.outline > 0.0 or quad_axes.soft != 0.0:
+            return _ellipse_distance(x, y, quad_axes.half)
+        return _near_ellipse(x, y, quad_axes.half)
+    if quad.kind == QuadKind.CORNERS:
         left, right = select(y < 0.0, quad.a, quad.d), select(y < 0.0, quad.b, quad.c)
-        return _box_distance(x, y, form.half, select(x < 0.0, left, right))
-    return _box_distance(x, y, form.half, quad.a)
+        return _box_distance(x, y, quad_axes.half, select(x < 0.0, left, right))
+    return _box_distance(x, y, quad_axes.half, quad.a)
 
 
 @inline
@@ -158,21 +161,21 @@ def _sector(quad: Quad, x: Wide, y: Wide) -> Wide:
 
 
 @inline
-def cover(form: QuadAxes, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
+def cover(quad_axes: QuadAxes, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     """Return how much of a pixel a shape covers, and how much of it the outline does."""
     whole = inside(distance)
-    if form.soft > 0.0:
-        left = _unit(1.0 - distance * (1.0 / form.soft))
+    if quad_axes.soft > 0.0:
+        left = _unit(1.0 - distance * (1.0 / quad_axes.soft))
         whole = left * left
     band = whole - whole
-    if form.outline > 0.0:
-        band = greatest(whole - inside(distance + form.outline), 0.0)
-    if form.soft < 0.0:
-        left = _unit(1.0 - distance * (1.0 / form.soft))
+    if quad_axes.outline > 0.0:
+        band = greatest(whole - inside(distance + quad_axes.outline), 0.0)
+    if quad_axes.soft < 0.0:
+        left = _unit(1.0 - distance * (1.0 / quad_axes.soft))
         whole, band = whole * left * left, band * left * left
-    if form.quad.look == QuadKind.ARC:
-        band = band * _sector(form.quad, x, y)
-    return (band if form.is_hollow else whole), band
+    if quad_axes.quad.kind == QuadKind.ARC:
+        band = band * _sector(quad_axes.quad, x, y)
+    return (band if quad_axes.is_hollow else whole), band
 
 
 @inline
@@ -188,20 +191,20 @@ def line_cover(quad: Quad, x: Wide, y: Wide) -> Wide:
 
 
 @inline
-def unpack(ink: uint32, gain: float) -> float4:
+def unpack(rgba: uint32, gain: float) -> float4:
     """Return a quad's colour as premultiplied floats."""
-    light = float4(ink & 255, ink >> 8 & 255, ink >> 16 & 255, ink >> 24 & 255)
+    light = float4(rgba & 255, rgba >> 8 & 255, rgba >> 16 & 255, rgba >> 24 & 255)
     return light * float4(gain, gain, gain, 1.0) * (1.0 / 255.0)
 
 
 @inline
-def mix(form: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide]:
+def mix(quad_axes: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide]:
     """Return the premultiplied colour of a pixel with so much of the shape and its outline."""
-    quad = form.quad
+    quad = quad_axes.quad
     top = unpack(quad.color, quad.gain)
     fall = unpack(quad.bottom_color, quad.gain) - top
     rim = unpack(quad.outline_color, quad.gain)
-    t = _unit(y * (0.5 / form.half.y) + 0.5)
+    t = _unit(y * (0.5 / quad_axes.half.y) + 0.5)
     fill = whole - band * rim.w
     return (
         (t * fall.x + top.x) * fill + band * rim.x,
@@ -212,11 +215,11 @@ def mix(form: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, W
 
 
 @inline
-def shade(form: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide, Wide]:
+def shade(quad_axes: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide, Wide]:
     """Return a pixel centre's red, green, blue and alpha, all times the coverage, and that too."""
-    own_x, own_y = own_axes(form, x, y)
-    whole, band = cover(form, edge_distance(form, own_x, own_y), own_x, own_y)
-    if form.quad.look == QuadKind.LINE:
-        whole = line_cover(form.quad, x, y)
-    red, green, blue, alpha = mix(form, whole, band, own_y)
+    own_x, own_y = own_axes(quad_axes, x, y)
+    whole, band = cover(quad_axes, edge_distance(quad_axes, own_x, own_y), own_x, own_y)
+    if quad_axes.quad.kind == QuadKind.LINE:
+        whole = line_cover(quad_axes.quad, x, y)
+    red, green, blue, alpha = mix(quad_axes, whole, band, own_y)
     return red, green, blue, alpha, whole

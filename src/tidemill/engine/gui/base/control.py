@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import struct
 from tidemill.engine.core.primitives.raw import zeroed
-from tidemill.engine.devices.device_manager import hub
-from tidemill.engine.devices.keystrokes import Stroke
+from tidemill.engine.devices.device_manager import device_manager
+from tidemill.engine.devices.keystrokes import Keystroke
 from tidemill.engine.gui.base.focus import ACTIVATE
 from tidemill.engine.gui.base.gui_state import Gui, HitRole
 from tidemill.engine.gui.base.theme import within
@@ -36,7 +36,7 @@ class GUIControl:
 def interact(gui: Gui, identity: int, role: HitRole, rect: Rect) -> GUIControl:
     """Register a widget, and say what this frame's input does to it."""
     pointer, focus = gui.pointer, gui.focus
-    gui.add_spot(identity, HitRole.INERT if gui.disabled else role, rect)
+    gui.add_region(identity, HitRole.INERT if gui.disabled else role, rect)
     gui.changed = gui.entered = False
     control = zeroed(GUIControl)
     control.position = pointer.position
@@ -45,27 +45,29 @@ def interact(gui: Gui, identity: int, role: HitRole, rect: Rect) -> GUIControl:
         focus.wants_next = False
         focus.moved = True
         focus.id = identity
-    last = gui.before.notes.find(identity)
+    last = gui.before.widgets.find(identity)
 
     if responds(gui):
-        # A widget that has just appeared is in no spot, and takes a pointer that is on none.
+        # A widget that has just appeared has no hit region, and takes a pointer that is in none.
         appeared = not last.id and not pointer.covered and not gui.unplaced and pointer.present
         over = rect.contains(pointer.position) and gui.clip.contains(pointer.position)
         control = _point(gui, identity, control, pointer.hot == identity or (appeared and over))
-        for stroke in strokes_for(gui, identity):
-            control.clicked = control.clicked or ACTIVATE.has(stroke.control)
+        for keystroke in keystrokes_for(gui, identity):
+            control.clicked = control.clicked or ACTIVATE.has(keystroke.control)
         control.focused = focus.id == identity
     elif pointer.active == identity:
         pointer.active = 0
         control.cancelled = True
     focus.seen = focus.seen or (focus.id == identity and not gui.disabled)
 
-    step = hub().dt / gui.theme.transition if last.id and gui.theme.transition > 0 else 1.0
+    step = (
+        device_manager().dt / gui.theme.transition if last.id and gui.theme.transition > 0 else 1.0
+    )
     control.hover = _eased(last.first.x, control.hovered, step)
     control.press = _eased(last.first.y, control.pressed, step)
     control.focus = _eased(last.first.z, control.focused, step)
     eased = float4(control.hover, control.press, control.focus, 0)
-    gui.now.notes.keep(WidgetState(identity, eased, float4(0)))
+    gui.now.widgets.keep(WidgetState(identity, eased, float4(0)))
     return control
 
 
@@ -74,11 +76,11 @@ def responds(gui: Gui) -> bool:
     return not gui.disabled and gui.modal == gui.before.modal
 
 
-def strokes_for(gui: Gui, identity: int) -> Iterator[Stroke]:
-    """Yield the strokes that came while a widget had the focus."""
-    for delivery in gui.focus.deliveries:
-        if delivery.id == identity and responds(gui):
-            yield delivery.stroke
+def keystrokes_for(gui: Gui, identity: int) -> Iterator[Keystroke]:
+    """Yield the keystrokes that came while a widget had the focus."""
+    for routed in gui.focus.routed:
+        if routed.id == identity and responds(gui):
+            yield routed.keystroke
 
 
 def _point(gui: Gui, identity: int, control: GUIControl, over: bool) -> GUIControl:
@@ -92,7 +94,7 @@ def _point(gui: Gui, identity: int, control: GUIControl, over: bool) -> GUIContr
     if pointer.active == identity and (not pointer.held or (control.up and not control.down)):
         pointer.active = 0
     control.pressed = pointer.active == identity
-    lifted = hub().hardware.touching and not pointer.held
+    lifted = device_manager().hardware.touching and not pointer.held
     control.hovered = over and not lifted and (control.pressed or not pointer.active)
     return control
 

@@ -1,10 +1,10 @@
 """Routing keys and the gamepad as a frame begins: moving the focus, and delivering the rest."""
 
 from tidemill.engine.devices.controls import AXIS, LEFT_STICK, TEXT, controls, key, pad
-from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.devices.hardware import REPEAT_DELAY, REPEAT_PERIOD
-from tidemill.engine.devices.keystrokes import Stroke
-from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRegion, HitRole, RoutedStroke
+from tidemill.engine.devices.keystrokes import Keystroke
+from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRegion, HitRole, RoutedKeystroke
 from tidemill.engine.gui.base.pointer import reveal
 from tidemill.engine.math.vectors import float2
 
@@ -26,29 +26,29 @@ STICK_THRESHOLD = 0.5
 
 
 def route_keys(gui: Gui, keys_claimed: bool) -> None:
-    """Give each of the frame's strokes to the focused widget, or move the focus by it."""
-    focus, strokes = gui.focus, hub().hardware.strokes
-    focus.deliveries.clear()
+    """Give each of the frame's keystrokes to the focused widget, or move the focus by it."""
+    focus, keystrokes = gui.focus, device_manager().hardware.keystrokes
+    focus.routed.clear()
     gui.dismissed = 0
     _follow_modal(gui)
     editing = focus.id != 0 and gui.editor_of(focus.id) != NOWHERE
-    for index in range(strokes.count):
-        stroke = strokes.items[index]
+    for index in range(keystrokes.count):
+        keystroke = keystrokes.items[index]
         # The Space that opens a field is not typed into it.
-        opening = index > 0 and strokes.items[index - 1].control == SPACE and _just_opened(gui)
-        if stroke.character != ord(" ") or not opening:
-            editing = _route(gui, stroke, editing, keys_claimed)
+        opening = index > 0 and keystrokes.items[index - 1].control == SPACE and _just_opened(gui)
+        if keystroke.character != ord(" ") or not opening:
+            editing = _route(gui, keystroke, editing, keys_claimed)
     _follow_stick(gui, editing)
-    at = focused_spot(gui)
+    at = focused_region(gui)
     if focus.moved and at != NOWHERE:
-        reveal(gui, gui.before.spots[at])
+        reveal(gui, gui.before.regions[at])
     focus.moved = False
 
 
-def focused_spot(gui: Gui) -> int:
-    """Return the index of the focused widget among the last frame's spots, or NOWHERE."""
-    for index in range(len(gui.before.spots) if gui.focus.id else 0):
-        if gui.before.spots[index].id == gui.focus.id:
+def focused_region(gui: Gui) -> int:
+    """Return the index of the focused widget among the last frame's hit regions, or NOWHERE."""
+    for index in range(len(gui.before.regions) if gui.focus.id else 0):
+        if gui.before.regions[index].id == gui.focus.id:
             return index
     return NOWHERE
 
@@ -59,16 +59,16 @@ def step_of(control: int) -> int:
 
 
 def _just_opened(gui: Gui) -> bool:
-    return len(gui.focus.deliveries) == 1 and gui.editor_of(gui.focus.id) == NOWHERE
+    return len(gui.focus.routed) == 1 and gui.editor_of(gui.focus.id) == NOWHERE
 
 
-def _can_focus(gui: Gui, spot: HitRegion) -> bool:
-    return spot.role >= HitRole.BUTTON and spot.modal == gui.before.modal
+def _can_focus(gui: Gui, region: HitRegion) -> bool:
+    return region.role >= HitRole.BUTTON and region.modal == gui.before.modal
 
 
 def _follow_modal(gui: Gui) -> None:
-    focus, at = gui.focus, focused_spot(gui)
-    if at == NOWHERE or not _can_focus(gui, gui.before.spots[at]):
+    focus, at = gui.focus, focused_region(gui)
+    if at == NOWHERE or not _can_focus(gui, gui.before.regions[at]):
         focus.id = 0
     if focus.modal != gui.before.modal and gui.before.modal and not focus.id:
         _move_in_order(gui, 1)
@@ -76,7 +76,7 @@ def _follow_modal(gui: Gui) -> None:
 
 
 def _follow_stick(gui: Gui, editing: bool) -> None:
-    focus, stick = gui.focus, hub().hardware.frame.axes[LEFT_STICK]
+    focus, stick = gui.focus, device_manager().hardware.frame.axes[LEFT_STICK]
     control = 0
     if abs(stick.x) > max(abs(stick.y), STICK_THRESHOLD):
         control = PAD_RIGHT if stick.x > 0 else PAD_LEFT
@@ -84,18 +84,18 @@ def _follow_stick(gui: Gui, editing: bool) -> None:
         control = PAD_UP if stick.y > 0 else PAD_DOWN
     repeat = control == focus.stick
     focus.stick = control
-    focus.stick_in -= hub().dt
+    focus.stick_in -= device_manager().dt
     if control and (not repeat or focus.stick_in <= 1e-4):
         focus.stick_in = REPEAT_PERIOD if repeat else REPEAT_DELAY
-        _route(gui, Stroke(control, 0, False, False, repeat), editing, False)
+        _route(gui, Keystroke(control, 0, False, False, repeat), editing, False)
 
 
-def _route(gui: Gui, stroke: Stroke, editing: bool, keys_claimed: bool) -> bool:
-    """Act on one stroke, and say whether a field is being edited after it."""
-    focus, control, at = gui.focus, stroke.control, focused_spot(gui)
-    if stroke.repeat and (control != focus.pressed or (ACTIVATE | CANCEL).has(control)):
+def _route(gui: Gui, keystroke: Keystroke, editing: bool, keys_claimed: bool) -> bool:
+    """Act on one keystroke, and say whether a field is being edited after it."""
+    focus, control, at = gui.focus, keystroke.control, focused_region(gui)
+    if keystroke.repeat and (control != focus.pressed or (ACTIVATE | CANCEL).has(control)):
         return editing
-    if not stroke.repeat and control != TEXT:
+    if not keystroke.repeat and control != TEXT:
         focus.arrived_by = NOWHERE
         focus.pressed = control if at != NOWHERE or _starts_focus(gui, control) else NOWHERE
     if CANCEL.has(control) and not editing:
@@ -104,56 +104,56 @@ def _route(gui: Gui, stroke: Stroke, editing: bool, keys_claimed: bool) -> bool:
         return False
     if at == NOWHERE:
         if _starts_focus(gui, control) and not (keys_claimed and control < SOUTH):
-            _move_in_order(gui, -1 if control == TAB and stroke.shift else 1)
+            _move_in_order(gui, -1 if control == TAB and keystroke.shift else 1)
             focus.arrived_by = control
         return False
 
-    role = gui.before.spots[at].role
+    role = gui.before.regions[at].role
     steps = role == HitRole.SLIDER or role == HitRole.NUMBER
     if control == TAB:
-        _move_in_order(gui, -1 if stroke.shift else 1)
+        _move_in_order(gui, -1 if keystroke.shift else 1)
     elif DIRECTIONS.has(control) and not (SIDEWAYS.has(control) and (editing or steps)):
         _move_towards(gui, at, control)
-    elif control != focus.arrived_by and (editing or control != TEXT or _opens(role, stroke)):
-        focus.deliveries.append(RoutedStroke(focus.id, stroke))
+    elif control != focus.arrived_by and (editing or control != TEXT or _opens(role, keystroke)):
+        focus.routed.append(RoutedKeystroke(focus.id, keystroke))
         opens = role >= HitRole.NUMBER and (control == TEXT or ACTIVATE.has(control))
         return not CANCEL.has(control) if editing else opens
-    return editing and focus.id == gui.before.spots[at].id
+    return editing and focus.id == gui.before.regions[at].id
 
 
-def _opens(role: HitRole, typed: Stroke) -> bool:
+def _opens(role: HitRole, typed: Keystroke) -> bool:
     return role == HitRole.TEXT or (
         role == HitRole.NUMBER and chr(typed.character) in "0123456789+-."
     )
 
 
 def _starts_focus(gui: Gui, control: int) -> bool:
-    free = not hub().playing or gui.before.navigate or gui.before.modal != 0
+    free = not device_manager().playing or gui.before.navigate or gui.before.modal != 0
     return control == TAB or (free and DIRECTIONS.has(control))
 
 
 def _move_in_order(gui: Gui, direction: int) -> None:
-    spots, at = gui.before.spots, focused_spot(gui)
+    regions, at = gui.before.regions, focused_region(gui)
     if at == NOWHERE and direction < 0:
         at = 0
-    for step in range(1, len(spots) + 1):
-        spot = spots[(at + step * direction) % len(spots)]
-        if _can_focus(gui, spot):
-            gui.focus.id = spot.id
+    for step in range(1, len(regions) + 1):
+        region = regions[(at + step * direction) % len(regions)]
+        if _can_focus(gui, region):
+            gui.focus.id = region.id
             gui.focus.moved = True
             return
 
 
 def _move_towards(gui: Gui, at: int, control: int) -> None:
     way = float2(step_of(control), DOWN.has(control) - UP.has(control))
-    start = gui.before.spots[at].rect.center
+    start = gui.before.regions[at].rect.center
     best = 1e30
-    for spot in gui.before.spots:
-        offset = spot.rect.center - start
+    for region in gui.before.regions:
+        offset = region.rect.center - start
         along = offset.x * way.x + offset.y * way.y
         cost = along + 2 * abs(offset.x * way.y - offset.y * way.x)
-        if _can_focus(gui, spot) and along > 0.01 and cost < best:
+        if _can_focus(gui, region) and along > 0.01 and cost < best:
             best = cost
-            gui.focus.id = spot.id
+            gui.focus.id = region.id
             gui.focus.moved = True
             gui.focus.arrived_by = control

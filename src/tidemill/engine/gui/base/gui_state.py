@@ -8,8 +8,8 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import native, record, struct
 from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices.controls import Controls
-from tidemill.engine.devices.device_manager import hub
-from tidemill.engine.devices.keystrokes import Stroke
+from tidemill.engine.devices.device_manager import device_manager
+from tidemill.engine.devices.keystrokes import Keystroke
 from tidemill.engine.gui.base.line_editor import Editor
 from tidemill.engine.gui.base.theme import GUITheme
 from tidemill.engine.gui.base.widget_state import WidgetState, WidgetStates
@@ -22,7 +22,7 @@ NOWHERE = -1
 
 
 class HitRole(IntEnum):
-    """What a spot does with input. Those from BUTTON on take the focus."""
+    """What a hit region does with input. Those from BUTTON on take the focus."""
 
     INERT = 0  # A panel, a label or a disabled widget: it only keeps the pointer from the game.
     HANDLE = 1  # A scroll bar.
@@ -73,21 +73,21 @@ class Claim:
 
 @struct
 @dataclass(frozen=True)
-class RoutedStroke:
-    """A stroke for the widget that had the focus when it came."""
+class RoutedKeystroke:
+    """A keystroke for the widget that had the focus when it came."""
 
     id: int
-    stroke: Stroke
+    keystroke: Keystroke
 
 
 @record
 class FrameRecord:
-    """What one frame recorded."""
+    """What one frame's widgets leave for the next: where they are, and what they remember."""
 
-    spots: Buffer[HitRegion]
+    regions: Buffer[HitRegion]
     viewports: Buffer[Viewport]
     claims: Buffer[Claim]
-    notes: WidgetStates
+    widgets: WidgetStates
     modal: int  # The top one, or 0.
     navigate: bool
 
@@ -118,7 +118,7 @@ class PointerState:
     held: bool
     down: bool
     up: bool
-    covered: bool  # It is on a spot of the last frame.
+    covered: bool  # It is in a hit region of the last frame.
     hot: int  # The widget under it.
     active: int  # The widget that holds it.
     cancelled: int  # The widget whose hold was aborted in this frame.
@@ -142,12 +142,12 @@ class Focus:
     modal: int  # The last modal that was given it.
     stick: int  # The d-pad button that the left stick stands for, or 0.
     stick_in: float  # Seconds until that repeats.
-    deliveries: Buffer[RoutedStroke]
+    routed: Buffer[RoutedKeystroke]
 
 
 @native
 class Gui:
-    """The state in `Slot.GUI`."""
+    """One machine's GUI, kept in `Slot.GUI`."""
 
     now: FrameRecord
     before: FrameRecord
@@ -172,23 +172,25 @@ class Gui:
 
     def identify(self, site: int) -> int:
         """Name a call of a widget, so that the same call has the same name next frame."""
-        devices = hub()
+        devices = device_manager()
         # The container's call site tells apart most callers of a shared helper function.
         place = mix(mix(site) ^ self.boxes[self.depth].site)
         base = mix(mix(mix(place ^ devices.view) ^ devices.entity) ^ self.key)
-        count = self.now.notes.find(base).first.x + 1
-        self.now.notes.keep(WidgetState(base, float4(count), float4(0)))
+        count = self.now.widgets.find(base).first.x + 1
+        self.now.widgets.keep(WidgetState(base, float4(count), float4(0)))
         return mix(base ^ int(count))
 
-    def add_spot(self, identity: int, role: HitRole, rect: Rect) -> None:
+    def add_region(self, identity: int, role: HitRole, rect: Rect) -> None:
         """Record where something is, for the next frame's input."""
         visible = intersection(rect, self.clip)
-        spot = HitRegion(identity, role, rect, visible, self.modal, self.viewport, hub().view)
-        self.now.spots.append(spot)
+        region = HitRegion(
+            identity, role, rect, visible, self.modal, self.viewport, device_manager().view
+        )
+        self.now.regions.append(region)
 
     def keep_measures(self, box: Box) -> None:
         """Remember a container's natural and least width, and its size, for the next frame."""
-        self.now.notes.keep(
+        self.now.widgets.keep(
             WidgetState(box.id, float4(box.natural, box.least, box.used), float4(0))
         )
 

@@ -9,8 +9,8 @@ from tidemill.engine.devices.controls import (
     TEXT,
     Controls,
 )
-from tidemill.engine.devices.device_manager import InputGrant, hub
-from tidemill.engine.gui.base.focus import NAVIGATION, focused_spot
+from tidemill.engine.devices.device_manager import InputGrant, device_manager
+from tidemill.engine.gui.base.focus import NAVIGATION, focused_region
 from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRole
 
 
@@ -23,8 +23,8 @@ def keys_claimed(gui: Gui) -> bool:
 
 
 def hide_devices(gui: Gui, had_focus: bool) -> None:
-    """Set the hub's hidden controls and its passes for this frame."""
-    devices, pointer = hub(), gui.pointer
+    """Tell the device manager which controls to hide, and which views may still see them."""
+    devices, pointer = device_manager(), gui.pointer
     used = Controls()
     if pointer.covered or pointer.active or pointer.dragged:
         used |= CLICKS
@@ -42,8 +42,8 @@ def hide_devices(gui: Gui, had_focus: bool) -> None:
         if not claim.local or (pointer.present and claim.rect.contains(pointer.position)):
             devices.hidden |= claim.controls
             devices.passes.append(InputGrant(claim.view, claim.controls - used))
-    at = focused_spot(gui)
-    if at != NOWHERE and gui.before.spots[at].role == HitRole.CONTROL and not gui.before.modal:
+    at = focused_region(gui)
+    if at != NOWHERE and gui.before.regions[at].role == HitRole.CONTROL and not gui.before.modal:
         devices.passes.append(
-            InputGrant(gui.before.spots[at].view, (KEYBOARD | GAMEPAD) - NAVIGATION)
+            InputGrant(gui.before.regions[at].view, (KEYBOARD | GAMEPAD) - NAVIGATION)
         )

@@ -42,7 +42,7 @@ def space(gui: Gui, size: float) -> None:
 def open_group(gui: Gui, site: int, row: bool) -> None:
     """Open a row or a column inside the innermost container."""
     identity, parent = gui.identify(site), innermost(gui)
-    last = gui.before.notes.find(identity).first
+    last = gui.before.widgets.find(identity).first
     room = _width_for(parent, last.x, last.y, False) if parent.row and last.x > 0 else parent.room
     box = push_box(gui, identity, site, _next_corner(gui, parent), room)
     box.row = row
@@ -86,7 +86,7 @@ def innermost(gui: Gui) -> Box:
 
 
 def _start(gui: Gui, box: Box, identity: int, origin: float2, room: float) -> None:
-    last = gui.before.notes.find(identity).first
+    last = gui.before.widgets.find(identity).first
     natural, least = last.x, last.y
     box.id = identity
     box.row = False

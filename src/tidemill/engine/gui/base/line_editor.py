@@ -7,7 +7,7 @@ from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices.controls import TEXT, key
 from tidemill.engine.devices.cursor import Clipboard, encoded_size
-from tidemill.engine.devices.keystrokes import Stroke
+from tidemill.engine.devices.keystrokes import Keystroke
 
 MOST_BYTES = 255
 VERSIONS = 16  # The text as it is, and 15 steps back.
@@ -123,27 +123,27 @@ class Editor:
             self.line.anchor = place
         self.typing = False
 
-    def take(self, stroke: Stroke) -> None:
+    def take(self, keystroke: Keystroke) -> None:
         """Act on a character or an editing key. Other keys do nothing."""
-        line, control = self.line, stroke.control
+        line, control = self.line, keystroke.control
         if control == TEXT:
             if not self.typing:
                 self._remember()
-            line.insert(stroke.character)
+            line.insert(keystroke.character)
             self.edited = True
-            self.typing = stroke.character != ord(" ")
+            self.typing = keystroke.character != ord(" ")
         elif control == BACKSPACE or control == DELETE:
-            self._delete(-1 if control == BACKSPACE else 1, stroke.command)
+            self._delete(-1 if control == BACKSPACE else 1, keystroke.command)
         elif control == HOME or control == END:
-            self.move(0 if control == HOME else line.count, stroke.shift)
+            self.move(0 if control == HOME else line.count, keystroke.shift)
         elif control == LEFT or control == RIGHT:
-            if line.caret != line.anchor and not stroke.shift and not stroke.command:
+            if line.caret != line.anchor and not keystroke.shift and not keystroke.command:
                 self.move(line.low() if control == LEFT else line.high(), False)
             else:
-                place = line.neighbour(-1 if control == LEFT else 1, stroke.command)
-                self.move(place, stroke.shift)
-        elif stroke.command:
-            self._command(stroke.character, stroke.shift)
+                place = line.neighbour(-1 if control == LEFT else 1, keystroke.command)
+                self.move(place, keystroke.shift)
+        elif keystroke.command:
+            self._command(keystroke.character, keystroke.shift)
 
     def _command(self, letter: int, shift: bool) -> None:
         line = self.line

@@ -1,7 +1,7 @@
-"""Routing the pointer and the wheel as a frame begins, by the spots of the frame before."""
+"""Routing the pointer and the wheel as a frame begins, by the last frame's hit regions."""
 
 from tidemill.engine.devices.controls import POINTER, SCROLL
-from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRegion, HitRole
 from tidemill.engine.gui.base.metrics import line_height
 from tidemill.engine.math.functions import clamp, length
@@ -13,7 +13,7 @@ LINES_A_NOTCH = 1.5
 
 def route_pointer(gui: Gui) -> None:
     """Find the hot widget, and move the viewports that the wheel or a finger scrolls."""
-    hardware, pointer = hub().hardware, gui.pointer
+    hardware, pointer = device_manager().hardware, gui.pointer
     press = hardware.frame.button(POINTER)
     seen = hardware.touching or not hardware.locked
     last = pointer.position
@@ -31,12 +31,12 @@ def route_pointer(gui: Gui) -> None:
         pointer.dragging = False
 
     viewport = NOWHERE
-    top = _spot_under_pointer(gui)
+    top = _region_under_pointer(gui)
     pointer.covered = top != NOWHERE
     if pointer.covered:
-        spot = gui.before.spots[top]
-        viewport = spot.viewport
-        pointer.hot = spot.id if spot.role != HitRole.INERT else 0
+        region = gui.before.regions[top]
+        viewport = region.viewport
+        pointer.hot = region.id if region.role != HitRole.INERT else 0
         if pointer.down and hardware.touching and viewport != NOWHERE:
             pointer.dragged = gui.before.viewports[viewport].id
             pointer.drag_from = pointer.position
@@ -49,11 +49,11 @@ def route_pointer(gui: Gui) -> None:
         _drag(gui, last)
 
 
-def _spot_under_pointer(gui: Gui) -> int:
-    sheet = gui.before
-    for index in range(len(sheet.spots) - 1 if gui.pointer.present else -1, -1, -1):
-        spot = sheet.spots[index]
-        if spot.modal == sheet.modal and spot.visible.contains(gui.pointer.position):
+def _region_under_pointer(gui: Gui) -> int:
+    recorded = gui.before
+    for index in range(len(recorded.regions) - 1 if gui.pointer.present else -1, -1, -1):
+        region = recorded.regions[index]
+        if region.modal == recorded.modal and region.visible.contains(gui.pointer.position):
             return index
     return NOWHERE
 
@@ -81,10 +81,10 @@ def _drag(gui: Gui, last: float2) -> None:
 
 def _keeps_finger(gui: Gui, travel: float2) -> bool:
     """Say whether the held widget has its own use for this drag."""
-    for spot in gui.before.spots:
-        if spot.id == gui.pointer.active:
+    for region in gui.before.regions:
+        if region.id == gui.pointer.active:
             sideways = abs(travel.x) > abs(travel.y)
-            return spot.role == HitRole.HANDLE or (spot.role == HitRole.SLIDER and sideways)
+            return region.role == HitRole.HANDLE or (region.role == HitRole.SLIDER and sideways)
     return False
 
 
@@ -104,13 +104,13 @@ def _push_one(gui: Gui, index: int, distance: float2) -> float2:
     return taken
 
 
-def reveal(gui: Gui, spot: HitRegion) -> None:
+def reveal(gui: Gui, region: HitRegion) -> None:
     """Scroll a widget into view."""
-    corner, index = spot.rect.position, spot.viewport
+    corner, index = region.rect.position, region.viewport
     while index != NOWHERE:
         window = gui.before.viewports[index].rect
         before = corner - window.position
-        beyond = before + spot.rect.size - window.size
+        beyond = before + region.rect.size - window.size
         needed = float2(min(before.x, max(beyond.x, 0.0)), min(before.y, max(beyond.y, 0.0)))
         corner -= _push_one(gui, index, needed)
         index = gui.before.viewports[index].parent

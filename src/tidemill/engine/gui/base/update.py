@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.primitives.context import Slot, context, current, install
 from tidemill.engine.core.primitives.raw import Bytes, code_of, free
-from tidemill.engine.devices.device_manager import hub, open_devices
+from tidemill.engine.devices.device_manager import device_manager, open_devices
 from tidemill.engine.draw.api.overlay import sink
 from tidemill.engine.gui.base.focus import route_keys
 from tidemill.engine.gui.base.gui_state import NOWHERE, FrameRecord, Gui
@@ -28,7 +28,7 @@ def gui() -> Gui:
 
 def _begin() -> None:
     state = current(Gui, Slot.GUI)
-    _turn_sheet(state)
+    _swap_frames(state)
     state.theme = GUITheme()
     state.disabled = state.unplaced = state.changed = state.entered = False
     state.key = state.modal = state.depth = 0
@@ -43,25 +43,25 @@ def _begin() -> None:
     hide_devices(state, had_focus)
 
 
-def _turn_sheet(state: Gui) -> None:
+def _swap_frames(state: Gui) -> None:
     spare = FrameRecord()
     _copy(spare, state.before)
     state.before = state.now
     state.now = spare
-    sheet = state.now
-    sheet.spots.clear()
-    sheet.viewports.clear()
-    sheet.claims.clear()
-    sheet.notes.clear()
-    sheet.modal = 0
-    sheet.navigate = False
+    recorded = state.now
+    recorded.regions.clear()
+    recorded.viewports.clear()
+    recorded.claims.clear()
+    recorded.widgets.clear()
+    recorded.modal = 0
+    recorded.navigate = False
 
 
 def _copy(target: FrameRecord, source: FrameRecord) -> None:
-    target.spots = source.spots
+    target.regions = source.regions
     target.viewports = source.viewports
     target.claims = source.claims
-    target.notes = source.notes
+    target.widgets = source.widgets
 
 
 def _end() -> None:
@@ -77,7 +77,7 @@ def _end() -> None:
         editor.owner = editor.owner if editor.called else 0
         editor.called = False
     if state.now.modal:
-        hub().wants_lock = False
+        device_manager().wants_lock = False
         sink(state.modal_marks[0], state.modal_marks[1])
 
 
@@ -85,13 +85,13 @@ def _close() -> None:
     state = current(Gui, Slot.GUI)
     _release(state.now)
     _release(state.before)
-    state.focus.deliveries.release()
+    state.focus.routed.release()
     free(state)
     install(Slot.GUI, Bytes())
 
 
-def _release(sheet: FrameRecord) -> None:
-    sheet.spots.release()
-    sheet.viewports.release()
-    sheet.claims.release()
-    sheet.notes.slots.release()
+def _release(recorded: FrameRecord) -> None:
+    recorded.regions.release()
+    recorded.viewports.release()
+    recorded.claims.release()
+    recorded.widgets.slots.release()

@@ -11,7 +11,7 @@ from tidemill.engine.math.vectors import float4
 @struct
 @dataclass
 class WidgetState:
-    """Eight numbers, whose meaning is up to the widget. An `id` of 0 is no note."""
+    """Eight numbers, whose meaning is up to the widget. An `id` of 0 marks a free slot."""
 
     id: int
     first: float4
@@ -26,19 +26,19 @@ class WidgetStates:
     count: int
 
     def find(self, identity: int) -> WidgetState:
-        """Return a note, or a blank one."""
+        """Return a widget's state, or all zeros."""
         return self.slots[self._slot_of(identity)] if self.count else zeroed(WidgetState)
 
-    def keep(self, note: WidgetState) -> None:
-        """Add a note, or replace it."""
+    def keep(self, state: WidgetState) -> None:
+        """Add a widget's state, or replace it."""
         if self.count * 2 >= len(self.slots):
             self._grow()
-        slot = self._slot_of(note.id)
+        slot = self._slot_of(state.id)
         self.count += self.slots[slot].id == 0
-        self.slots[slot] = note
+        self.slots[slot] = state
 
     def clear(self) -> None:
-        """Forget every note and keep the room."""
+        """Forget every state and keep the room."""
         size = len(self.slots)
         self.slots.clear()
         self.slots.resize(size)
@@ -54,8 +54,8 @@ class WidgetStates:
     def _grow(self) -> None:
         grown = WidgetStates()
         grown.slots.resize(len(self.slots) * 2 or 64)
-        for note in self.slots:
-            if note.id:
-                grown.slots[grown._slot_of(note.id)] = note
+        for state in self.slots:
+            if state.id:
+                grown.slots[grown._slot_of(state.id)] = state
         self.slots.release()
         self.slots = grown.slots

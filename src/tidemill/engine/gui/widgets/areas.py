@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import struct
-from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.draw.api.overlay import confine, mark, move, overlay, screen, sink
 from tidemill.engine.draw.list.modes import Anchor
@@ -31,7 +31,7 @@ class Panel:
     anchor: Anchor
     rect: Rect  # Where its content is being laid out.
     mark: int
-    spot: int
+    region: int
     viewport: int
     was_unplaced: bool
 
@@ -69,7 +69,7 @@ def open_area(gui: Gui, site: int, place: Anchor | Rect) -> Panel:
 def _open_anchored(gui: Gui, site: int, anchor: Anchor) -> Panel:
     """Open an area where last frame's size would put it."""
     identity, padding = gui.identify(site), gap(gui.theme.padding)
-    last = gui.before.notes.find(identity)
+    last = gui.before.widgets.find(identity)
     rect = _anchored(anchor, last.first.zw + padding * 2)
     panel = _open(gui, True, anchor, rect)
     gui.unplaced = gui.unplaced or not last.id
@@ -89,10 +89,10 @@ def close_area(gui: Gui, panel: Panel) -> None:
         shown = _anchored(panel.anchor, _eased_size(gui, box.id, rect.size, panel.theme))
         if shown != rect:
             confine(panel.mark, shown)
-        spot = gui.now.spots[panel.spot]
-        spot.rect = rect
-        spot.visible = intersection(rect, gui.clip)
-        gui.now.spots[panel.spot] = spot
+        region = gui.now.regions[panel.region]
+        region.rect = rect
+        region.visible = intersection(rect, gui.clip)
+        gui.now.regions[panel.region] = region
 
     later, theme = mark(), panel.theme
     with overlay():
@@ -113,7 +113,7 @@ def open_modal(gui: Gui, site: int, anchor: Anchor) -> ModalPanel:
     identity, outer = gui.identify(site), gui.modal
     gui.modal = gui.now.modal = identity
     gui.modal_marks[0] = mark()
-    gui.add_spot(0, HitRole.INERT, screen())
+    gui.add_region(0, HitRole.INERT, screen())
     with overlay():
         Draw.rect(screen().center, screen().size, DIM)
     panel = _open_anchored(gui, site, anchor)
@@ -129,9 +129,9 @@ def close_modal(gui: Gui, modal: ModalPanel) -> None:
 
 
 def _open(gui: Gui, anchored: bool, anchor: Anchor, rect: Rect) -> Panel:
-    gui.add_spot(0, HitRole.INERT, rect)
-    spot, viewport = len(gui.now.spots) - 1, len(gui.now.viewports)
-    return Panel(gui.theme, anchored, anchor, rect, mark(), spot, viewport, gui.unplaced)
+    gui.add_region(0, HitRole.INERT, rect)
+    region, viewport = len(gui.now.regions) - 1, len(gui.now.viewports)
+    return Panel(gui.theme, anchored, anchor, rect, mark(), region, viewport, gui.unplaced)
 
 
 def _anchored(anchor: Anchor, size: float2) -> Rect:
@@ -145,11 +145,11 @@ def _anchored(anchor: Anchor, size: float2) -> Rect:
 
 
 def _eased_size(gui: Gui, identity: int, size: float2, theme: GUITheme) -> float2:
-    last = gui.before.notes.find(identity)
+    last = gui.before.widgets.find(identity)
     shown = float4(size, 0, 0)
     if last.id and not in_cells():
-        shown = approach(last.second, shown, 2 * theme.transition, hub().dt, 0.5)
-    gui.now.notes.keep(WidgetState(identity, gui.now.notes.find(identity).first, shown))
+        shown = approach(last.second, shown, 2 * theme.transition, device_manager().dt, 0.5)
+    gui.now.widgets.keep(WidgetState(identity, gui.now.widgets.find(identity).first, shown))
     return shown.xy
 
 
@@ -157,9 +157,9 @@ def _move_content(gui: Gui, panel: Panel, offset: float2) -> None:
     if offset.x == 0 and offset.y == 0:
         return
     move(panel.mark, offset)
-    spots, viewports = gui.now.spots, gui.now.viewports
-    for index in range(panel.spot, len(spots)):
-        spots[index].rect = shifted(spots[index].rect, offset)
-        spots[index].visible = shifted(spots[index].visible, offset)
+    regions, viewports = gui.now.regions, gui.now.viewports
+    for index in range(panel.region, len(regions)):
+        regions[index].rect = shifted(regions[index].rect, offset)
+        regions[index].visible = shifted(regions[index].visible, offset)
     for index in range(panel.viewport, len(viewports)):
         viewports[index].rect = shifted(viewports[index].rect, offset)

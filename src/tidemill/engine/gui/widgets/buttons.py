@@ -32,7 +32,7 @@ def label(gui: Gui, rect: Rect | None, text: str, size: float) -> None:
     extent = measure(gui, text, size)
     height = extent.y if in_cells() else extent.y - size + line_height(size)
     area = place(gui, rect, float2(extent.x, height), extent.x, False)
-    gui.add_spot(0, HitRole.INERT, area)
+    gui.add_region(0, HitRole.INERT, area)
     gui.theme.text_size = size
     with layer(gui):
         write(gui, text, area, 0, gui.theme.text)
@@ -47,12 +47,12 @@ def button(gui: Gui, site: int, rect: Rect | None, text: str) -> bool:
     control = interact(gui, gui.identify(site), HitRole.BUTTON, area)
     with layer(gui):
         body(gui, area, blend(surface(gui, control), gui.theme.pressed, control.press))
-        ink = show_focus(gui, area, control.focus)
+        text_color = show_focus(gui, area, control.focus)
         if in_cells():
             # Buttons touch in a terminal's column, and would merge without these.
-            write(gui, "[", area, 0, ink)
-            write(gui, "]", area, 1, ink)
-        write_within(gui, text, area, 0.5, ink)
+            write(gui, "[", area, 0, text_color)
+            write(gui, "]", area, 1, text_color)
+        write_within(gui, text, area, 0.5, text_color)
     return control.clicked
 
 
@@ -67,16 +67,16 @@ def toggle(gui: Gui, site: int, rect: Rect | None, text: str, value: bool) -> bo
     gui.changed = control.clicked
     value = value != control.clicked
     with layer(gui):
-        ink = show_focus(gui, area, control.focus)
+        text_color = show_focus(gui, area, control.focus)
         if in_cells():
-            write(gui, "[x]" if value else "[ ]", area, 0, ink)
+            write(gui, "[x]" if value else "[ ]", area, 0, text_color)
         else:
             box = Rect(area.x, area.center.y - side / 2, side, side)
             radius = min(theme.radius, side / 4)
             fill(theme, box, radius, surface(gui, control), theme.shading)
             if value:
                 Draw.rect(inset(box, float2(4)), radius / 2, theme.accent)
-        write_within(gui, text, after(area, indent), 0, ink)
+        write_within(gui, text, after(area, indent), 0, text_color)
     return value
 
 
@@ -102,7 +102,7 @@ def labelled(gui: Gui, rect: Rect | None, text: str, natural: float, least: floa
     column = within(area.width - across(natural), tightest, column)
     column = across(within(column, 0, area.width - least))
     caption = Rect(area.x, area.y, column, area.height)
-    gui.add_spot(0, HitRole.INERT, area)
+    gui.add_region(0, HitRole.INERT, area)
     with layer(gui):
         write_within(gui, text, caption, 0, gui.theme.text)
     return after(area, column)

@@ -36,7 +36,7 @@ def open_scroll(
     """Open a viewport at `rect`, or else of `size`. Without an offset it keeps its own."""
     area = reserve(gui, size, BAR, True) if rect is None else fitted(rect)
     identity = gui.identify(site)
-    last = gui.before.notes.find(identity)
+    last = gui.before.widgets.find(identity)
     # The game handed back what it was told, which the content has since corrected.
     wanted = last.second.zw if given is None or (last.id and given == last.second.xy) else given
     limit = float2(LARGEST)
@@ -50,7 +50,7 @@ def open_scroll(
     gui.now.viewports.append(Viewport(identity, gui.viewport, area, offset, limit, float2(0)))
     gui.viewport = scrolled.index
     gui.clip = intersection(gui.clip, area)
-    gui.add_spot(0, HitRole.INERT, area)
+    gui.add_region(0, HitRole.INERT, area)
     room = area.width - (across(BAR) if last.first.w > area.height else 0.0)
     push_box(gui, identity, site, area.position - on_grid(offset), room).stretch = room
     return scrolled
@@ -71,8 +71,8 @@ def close_scroll(gui: Gui, scrolled: OpenViewport) -> float2:
         track = Rect(area.x, area.y + area.height - height, area.width - across(BAR), height)
         offset.x = _bar(gui, mix(~viewport.id), track, False, offset.x, viewport.limit.x)
     gui.now.viewports[scrolled.index] = viewport
-    measures = gui.now.notes.find(viewport.id).first
-    gui.now.notes.keep(WidgetState(viewport.id, measures, float4(scrolled.offset, offset)))
+    measures = gui.now.widgets.find(viewport.id).first
+    gui.now.widgets.keep(WidgetState(viewport.id, measures, float4(scrolled.offset, offset)))
     gui.viewport = viewport.parent
     gui.clip = scrolled.outer_clip
     return offset

@@ -3,7 +3,7 @@
 from tidemill.engine.core.primitives.instructions import round_down
 from tidemill.engine.core.primitives.numbers import double
 from tidemill.engine.draw.api.draw import Draw
-from tidemill.engine.gui.base.control import GUIControl, interact, strokes_for
+from tidemill.engine.gui.base.control import GUIControl, interact, keystrokes_for
 from tidemill.engine.gui.base.focus import step_of
 from tidemill.engine.gui.base.gui_state import Gui, HitRegion, HitRole
 from tidemill.engine.gui.base.metrics import across, in_cells
@@ -57,11 +57,11 @@ def _slide(
     edited = control.pressed or control.up
     if edited:
         moved = low + span * within((control.position.x - rail.x) / rail.width, 0, 1)
-    for stroke in strokes_for(gui, identity):
-        if step_of(stroke.control):
+    for keystroke in keystrokes_for(gui, identity):
+        if step_of(keystroke.control):
             edited = True
             step: double = (1.0 if span > 0 else -1.0) if whole else span / STEPS
-            moved += step * step_of(stroke.control)
+            moved += step * step_of(keystroke.control)
     if edited:
         moved = moved if moved == moved else low
         moved = min(max(moved, min(low, high)), max(low, high))
@@ -69,13 +69,13 @@ def _slide(
     gui.changed = edited and moved != value
 
     with layer(gui):
-        ink = show_focus(gui, area, control.focus)
-        _draw_rail(gui, rail, within(float((moved - low) / span), 0, 1), control, ink)
-        _draw_readout(gui, after(area, rail.width + across(READOUT_GAP)), moved, whole, ink)
+        text_color = show_focus(gui, area, control.focus)
+        _draw_rail(gui, rail, within(float((moved - low) / span), 0, 1), control, text_color)
+        _draw_readout(gui, after(area, rail.width + across(READOUT_GAP)), moved, whole, text_color)
     return moved
 
 
-def _draw_readout(gui: Gui, area: Rect, value: double, whole: bool, ink: Color) -> None:
+def _draw_readout(gui: Gui, area: Rect, value: double, whole: bool, text_color: Color) -> None:
     """Show the value. A long one gets smaller, or in cells loses its decimals."""
     shown = f"{value:.0f}" if whole else f"{value:.2f}"
     usual, width = gui.theme.text_size, width_of(gui, shown)
@@ -83,25 +83,27 @@ def _draw_readout(gui: Gui, area: Rect, value: double, whole: bool, ink: Color) 
         shown = f"{value:.0f}"
     elif width > area.width:
         gui.theme.text_size = max(round_down(usual * area.width / width), usual / 2)
-    write_within(gui, shown, area, 0, ink)
+    write_within(gui, shown, area, 0, text_color)
     gui.theme.text_size = usual
 
 
 def _navigate_by_row(gui: Gui) -> None:
     """Let the arrows aim at the slider with its label, which lines up with other widgets."""
-    spots = gui.now.spots
-    spot: HitRegion = spots[len(spots) - 1]
-    spot.rect = spots[len(spots) - 2].rect
-    spots[len(spots) - 1] = spot
+    regions = gui.now.regions
+    region: HitRegion = regions[len(regions) - 1]
+    region.rect = regions[len(regions) - 2].rect
+    regions[len(regions) - 1] = region
 
 
-def _draw_rail(gui: Gui, area: Rect, fraction: float, control: GUIControl, ink: Color) -> None:
+def _draw_rail(
+    gui: Gui, area: Rect, fraction: float, control: GUIControl, text_color: Color
+) -> None:
     theme = gui.theme
     if in_cells():
         last = int(within(area.width / across(1) - 0.5, 0, 1000))
         at = int(last * fraction + 0.5)
         write(gui, "━" * at, area, 0, theme.accent)
-        write(gui, "█" + "─" * (last - at), after(area, at * across(1)), 0, ink)
+        write(gui, "█" + "─" * (last - at), after(area, at * across(1)), 0, text_color)
         return
     rail = Rect(area.x, area.center.y - RAIL_HEIGHT / 2, area.width, RAIL_HEIGHT)
     thumb = within(area.width * fraction - THUMB.x / 2, 0, area.width - THUMB.x)

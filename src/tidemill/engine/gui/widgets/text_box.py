@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from tidemill.engine.core.containers.utf8 import utf8_size
 from tidemill.engine.core.primitives.marks import struct
 from tidemill.engine.devices.controls import TEXT
-from tidemill.engine.devices.device_manager import hub
+from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.devices.keystrokes import SHIFTS
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.draw.list.surface import report
-from tidemill.engine.gui.base.control import GUIControl, interact, responds, strokes_for
+from tidemill.engine.gui.base.control import GUIControl, interact, keystrokes_for, responds
 from tidemill.engine.gui.base.focus import ACTIVATE, CANCEL, ENTER, SOUTH, step_of
 from tidemill.engine.gui.base.gui_state import NOWHERE, Gui, HitRole, inset, intersection, shifted
 from tidemill.engine.gui.base.line_editor import MOST_BYTES, Editor
@@ -46,7 +46,7 @@ def enter(gui: Gui, identity: int, role: HitRole, rect: Rect, text: str) -> Text
     if utf8_size(text) > MOST_BYTES:
         report(11, "a text field was given over 255 bytes, and an edit will keep only that many")
     control = interact(gui, identity, role, rect)
-    hub().requests.shows_field = True
+    device_manager().requests.shows_field = True
     entry = TextBoxResult(text, False, False, 0)
     at = gui.editor_of(identity)
     if at != NOWHERE and role == HitRole.TEXT and gui.editors[at].text() != text:
@@ -54,16 +54,18 @@ def enter(gui: Gui, identity: int, role: HitRole, rect: Rect, text: str) -> Text
     at = _point(gui, identity, role, rect, text, control, at)
 
     cancelled = gui.disabled
-    for stroke in strokes_for(gui, identity):
+    for keystroke in keystrokes_for(gui, identity):
         if at == NOWHERE:
-            entry.steps += step_of(stroke.control)
-            if stroke.control != TEXT and not ACTIVATE.has(stroke.control):
+            entry.steps += step_of(keystroke.control)
+            if keystroke.control != TEXT and not ACTIVATE.has(keystroke.control):
                 continue
             at = _start(gui, identity, role, text)
-        elif ENTER.has(stroke.control) or (stroke.control == SOUTH and role == HitRole.NUMBER):
+        elif ENTER.has(keystroke.control) or (
+            keystroke.control == SOUTH and role == HitRole.NUMBER
+        ):
             entry.entered = True
-        cancelled = cancelled or CANCEL.has(stroke.control)
-        gui.editors[at].take(stroke)
+        cancelled = cancelled or CANCEL.has(keystroke.control)
+        gui.editors[at].take(keystroke)
 
     if at != NOWHERE:
         editor = gui.editors[at]
@@ -106,7 +108,7 @@ def _point(
         gui.focus.id = identity
         gui.focus.seen = True
         gui.pointer.selecting = at != NOWHERE or role == HitRole.TEXT
-        extending = at != NOWHERE and bool(hub().hardware.held & SHIFTS)
+        extending = at != NOWHERE and bool(device_manager().hardware.held & SHIFTS)
         at = _start(gui, identity, role, text) if at == NOWHERE else at
     elif control.pressed and at != NOWHERE:
         extending = True
@@ -160,7 +162,7 @@ def _draw(gui: Gui, rect: Rect, text: str, control: GUIControl, at: int) -> None
             )
         Draw.rect(bar.center, bar.size, theme.accent if in_cells() else theme.text)
         write(gui, editor.text(), start, 0, theme.text)
-    requests = hub().requests
+    requests = device_manager().requests
     requests.typing = True
     requests.caret_x = bar.x
     requests.caret_y = rect.y + rect.height

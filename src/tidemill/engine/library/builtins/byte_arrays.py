@@ -111,11 +111,6 @@ class ByteArray(List[uint8]):
         super().insert(index, _byte(item))
 
     @inline
-    def copy(self) -> Self:
-        """Return a new array of the same bytes."""
-        return self._around(arrays.copied(untyped(self.items), 0, len(self), len(self)))
-
-    @inline
     def hex(self) -> str:
         """Spell each byte as two hexadecimal digits."""
         return "".join(f"{byte:02x}" for byte in self)

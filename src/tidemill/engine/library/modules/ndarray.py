@@ -1,6 +1,6 @@
 """A NumPy array from a game's top level, which compiled code can index and loop over."""
 
-from typing import Any, Self
+from typing import Any
 
 from tidemill.engine.core.containers import arrays
 from tidemill.engine.core.containers.arrays import untyped
@@ -34,10 +34,6 @@ class NumberTable(List[T]):
         if kind_of(rows[0]) == Kind.CELL:
             return any(item in row for row in rows)
         return super().__contains__(item)
-
-    def copy(self) -> Self:
-        """Return a new array of the same items."""
-        return self._around(arrays.copied(untyped(self.items), 0, len(self), len(self)))
 
     def _computed(self, other: Any) -> Any:
         refuse("an array has no arithmetic")

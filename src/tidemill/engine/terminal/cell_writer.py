@@ -1,4 +1,9 @@
-"""The escapes that turn the cells a terminal shows into the cells that are wanted."""
+"""The escapes that turn the cells a terminal shows into the cells that are wanted.
+
+A terminal's speed goes by the bytes that it must parse, so the writer keeps a copy of what is shown
+and writes only the cells that differ. It also tracks the cursor and the current colours, and leaves
+out each escape that would not change them. Whatever else disturbs the screen must call `forget`.
+"""
 
 from typing import Literal
 
@@ -17,7 +22,7 @@ END_JUMP, END_COLORS = ord("H"), ord("m")
 
 
 @record
-class Painter:
+class CellWriter:
     """Remembers what the terminal shows, so that only changes are written."""
 
     colors: int  # TRUE_COLOR, 256 or 16. With fewer, cells hold palette indexes.
@@ -32,39 +37,51 @@ class Painter:
         for number in range(256):
             self.numbers[number] = joined(decimal(number), escapes.SEMICOLON)
 
-    def paint(self, wanted: Cells, output: Buffer[uint8]) -> None:
+    def write(self, wanted: Cells, output: Buffer[uint8]) -> None:
         """Append what changes the terminal to `wanted`, which is nothing if it shows that."""
         columns, colors = wanted.columns, self.colors
-        glyphs, inks, papers = wanted.glyphs.items, wanted.inks.items, wanted.papers.items
-        old_glyphs, old_inks = self.shown.glyphs.items, self.shown.inks.items
-        old_papers = self.shown.papers.items
+        glyphs, foregrounds, backgrounds = (
+            wanted.glyphs.items,
+            wanted.foregrounds.items,
+            wanted.backgrounds.items,
+        )
+        old_glyphs, old_foregrounds = self.shown.glyphs.items, self.shown.foregrounds.items
+        old_backgrounds = self.shown.backgrounds.items
         out = room(output, columns * wanted.rows * LONGEST_CELL)
-        pen_ink, pen_paper, pen_weight = UNKNOWN, UNKNOWN, self.weight
+        last_foreground, last_background, last_weight = UNKNOWN, UNKNOWN, self.weight
         for row in range(wanted.rows):
             cursor = UNKNOWN
             for index in range(row * columns, (row + 1) * columns):
-                glyph, ink, paper = glyphs[index], inks[index], papers[index]
-                if ink == paper and glyph & TEXT == 0:
+                glyph, foreground, background = (
+                    glyphs[index],
+                    foregrounds[index],
+                    backgrounds[index],
+                )
+                if foreground == background and glyph & TEXT == 0:
                     glyph = SPACE
-                changed = (glyph ^ old_glyphs[index]) | (ink ^ old_inks[index])
-                if changed | (paper ^ old_papers[index]) == 0:
+                changed = (glyph ^ old_glyphs[index]) | (foreground ^ old_foregrounds[index])
+                if changed | (background ^ old_backgrounds[index]) == 0:
                     continue
-                old_glyphs[index], old_inks[index], old_papers[index] = glyph, ink, paper
+                old_glyphs[index], old_foregrounds[index], old_backgrounds[index] = (
+                    glyph,
+                    foreground,
+                    background,
+                )
                 if glyph & COVERED != 0:
                     continue
                 if index != cursor:
                     out = _jump(out, row, index - row * columns)
                 start = out
                 out = put(out, escapes.CSI)
-                if glyph & BOLD != pen_weight:
-                    pen_weight = glyph & BOLD
-                    out = put(out, escapes.PLAIN if pen_weight == 0 else escapes.BOLD)
-                if ink != pen_ink and glyph != SPACE:
-                    pen_ink = ink
-                    out = self._put_color(out, ink, colors, False)
-                if paper != pen_paper:
-                    pen_paper = paper
-                    out = self._put_color(out, paper, colors, True)
+                if glyph & BOLD != last_weight:
+                    last_weight = glyph & BOLD
+                    out = put(out, escapes.PLAIN if last_weight == 0 else escapes.BOLD)
+                if foreground != last_foreground and glyph != SPACE:
+                    last_foreground = foreground
+                    out = self._put_color(out, foreground, colors, False)
+                if background != last_background:
+                    last_background = background
+                    out = self._put_color(out, background, colors, True)
                 # The last semicolon becomes the escape's end, or else the escape is dropped.
                 (out - 1)[0] = END_COLORS
                 out = put(
@@ -72,19 +89,19 @@ class Painter:
                 )
                 # Terminals disagree on how far rare characters move the cursor.
                 cursor = UNKNOWN if glyph & TEXT != 0 and glyph & CODE_POINT > 0x7E else index + 1
-        self.weight = pen_weight
+        self.weight = last_weight
         close_at(output, out)
 
     @inline
-    def _put_color(self, out: Bytes, color: int, colors: int, paper: bool) -> Bytes:
+    def _put_color(self, out: Bytes, color: int, colors: int, background: bool) -> Bytes:
         if colors == TRUE_COLOR:
-            out = put(out, escapes.PAPER_RGB if paper else escapes.INK_RGB)
+            out = put(out, escapes.BACKGROUND_RGB if background else escapes.FOREGROUND_RGB)
             out = put(put(out, self.numbers[color & 255]), self.numbers[color >> 8 & 255])
             return put(out, self.numbers[color >> 16 & 255])
         if colors == 256:
-            out = put(out, escapes.PAPER_INDEX if paper else escapes.INK_INDEX)
+            out = put(out, escapes.BACKGROUND_INDEX if background else escapes.FOREGROUND_INDEX)
             return put(out, self.numbers[color & 255])
-        code = (30 if color < 8 else 82) + (10 if paper else 0) + color
+        code = (30 if color < 8 else 82) + (10 if background else 0) + color
         return put(out, self.numbers[code & 255])
 
 
