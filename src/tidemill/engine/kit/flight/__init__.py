@@ -1,1 +1,5 @@
-"""Ballistics and orbits."""
+"""Ballistics and orbits.
+
+These work out where a body will be without stepping a world. `ballistics` is for uniform gravity,
+and `orbits` for a body that pulls from the origin.
+"""

@@ -1,1 +1,5 @@
-"""Solvers, calculus and statistics."""
+"""Solvers, calculus and statistics.
+
+Every iteration is bounded, so a bad function cannot hang a tick. Read `solvers` first, then
+`calculus`. `statistics` stands alone.
+"""
