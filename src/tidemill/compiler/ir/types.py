@@ -133,6 +133,7 @@ class Shape:
     """What a class holds. The checker works it out on first use."""
 
     base: Class | None = None
+    mixins: list[Class] = field(default_factory=list)
     fields: list[Field] = field(default_factory=list)  # Inherited ones first.
 
 
@@ -173,8 +174,9 @@ class Class(Type):
         return names.index(name) if name in names else None
 
     def lineage(self) -> list[Class]:
-        """Return this class and then each of its bases."""
-        return [self, *self.shape.base.lineage()] if self.shape.base else [self]
+        """Return this class and then each of its mixins and bases, nearest first."""
+        shape = self.shape
+        return [self, *shape.mixins, *(shape.base.lineage() if shape.base else ())]
 
 
 class Tuple(Type):

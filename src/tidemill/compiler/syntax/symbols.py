@@ -129,6 +129,7 @@ class ClassDecl:
     body: ClassBody
     traits: Mapping[str, Any] = field(default_factory=dict)
     variables: Sequence[TypeVariable] = ()
+    mixins: Sequence[ClassDecl] = ()  # They add methods and no fields, and come before its base.
 
     @property
     def span(self) -> Span:

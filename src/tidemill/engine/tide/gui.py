@@ -1,136 +1,50 @@
-"""Tide's forms of the widgets, which write to a `mut` variable and say whether it changed."""
+"""What Tide's widgets do beyond Python's.
+
+A Python widget returns its new value. Tide's writes that to a `mut` variable and says whether it
+changed. `compiler.check.tide.values.widgets` adapts each one in `index.WIDGETS` by wrapping its
+call in `store` or `submit`, so the classes here hold only the members that differ in other ways.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast, overload
+from typing import TypeVar, cast
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
-from tidemill.engine.core.primitives.numbers import int32
-from tidemill.engine.core.primitives.raw import Out, Ref, call_site, compiled_only
+from tidemill.engine.core.primitives.raw import Out, Ref, call_site
 from tidemill.engine.draw.list.modes import Anchor
-from tidemill.engine.gui import api, layout_api
+from tidemill.engine.gui import layout_api
 from tidemill.engine.gui.base.update import gui
 from tidemill.engine.gui.widgets import fields, scrolling
-from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
-from tidemill.engine.math.vectors import float2, float3, float4
+from tidemill.engine.math.vectors import float2
 
 T = TypeVar("T")
 
-LARGEST_INT = (1 << 31) - 1
+LARGEST_INT = (1 << 31) - 1  # Tide's `int` has 32 bits.
+
+
+def store(variable: Ref[T], value: object) -> bool:
+    """Write a widget's result to its variable if it was edited, and say whether it was."""
+    if gui().changed:
+        variable.value = cast(T, value)
+    return gui().changed
+
+
+def submit(variable: Ref[T], value: object, entered: Out[bool]) -> bool:
+    """Do as `store` does, and also say whether Enter ended the editing."""
+    entered.value = gui().entered
+    return store(variable, value)
 
 
 @effect(Effect.DRAW)
 @mark(unconditional=True)
 class GUI:
-    """The members of `GUI` whose signatures differ."""
+    """The members of `GUI` that differ."""
 
     @staticmethod
     @inline
-    def toggle(rect: Rect, text: str, value: Ref[bool], *, site: int = call_site()) -> bool:
-        return _store(value, api.GUI.toggle(rect, text, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def slider(
-        rect: Rect,
-        label: str,
-        value: Ref[float],
-        min: float,
-        max: float,
-        *,
-        site: int = call_site(),
-    ) -> bool:
-        return _store(value, api.GUI.slider(rect, label, value.value, min, max, site=site))
-
-    @staticmethod
-    @inline
-    def int_slider(
-        rect: Rect, label: str, value: Ref[int32], min: int, max: int, *, site: int = call_site()
-    ) -> bool:
-        return _store(value, api.GUI.int_slider(rect, label, value.value, min, max, site=site))
-
-    @overload
-    @staticmethod
-    @inline
-    def text_field(rect: Rect, label: str, value: Ref[str], *, site: int = call_site()) -> bool:
-        return _store(value, api.GUI.text_field(rect, label, value.value, site=site))
-
-    @overload
-    @staticmethod
-    @inline
-    def text_field(
-        rect: Rect, label: str, value: Ref[str], entered: Out[bool], *, site: int = call_site()
-    ) -> bool:
-        return _submit(value, api.GUI.text_field(rect, label, value.value, site=site), entered)
-
-    @staticmethod
-    def text_field(*arguments: Any, **options: Any) -> bool:
-        compiled_only()
-
-    @overload
-    @staticmethod
-    @inline
-    def int_field(rect: Rect, label: str, value: Ref[int32], *, site: int = call_site()) -> bool:
-        return _store(value, fields.int_field(gui(), site, rect, label, value.value, LARGEST_INT))
-
-    @overload
-    @staticmethod
-    @inline
-    def int_field(
-        rect: Rect, label: str, value: Ref[int32], entered: Out[bool], *, site: int = call_site()
-    ) -> bool:
-        return _submit(
-            value, fields.int_field(gui(), site, rect, label, value.value, LARGEST_INT), entered
-        )
-
-    @staticmethod
-    def int_field(*arguments: Any, **options: Any) -> bool:
-        compiled_only()
-
-    @overload
-    @staticmethod
-    @inline
-    def float_field(rect: Rect, label: str, value: Ref[float], *, site: int = call_site()) -> bool:
-        return _store(value, api.GUI.float_field(rect, label, value.value, site=site))
-
-    @overload
-    @staticmethod
-    @inline
-    def float_field(
-        rect: Rect, label: str, value: Ref[float], entered: Out[bool], *, site: int = call_site()
-    ) -> bool:
-        return _submit(value, api.GUI.float_field(rect, label, value.value, site=site), entered)
-
-    @staticmethod
-    def float_field(*arguments: Any, **options: Any) -> bool:
-        compiled_only()
-
-    @staticmethod
-    @inline
-    def float2_field(
-        rect: Rect, label: str, value: Ref[float2], *, site: int = call_site()
-    ) -> bool:
-        return _store(value, api.GUI.float2_field(rect, label, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def float3_field(
-        rect: Rect, label: str, value: Ref[float3], *, site: int = call_site()
-    ) -> bool:
-        return _store(value, api.GUI.float3_field(rect, label, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def float4_field(
-        rect: Rect, label: str, value: Ref[float4], *, site: int = call_site()
-    ) -> bool:
-        return _store(value, api.GUI.float4_field(rect, label, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def color_field(rect: Rect, label: str, value: Ref[Color], *, site: int = call_site()) -> bool:
-        return _store(value, api.GUI.color_field(rect, label, value.value, site=site))
+    def int_field(rect: Rect, label: str, value: int, *, site: int = call_site()) -> int:
+        return fields.int_field(gui(), site, rect, label, value, LARGEST_INT)
 
     @staticmethod
     @contextmanager
@@ -145,108 +59,12 @@ class GUI:
 @effect(Effect.DRAW)
 @mark(unconditional=True)
 class GUILayout:
-    """The members of `GUILayout` whose signatures differ."""
+    """The members of `GUILayout` that differ."""
 
     @staticmethod
     @inline
-    def toggle(text: str, value: Ref[bool], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.toggle(text, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def slider(
-        label: str, value: Ref[float], min: float, max: float, *, site: int = call_site()
-    ) -> bool:
-        return _store(value, layout_api.GUILayout.slider(label, value.value, min, max, site=site))
-
-    @staticmethod
-    @inline
-    def int_slider(
-        label: str, value: Ref[int32], min: int, max: int, *, site: int = call_site()
-    ) -> bool:
-        return _store(
-            value, layout_api.GUILayout.int_slider(label, value.value, min, max, site=site)
-        )
-
-    @overload
-    @staticmethod
-    @inline
-    def text_field(label: str, value: Ref[str], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.text_field(label, value.value, site=site))
-
-    @overload
-    @staticmethod
-    @inline
-    def text_field(
-        label: str, value: Ref[str], entered: Out[bool], *, site: int = call_site()
-    ) -> bool:
-        return _submit(
-            value, layout_api.GUILayout.text_field(label, value.value, site=site), entered
-        )
-
-    @staticmethod
-    def text_field(*arguments: Any, **options: Any) -> bool:
-        compiled_only()
-
-    @overload
-    @staticmethod
-    @inline
-    def int_field(label: str, value: Ref[int32], *, site: int = call_site()) -> bool:
-        return _store(value, fields.int_field(gui(), site, None, label, value.value, LARGEST_INT))
-
-    @overload
-    @staticmethod
-    @inline
-    def int_field(
-        label: str, value: Ref[int32], entered: Out[bool], *, site: int = call_site()
-    ) -> bool:
-        return _submit(
-            value, fields.int_field(gui(), site, None, label, value.value, LARGEST_INT), entered
-        )
-
-    @staticmethod
-    def int_field(*arguments: Any, **options: Any) -> bool:
-        compiled_only()
-
-    @overload
-    @staticmethod
-    @inline
-    def float_field(label: str, value: Ref[float], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.float_field(label, value.value, site=site))
-
-    @overload
-    @staticmethod
-    @inline
-    def float_field(
-        label: str, value: Ref[float], entered: Out[bool], *, site: int = call_site()
-    ) -> bool:
-        return _submit(
-            value, layout_api.GUILayout.float_field(label, value.value, site=site), entered
-        )
-
-    @staticmethod
-    def float_field(*arguments: Any, **options: Any) -> bool:
-        compiled_only()
-
-    @staticmethod
-    @inline
-    def float2_field(label: str, value: Ref[float2], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.float2_field(label, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def float3_field(label: str, value: Ref[float3], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.float3_field(label, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def float4_field(label: str, value: Ref[float4], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.float4_field(label, value.value, site=site))
-
-    @staticmethod
-    @inline
-    def color_field(label: str, value: Ref[Color], *, site: int = call_site()) -> bool:
-        return _store(value, layout_api.GUILayout.color_field(label, value.value, site=site))
+    def int_field(label: str, value: int, *, site: int = call_site()) -> int:
+        return fields.int_field(gui(), site, None, label, value, LARGEST_INT)
 
     @staticmethod
     @contextmanager
@@ -264,14 +82,3 @@ class GUILayout:
             with layout_api.GUILayout.modal(anchor, site=site) as modal:
                 open.value = not modal.dismissed
                 yield
-
-
-def _store(variable: Ref[T], value: object) -> bool:
-    if gui().changed:
-        variable.value = cast(T, value)
-    return gui().changed
-
-
-def _submit(variable: Ref[T], value: object, entered: Out[bool]) -> bool:
-    entered.value = gui().entered
-    return _store(variable, value)

@@ -64,6 +64,14 @@ EXTENSIONS = {
     "Directory": "tide.files:DirectoryMembers",
 }
 
+# The members of `GUI` and `GUILayout` whose `value` is a `mut` variable in Tide. Those that Enter
+# submits may also be given an `out bool entered`.
+SUBMITTED_WIDGETS = ("text_field", "int_field", "float_field")
+WIDGETS = (
+    *("toggle", "slider", "int_slider", *SUBMITTED_WIDGETS),
+    *("float2_field", "float3_field", "float4_field", "color_field"),
+)
+
 # What to write in place of members that people expect.
 ADVICE = {
     "Frame.time": "add up `Frame.dt` in a local singleton",

@@ -210,7 +210,7 @@ class LiveBody:
         return list(vars(self.cls))
 
     def base(self) -> tree.Expr | None:
-        bases = _bases(self.cls)
+        bases = _bases(self.cls)[len(_mixins(self.cls, self.home)) :]
         if issubclass(self.cls, tuple) and not getattr(self.cls, "__annotations__", None):
             if fields := getattr(self.cls, "_fields", ()):
                 fix = f"make it a `typing.NamedTuple`, with such as `{fields[0]}: int`"
@@ -268,6 +268,8 @@ def declare_class(cls: type, home: Globals, symbol: str) -> ClassDecl:
     body = LiveBody(cls, home)
     variables: Any = [home.front.symbol_of(v) for v in getattr(cls, "__parameters__", ())]
     body.decl = ClassDecl(cls.__name__, symbol, body.span, home, storage, body, traits, variables)
+    mixins: Any = [home.front.symbol_of(mixin) for mixin in _mixins(cls, home)]
+    body.decl.mixins = mixins
     return body.decl
 
 
@@ -347,6 +349,14 @@ def _bases(cls: type) -> list[Any]:
         and origin not in _EMPTY_BASES
         and not vars(origin).get("_is_protocol")
     ]
+
+
+def _mixins(cls: type, home: Globals) -> list[Any]:
+    """List the bases before an engine class's last, if they add only methods to that one."""
+    bases = _bases(cls) if home.trusted else []
+    mixins = bases[:-1]
+    are_plain = all(_bases(each) == bases[-1:] and not annotations_of(each) for each in mixins)
+    return mixins if are_plain else []
 
 
 def _children(cls: type) -> list[type]:

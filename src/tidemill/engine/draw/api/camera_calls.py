@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, overload
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
 from tidemill.engine.core.primitives.raw import compiled_only
-from tidemill.engine.draw.api.setting_calls import SettingCalls
 from tidemill.engine.draw.api.shape_quads import heading
 from tidemill.engine.draw.list import camera_3d
 from tidemill.engine.draw.list.affine import Affine, identity, quarter_turn
 from tidemill.engine.draw.list.draw_state import Camera3D, Transform3D
+from tidemill.engine.draw.list.surface import Surface
 from tidemill.engine.math.functions import normalize
 from tidemill.engine.math.matrices import float3x3, float4x4
 from tidemill.engine.math.quaternions import quaternion
@@ -35,7 +35,7 @@ def _flattened(matrix: float3x3) -> Affine:
 
 @effect(Effect.DRAW)
 @struct
-class CameraCalls(SettingCalls):
+class CameraCalls(Surface):
     """The 2D and 3D cameras are separate, and so are the two transforms."""
 
     def set_screen(self) -> None:

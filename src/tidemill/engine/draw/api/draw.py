@@ -1,4 +1,4 @@
-"""`Draw`, `RenderTarget` and `Screen`. The calls themselves are in the classes that they extend."""
+"""`Draw`, `RenderTarget` and `Screen`. The calls themselves are in mixins, by subject."""
 
 from dataclasses import dataclass
 from typing import Any, Final, overload
@@ -7,7 +7,12 @@ from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, 
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.core.primitives.raw import compiled_only, zeroed
 from tidemill.engine.core.primitives.reflect import refuse, same_type, unroll
+from tidemill.engine.draw.api.camera_calls import CameraCalls
 from tidemill.engine.draw.api.mesh_calls import MeshCalls
+from tidemill.engine.draw.api.setting_calls import SettingCalls
+from tidemill.engine.draw.api.shape_calls import ShapeCalls
+from tidemill.engine.draw.api.sprite_calls import SpriteCalls
+from tidemill.engine.draw.api.text_calls import TextCalls
 from tidemill.engine.draw.images.depth_textures import DepthTexture
 from tidemill.engine.draw.images.render_targets import (
     FORMAT_BITS,
@@ -20,14 +25,18 @@ from tidemill.engine.draw.images.textures import Texture
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.frame import open_drawing
 from tidemill.engine.draw.list.modes import Format
-from tidemill.engine.draw.list.surface import WINDOW, image_index, report
+from tidemill.engine.draw.list.surface import WINDOW, Surface, image_index, report
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, int2
 
 
+class DrawCalls(MeshCalls, SpriteCalls, CameraCalls, SettingCalls, TextCalls, ShapeCalls, Surface):
+    """Every call that the window and render targets share. No mixin calls another."""
+
+
 @effect(Effect.LOCAL)
 @struct
-class RenderTarget(MeshCalls):
+class RenderTarget(DrawCalls):
     """An image with all of `Draw`'s calls and settings of its own. It keeps what is drawn in it.
 
     Make one in a view or a local handler. Copies share the one image. With `more` formats it has
@@ -159,7 +168,7 @@ def target_of(handle: int) -> RenderTarget:
 
 @effect(Effect.DRAW)
 @struct
-class Window(MeshCalls):
+class Window(DrawCalls):
     """Draws in the window, from a view. Later draws go on top."""
 
     def __init__(self) -> None:

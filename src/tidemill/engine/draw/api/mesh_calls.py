@@ -18,7 +18,7 @@ from tidemill.engine.core.primitives.reflect import (
 )
 from tidemill.engine.draw.api.options import option
 from tidemill.engine.draw.api.solids import Solid, add_primitive, geometry_for
-from tidemill.engine.draw.api.sprite_calls import SpriteCalls, read_as
+from tidemill.engine.draw.api.sprite_calls import read_as
 from tidemill.engine.draw.images.textures import Texture, as_texture, use_no_texture, use_texture
 from tidemill.engine.draw.list.affine import scaling
 from tidemill.engine.draw.list.draw_state import DrawState
@@ -47,7 +47,7 @@ N = TypeVar("N", bound=int)
 
 @effect(Effect.DRAW)
 @struct
-class MeshCalls(SpriteCalls):
+class MeshCalls(Surface):
     """A draw takes its lists, its values and the state that its shaders read as they are now."""
 
     def mesh(

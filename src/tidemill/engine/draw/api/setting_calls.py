@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
-from tidemill.engine.draw.api.text_calls import TextCalls
 from tidemill.engine.draw.list.affine import pixel_edge
 from tidemill.engine.draw.list.draw_list import draw_list, extent_of
 from tidemill.engine.draw.list.draw_state import DrawState, everywhere
 from tidemill.engine.draw.list.modes import Blend, Cull, Depth, StencilOp, StencilTest
 from tidemill.engine.draw.list.quads import Area
+from tidemill.engine.draw.list.surface import Surface
 from tidemill.engine.draw.list.y_sort import set_sorting
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
@@ -19,7 +19,7 @@ from tidemill.engine.math.vectors import float2
 
 @effect(Effect.DRAW)
 @struct
-class SettingCalls(TextCalls):
+class SettingCalls(Surface):
     """A block puts its own setting back however it is left."""
 
     def set_blend(self, mode: Blend = Blend.ALPHA) -> None:

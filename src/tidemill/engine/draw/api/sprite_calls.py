@@ -13,7 +13,6 @@ from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
 from tidemill.engine.core.primitives.numbers import int32, uint32
 from tidemill.engine.core.primitives.reflect import refuse, type_name, unroll
 from tidemill.engine.core.primitives.simd import all_lanes, any_lane, f32x4
-from tidemill.engine.draw.api.camera_calls import CameraCalls
 from tidemill.engine.draw.api.options import option
 from tidemill.engine.draw.api.shape_quads import heading, own_axes_of
 from tidemill.engine.draw.images.textures import Texture, as_texture, use_texture
@@ -32,6 +31,7 @@ from tidemill.engine.draw.list.draw_state import LARGEST, DrawState, lanes_of
 from tidemill.engine.draw.list.image import LONGEST_SIDE
 from tidemill.engine.draw.list.modes import Filter, Wrap
 from tidemill.engine.draw.list.quads import QuadKind, Style
+from tidemill.engine.draw.list.surface import Surface
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
@@ -50,7 +50,7 @@ TILE_BITS = (1 << 28) - 1
 
 @effect(Effect.DRAW)
 @struct
-class SpriteCalls(CameraCalls):
+class SpriteCalls(Surface):
     """An image's top faces the top of the screen, whichever way y goes."""
 
     @inline

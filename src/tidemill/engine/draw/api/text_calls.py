@@ -5,7 +5,6 @@ from typing import Any, overload
 from tidemill.engine.core.primitives.instructions import round_down
 from tidemill.engine.core.primitives.marks import Effect, effect, struct
 from tidemill.engine.core.primitives.raw import compiled_only
-from tidemill.engine.draw.api.shape_calls import ShapeCalls
 from tidemill.engine.draw.api.text_layout import TextScale, fit_of, lay_out, widest_line
 from tidemill.engine.draw.images.fonts import Font
 from tidemill.engine.draw.list.affine import Affine, pixel_edge, scaling
@@ -14,6 +13,7 @@ from tidemill.engine.draw.list.draw_list import add_quad, draw_list, extent_of
 from tidemill.engine.draw.list.draw_state import LARGEST, DrawState
 from tidemill.engine.draw.list.modes import Anchor
 from tidemill.engine.draw.list.quads import QuadKind, Style
+from tidemill.engine.draw.list.surface import Surface
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2
 
@@ -22,7 +22,7 @@ CAPITAL = ord("H")
 
 @effect(Effect.DRAW)
 @struct
-class TextCalls(ShapeCalls):
+class TextCalls(Surface):
     """A text's size is the height of one line. With a `width`, lines wrap at spaces."""
 
     @overload

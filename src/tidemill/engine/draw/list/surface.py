@@ -14,7 +14,7 @@ NAME_KEY = 1 << 62  # Keeps the names in `by_address` apart from the addresses.
 
 @struct
 class Surface:
-    """Somewhere to draw. Each subclass adds a group of calls, and `RenderTarget` has them all."""
+    """Somewhere to draw. Each mixin of `draw.api` extends it with a group of calls."""
 
     _handle: int32
 

@@ -24,6 +24,7 @@ def setting_of(program: Program, kind: Class) -> Setting:
 def fill(program: Program, kind: Class, shape: types.Shape) -> None:
     """Work out a class's base and fields, reporting what is wrong with them."""
     setting = setting_of(program, kind)
+    shape.mixins = [program.class_type(decl) for decl in kind.decl.mixins]
     try:
         if base_node := kind.decl.body.base():
             base = evaluate(setting, base_node, inline=True)
@@ -96,8 +97,9 @@ def member(kind: Type, name: str) -> Symbol | None:
         return kind.decl.body.member(name) if kind.decl.body else None
     if not isinstance(kind, Class):
         return None
-    if found := kind.decl.body.member(name):
-        return found
+    for decl in (kind.decl, *kind.decl.mixins):
+        if found := decl.body.member(name):
+            return found
     if name in kind.decl.traits.get("generated", ()):
         return None
     return member(kind.shape.base, name) if kind.shape.base else None

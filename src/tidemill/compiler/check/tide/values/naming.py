@@ -7,7 +7,7 @@ from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import values
+from tidemill.compiler.check.tide.values import values, widgets
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols
@@ -58,7 +58,7 @@ def member(body: TideState, kind: Type, name: str) -> Symbol | None:
         found = extension.body.member(spelling) if extension else None
         found = found or (None if _is_sealed(kind) else classes.member(kind, spelling))
         if found and (sorts.is_authors(kind) or _fits_case(found, name)):
-            return found
+            return widgets.adapted(body.program, extension, found) if extension else found
     return None
 
 
