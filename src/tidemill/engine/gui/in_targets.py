@@ -42,8 +42,8 @@ def can_open(target: RenderTarget) -> bool:
 def open_target(gui: Gui, site: int, target: RenderTarget, shown: Rect) -> OpenTarget:
     drawing, pointer, recorded = draw_list(), gui.pointer, gui.now
     opened = OpenTarget(
-        shown, len(recorded.regions), len(recorded.claims), recorded.modal, pointer.position, pointer.present,
-        gui.clip, gui.viewport, drawing.cell, drawing.in_overlay,
+        shown, len(recorded.regions), len(recorded.claims), recorded.modal, pointer.position,
+        pointer.present, gui.clip, gui.viewport, drawing.cell, drawing.in_overlay,
     )  # fmt: skip
     divert(target._state().batch.target)
     drawing.cell, gui.clip, gui.viewport = float2(0.0), EVERYWHERE, NOWHERE
