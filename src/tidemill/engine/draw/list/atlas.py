@@ -6,7 +6,7 @@ at the bottom. Glyphs of one size are about equally high, so little is wasted.
 
 Quads refer to glyphs by their texels, so within a frame the atlas only grows and nothing moves.
 No glyph is evicted singly: between frames the atlas starts over once it is far larger than a frame
-has needed. `generation` and the changed rows tell the GPU renderer what to upload.
+has needed. `generation` and `version` tell the GPU renderer when to upload it again.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer
@@ -69,8 +69,6 @@ class Atlas:
     rows: int  # In use.
     generation: int  # Grows when it starts over.
     version: int  # Grows with each glyph.
-    changed_top: int  # The rows that changed in this frame.
-    changed_bottom: int
     needed_rows: int  # What the first frame of this generation took, or 0.
     glyphs: Buffer[Glyph]
     shelves: Buffer[Shelf]
@@ -84,8 +82,6 @@ class Atlas:
         most = least(greatest(ROOMY_ROWS, 2 * self.needed_rows), MOST_ROWS * 3 // 4)
         if self.rows > most or greatest(self.glyphs.count, self.by_pair.count) > MOST_ENTRIES:
             self.release()
-        self.changed_top = MOST_ROWS
-        self.changed_bottom = 0
 
     def release(self) -> None:
         self.texels.release()
@@ -136,8 +132,6 @@ class Atlas:
         for row in range(glyph.height):
             start = self.texels.items + ((glyph.y + row) * WIDTH + glyph.x)
             copy_bytes(start, bitmap + row * glyph.width, glyph.width)
-        self.changed_top = least(self.changed_top, glyph.y)
-        self.changed_bottom = greatest(self.changed_bottom, glyph.y + glyph.height)
         self.version += 1
         return index
 

@@ -1,5 +1,5 @@
 """Solvers, calculus and statistics.
 
-Every iteration is bounded, so a bad function cannot hang a tick. Read `solvers` first, then
-`calculus`. `statistics` stands alone.
+Every iteration is bounded, so a bad function cannot hang a tick. Read `solvers` first, since
+`calculus` and `statistics` build on it.
 """

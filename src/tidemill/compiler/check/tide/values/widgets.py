@@ -4,7 +4,7 @@ From `slider(label, value: float, min, max) -> float` it makes this, which is th
 and inlined like any other function of the engine:
 
     def slider(label, mut value: float, min, max) -> bool:
-        return store(value, slider(label, value.value, min, max))
+        return store(value, slider(label, value, min, max))
 """
 
 from dataclasses import replace
@@ -39,12 +39,10 @@ def _wrapper(program: Program, widget: FunctionDecl, submits: bool) -> tree.Func
     keywords: list[tree.Parameter] = []
     passed = []
     for parameter in widget.node.parameters:
-        argument: tree.Expr = tree.Name(span, parameter.name)
-        if parameter.name == "value":
-            parameter, argument = _as_variable(parameter), tree.Attribute(span, argument, "value")
-        is_keyword = parameter.kind == "keyword"
-        (keywords if is_keyword else plain).append(parameter)
-        passed.append(tree.Argument(argument, parameter.name if is_keyword else None))
+        name, is_keyword = parameter.name, parameter.kind == "keyword"
+        own = _as_variable(parameter) if name == "value" else parameter
+        (keywords if is_keyword else plain).append(own)
+        passed.append(tree.Argument(tree.Name(span, name), name if is_keyword else None))
     boolean = tree.Known(span, types.BOOL)
     arguments: list[tree.Expr] = [
         tree.Name(span, "value"),
