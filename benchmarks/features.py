@@ -22,8 +22,8 @@ from tests.player import Player
 from tests.sessions import Party
 from tidemill.platform.assets.images import read_image
 from tidemill.platform.assets.tiled import read_map
+from tidemill.runtime.match.editing import store
 from tidemill.runtime.match.inspection import Inspection
-from tidemill.runtime.match.match import store
 from tidemill.runtime.services.files import DataFolder
 
 Work = Callable[[], object]

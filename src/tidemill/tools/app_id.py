@@ -9,7 +9,7 @@ from tidemill.compiler.syntax.source import Source, Span
 from tidemill.runtime.build.manifest import Manifest, Request
 from tidemill.runtime.build.sources import read_text
 from tidemill.runtime.build.units import units_for
-from tidemill.runtime.match.game import FILES
+from tidemill.runtime.match.linked_game import FILES
 from tidemill.runtime.services.data_folders import claim_id
 
 

@@ -13,7 +13,8 @@ from tidemill.runtime.debug.profiler_panel import ProfilerPanel
 from tidemill.runtime.frames.interfaces import Display, Service
 from tidemill.runtime.frames.loop import Loop
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
-from tidemill.runtime.match.game import BREAKPOINTS, FILES, Game
+from tidemill.runtime.match.game import Game
+from tidemill.runtime.match.linked_game import BREAKPOINTS, FILES
 from tidemill.tools.display_choice import as_window, give_renderer
 from tidemill.tools.options.arguments import LARGEST_INT, Options
 from tidemill.tools.options.debug_flags import attach_probes
@@ -178,7 +179,7 @@ class GameHost:
         self.loop.services.insert(0, self.network)
 
     def _watch_replay(self) -> None:
-        from tidemill.runtime.match.match import show_as_playing
+        from tidemill.runtime.match.editing import show_as_playing
         from tidemill.runtime.match.replay_file import read_recording
         from tidemill.runtime.match.replays import ReplayPlayer
 

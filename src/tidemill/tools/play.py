@@ -6,7 +6,8 @@ import time
 from contextlib import ExitStack
 from types import ModuleType
 
-from tidemill.runtime.match.game import BREAKPOINTS, Game
+from tidemill.runtime.match.game import Game
+from tidemill.runtime.match.linked_game import BREAKPOINTS
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import UsageProblem
 from tidemill.tools.display_choice import as_window, choose_display, open_display

@@ -10,7 +10,7 @@ from tests.sessions import AWFUL, Party, mash
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client.clock_sync import read_clock
 from tidemill.platform.network.conditions import Conditions
-from tidemill.runtime.match.match import store
+from tidemill.runtime.match.editing import store
 from tidemill.runtime.native import host_functions
 
 ARENA = """

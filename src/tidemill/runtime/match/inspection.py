@@ -12,6 +12,7 @@ from tidemill.engine.world.host import stepping
 from tidemill.engine.world.storage.table import Block, Table
 from tidemill.engine.world.storage.world_state import FIRST_ENTITY_TABLE, WorldState
 from tidemill.runtime.match.catalog import Entry, Named
+from tidemill.runtime.match.linked_game import LinkedGame
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.reading import Reader
 from tidemill.runtime.native.threads import GameThread
@@ -19,8 +20,6 @@ from tidemill.runtime.native.type_info import RuntimeType, natives_of, scalars_o
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-    from tidemill.runtime.match.game import Game
 
 T = TypeVar("T")
 
@@ -39,7 +38,7 @@ def handle_of(entity: Entity) -> int:
 class Inspection:
     """A match, or a local world, that can be read."""
 
-    def __init__(self, game: "Game", thread: GameThread, world: int) -> None:
+    def __init__(self, game: LinkedGame, thread: GameThread, world: int) -> None:
         self.game = game
         self.thread = thread
         self.world = world

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from tidemill._annotations import parameters_of
 from tidemill.compiler.frontend.python.capture import text_of
@@ -10,12 +9,11 @@ from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.core.primitives.marks import traits_of
 from tidemill.engine.world.api.declare import Declared
+from tidemill.runtime.match.editing import store
 from tidemill.runtime.match.inspection import Inspection
-from tidemill.runtime.match.match import Match, store
+from tidemill.runtime.match.linked_game import LinkedGame
+from tidemill.runtime.match.match import Match
 from tidemill.runtime.native.threads import GameThread
-
-if TYPE_CHECKING:
-    from tidemill.runtime.match.game import Game
 
 Call = tuple[Callable[..., object], list[type]]
 
@@ -41,7 +39,7 @@ def _parameters(entry: Declared) -> list[type]:
     return [annotations[name] for name in names]
 
 
-def interpreter(game: "Game", thread: GameThread, calls: Sequence[Call]) -> Callable[[], None]:
+def interpreter(game: LinkedGame, thread: GameThread, calls: Sequence[Call]) -> Callable[[], None]:
     """Return what runs the functions on a machine. One that takes the `Match` waits for one."""
     runner = thread.runner
 

@@ -7,17 +7,17 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
-from tidemill.engine.world.api.entity import Entity, PlayerID
+from tidemill.engine.world.api.entity import Entity
 from tidemill.engine.world.api.prefabs import Prefab
 from tidemill.engine.world.host import lifecycle, stepping
 from tidemill.engine.world.schedule import player_inputs, tick
 from tidemill.engine.world.schedule.input_layout import LARGEST_INPUT, WORST_GROWTH
 from tidemill.engine.world.storage.queue import Operation
 from tidemill.runtime.match.catalog import Entry, Named
+from tidemill.runtime.match.editing import store
 from tidemill.runtime.match.inspection import Inspection, handle_of, room_for
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.native.reading import MADE, Reader
-from tidemill.runtime.native.threads import GameThread
 from tidemill.runtime.native.workers import Workers, usable_cores
 from tidemill.runtime.native.writing import Writer
 
@@ -51,6 +51,8 @@ class Snapshot:
 
 class Match(Inspection):
     """One match of a game, with no window and no network. Make one with `Game.match`."""
+
+    game: "Game"
 
     def __init__(self, game: "Game", seed: int, players: int, threads: int | None) -> None:
         threads = min(usable_cores(), MOST_THREADS) if threads is None else threads
@@ -185,9 +187,9 @@ class Match(Inspection):
         if self._render is None:
             from tidemill.runtime.match.offscreen import Offscreen
 
-            stills = Offscreen(self.game, self._thread)
-            self.closing.callback(stills.close)
-            self._render = stills.render
+            offscreen = Offscreen(self.game, self._thread, self.game.interpreter(self._thread))
+            self.closing.callback(offscreen.close)
+            self._render = offscreen.render
         return self._render(width, height)
 
     def _repr_png_(self) -> bytes:
@@ -300,25 +302,6 @@ class Match(Inspection):
     def set_singleton(self, singleton: object) -> None:
         """Replace a singleton."""
         store(self, self.entry(type(singleton), "singleton"), 0, singleton)
-
-
-def store(world: Inspection, entry: Entry, handle: int, value: object) -> None:
-    """Replace a singleton, or a component that is there."""
-    data = room_for(entry.shape.size)
-    Writer(world.thread).write(entry.shape, ctypes.addressof(data), value, entry.shape.name)
-    world.thread.call(
-        stepping.write_component, world.world, handle, entry.number, ctypes.addressof(data)
-    )
-
-
-def show_as_playing(game: "Game", thread: GameThread) -> None:
-    """Fill in `Session` for a match that no session runs, or a title menu would hide it."""
-    if game.names("Session"):
-        from tidemill.engine.net.common.enums import SessionState
-
-        local, player = Inspection(game, thread, thread.runner.local), thread.runner.player
-        session = {"state": SessionState.CONNECTED, "player": PlayerID(player), "server": True}
-        store(local, local.entry("Session", "singleton"), 0, session)
 
 
 def _free_snapshots(thread: Any, released: list[int]) -> None:

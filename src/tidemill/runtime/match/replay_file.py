@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python.capture import digest_value
 from tidemill.runtime.build.manifest import engine_digest
-from tidemill.runtime.match.game import Game
+from tidemill.runtime.match.linked_game import LinkedGame
 from tidemill.runtime.problems import Problem
 
 MAGIC = b"Tidemill replay\n"
@@ -46,13 +46,13 @@ def block(data: bytes) -> bytes:
     return _BLOCK.pack(len(data), zlib.crc32(data)) + data
 
 
-def head(game: Game, player: int) -> bytes:
+def head(game: LinkedGame, player: int) -> bytes:
     """Return how a replay of a game begins."""
     described = _describe(game) | {"player": player}
     return MAGIC + _NUMBER.pack(VERSION) + block(json.dumps(described).encode())
 
 
-def _describe(game: Game) -> dict[str, Any]:
+def _describe(game: LinkedGame) -> dict[str, Any]:
     modules = {module.__name__: vars(module) for module in game.request.sources.modules}
     constants = {name: modules[module].get(name) for module, name in game.manifest.constants}
     values = {name: digest_value(value) for name, value in constants.items() if not callable(value)}
@@ -63,7 +63,7 @@ def _describe(game: Game) -> dict[str, Any]:
     }
 
 
-def read_recording(game: Game, source: Source) -> Recording:
+def read_recording(game: LinkedGame, source: Source) -> Recording:
     """Read a file or its bytes. Raise `Problem` unless it is a replay that this build can play.
 
     A simulation ID covers the engine, so under another engine only the hashes can tell whether
@@ -84,7 +84,7 @@ def read_recording(game: Game, source: Source) -> Recording:
     return Recording(name, records, player, not blocks[-1], version, is_foreign, floats)
 
 
-def _float_fields(game: Game) -> Iterator[bytes]:
+def _float_fields(game: LinkedGame) -> Iterator[bytes]:
     """List the fields that are declared with `float` or `double`, for `FirstTypes`."""
     modules = {module.__name__: module for module in game.request.sources.modules}
     scopes: list[object] = list(modules.values())

@@ -92,6 +92,8 @@ class ReplayPlayer:
 class Replay(Inspection):
     """A recorded match, which is read like a `Match`. Make one with `Game.replay`."""
 
+    game: Game
+
     def __init__(self, game: Game, source: Source, threads: int | None) -> None:
         recorded = read_recording(game, source)
         game.check_constants()

@@ -1,0 +1,103 @@
+"""A game's code, linked into this process, and what its build says about it."""
+
+import ctypes
+from functools import cached_property
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from tidemill.compiler.backend.llvm.target import host
+from tidemill.compiler.backend.objects import Shader
+from tidemill.engine.world.storage.game_info import ComponentInfo, EventInfo, GameInfo
+from tidemill.runtime.build.manifest import Manifest, Request, manifest_for
+from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.native.threads import GameLibrary, GameThread
+from tidemill.runtime.native.type_info import RuntimeType
+
+if TYPE_CHECKING:
+    from tidemill.runtime.match.catalog import Catalog
+
+BREAKPOINTS = "tidemill.engine.debug.breakpoints"
+DATES = "tidemill.engine.dates"
+FILES = "tidemill.engine.files.host_calls"
+
+
+class LinkedGame:
+    """The part of `Game` that knows nothing of matches, and that they are built on."""
+
+    def __init__(self, request: Request, exposed: bool, manifest: Manifest | None) -> None:
+        """`exposed` says that plain Python can reach the game's modules, and rebind their values."""
+        sources = request.sources
+        self.request = request
+        self.folder = sources.folder
+        self.files = [*sources.files, *request.prefabs()]
+        self.manifest = manifest = manifest or manifest_for(request, host(), patched=True)
+        self.settings = manifest.settings
+        self.warnings = manifest.warnings
+        self.simulation_id = manifest.simulation_id
+        self.shaders = [Shader(*fields) for fields in manifest.shaders]
+        self.library = GameLibrary(manifest.history.to_link())
+        self.info: int = self.library.thread().call(manifest.entry)
+        if self.links(BREAKPOINTS):
+            from tidemill.runtime.native.breakpoints import DEBUGGER
+
+            DEBUGGER.add_game(sources.modules)
+        if self.links(FILES):  # Even a thread with no data folder needs an answer.
+            import tidemill.runtime.services.files
+        if self.links(DATES):
+            import tidemill.runtime.services.dates  # noqa: F401
+        modules = {module.__name__: vars(module) for module in sources.modules}
+        self.watched_constants = [
+            (modules[module], name, modules[module][name])
+            for module, name in (manifest.constants if exposed else ())
+            if name in modules[module]
+        ]
+
+    @cached_property
+    def classes(self) -> "Catalog":
+        """The game's classes, as `game.classes["Coin"]`."""
+        from tidemill.runtime.match.catalog import Catalog
+
+        return Catalog(self.info, self.request.sources.modules)
+
+    def schedule(self) -> str:
+        """Say what runs in which order, and whether each system is vectorised and split."""
+        from tidemill.runtime.build.compiling import schedule_of
+
+        return schedule_of(self.request, host())
+
+    def thread(self) -> GameThread:
+        """Open the game on a new context, which its owner closes."""
+        return GameThread(self.library, self.info)
+
+    def link(self, *modules: ModuleType | str) -> None:
+        """Link some engine modules now, in one go. Otherwise each is linked at its first call."""
+        self.library.link(modules)
+
+    def links(self, module: ModuleType | str) -> bool:
+        """Say whether the game's own code needs an engine module."""
+        return (module if isinstance(module, str) else module.__name__) in self.library.units
+
+    def names(self, *classes: str) -> bool:
+        """Say whether the game uses one of these components, singletons or events of the engine."""
+        game = mirror(GameInfo).from_address(self.info)
+        for listed, kind in ((game.components, ComponentInfo), (game.events, EventInfo)):
+            for address in (ctypes.c_void_p * listed.count).from_address(listed.items):
+                shape = RuntimeType(mirror(kind).from_address(address).info)
+                if shape.is_engines and shape.name in classes:
+                    return True
+        return False
+
+    def check_constants(self) -> None:
+        """Refuse to go on with a module-level value that is no longer what was compiled."""
+        for values, name, compiled in self.watched_constants:
+            if values.get(name) is not compiled and not _is_same(values.get(name), compiled):
+                raise RuntimeError(
+                    f"`{name}` has been rebound since the game was compiled with it; "
+                    "load the game again, or keep the value in a singleton"
+                )
+
+
+def _is_same(first: object, second: object) -> bool:
+    from tidemill.compiler.frontend.python.capture import digest_value
+
+    return digest_value(first) == digest_value(second)
