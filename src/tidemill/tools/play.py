@@ -10,13 +10,13 @@ from tidemill.runtime.match.game import Game
 from tidemill.runtime.match.linked_game import BREAKPOINTS
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import UsageProblem
-from tidemill.tools.display_choice import as_window, choose_display, open_display
-from tidemill.tools.game_host import GameHost, is_online
 from tidemill.tools.game_loading import load_game
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.options.conflicts import refuse_clashes
 from tidemill.tools.progress import progress
-from tidemill.tools.script_actions import is_headless, last_frame_of, read_cues
+from tidemill.tools.running.display_choice import as_window, choose_display, open_display
+from tidemill.tools.running.game_host import GameHost, is_online
+from tidemill.tools.running.script_actions import is_headless, last_frame_of, read_cues
 
 
 def play(options: Options, source: str | ModuleType | Game) -> int:
@@ -71,7 +71,7 @@ def _play_one_build(
     try:
         stage.launch()
         if options.interactive:
-            from tidemill.tools.interactive import Console
+            from tidemill.tools.running.interactive import Console
 
             Console(stage, options.interactive).run()
         else:

@@ -16,7 +16,7 @@ from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS
 from tidemill.runtime.problems import GpuProblem
 from tidemill.tools.commands.examples import examples
-from tidemill.tools.display_choice import give_renderer
+from tidemill.tools.running.display_choice import give_renderer
 
 SCENES = Path(__file__).with_name("scenes.py")
 

@@ -25,7 +25,7 @@ class LinkedGame:
     """The part of `Game` that knows nothing of matches, and that they are built on."""
 
     def __init__(self, request: Request, exposed: bool, manifest: Manifest | None) -> None:
-        """`exposed` says that plain Python can reach the game's modules, and rebind their values."""
+        """`exposed` says that plain Python can reach the game's modules and rebind values."""
         sources = request.sources
         self.request = request
         self.folder = sources.folder

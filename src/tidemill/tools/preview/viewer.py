@@ -13,13 +13,18 @@ from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import Problem
-from tidemill.tools.display_choice import as_window, choose_display, give_renderer, open_display
 from tidemill.tools.game_loading import load_game
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.preview.editor import Editor
 from tidemill.tools.preview.outline import starts_local
 from tidemill.tools.reloading.rebuilding import Build, Builder
-from tidemill.tools.script_actions import is_headless, last_frame_of, read_cues
+from tidemill.tools.running.display_choice import (
+    as_window,
+    choose_display,
+    give_renderer,
+    open_display,
+)
+from tidemill.tools.running.script_actions import is_headless, last_frame_of, read_cues
 
 
 def load_prefab(options: Options) -> Game:

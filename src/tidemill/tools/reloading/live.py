@@ -14,9 +14,9 @@ from tidemill.runtime.frames.reload_state import CannotCarry, ReloadState
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
-from tidemill.tools.game_host import GameHost
 from tidemill.tools.reloading.rebuilding import Build, Builder
 from tidemill.tools.reloading.restarting import RestartKeys
+from tidemill.tools.running.game_host import GameHost
 
 MOST_BANNER_LINES = 12
 NEWS_SECONDS = 2.0

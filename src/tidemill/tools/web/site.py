@@ -26,8 +26,8 @@ from tidemill.runtime.build import gpu_shaders
 from tidemill.runtime.build.manifest import Manifest, Request
 from tidemill.runtime.match.session import named_constants
 from tidemill.tools.app_id import require_id
-from tidemill.tools.display_choice import USUAL_SIZE
 from tidemill.tools.output import without_folders
+from tidemill.tools.running.display_choice import USUAL_SIZE
 from tidemill.tools.web import assets, controls
 from tidemill.tools.web.interface import SCRIPTS, describe
 from tidemill.tools.web.linking import compile_for_web, link, modules_needed

@@ -15,9 +15,9 @@ from tidemill.runtime.frames.loop import Loop
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.match.linked_game import BREAKPOINTS, FILES
-from tidemill.tools.display_choice import as_window, give_renderer
 from tidemill.tools.options.arguments import LARGEST_INT, Options
 from tidemill.tools.options.debug_flags import attach_probes
+from tidemill.tools.running.display_choice import as_window, give_renderer
 
 if TYPE_CHECKING:
     from tidemill.platform.network.base import BaseNetwork

@@ -8,7 +8,7 @@ from tidemill.compiler.syntax.diagnostics import printable
 from tidemill.platform.capture import SUFFIXES, check_writable
 from tidemill.platform.script import LAST_FRAME, ScriptError, read_line
 from tidemill.runtime.problems import Problem, writing_to
-from tidemill.tools.game_host import GameHost
+from tidemill.tools.running.game_host import GameHost
 
 
 class Console:
