@@ -15,15 +15,19 @@ def read(folder, text, encoding="utf-8"):
 
 
 def test_a_tap_is_released_before_the_next_frames_own_lines(tmp_path):
-    cues = read(tmp_path, "1 key leftShift\n2 player 2 key left_shift down")
+    actions = read(tmp_path, "1 key leftShift\n2 player 2 key left_shift down")
     down, up = events.key("left_shift", True), events.key("left_shift", False)
-    assert [cue[:2] + cue.events for cue in cues] == [(1, None, down), (2, None, up), (2, 2, down)]
+    assert [scripted[:2] + scripted.events for scripted in actions] == [
+        (1, None, down),
+        (2, None, up),
+        (2, 2, down),
+    ]
 
 
 def test_text_keeps_its_spaces_and_goes_32_characters_a_frame(tmp_path):
-    cues = read(tmp_path, "3 text  # a" + "é" * 40)
-    assert [(cue.frame, len(cue.events)) for cue in cues] == [(3, 32), (4, 12)]
-    assert list(cues[0].events[:4]) == events.text(" # a")
+    actions = read(tmp_path, "3 text  # a" + "é" * 40)
+    assert [(scripted.frame, len(scripted.events)) for scripted in actions] == [(3, 32), (4, 12)]
+    assert list(actions[0].events[:4]) == events.text(" # a")
 
 
 def test_paths_start_at_the_script_and_may_have_spaces(tmp_path):

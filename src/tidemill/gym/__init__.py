@@ -1,4 +1,10 @@
-"""Any game as an environment for reinforcement learning. It needs the extra `gym`."""
+"""Any game as an environment for reinforcement learning. It needs the extra `gym`.
+
+A game needs no code for it: a `Task` names the fields that a learner sees, sets and is rewarded by.
+Those are resolved to offsets once, so that a step copies bytes and builds no objects of the game's.
+
+Read `task`, `codec` and `episode`, then `single`, `parallel` and `vector`, one for each API.
+"""
 
 try:
     from tidemill.gym.parallel import ParallelEnv

@@ -17,8 +17,8 @@ from tidemill.runtime.native.type_info import RuntimeType, scalars_of
 LARGEST = float(np.finfo(np.float32).max)
 
 
-def _scalars(shape: RuntimeType, path: str, whole: str) -> list[tuple[RuntimeType, list[int]]]:
-    part, (*outer, last) = shape.at(path)
+def _scalars(datatype: RuntimeType, path: str, whole: str) -> list[tuple[RuntimeType, list[int]]]:
+    part, (*outer, last) = datatype.at(path)
     found = [(scalar, [*outer, offset]) for scalar, offset in scalars_of(part, last)]
     if not found or not all(scalar.code for scalar, _ in found):
         raise ValueError(f"`{whole}` is not made of numbers")
@@ -52,7 +52,7 @@ class Senses:
         """Add a probe for each number of a field, and return how many that is."""
         name, _, path = column.field.partition(".")
         entry = self._match.entry(name, "component", "singleton")
-        scalars = _scalars(entry.shape, path, column.field)
+        scalars = _scalars(entry.datatype, path, column.field)
         for lane, (scalar, (offset, *inner)) in enumerate(scalars):
             place = (first + lane, len(scalars)) if column.rows else (first, 0)
             self._hops.append((ctypes.c_int32 * len(inner))(*inner))
@@ -82,7 +82,7 @@ class Controls:
         if isinstance(task.actions, Mapping):
             given, bounds = seat.members[0], []
             for path, bound in task.actions.items():
-                scalars = _scalars(given.shape, path, path)
+                scalars = _scalars(given.datatype, path, path)
                 self._lanes += [(scalar.code, given.offset + at) for scalar, [at] in scalars]
                 bounds += [bound] * len(scalars)
             low, high = np.array(bounds, np.float32).T

@@ -44,7 +44,7 @@ class Mixing:
                     self._clips[handle] = clip
 
     def before_frame(self, frame: int) -> None:
-        """Take up any clip whose file was saved again."""
+        """Reload any clip whose file was saved again."""
         if self._assets_seen != ASSETS.version:
             self._lend_clips()
 

@@ -50,7 +50,7 @@ class Recording:
         self._seen = 0
 
     def add_frame(self) -> None:
-        """Take note of the newest frame."""
+        """Count the machine's newest frame, and keep every second one."""
         from PIL import Image
 
         self._seen += 1

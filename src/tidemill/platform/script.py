@@ -13,9 +13,9 @@ from tidemill.runtime.problems import UsageProblem
 LARGEST_FILE = 1 << 26
 LAST_FRAME = 2**31 - 1
 CHARACTERS_A_FRAME = 32
-COMINGS_AND_GOINGS = ("leave", "drop", "rejoin")
+CONNECTION_ACTIONS = ("leave", "drop", "rejoin")
 INPUT_ACTIONS = ("key", "button", "mouse", "move", "scroll", "text", "touch", "pad")
-ACTIONS = (*INPUT_ACTIONS, "capture", "record", "quit", *COMINGS_AND_GOINGS)
+ACTIONS = (*INPUT_ACTIONS, "capture", "record", "quit", *CONNECTION_ACTIONS)
 
 
 class ScriptAction(NamedTuple):
@@ -33,7 +33,7 @@ class ScriptError(Exception):
 
 
 def read_script(path: str, players: int) -> list[ScriptAction]:
-    """Return a script's cues in frame order, or raise `UsageProblem` for its first bad line."""
+    """Return a script's actions in frame order, or raise `UsageProblem` for its first bad line."""
     try:
         with open(path, encoding="utf-8-sig") as file:
             text = file.read(LARGEST_FILE + 1)
@@ -43,7 +43,7 @@ def read_script(path: str, players: int) -> list[ScriptAction]:
         raise UsageProblem(f"{path} is not UTF-8 text; save it as UTF-8") from None
     if len(text) > LARGEST_FILE:
         raise UsageProblem(f"{path} is over {LARGEST_FILE >> 20} MiB, the most for a script")
-    cues: list[ScriptAction] = []
+    actions: list[ScriptAction] = []
     latest = 1
     for number, row in enumerate(text.split("\n"), 1):
         if row.strip() and not row.lstrip().startswith("#"):
@@ -52,13 +52,13 @@ def read_script(path: str, players: int) -> list[ScriptAction]:
             except ScriptError as mistake:
                 raise UsageProblem(f"{path}:{number}: {mistake}") from None
             latest = found[0].frame
-            cues += found
+            actions += found
     # The sort keeps order, so a tap's release comes before the next frame's own lines.
-    return sorted(cues, key=lambda cue: cue.frame)
+    return sorted(actions, key=lambda scripted: scripted.frame)
 
 
 def read_line(text: str, folder: str, earliest: int, players: int) -> list[ScriptAction]:
-    """Return the cues of one line, whose paths start at a folder, or raise `ScriptError`."""
+    """Return the actions of one line, whose paths start at a folder, or raise `ScriptError`."""
     return _Line(text, folder).read(earliest, players)
 
 
@@ -92,19 +92,19 @@ class _Line:
         action = self._one_of("action", ACTIONS)
         if action in INPUT_ACTIONS:
             batches = enumerate(self._input(action))
-            cues = [
+            actions = [
                 ScriptAction(frame + later, player, "input", tuple(some)) for later, some in batches
             ]
         else:
-            cues = [ScriptAction(frame, player, action, path=self._path(action, player))]
+            actions = [ScriptAction(frame, player, action, path=self._path(action, player))]
         if not self._is_at_end():
             raise ScriptError(f"`{self._rest.strip()[:40]}` is left over; remove it")
-        return cues
+        return actions
 
     def _path(self, action: str, player: int | None) -> str:
         if action == "quit" and player is not None:
             raise ScriptError("`quit` ends the whole run; remove the player, or use `leave`")
-        if action in COMINGS_AND_GOINGS and player is None:
+        if action in CONNECTION_ACTIONS and player is None:
             raise ScriptError(f"`{action}` needs a player, as in `player 2 {action}`")
         if action not in ("capture", "record") or (action == "record" and self._accept("stop")):
             return ""

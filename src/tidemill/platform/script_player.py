@@ -1,47 +1,47 @@
-"""Directing a scripted run: its input, captures and recordings, frame by frame."""
+"""Playing a script: its input, captures and recordings, frame by frame."""
 
 import os
 from collections import defaultdict
 from collections.abc import Sequence
 
 from tidemill.platform.capture import Recording, capture
-from tidemill.platform.script import COMINGS_AND_GOINGS, ScriptAction
+from tidemill.platform.script import CONNECTION_ACTIONS, ScriptAction
 from tidemill.runtime.frames.interfaces import Network
 from tidemill.runtime.frames.machine import Machine
 
 
 class ScriptPlayer:
-    """The service that acts on cues."""
+    """The service that performs a script's actions, each in its frame."""
 
     def __init__(
-        self, cues: Sequence[ScriptAction], machines: Sequence[Machine], network: Network | None
+        self, actions: Sequence[ScriptAction], machines: Sequence[Machine], network: Network | None
     ) -> None:
         self._machines = machines
         self._network = network
-        self._cues: defaultdict[int, list[ScriptAction]] = defaultdict(list)
+        self._actions: defaultdict[int, list[ScriptAction]] = defaultdict(list)
         self._recordings: dict[Machine, Recording] = {}
-        self.add(cues)
+        self.add(actions)
 
-    def add(self, cues: Sequence[ScriptAction]) -> None:
-        """Take cues for frames that are still to run."""
-        for cue in cues:
-            self._cues[cue.frame].append(cue)
+    def add(self, actions: Sequence[ScriptAction]) -> None:
+        """Add actions for frames that are still to run."""
+        for scripted in actions:
+            self._actions[scripted.frame].append(scripted)
 
     def before_frame(self, frame: int) -> None:
         """Feed the frame's input, which takes the same path as a real device's."""
-        for cue in self._cues.get(frame, ()):
-            player = (cue.player or 1) - 1
-            self._machines[player].events += cue.events
-            if self._network and cue.action in COMINGS_AND_GOINGS:
-                self._network.move_player(player, cue.action)
+        for scripted in self._actions.get(frame, ()):
+            player = (scripted.player or 1) - 1
+            self._machines[player].events += scripted.events
+            if self._network and scripted.action in CONNECTION_ACTIONS:
+                self._network.move_player(player, scripted.action)
 
     def after_frame(self, frame: int) -> None:
         """Save what the frame drew."""
-        for cue in self._cues.get(frame, ()):
-            if cue.action == "capture":
-                self.capture(cue.path, cue.player)
-            elif cue.action == "record":
-                self._record(cue.path, cue.player)
+        for scripted in self._actions.get(frame, ()):
+            if scripted.action == "capture":
+                self.capture(scripted.path, scripted.player)
+            elif scripted.action == "record":
+                self._record(scripted.path, scripted.player)
         for recording in self._recordings.values():
             recording.add_frame()
 

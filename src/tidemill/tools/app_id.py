@@ -1,4 +1,4 @@
-"""A game that is built for players, and saves, must say where."""
+"""Refusing to build a game that saves, unless its settings name its data folder."""
 
 import json
 import os

@@ -74,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit code."""
     words = sys.argv[1:] if arguments is None else list(arguments)
     if arguments is None:
-        hurry_start_and_exit()
+        speed_up_start_and_exit()
     if not words:
         print(usage(), file=sys.stderr)
         return UsageProblem.exit_code
@@ -82,7 +82,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return reporting(lambda: command_module(name).main(parser_for(name).parse(words[1:])))
 
 
-def hurry_start_and_exit() -> None:
+def speed_up_start_and_exit() -> None:
     """Spare the process the collections that importing and exiting set off, which find nothing."""
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)

@@ -8,14 +8,14 @@ def run() -> None:
 
     It returns when the game ends well, and otherwise exits with the command's code.
     """
-    from tidemill.tools.cli import hurry_start_and_exit, reporting
+    from tidemill.tools.cli import reporting, speed_up_start_and_exit
     from tidemill.tools.options.arguments import Parser, add_build_flags
     from tidemill.tools.options.play_flags import add_play_flags
 
     caller = sys._getframe(1).f_globals
     if caller["__name__"] != "__main__":
         return  # Whoever is importing the game decides what to do with it.
-    hurry_start_and_exit()
+    speed_up_start_and_exit()
     parser = Parser(f"python {sys.argv[0]}", "Play this game.")
     add_build_flags(parser)
     add_play_flags(parser)

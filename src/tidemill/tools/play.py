@@ -1,4 +1,4 @@
-"""Playing a game: settling the options, opening a display, and running a stage on it."""
+"""Playing a game: settling the options, opening a display, and running frames on it."""
 
 import os
 import sys
@@ -12,16 +12,16 @@ from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import UsageProblem
 from tidemill.tools.game_loading import load_game
 from tidemill.tools.options.arguments import Options
-from tidemill.tools.options.conflicts import refuse_clashes
+from tidemill.tools.options.conflicts import refuse_conflicts
 from tidemill.tools.progress import progress
 from tidemill.tools.running.display_choice import as_window, choose_display, open_display
 from tidemill.tools.running.game_host import GameHost, is_online
-from tidemill.tools.running.script_actions import is_headless, last_frame_of, read_cues
+from tidemill.tools.running.script_actions import is_headless, last_frame_of, read_actions
 
 
 def play(options: Options, source: str | ModuleType | Game) -> int:
     """Play a game as the flags of `run` say, and return the exit code."""
-    refuse_clashes(options)
+    refuse_conflicts(options)
     if options.server:
         from tidemill.platform.network.dedicated import serve
 
@@ -29,59 +29,57 @@ def play(options: Options, source: str | ModuleType | Game) -> int:
     headless = is_headless(options)
     headless |= bool(options.replay) and options.display == "none"
     kind = choose_display(options, headless)
-    cues = read_cues(options)
+    actions = read_actions(options)
     needs_end = headless and kind == "none" and not (options.replay or options.interactive)
-    last_frame = last_frame_of(options, cues, needs_end)
+    last_frame = last_frame_of(options, actions, needs_end)
     if options.seed is None and headless:
         options.seed = 0
-    hurries = headless and not is_online(options)  # Other processes go by the real clock.
+    unthrottled = headless and not is_online(options)  # Other processes go by the real clock.
     began = time.time_ns()
     game = load_game(options, source)
     if (options.players or 1) > (most := game.settings["max_players"]):
         raise UsageProblem(f"this game's `max_players` is {most}; use at most `--players {most}`")
 
     with ExitStack() as closing:
-        display = open_display(kind, options, game, hurries, closing)
-        stage = GameHost(options, display, cues, last_frame, hurries)
-        closing.callback(stage.close)
+        display = open_display(kind, options, game, unthrottled, closing)
+        host = GameHost(options, display, actions, last_frame, unthrottled)
+        closing.callback(host.close)
         if (window := as_window(display)) and sys.platform in ("win32", "darwin"):
-            window.keep_running(lambda: stage.run_held_frame(window.wait()))
+            window.keep_running(lambda: host.run_held_frame(window.wait()))
         if not (headless or options.replay or isinstance(source, Game)) and game.files:
             from tidemill.tools.reloading.live import LiveReloader
 
             path = os.path.abspath(source) if isinstance(source, str) else game.files[0]
-            code = LiveReloader(stage, game, path, began, kind).play()
+            code = LiveReloader(host, game, path, began, kind).play()
         else:
-            code = _play_one_build(stage, game, options, headless, kind)
+            code = _play_one_build(host, game, options, headless, kind)
         if code:
             return code
         if options.capture:
-            stage.director.capture(options.capture)
-        stage.loop.finish_frame()
+            host.script_player.capture(options.capture)
+        host.loop.finish_frame()
         if options.hash:
-            print(*stage.hash_lines(), sep="\n")
+            print(*host.hash_lines(), sep="\n")
     return 0
 
 
-def _play_one_build(
-    stage: GameHost, game: Game, options: Options, headless: bool, kind: str
-) -> int:
+def _play_one_build(host: GameHost, game: Game, options: Options, headless: bool, kind: str) -> int:
     """Play with no reloading, and return the exit code."""
-    stage.mount(game)
+    host.mount(game)
     try:
-        stage.launch()
+        host.launch()
         if options.interactive:
             from tidemill.tools.running.interactive import Console
 
-            Console(stage, options.interactive).run()
+            Console(host, options.interactive).run()
         else:
             is_quiet = headless and kind == "none" and not game.links(BREAKPOINTS)
-            with progress(lambda: f"Frame {stage.loop.frame}", shown=is_quiet):
-                stage.run()
+            with progress(lambda: f"Frame {host.loop.frame}", shown=is_quiet):
+                host.run()
     except Failure as failure:
-        if headless or not as_window(stage.display):
+        if headless or not as_window(host.display):
             raise
         print(failure, file=sys.stderr, flush=True)
-        stage.show_failure(failure.__str__)
+        host.show_failure(failure.__str__)
         return 1
     return 0

@@ -15,7 +15,7 @@ DESCRIPTION = f"{FOLDER}/game.json"
 
 
 class Description(NamedTuple):
-    """Paths start at the program's folder."""
+    """What a desktop build records of its game. Paths start at the program's folder."""
 
     main: str
     folder_name: str  # The author's, which is the default for the title.

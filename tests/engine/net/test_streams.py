@@ -13,7 +13,7 @@ from tidemill.engine.net.common.connection import Connection, NetContext, set_by
 from tidemill.engine.net.common.protocol import FRAME, LARGEST_DATAGRAM, Message
 from tidemill.engine.net.common.sha256 import sha256
 from tidemill.engine.serialisation.wire import Reader
-from tidemill.runtime.match.session import unpack_notices
+from tidemill.runtime.match.session import unpack_messages
 
 
 def new_end() -> Bytes:
@@ -67,7 +67,7 @@ def test_messages_arrive_whole_and_in_order(thread, loss, jitter):
             thread.call("write", *ends[0], sent[frame], len(sent[frame]))
         for side in (0, 1):
             size = thread.call("flush", *ends[side], room)
-            for notice in unpack_notices(ctypes.string_at(room, size)):
+            for notice in unpack_messages(ctypes.string_at(room, size)):
                 assert len(notice.body) <= LARGEST_DATAGRAM
                 for _ in range((chance.random() >= loss) + (chance.random() < loss / 10)):
                     due = frame + 3 + chance.randint(0, jitter)

@@ -20,7 +20,7 @@ class Samples:
 
     @property
     def frames(self) -> int:
-        """How many there are, without the repeated one."""
+        """The number of sample frames, not counting the repeated one."""
         return len(self.samples) // (2 * self.channels) - 1
 
 

@@ -43,7 +43,7 @@ def read_map(path: str) -> TileMap:
 
 
 class _Unsupported(ValueError):
-    """A sound map that cannot be used."""
+    """A valid map that uses a feature which is not supported."""
 
 
 def _converted(parsed: tiled.TiledMap) -> TileMap:

@@ -19,7 +19,7 @@ def _address(pointer: Any) -> int:
 
 
 def address_of(item: Any) -> int:
-    """Return the C object behind one of wgpu-py's. It is good for as long as that is kept."""
+    """Return the C object behind a wgpu-py object, which must be kept alive to use it."""
     return _address(item._internal)
 
 
@@ -56,7 +56,7 @@ class Pass:
         self.address = _address(self._whole)
 
     def aim(self, view: Any) -> "Pass":
-        """Have it draw to a view, which the caller keeps."""
+        """Set the texture view that the pass draws to. The caller keeps the view alive."""
         self._color.view = view._internal
         return self
 

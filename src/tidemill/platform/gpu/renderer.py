@@ -27,7 +27,7 @@ NOWHERE = (0, 0, 0, 0)
 
 
 def open_renderer(machine: "Machine", window: int | None, software: bool) -> "GpuRenderer":
-    """Raise `GpuProblem` if there is no GPU to use."""
+    """Open a GPU renderer, or raise `GpuProblem` if there is no GPU to use."""
     device = find_device(software)
     machine.game.link(plan, submission)
     with FAULTS.guarding(device):
@@ -74,7 +74,7 @@ class GpuRenderer:
 
     @property
     def draw_calls(self) -> int:
-        """How many the newest frame took."""
+        """The number of draw calls in the newest frame."""
         return int(self._plan.draw_calls)
 
     def draw(self, shown: tuple[int, int, int, int] = NOWHERE) -> None:

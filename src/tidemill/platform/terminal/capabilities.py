@@ -56,7 +56,7 @@ def open_terminal() -> "Terminal":
         return Terminal(stream=sys.__stdout__, force_styling=True)
 
 
-def find_abilities(terminal: "Terminal", mode: str) -> Capabilities:
+def find_capabilities(terminal: "Terminal", mode: str) -> Capabilities:
     """Query the terminal, and settle the mode if it is `auto`."""
     # xterm has had 256 colours for decades, though its usual TERM claims 8.
     count = max(terminal.number_of_colors, 256 * ("XTERM_VERSION" in os.environ))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from tidemill.platform.detection import may_have_gamepad
 from tidemill.platform.pacing import Pacer
 from tidemill.platform.terminal import mouse
-from tidemill.platform.terminal.capabilities import find_abilities, open_terminal
+from tidemill.platform.terminal.capabilities import find_capabilities, open_terminal
 from tidemill.platform.terminal.frame_encoder import FrameEncoder
 from tidemill.platform.terminal.geometry import Layout, lay_out
 from tidemill.platform.terminal.raw_mode import RawMode
@@ -46,15 +46,16 @@ class TerminalDisplay:
         self._size = size
         self._period = period
         with self._terminal.cbreak():
-            abilities = find_abilities(self._terminal, mode)
-        self._abilities = abilities._replace(
-            pixel_mouse=abilities.pixel_mouse and self._cell_size(abilities.cell_size) is not None
+            capabilities = find_capabilities(self._terminal, mode)
+        self._capabilities = capabilities._replace(
+            pixel_mouse=capabilities.pixel_mouse
+            and self._cell_size(capabilities.cell_size) is not None
         )
-        self._mouse = mouse.Mouse(self._abilities.pixel_mouse)
+        self._mouse = mouse.Mouse(self._capabilities.pixel_mouse)
         self._cells = self._count_cells()
         self._layout = self._lay_out()
-        self._encoder = FrameEncoder(self._abilities, self._layout)
-        self._takeover = RawMode(self._terminal, self._abilities)
+        self._encoder = FrameEncoder(self._capabilities, self._layout)
+        self._raw_mode = RawMode(self._terminal, self._capabilities)
         self._gamepad: Gamepad | None = None
         self._pacer = Pacer()
         self._seconds = FRAME_SECONDS
@@ -75,8 +76,8 @@ class TerminalDisplay:
             for number, flag in ((signal.SIGTSTP, "_stopped"), (signal.SIGCONT, "_continued")):
                 before = signal.signal(number, lambda *_, flag=flag: setattr(self, flag, True))
                 self._closing.callback(signal.signal, number, before)
-        self._closing.callback(self._takeover.close)
-        self._takeover.enter()
+        self._closing.callback(self._raw_mode.close)
+        self._raw_mode.enter()
 
     def close(self) -> None:
         """Hand the terminal back."""
@@ -84,20 +85,20 @@ class TerminalDisplay:
 
     @contextmanager
     def lent(self) -> Iterator[None]:
-        """Hand the terminal back meanwhile. Only the main thread can."""
+        """Restore the terminal during the block, as for pdb. Only the main thread can."""
         if threading.current_thread() is not threading.main_thread():
             raise Problem("a `breakpoint()` on another thread needs `--threads 1` in a terminal")
-        self._takeover.leave()
+        self._raw_mode.leave()
         try:
             yield
         finally:
-            self._takeover.enter()
+            self._raw_mode.enter()
             self._pacer.forget()
             self._start_afresh()
 
     def poll(self, machine: Machine) -> bool:
         now, locked = time.monotonic(), machine.requests.lock_cursor
-        for sequence in self._takeover.reader.take():
+        for sequence in self._raw_mode.reader.take():
             machine.events += self._decode(sequence, now, locked)
         machine.events += self._keys.expire(now)
         if locked:
@@ -109,7 +110,7 @@ class TerminalDisplay:
             machine.events.append(events.focus_lost())
         elif self._count_cells() != self._cells:
             self._start_afresh()
-        return not self._takeover.writer.broken
+        return not self._raw_mode.writer.broken
 
     def viewport(self) -> Viewport:
         return self._layout.viewport
@@ -118,7 +119,7 @@ class TerminalDisplay:
         if (copied := machine.copied_text()) is not None:
             self._clipboard = b"\x1b]52;c;%s\x07" % b64encode(copied.encode("utf-8", "replace"))
         self._stale |= machine.canvas.changed()
-        writer = self._takeover.writer
+        writer = self._raw_mode.writer
         if self._stale and writer.ready(0 if self._period else FRAME_SECONDS):
             self._stale = False
             machine.rasterise(self._encoder.pixels, self._layout.viewport.width * 4)
@@ -146,12 +147,12 @@ class TerminalDisplay:
 
     def _suspend(self) -> None:
         """Leave, stop until continued, and come back. After SIGSTOP, only the last is left."""
-        self._takeover.leave()
+        self._raw_mode.leave()
         if sys.platform != "win32" and not self._continued:
             handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
             os.kill(0 if self._keys.wants_suspend else os.getpid(), signal.SIGTSTP)
             signal.signal(signal.SIGTSTP, handler)
-        self._takeover.enter()
+        self._raw_mode.enter()
         self._stopped = self._continued = self._keys.wants_suspend = False
         self._pacer.forget()
         self._start_afresh()
@@ -177,5 +178,5 @@ class TerminalDisplay:
         return size if 0 < min(size) <= max(size) <= 256 else None
 
     def _lay_out(self) -> Layout:
-        cell_size = self._cell_size(self._abilities.cell_size)
-        return lay_out(self._cells, cell_size, self._size, self._abilities)
+        cell_size = self._cell_size(self._capabilities.cell_size)
+        return lay_out(self._cells, cell_size, self._size, self._capabilities)

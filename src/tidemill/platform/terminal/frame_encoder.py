@@ -19,10 +19,10 @@ ZLIB_HEADER = b"\x78\x01"
 class FrameEncoder:
     """Encodes each frame against the last that it encoded, so every result must be written."""
 
-    def __init__(self, abilities: Capabilities, layout: Layout) -> None:
-        self._abilities = abilities
+    def __init__(self, capabilities: Capabilities, layout: Layout) -> None:
+        self._capabilities = capabilities
         self._thread = link_engine(compiled).thread()
-        mode = compiled.Mode[abilities.mode.upper()]
+        mode = compiled.Mode[capabilities.mode.upper()]
         self._address = self._thread.call(compiled.open_encoder, mode)
         self._state = mirror(compiled.Encoder).from_address(self._address)
         self._encode = self._thread.bind(compiled.encode)
@@ -30,8 +30,8 @@ class FrameEncoder:
 
     def reshape(self, layout: Layout) -> None:
         """Start afresh: the next frame clears the terminal and is written whole."""
-        abilities = self._abilities
-        colors = abilities.sixel_colors if abilities.mode == "sixel" else abilities.colors
+        capabilities = self._capabilities
+        colors = capabilities.sixel_colors if capabilities.mode == "sixel" else capabilities.colors
         self._size, self._cells = layout.viewport[:2], (layout.columns, layout.rows)
         self._thread.call(compiled.reshape, self._address, *self._size, *self._cells, colors)
         self._opening, self._picture = CLEAR, b""
@@ -47,14 +47,16 @@ class FrameEncoder:
         if not size:
             return b""
         body = ctypes.string_at(self._state.output.items, size)
-        if self._abilities.mode not in CELL_PIXELS:
+        if self._capabilities.mode not in CELL_PIXELS:
             if body == self._picture:
                 return b""
             self._picture = body
-            body = HOME + graphics.passed_on(self._picture_escapes(body), self._abilities.in_tmux)
+            body = HOME + graphics.passed_on(
+                self._picture_escapes(body), self._capabilities.in_tmux
+            )
         parts, self._opening = (self._opening, body), b""
         return b"".join(
-            (BEGIN_UPDATE, *parts, END_UPDATE) if self._abilities.synchronized else parts
+            (BEGIN_UPDATE, *parts, END_UPDATE) if self._capabilities.synchronized else parts
         )
 
     def close(self) -> None:
@@ -62,12 +64,12 @@ class FrameEncoder:
         self._thread.call(compiled.close_encoder, self._address)
 
     def _picture_escapes(self, body: bytes) -> list[bytes]:
-        if self._abilities.mode == "sixel":
+        if self._capabilities.mode == "sixel":
             return [body]
         scanlines = self._state.scanlines
         check = zlib.adler32((ctypes.c_char * scanlines.count).from_address(scanlines.items))
         stream = ZLIB_HEADER + body + check.to_bytes(4, "big")
-        if self._abilities.mode == "kitty":
+        if self._capabilities.mode == "kitty":
             return graphics.kitty_picture(stream, self._size, self._cells)
         png = png_file(*self._size, stream)
         if len(png) > graphics.LARGEST_ITERM_FILE:

@@ -28,16 +28,16 @@ def lay_out(
     cells: tuple[int, int],
     cell_size: tuple[int, int] | None,
     size: tuple[int, int],
-    abilities: Capabilities,
+    capabilities: Capabilities,
 ) -> Layout:
     """Fit the smallest screen of the terminal's shape that contains `size`."""
-    mode = abilities.mode
+    mode = capabilities.mode
     cell_width, cell_height = cell_size = cell_size or USUAL_CELL
     # A picture that touched the last row would scroll the screen.
     columns, rows = cells[0], cells[1] - (mode in ("iterm", "sixel"))
     if mode == "sixel":
-        columns = min(columns, abilities.sixel_limit[0] // cell_width)
-        rows = min(rows, abilities.sixel_limit[1] // cell_height)
+        columns = min(columns, capabilities.sixel_limit[0] // cell_width)
+        rows = min(rows, capabilities.sixel_limit[1] // cell_height)
     columns, rows = max(1, min(columns, MOST_CELLS)), max(1, min(rows, MOST_CELLS))
     width, height = columns * cell_width, rows * cell_height
     zoom = max(size[0] / width, size[1] / height)

@@ -43,14 +43,14 @@ class _HeldBytes(io.BytesIO):
 class RawMode:
     """The terminal's modes. `leave` may be called at any time, and more than once."""
 
-    def __init__(self, terminal: "Terminal", abilities: Capabilities) -> None:
+    def __init__(self, terminal: "Terminal", capabilities: Capabilities) -> None:
         self._terminal = terminal
-        self._abilities = abilities
+        self._capabilities = capabilities
         self._output = open(terminal.stream.fileno(), "wb", buffering=0, closefd=False)
         self.writer = Writer(self._output)
         self.reader = Reader(terminal)
         self._undo = ExitStack()
-        modes = INPUT_MODES + ((PIXEL_MOUSE_MODE,) if abilities.pixel_mouse else ())
+        modes = INPUT_MODES + ((PIXEL_MOUSE_MODE,) if capabilities.pixel_mouse else ())
         self._entering = (ENTER + "".join(f"\x1b[?{mode}h" for mode in modes)).encode()
         self._leaving = ("\x1b[<u" + "".join(f"\x1b[?{m}l" for m in modes) + RESTORE).encode()
         self._fault_handler = ctypes.CFUNCTYPE(None, ctypes.c_int)(self._die_of_fault)
@@ -71,7 +71,7 @@ class RawMode:
             self._undo.close()
 
     def close(self) -> None:
-        """Leave for good."""
+        """Restore the terminal for the last time."""
         self.leave()
         self.writer.close()
 
@@ -80,9 +80,9 @@ class RawMode:
         if cut:
             self.writer.cut_short(self._discard_output)
         ending = END_ANY_FRAME.encode()
-        if self._abilities.mode == "kitty":
+        if self._capabilities.mode == "kitty":
             escapes = [END_KITTY_CHUNKS, REMOVE_KITTY_PICTURE] if cut else [REMOVE_KITTY_PICTURE]
-            ending += passed_on(escapes, self._abilities.in_tmux)
+            ending += passed_on(escapes, self._capabilities.in_tmux)
         self._output.write(ending + self._leaving)
         self._terminal.flushinp(timeout=0.02)  # Such as the release of the key that quit.
 

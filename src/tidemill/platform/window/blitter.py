@@ -52,7 +52,7 @@ class Blitter:
         return True
 
     def forget_texture(self) -> None:
-        """Make it again for the next frame, since the device was lost."""
+        """Drop the texture after the device was lost. The next frame makes a new one."""
         self._size = (0, 0)
 
     def close(self) -> None:

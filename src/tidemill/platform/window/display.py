@@ -1,4 +1,4 @@
-"""The window itself."""
+"""The display that a game is played through in a window."""
 
 import ctypes
 import time

@@ -1,1 +1,14 @@
-"""Finding a game's sources, and compiling them or fetching them from the cache."""
+"""Finding a game's sources, and compiling them or fetching them from the cache.
+
+The engine is one object for each module (a unit), shared by every game. A game is a `Manifest`: its
+own objects, with the settings and warnings that its build found.
+
+Invariants:
+- A cache key covers all that went into its entry, so nothing is ever invalidated, and a missing or
+  damaged entry only costs a build.
+- A Python game's top level always runs, since its values are the game's constants. They are part of
+  the key.
+- The checker is imported only on a miss, by `compiling` and inside `units.unit`.
+
+Read `sources`, `manifest`, `units` and `cache`, then `compiling`.
+"""

@@ -35,13 +35,13 @@ class Request(NamedTuple):
 @dataclass
 class Manifest:
     history: History
-    entry: str = field(compare=False)  # What describes the game.
+    entry: str = field(compare=False)  # The function that returns the `GameInfo`.
     settings: dict[str, Any]
     warnings: list[str]
     simulation_id: int
     constants: list[tuple[str, str]]  # The module-level values that were read, by module and name.
     reads: list[Read]  # What the compiler asked of its capture, beyond what the key covers.
-    captured: str  # The capture's digest after those.
+    captured: str  # The capture's digest once those reads are repeated.
     shaders: list[tuple[Any, ...]]  # The fields of each `Shader`.
     outline: list[tuple[int, str]]  # The depth and name of each entity of a starting prefab.
 
@@ -98,7 +98,7 @@ def _files_digest(request: Request) -> str | None:
 
 
 def manifest_for(request: Request, target: Target, patched: bool = False) -> Manifest:
-    """Fetch a game, or compile it and keep it.
+    """Fetch a game from the cache, or compile and store it.
 
     One that is `patched` reuses what it can of its last build. That may leave old code in it, so
     it is not for shipping.

@@ -31,7 +31,7 @@ class Renderer(Protocol):
         """Draw what the newest frame puts in render targets, if showing it has not done so."""
 
     def close(self) -> None:
-        """Give back what it holds."""
+        """Free the renderer's memory."""
 
 
 class WindowRenderer(Renderer, Protocol):
@@ -53,7 +53,7 @@ class TargetHolder(Protocol):
         """Return what each target holds, by its handle, for the renderer of the next build."""
 
     def take_targets(self, kept: dict[int, Any]) -> None:
-        """Take those over, once the draw list has its targets back and before a frame is drawn."""
+        """Adopt what `keep_targets` gave, once the draw list is restored and before a frame."""
 
 
 class Display(Protocol):
@@ -95,7 +95,7 @@ class Network(Service, Protocol):
         """Return labels and values for the statistics drawer, even when it is folded."""
 
     def details(self) -> Iterable[tuple[str, str]]:
-        """Return those for when it is open."""
+        """Return the further labels and values that the drawer shows when it is open."""
 
     def close(self) -> None:
         """Say goodbye and close the sockets."""

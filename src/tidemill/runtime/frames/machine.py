@@ -104,5 +104,5 @@ class Machine:
         return "".join(map(chr, self.requests.copied[: self.requests.copied_count]))
 
     def close(self) -> None:
-        """Free everything."""
+        """Close every part of the machine, the newest first."""
         self.closing.close()

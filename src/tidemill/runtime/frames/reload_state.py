@@ -1,4 +1,4 @@
-"""What a machine leaves to the machine of the game's next build."""
+"""The state that a hot reload carries from one build's machine to the next's."""
 
 import ctypes
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from tidemill.runtime.native.library import Failure, Thread
 from tidemill.runtime.native.mirror import mirror
 
 
-class CannotCarry(Exception):
+class CannotRestore(Exception):
     """The new build has to start from scratch. The text says why."""
 
 
@@ -45,13 +45,13 @@ class ReloadState:
             machine.thread.call(reload_state.keep_solo, self.address)
 
     def restore(self, machine: Machine) -> Losses:
-        """Fill a machine that has not launched. After `CannotCarry` it may only be closed."""
+        """Fill a machine that has not launched. After `CannotRestore` it may only be closed."""
         if machine.game.settings["max_players"] != self._max_players:
-            raise CannotCarry("`max_players` changed")
+            raise CannotRestore("`max_players` changed")
         try:
             machine.thread.call(reload_state.restore_machine, self.address)
         except Failure as failure:
-            raise CannotCarry(failure.message or failure.kind) from None
+            raise CannotRestore(failure.message or failure.kind) from None
         losses = mirror(reload_state.ReloadState).from_address(self.address).losses
         lines = losses.report.lines
         text = ctypes.string_at(lines.items, lines.count).decode() if lines.count else ""
@@ -68,5 +68,5 @@ class ReloadState:
         machine.thread.call(reload_state.resume_solo, self.address)
 
     def free(self, thread: Thread) -> None:
-        """Give its memory back, through any game's thread."""
+        """Free the saved state. A thread of any build can do it."""
         thread.call(reload_state.free_keepsake, self.address)

@@ -27,7 +27,7 @@ Named = type | str
 class Entry(NamedTuple):
     role: str  # "component", "singleton", "event" or "command".
     number: int
-    shape: RuntimeType
+    datatype: RuntimeType
     local: bool
     scene: bool = False
 
@@ -45,8 +45,8 @@ class Catalog:
         self.entries: list[Entry] = []
         for each in components[:INPUT] + components[LAST_INPUT + 1 :]:
             role = "singleton" if each.singleton else "component"
-            shape = RuntimeType(each.info)
-            self.entries.append(Entry(role, each.number, shape, each.local, each.scene))
+            datatype = RuntimeType(each.info)
+            self.entries.append(Entry(role, each.number, datatype, each.local, each.scene))
         for each in natives_of(game.events, EventInfo):
             role = "command" if each.command else "event"
             self.entries.append(Entry(role, each.number, RuntimeType(each.info), each.local))
@@ -57,10 +57,10 @@ class Catalog:
     def __getitem__(self, name: str) -> Any:
         import tidemill
 
-        shapes = [self.seat.members[0].shape, *(entry.shape for entry in self.entries)]
-        shapes.sort(key=lambda shape: shape.is_engines)
-        if shape := next((each for each in shapes if each.name == name), None):
-            return self.live.of(shape)
+        datatypes = [self.seat.members[0].datatype, *(entry.datatype for entry in self.entries)]
+        datatypes.sort(key=lambda datatype: datatype.is_engines)
+        if datatype := next((each for each in datatypes if each.name == name), None):
+            return self.live.of(datatype)
         return self.live.known.get(name) or getattr(tidemill, name)
 
     def classes_like(self, kind: Named) -> Classes:
@@ -80,13 +80,15 @@ class Catalog:
     def find(self, kind: Named, *roles: str, local: bool = False) -> Entry:
         """Find a type by its class or its name, and check that it has one of some roles."""
         name = kind if isinstance(kind, str) else getattr(kind, "__name__", repr(kind))
-        found = [entry for entry in self.entries if entry.shape.name == name]
+        found = [entry for entry in self.entries if entry.datatype.name == name]
         if not found:
-            fix = did_you_mean(name, (entry.shape.name for entry in self.entries), "check its name")
+            fix = did_you_mean(
+                name, (entry.datatype.name for entry in self.entries), "check its name"
+            )
             raise KeyError(f"the game has no {roles[0]} `{name}`: {fix}")
         if len(found) > 1:  # A bare name means the game's own type before the engine's.
             is_engines = isinstance(kind, type) and kind.__module__.startswith(ENGINE_PREFIX)
-            found = [entry for entry in found if entry.shape.is_engines == is_engines]
+            found = [entry for entry in found if entry.datatype.is_engines == is_engines]
         if len(found) != 1:
             raise KeyError(f"the game has several types called `{name}`; rename one")
         if found[0].role not in roles or found[0].local != local:
@@ -115,7 +117,7 @@ class Catalog:
             offsets, size = [], 0
             for entry in entries:
                 offsets.append(size)
-                size += entry.shape.size + -entry.shape.size % 8
+                size += entry.datatype.size + -entry.datatype.size % 8
             numbers = [size, *(number for pair in zip(key, offsets) for number in pair)]
             words = (ctypes.c_int32 * len(numbers))(*numbers)
             number = thread.call(stepping.bundle_for, ctypes.addressof(words), len(numbers))

@@ -13,8 +13,8 @@ from tidemill.runtime.native.writing import Writer
 
 def store(world: Inspection, entry: Entry, handle: int, value: object) -> None:
     """Replace a singleton, or a component that is there."""
-    data = room_for(entry.shape.size)
-    Writer(world.thread).write(entry.shape, ctypes.addressof(data), value, entry.shape.name)
+    data = room_for(entry.datatype.size)
+    Writer(world.thread).write(entry.datatype, ctypes.addressof(data), value, entry.datatype.name)
     world.thread.call(
         stepping.write_component, world.world, handle, entry.number, ctypes.addressof(data)
     )

@@ -83,10 +83,10 @@ class Inspection:
 
     def _read(self, kind: Named, role: str, handle: int) -> Any:
         entry = self.entry(kind, role)
-        value = room_for(entry.shape.size)
+        value = room_for(entry.datatype.size)
         address = ctypes.addressof(value)
         if self.thread.call(stepping.read_component, self.world, handle, entry.number, address):
-            return Reader(self.game.classes.classes_like(kind)).read(entry.shape, address)
+            return Reader(self.game.classes.classes_like(kind)).read(entry.datatype, address)
         return None
 
     @overload
@@ -114,18 +114,18 @@ class Inspection:
         import numpy as np
 
         entry = self.entry(kind, "component")
-        shape, offsets = entry.shape.at(field)
-        lanes = [(scalar.code, at) for scalar, at in scalars_of(shape, offsets[-1])]
+        datatype, offsets = entry.datatype.at(field)
+        lanes = [(scalar.code, at) for scalar, at in scalars_of(datatype, offsets[-1])]
         codes = {code for code, _ in lanes}
         if len(codes) != 1 or "" in codes:
             return np.fromiter(self._values(kind, field), object)
         found = np.empty((self.count(kind), len(lanes)), codes.pop())
         if len(offsets) > 1:
             for row, value in zip(found, self._values(kind, field)):
-                row[:] = list(_numbers(shape, value))
+                row[:] = list(_numbers(datatype, value))
         else:
             self._copy_columns(entry, [at for _, at in lanes], found)
-        return found[:, 0] if shape.code else found
+        return found[:, 0] if datatype.code else found
 
     def _values(self, kind: Named, field: str) -> Iterator[Any]:
         return (attrgetter(field)(self.get(entity, kind)) for entity in self.entities(kind))
@@ -142,13 +142,13 @@ class Inspection:
             first += table.count
 
 
-def _numbers(shape: RuntimeType, value: Any) -> Iterator[Any]:
+def _numbers(datatype: RuntimeType, value: Any) -> Iterator[Any]:
     """List the numbers of a copy, as its columns would hold them."""
-    if shape.kind == Kind.ENUM:
-        yield shape.numbers[value.name] if isinstance(value, Enum) and value.name else value
-    elif shape.code:
+    if datatype.kind == Kind.ENUM:
+        yield datatype.numbers[value.name] if isinstance(value, Enum) and value.name else value
+    elif datatype.code:
         yield value
     else:
-        for index, member in enumerate(shape.members):
-            part = value[index] if shape.kind == Kind.TUPLE else getattr(value, member.name)
-            yield from _numbers(member.shape, part)
+        for index, member in enumerate(datatype.members):
+            part = value[index] if datatype.kind == Kind.TUPLE else getattr(value, member.name)
+            yield from _numbers(member.datatype, part)

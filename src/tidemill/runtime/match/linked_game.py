@@ -82,8 +82,8 @@ class LinkedGame:
         game = mirror(GameInfo).from_address(self.info)
         for listed, kind in ((game.components, ComponentInfo), (game.events, EventInfo)):
             for address in (ctypes.c_void_p * listed.count).from_address(listed.items):
-                shape = RuntimeType(mirror(kind).from_address(address).info)
-                if shape.is_engines and shape.name in classes:
+                datatype = RuntimeType(mirror(kind).from_address(address).info)
+                if datatype.is_engines and datatype.name in classes:
                     return True
         return False
 

@@ -147,10 +147,10 @@ class Match(Inspection):
             return value
         self.thread.call(player_inputs.default_input, ctypes.addressof(value))
         if given is not None and not (isinstance(given, dict) and not given):
-            if not member.shape.members:
+            if not member.datatype.members:
                 raise TypeError("the game has no input; declare one with `@player_input`")
             Writer(self.thread).write(
-                member.shape, ctypes.addressof(value) + member.offset, given, "the input"
+                member.datatype, ctypes.addressof(value) + member.offset, given, "the input"
             )
             if seat.size * WORST_GROWTH >= LARGEST_INPUT:
                 self._check_size(stepping.check_given_input, ctypes.addressof(value))
@@ -203,14 +203,14 @@ class Match(Inspection):
     def new(self, kind: Named, **fields: object) -> Any:
         """Make a component or a singleton from some fields and the declared defaults."""
         entry = self.entry(kind, "component", "singleton")
-        cls = self.game.classes[entry.shape.name] if isinstance(kind, str) else kind
+        cls = self.game.classes[entry.datatype.name] if isinstance(kind, str) else kind
         if self.game.request.sources.modules or cls.__module__ != MADE:
             return cls(**fields)
-        value = room_for(entry.shape.size)
+        value = room_for(entry.datatype.size)
         address = ctypes.addressof(value)
         self.thread.call(stepping.write_default, entry.number, address)
-        Writer(self.thread).write(entry.shape, address, fields, entry.shape.name)
-        return Reader(self.game.classes.live).read(entry.shape, address)
+        Writer(self.thread).write(entry.datatype, address, fields, entry.datatype.name)
+        return Reader(self.game.classes.live).read(entry.datatype, address)
 
     def _packed(
         self, operation: Operation, entries: Sequence[Entry], values: Sequence[object]
@@ -222,7 +222,7 @@ class Match(Inspection):
         data, writer = room_for(size), Writer(self.thread)
         address = ctypes.addressof(data)
         for entry, offset, value in zip(entries, offsets, values):
-            writer.write(entry.shape, address + offset, value, entry.shape.name)
+            writer.write(entry.datatype, address + offset, value, entry.datatype.name)
         return number, data, size
 
     def _apply(
@@ -275,15 +275,15 @@ class Match(Inspection):
         entry = self.entry(type(event), *(("event", "command") if player is None else ("command",)))
         if player is not None:
             _require("player", player, 0, self.game.settings["max_players"] - 1)
-        data = room_for(entry.shape.size)
+        data = room_for(entry.datatype.size)
         address = ctypes.addressof(data)
-        Writer(self.thread).write(entry.shape, address, event, entry.shape.name)
+        Writer(self.thread).write(entry.datatype, address, event, entry.datatype.name)
         handle = 0 if to is None else handle_of(to)
         if entry.role == "command":
             self._check_size(stepping.check_command, entry.number, address)
         if player is None:
             operation = Operation.BROADCAST if to is None else Operation.SEND
-            size = entry.shape.size
+            size = entry.datatype.size
             self._call(
                 stepping.apply_now, self.world, operation, entry.number, handle, address, size
             )
@@ -296,7 +296,7 @@ class Match(Inspection):
         if not self.thread.call(
             stepping.has_component, self.world, handle_of(entity), entry.number
         ):
-            raise KeyError(f"{entity} has no {entry.shape.name}; use `add`")
+            raise KeyError(f"{entity} has no {entry.datatype.name}; use `add`")
         store(self, entry, handle_of(entity), component)
 
     def set_singleton(self, singleton: object) -> None:

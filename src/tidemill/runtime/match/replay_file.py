@@ -47,7 +47,7 @@ def block(data: bytes) -> bytes:
 
 
 def head(game: LinkedGame, player: int) -> bytes:
-    """Return how a replay of a game begins."""
+    """Return the header of a replay file."""
     described = _describe(game) | {"player": player}
     return MAGIC + _NUMBER.pack(VERSION) + block(json.dumps(described).encode())
 

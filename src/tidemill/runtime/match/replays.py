@@ -85,7 +85,7 @@ class ReplayPlayer:
             self._tell_of_changes()
 
     def close(self) -> None:
-        """Free it and its match."""
+        """Free the player and its match."""
         self._thread.call(player.close_tape, self.address)
 
 
@@ -102,21 +102,21 @@ class Replay(Inspection):
         closing.callback(thread.close)
         closing.callback(Workers(game.library, thread, threads or usable_cores()).close)
         self._runner: Any = thread.runner
-        self._tape = ReplayPlayer(thread, recorded)
-        closing.callback(self._tape.close)
-        self._tape.start(launches=False)
+        self._player = ReplayPlayer(thread, recorded)
+        closing.callback(self._player.close)
+        self._player.start(launches=False)
         self._stopped: BaseException | None = None
         super().__init__(game, thread, self._runner.match)
 
     @property
     def is_over(self) -> bool:
         """Whether every recorded tick has been played."""
-        return self._tape.is_over
+        return self._player.is_over
 
     @property
     def diverged_at(self) -> int | None:
         """The first tick so far whose hash is not what another version of Tidemill recorded."""
-        return self._tape.diverged_at
+        return self._player.diverged_at
 
     def step(self, ticks: int | None = 1) -> None:
         """Play some ticks, or with `None` all that are left, checking the recorded hashes."""
@@ -124,8 +124,8 @@ class Replay(Inspection):
             raise self._stopped
         count = TO_THE_END if ticks is None else min(max(ticks, 0), TO_THE_END)
         try:
-            with self._tape.explaining():
-                self.thread.call(player.play_tape, self._tape.address, count)
+            with self._player.explaining():
+                self.thread.call(player.play_tape, self._player.address, count)
         except BaseException as problem:
             self._stopped = problem
             raise

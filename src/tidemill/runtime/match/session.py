@@ -1,4 +1,4 @@
-"""One machine's session, from CPython: its settings, and the notices that go in and out."""
+"""One machine's session, from CPython: its settings, and the messages that go in and out."""
 
 import ctypes
 import os
@@ -42,16 +42,16 @@ class TransportMessage(NamedTuple):
         return "".join(each if each.isprintable() else " " for each in text)
 
 
-def pack_notices(notices: Iterable[TransportMessage]) -> bytes:
-    """Lay notices out for the engine."""
+def pack_messages(messages: Iterable[TransportMessage]) -> bytes:
+    """Encode messages in the layout that the engine reads."""
     return b"".join(
         _HEAD.pack(topic, peer, number, len(body)) + body + bytes(-len(body) % 4)
-        for topic, peer, number, body in notices
+        for topic, peer, number, body in messages
     )
 
 
-def unpack_notices(data: bytes) -> Iterator[TransportMessage]:
-    """Read what the engine laid out."""
+def unpack_messages(data: bytes) -> Iterator[TransportMessage]:
+    """Decode the messages that the engine wrote."""
     position = 0
     while position < len(data):
         topic, peer, number, size = _HEAD.unpack_from(data, position)
@@ -106,15 +106,15 @@ class SessionHost:
         self.thread.call(driver.introduce, identity.encode(), len(identity))
         self.thread.call(driver.name_constants, constants, len(constants))
 
-    def deliver(self, notices: Iterable[TransportMessage]) -> None:
-        """Give notices to the next frame."""
-        if data := pack_notices(notices):
+    def deliver(self, messages: Iterable[TransportMessage]) -> None:
+        """Give messages to the next frame."""
+        if data := pack_messages(messages):
             self.bytes_received += len(data)
             self._deliver(data, len(data))
 
-    def exchange(self, notices: Iterable[TransportMessage], seconds: float) -> bool:
-        """Give notices and update with no frame. Say whether the machine has a match."""
-        data = pack_notices(notices)
+    def exchange(self, messages: Iterable[TransportMessage], seconds: float) -> bool:
+        """Give messages and update with no frame. Say whether the machine has a match."""
+        data = pack_messages(messages)
         return bool(self._exchange(data, len(data), round(seconds * SECOND)))
 
     def collect(self) -> list[TransportMessage]:
@@ -122,7 +122,7 @@ class SessionHost:
         while (size := self._take_outbox(self._outbox, len(self._outbox))) > len(self._outbox):
             self._outbox = ctypes.create_string_buffer(2 * size)
         self.bytes_sent += size
-        return list(unpack_notices(ctypes.string_at(self._outbox, size)))
+        return list(unpack_messages(ctypes.string_at(self._outbox, size)))
 
     def hash_at(self, tick: int) -> int:
         """Return the hash after so many confirmed ticks, or 0 if it is no longer kept."""

@@ -20,7 +20,7 @@ from tidemill.runtime.native import host_functions
 
 
 class Interruptible(Protocol):
-    """Something with a context."""
+    """A thread or worker, whose context has an `interrupted` flag."""
 
     context: Any
 

@@ -67,29 +67,29 @@ class Classes:
         self._by_declaration = {symbol_of(cls): cls for cls in classes}
         self.known = {cls.__name__: cls for cls in classes} | self._own  # By name alone.
 
-    def of(self, shape: RuntimeType) -> Any:
-        if shape.declared not in self._by_declaration:
-            found = _public(shape) if shape.is_engines else self._own.get(shape.family)
-            self._by_declaration[shape.declared] = found = found or _made(shape)
-            self.known.setdefault(shape.family, found)
-        return self._by_declaration[shape.declared]
+    def of(self, datatype: RuntimeType) -> Any:
+        if datatype.declared not in self._by_declaration:
+            found = _public(datatype) if datatype.is_engines else self._own.get(datatype.family)
+            self._by_declaration[datatype.declared] = found = found or _made(datatype)
+            self.known.setdefault(datatype.family, found)
+        return self._by_declaration[datatype.declared]
 
 
-def _public(shape: RuntimeType) -> Any:
+def _public(datatype: RuntimeType) -> Any:
     """Return one of the engine's classes, if games can name it."""
-    module, _, name = shape.declared.rpartition(".")
+    module, _, name = datatype.declared.rpartition(".")
     is_public = name in dir(tidemill) or module.startswith(f"{ENGINE_PREFIX}kit")
     return getattr(import_module(module), name) if is_public else None
 
 
-def _made(shape: RuntimeType) -> Any:
-    if shape.kind == Kind.ENUM:
-        return IntEnum(shape.family, shape.numbers)
-    names = [member.name for member in shape.members]
+def _made(datatype: RuntimeType) -> Any:
+    if datatype.kind == Kind.ENUM:
+        return IntEnum(datatype.family, datatype.numbers)
+    names = [member.name for member in datatype.members]
     namespace = {"__annotations__": dict.fromkeys(names, Any), "__module__": MADE}
     equal = {"__eq__": lambda a, b: type(a) is type(b) and vars(a) == vars(b)}
     hashed = {"__hash__": lambda self: hash(tuple(vars(self).values()))}
-    made = type(shape.family, (), namespace | equal | hashed)
+    made = type(datatype.family, (), namespace | equal | hashed)
     try:
         return dataclasses.dataclass(made, eq=False)
     except SyntaxError:  # A Tide field may be named as a keyword of Python.
@@ -101,40 +101,40 @@ def _number(code: str, address: int) -> Any:
 
 
 class Reader:
-    """Reads values whose shared cells stay shared."""
+    """Copies values out of a game. A cell that is reached twice becomes one object."""
 
     def __init__(self, classes: Classes) -> None:
         self.classes = classes
         self.cells: dict[int, Any] = {}
 
     @in_standard_mode
-    def read(self, shape: RuntimeType, address: int) -> Any:
+    def read(self, datatype: RuntimeType, address: int) -> Any:
         """Return a copy of the value at an address."""
-        return self._read(shape, address)
+        return self._read(datatype, address)
 
-    def _read(self, shape: RuntimeType, address: int) -> Any:
-        match shape.kind:
+    def _read(self, datatype: RuntimeType, address: int) -> Any:
+        match datatype.kind:
             case Kind.NONE | Kind.OPAQUE:
                 return None
             case Kind.ENUM:
-                return self._member(shape, _number(shape.code, address))
+                return self._member(datatype, _number(datatype.code, address))
             case Kind.TUPLE:
-                return tuple(self._read(m.shape, address + m.offset) for m in shape.members)
+                return tuple(self._read(m.datatype, address + m.offset) for m in datatype.members)
             case Kind.UNION:
-                member = shape.members[_number("B", address)]
-                return self._read(member.shape, address + member.offset)
+                member = datatype.members[_number("B", address)]
+                return self._read(member.datatype, address + member.offset)
             case Kind.FIXED:
-                return self._items(shape.item, address, shape.info.count)
+                return self._items(datatype.item, address, datatype.info.count)
             case Kind.STRUCT | Kind.TEXT:
-                return self._instance(shape, address, None)
+                return self._instance(datatype, address, None)
             case Kind.NULLABLE | Kind.CELL | Kind.ARRAY:
                 return self._cell(_number("P", address))
             case _:
-                return _number(shape.code, address)
+                return _number(datatype.code, address)
 
-    def _member(self, shape: RuntimeType, number: int) -> Any:
-        cls = self.classes.of(shape)
-        name = next((name for name, each in shape.numbers.items() if each == number), None)
+    def _member(self, datatype: RuntimeType, number: int) -> Any:
+        cls = self.classes.of(datatype)
+        name = next((name for name, each in datatype.numbers.items() if each == number), None)
         try:
             return cls[name] if name else cls(number)
         except ValueError:
@@ -148,30 +148,30 @@ class Reader:
 
     def _cell(self, cell: int) -> Any:
         if cell and cell not in self.cells:
-            shape = RuntimeType(_number("P", cell))
-            if shape.kind == Kind.ARRAY:
-                used = _number("i", cell + shape.member("used").offset)
-                self.cells[cell] = self._items(shape.item, cell + shape.info.cell_size, used)
+            datatype = RuntimeType(_number("P", cell))
+            if datatype.kind == Kind.ARRAY:
+                used = _number("i", cell + datatype.member("used").offset)
+                self.cells[cell] = self._items(datatype.item, cell + datatype.info.cell_size, used)
             else:
-                self.cells[cell] = self._instance(shape, cell, cell)
+                self.cells[cell] = self._instance(datatype, cell, cell)
         return self.cells.get(cell)
 
-    def _fields(self, shape: RuntimeType, address: int) -> Fields:
-        return {m.name: self._read(m.shape, address + m.offset) for m in shape.members}
+    def _fields(self, datatype: RuntimeType, address: int) -> Fields:
+        return {m.name: self._read(m.datatype, address + m.offset) for m in datatype.members}
 
-    def _instance(self, shape: RuntimeType, address: int, cell: int | None) -> Any:
-        if shape.container in CONTAINERS:
-            return CONTAINERS[shape.container](self._fields(shape, address))
-        if shape.container == Container.ENTRY:
-            is_live = _number("?", address + shape.member("live").offset)
-            return self._fields(shape, address) if is_live else {"live": False}
-        cls = self.classes.of(shape)
+    def _instance(self, datatype: RuntimeType, address: int, cell: int | None) -> Any:
+        if datatype.container in CONTAINERS:
+            return CONTAINERS[datatype.container](self._fields(datatype, address))
+        if datatype.container == Container.ENTRY:
+            is_live = _number("?", address + datatype.member("live").offset)
+            return self._fields(datatype, address) if is_live else {"live": False}
+        cls = self.classes.of(datatype)
         if issubclass(cls, tuple):
-            return cls(*self._fields(shape, address).values())
+            return cls(*self._fields(datatype, address).values())
         made = {} if is_typeddict(cls) else cls.__new__(cls)
         if cell:
             self.cells[cell] = made  # Before its fields, which may lead back to it.
-        for name, value in self._fields(shape, address).items():
+        for name, value in self._fields(datatype, address).items():
             if not is_typeddict(cls):
                 object.__setattr__(made, name, value)
             elif value is not None or re.search("None|Optional", str(annotations_of(cls)[name])):

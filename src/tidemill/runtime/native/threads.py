@@ -32,7 +32,10 @@ provide(allocation.advise_huge_pages, _advise_huge_pages)
 
 
 class GameLibrary(Library):
-    """The engine has no globals, so modules that are linked later can share a game's contexts."""
+    """A game's code, to which engine modules are added at their first use.
+
+    The engine has no globals, so a module that is linked later can share the game's contexts.
+    """
 
     def __init__(self, objects: Iterable[Built]) -> None:
         self._later: list[Library] = []

@@ -21,13 +21,13 @@ _CODES = {
 
 class Member(NamedTuple):
     name: str
-    shape: "RuntimeType"
+    datatype: "RuntimeType"
     offset: int
     transient: bool
 
 
 class RuntimeType:
-    """One type. It is good for as long as its game's library is."""
+    """A view of one `TypeInfo`, valid while its game's library stays linked."""
 
     def __init__(self, address: int) -> None:
         self.address = address
@@ -83,13 +83,13 @@ class RuntimeType:
 
         The first is in this value. Each later one is in the object that the one before points to.
         """
-        shape, offsets = self, [0]
+        datatype, offsets = self, [0]
         for name in filter(None, path.split(".")):
-            member = shape.member(name)
-            offsets += [0] * (shape.kind not in INLINE)
+            member = datatype.member(name)
+            offsets += [0] * (datatype.kind not in INLINE)
             offsets[-1] += member.offset
-            shape = member.shape
-        return shape, offsets
+            datatype = member.datatype
+        return datatype, offsets
 
     def member(self, name: str) -> Member:
         for member in self.members:
@@ -109,10 +109,10 @@ def natives_of(buffer: Any, cls: type) -> list[Any]:
     return [mirror(cls).from_address(address) for address in items_of(buffer, ctypes.c_void_p)]
 
 
-def scalars_of(shape: RuntimeType, offset: int) -> Iterator[tuple[RuntimeType, int]]:
+def scalars_of(datatype: RuntimeType, offset: int) -> Iterator[tuple[RuntimeType, int]]:
     """List the parts of a value that have no fields of their own, with their offsets."""
-    if shape.kind in INLINE:
-        for member in shape.members:
-            yield from scalars_of(member.shape, offset + member.offset)
+    if datatype.kind in INLINE:
+        for member in datatype.members:
+            yield from scalars_of(member.datatype, offset + member.offset)
     else:
-        yield shape, offset
+        yield datatype, offset

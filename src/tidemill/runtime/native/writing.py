@@ -40,8 +40,8 @@ def _store(code: str, address: int, value: object) -> None:
     ctypes.memmove(address, data, len(data))
 
 
-def _mismatch(shape: RuntimeType, value: object, where: str) -> TypeError:
-    return TypeError(f"{where} takes a {shape.name}, not {value!r}")
+def _mismatch(datatype: RuntimeType, value: object, where: str) -> TypeError:
+    return TypeError(f"{where} takes a {datatype.name}, not {value!r}")
 
 
 class Writer:
@@ -52,45 +52,47 @@ class Writer:
         self.cells: dict[tuple[int, int], tuple[object, int]] = {}
 
     @in_standard_mode
-    def write(self, shape: RuntimeType, address: int, value: Any, where: str) -> None:
+    def write(self, datatype: RuntimeType, address: int, value: Any, where: str) -> None:
         """A dict gives some of a struct's fields, and leaves the rest as they are."""
-        self._write(shape, address, value, where)
+        self._write(datatype, address, value, where)
 
-    def _write(self, shape: RuntimeType, address: int, value: Any, where: str) -> None:
-        match shape.kind:
+    def _write(self, datatype: RuntimeType, address: int, value: Any, where: str) -> None:
+        match datatype.kind:
             case Kind.NONE:
                 if value is not None:
-                    raise _mismatch(shape, value, where)
+                    raise _mismatch(datatype, value, where)
             case Kind.ENUM:
-                _store(shape.code, address, _enum_number(shape, value, where))
+                _store(datatype.code, address, _enum_number(datatype, value, where))
             case Kind.UNION:
-                self._union(shape, address, value, where)
+                self._union(datatype, address, value, where)
             case Kind.FIXED:
-                if not hasattr(value, "__len__") or len(value) != shape.info.count:
-                    raise _mismatch(shape, value, where)
-                self._items(shape.item, address, value, where)
+                if not hasattr(value, "__len__") or len(value) != datatype.info.count:
+                    raise _mismatch(datatype, value, where)
+                self._items(datatype.item, address, value, where)
             case Kind.STRUCT | Kind.TEXT | Kind.TUPLE:
-                self._members(shape, address, value, where)
+                self._members(datatype, address, value, where)
             case Kind.NULLABLE:
-                _store("P", address, 0 if value is None else self._cell(shape.item, value, where))
+                _store(
+                    "P", address, 0 if value is None else self._cell(datatype.item, value, where)
+                )
             case Kind.CELL | Kind.ARRAY:
-                _store("P", address, self._cell(shape, value, where))
+                _store("P", address, self._cell(datatype, value, where))
             case _:
-                _store(shape.code, address, _plain_number(shape, value, where))
+                _store(datatype.code, address, _plain_number(datatype, value, where))
 
-    def _union(self, shape: RuntimeType, address: int, value: object, where: str) -> None:
+    def _union(self, datatype: RuntimeType, address: int, value: object, where: str) -> None:
         name = type(value).__name__
         for tag, member in sorted(
-            enumerate(shape.members), key=lambda m: m[1].shape.family != name
+            enumerate(datatype.members), key=lambda m: m[1].datatype.family != name
         ):
-            ctypes.memset(address, 0, shape.size)
+            ctypes.memset(address, 0, datatype.size)
             try:
-                self._write(member.shape, address + member.offset, value, where)
+                self._write(member.datatype, address + member.offset, value, where)
             except TypeError:
                 continue
             _store("B", address, tag)
             return
-        raise _mismatch(shape, value, where)
+        raise _mismatch(datatype, value, where)
 
     def _items(self, item: RuntimeType, address: int, values: Any, where: str) -> None:
         if isinstance(values, bytes):
@@ -103,92 +105,94 @@ class Writer:
         key = id(value), declared.info.key
         if key in self.cells:
             return self.cells[key][1]
-        shape = next((v for v in declared.variants if v.family == type(value).__name__), declared)
-        count = len(value) if shape.kind == Kind.ARRAY else 0
-        start = shape.info.cell_size
+        datatype = next(
+            (v for v in declared.variants if v.family == type(value).__name__), declared
+        )
+        count = len(value) if datatype.kind == Kind.ARRAY else 0
+        start = datatype.info.cell_size
         cell: int = self.thread.call(
-            stepping.new_cell, shape.address, start + (count and count * shape.item.size)
+            stepping.new_cell, datatype.address, start + (count and count * datatype.item.size)
         )
         self.cells[key] = value, cell
-        if shape.kind == Kind.ARRAY:
+        if datatype.kind == Kind.ARRAY:
             for name in ("used", "capacity"):
-                _store("i", cell + shape.member(name).offset, count)
-            self._items(shape.item, cell + start, value, where)
+                _store("i", cell + datatype.member(name).offset, count)
+            self._items(datatype.item, cell + start, value, where)
         else:
-            if isinstance(value, Mapping) and shape.container not in STAND_INS:
-                if not value.keys() <= {member.name for member in shape.members}:
-                    raise _mismatch(shape, value, where)
-            self._members(shape, cell, value, where)
+            if isinstance(value, Mapping) and datatype.container not in STAND_INS:
+                if not value.keys() <= {member.name for member in datatype.members}:
+                    raise _mismatch(datatype, value, where)
+            self._members(datatype, cell, value, where)
             self.thread.call(stepping.finish_cell, cell)
         return cell
 
-    def _members(self, shape: RuntimeType, address: int, value: Any, where: str) -> None:
-        is_unnamed = shape.container != Container.NONE or shape.kind == Kind.TUPLE
-        for member, part in _parts(shape, value, where):
-            inner = where if is_unnamed else f"{shape.family}.{member.name}"
-            self._write(member.shape, address + member.offset, part, inner)
-        for member in shape.members:
-            if not member.transient and _lacks_cell(member.shape, address + member.offset):
-                raise TypeError(f"{shape.family}.{member.name} needs a value")
+    def _members(self, datatype: RuntimeType, address: int, value: Any, where: str) -> None:
+        is_unnamed = datatype.container != Container.NONE or datatype.kind == Kind.TUPLE
+        for member, part in _parts(datatype, value, where):
+            inner = where if is_unnamed else f"{datatype.family}.{member.name}"
+            self._write(member.datatype, address + member.offset, part, inner)
+        for member in datatype.members:
+            if not member.transient and _lacks_cell(member.datatype, address + member.offset):
+                raise TypeError(f"{datatype.family}.{member.name} needs a value")
 
 
-def _lacks_cell(shape: RuntimeType, address: int) -> bool:
+def _lacks_cell(datatype: RuntimeType, address: int) -> bool:
     """Say whether a field that was left out holds null where an object must be."""
-    if shape.kind == Kind.CELL:
+    if datatype.kind == Kind.CELL:
         return not ctypes.c_void_p.from_address(address).value
-    if shape.kind == Kind.FIXED:
-        return bool(shape.info.count) and _lacks_cell(shape.item, address)
-    inline = shape.members if shape.kind in (Kind.STRUCT, Kind.TUPLE) else ()
-    return any(_lacks_cell(member.shape, address + member.offset) for member in inline)
+    if datatype.kind == Kind.FIXED:
+        return bool(datatype.info.count) and _lacks_cell(datatype.item, address)
+    inline = datatype.members if datatype.kind in (Kind.STRUCT, Kind.TUPLE) else ()
+    return any(_lacks_cell(member.datatype, address + member.offset) for member in inline)
 
 
-def _parts(shape: RuntimeType, value: Any, where: str) -> list[tuple[Member, Any]]:
-    if shape.container in STAND_INS:
-        module, name, accepted = STAND_INS[shape.container]
+def _parts(datatype: RuntimeType, value: Any, where: str) -> list[tuple[Member, Any]]:
+    if datatype.container in STAND_INS:
+        module, name, accepted = STAND_INS[datatype.container]
         if not isinstance(value, accepted):
-            raise _mismatch(shape, value, where)
+            raise _mismatch(datatype, value, where)
         value = getattr(import_module(f"tidemill.engine.{module}"), name).__capture__(value)
-    elif type(value).__name__ == shape.family and shape.kind != Kind.TUPLE:
+    elif type(value).__name__ == datatype.family and datatype.kind != Kind.TUPLE:
         if not hasattr(value, "__capture__"):
             return [
                 (m, getattr(value, m.name))
-                for m in shape.members
+                for m in datatype.members
                 if hasattr(value, m.name) or not m.transient
             ]
         value = value.__capture__(value)
-    elif shape.is_engines and shape.family == "Button" and isinstance(value, int):
+    elif datatype.is_engines and datatype.family == "Button" and isinstance(value, int):
         value = {"pressed": value}
-    if isinstance(value, Mapping) and shape.kind != Kind.TUPLE:
-        return [(shape.member(name), part) for name, part in value.items()]
+    if isinstance(value, Mapping) and datatype.kind != Kind.TUPLE:
+        return [(datatype.member(name), part) for name, part in value.items()]
     is_sequence = (
         hasattr(value, "__len__") and hasattr(value, "__iter__") and not isinstance(value, str)
     )
-    if not is_sequence or len(value) != len(shape.members):
-        raise _mismatch(shape, value, where)
-    return list(zip(shape.members, value))
+    if not is_sequence or len(value) != len(datatype.members):
+        raise _mismatch(datatype, value, where)
+    return list(zip(datatype.members, value))
 
 
-def _enum_number(shape: RuntimeType, value: object, where: str) -> int:
+def _enum_number(datatype: RuntimeType, value: object, where: str) -> int:
     name = value.name if isinstance(value, Enum) else value
-    if isinstance(name, str) and name in shape.numbers:
-        return shape.numbers[name]
+    if isinstance(name, str) and name in datatype.numbers:
+        return datatype.numbers[name]
     number = value.value if isinstance(value, Enum) else value
     if isinstance(number, numbers.Integral) and (
-        isinstance(value, Enum) or number in shape.numbers.values()
+        isinstance(value, Enum) or number in datatype.numbers.values()
     ):
         return int(number)
-    raise _mismatch(shape, value, where)
+    raise _mismatch(datatype, value, where)
 
 
-def _plain_number(shape: RuntimeType, value: Any, where: str) -> object:
+def _plain_number(datatype: RuntimeType, value: Any, where: str) -> object:
     value = value.item() if type(value).__module__ == "numpy" and value.ndim == 0 else value
-    if shape.kind == Kind.FLOAT and isinstance(value, numbers.Real):
-        return ctypes.c_float(float(value)).value if shape.size == 4 else float(value)
-    if shape.kind == Kind.BOOL and isinstance(value, int) and value in (0, 1):
+    if datatype.kind == Kind.FLOAT and isinstance(value, numbers.Real):
+        return ctypes.c_float(float(value)).value if datatype.size == 4 else float(value)
+    if datatype.kind == Kind.BOOL and isinstance(value, int) and value in (0, 1):
         return bool(value)
-    if shape.kind in (Kind.INT, Kind.UNSIGNED) and isinstance(value, numbers.Integral):
-        low = -(1 << 8 * shape.size - 1) if shape.kind == Kind.INT else 0
-        if not low <= int(value) < low + (1 << 8 * shape.size):
-            raise OverflowError(f"{where} is a {shape.name}, which cannot hold {value}")
+    if datatype.kind in (Kind.INT, Kind.UNSIGNED) and isinstance(value, numbers.Integral):
+        low = -(1 << 8 * datatype.size - 1) if datatype.kind == Kind.INT else 0
+        if not low <= int(value) < low + (1 << 8 * datatype.size):
+            raise OverflowError(f"{where} is a {datatype.name}, which cannot hold {value}")
         return int(value)
-    raise _mismatch(shape, value, where)
+    raise _mismatch(datatype, value, where)

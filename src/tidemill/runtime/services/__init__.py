@@ -1,1 +1,7 @@
-"""What a game asks of its host: glyphs and rasterising, files and the date."""
+"""What a game asks of its host: glyphs and rasterising, files and the date.
+
+Importing a module here provides the `@foreign` functions of its subject. `files` and `dates` are
+imported only for a game that links their side of the engine.
+
+Read `canvas` for drawing, and `files` with `data_folders` for saves.
+"""

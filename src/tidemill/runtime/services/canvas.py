@@ -151,6 +151,6 @@ class Canvas:
         return request == 2 if request else None
 
     def close(self) -> None:
-        """Give back the draw list and its images."""
+        """Free the draw list and its images."""
         self._thread.call(raster.close_raster)
         self._thread.call(frame.close_drawing)

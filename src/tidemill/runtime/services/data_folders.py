@@ -1,4 +1,4 @@
-"""Which data folder is a game's.
+"""Choosing the folder that holds a game's saves and files.
 
 A game with an `app_id` has the folder of that name. One with none is named after the folder of its
 source, as in 0.1.0, unless another game has that name: then it is `name-2`, `name-3` and so on. A
@@ -121,7 +121,7 @@ def _hand_over(name: str, game: _Owner, is_same_game: bool) -> None:
 
 
 def _copy_unowned(shared: str, name: str) -> None:
-    """Copy what was saved before a folder had its owner, since it may be either game's."""
+    """Copy files from before a folder recorded its owner, which either game may have saved."""
     import shutil
 
     claimed = os.stat(_record(shared)).st_mtime_ns

@@ -11,7 +11,7 @@ from tidemill.tools.options.arguments import (
     add_match_flags,
     number,
 )
-from tidemill.tools.options.debug_flags import add_probe_flags, attach_probes
+from tidemill.tools.options.debug_flags import add_debug_flags, attach_debug_tools
 from tidemill.tools.progress import progress
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def add_arguments(parser: Parser) -> None:
         metavar="N",
         help="how many ticks to run (default: 1, or all of a replay)",
     )
-    add_probe_flags(parser)
+    add_debug_flags(parser)
     parser.add_argument(
         "--target",
         choices=("native", "wasm32"),
@@ -53,7 +53,7 @@ def main(options: Options) -> int:
     def describe() -> str:  # A replay's world may be replaced while another thread reads it.
         return "Replaying" if options.replay else f"Tick {match.tick} of {options.ticks}"
 
-    with attach_probes(options, match.thread), progress(describe):
+    with attach_debug_tools(options, match.thread), progress(describe):
         match.step(options.ticks)
     if options.hash:
         print(f"{match.hash():016x}")

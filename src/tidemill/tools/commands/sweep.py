@@ -86,7 +86,7 @@ def main(options: Options) -> int:
     for field in options.field:
         name, _, path = field.partition(".")
         try:
-            game.classes.find(name, "singleton").shape.at(path)
+            game.classes.find(name, "singleton").datatype.at(path)
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise UsageProblem(f"--field {field}: {error.args[0]}") from None
     with (

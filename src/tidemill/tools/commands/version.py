@@ -4,7 +4,7 @@ from tidemill.tools.options.arguments import Options, Parser
 
 
 def add_arguments(parser: Parser) -> None:
-    """It takes none."""
+    """Add nothing, since the command has no arguments."""
 
 
 def main(options: Options) -> int:

@@ -23,7 +23,7 @@ CLASHES = (
 )
 
 
-def refuse_clashes(options: Options) -> None:
+def refuse_conflicts(options: Options) -> None:
     """Raise `UsageProblem` for the first two flags that cannot go together."""
     given = {
         name

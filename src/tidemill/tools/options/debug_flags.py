@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from tidemill.runtime.native.threads import GameThread
 
 
-def add_probe_flags(parser: Parser) -> "_ArgumentGroup":
-    """Add them, and `--replay`, and return their group."""
+def add_debug_flags(parser: Parser) -> "_ArgumentGroup":
+    """Add `--profile`, `--self-check` and `--replay`, and return their group."""
     group = parser.add_argument_group("debugging")
     group.add_argument("--replay", metavar="FILE", help="play the match that a file recorded")
     group.add_argument(
@@ -29,7 +29,7 @@ def add_probe_flags(parser: Parser) -> "_ArgumentGroup":
 
 
 @contextmanager
-def attach_probes(options: Options, thread: "GameThread") -> Iterator[None]:
+def attach_debug_tools(options: Options, thread: "GameThread") -> Iterator[None]:
     """Probe a game's thread meanwhile. The profile goes to standard error."""
     if options.self_check:
         from tidemill.engine.debug import self_check

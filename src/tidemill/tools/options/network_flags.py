@@ -33,7 +33,7 @@ class _ByPlayer(argparse.Action):
 
 
 def add_network_flags(parser: Parser) -> None:
-    """Add them all."""
+    """Add the flags for sessions and for network conditions."""
     group = parser.add_argument_group("the network")
     role = group.add_mutually_exclusive_group()
     role.add_argument(

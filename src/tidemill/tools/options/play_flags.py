@@ -3,7 +3,7 @@
 from argparse import _ArgumentGroup
 
 from tidemill.tools.options.arguments import LARGEST_INT, Parser, add_match_flags, number
-from tidemill.tools.options.debug_flags import add_probe_flags
+from tidemill.tools.options.debug_flags import add_debug_flags
 from tidemill.tools.options.network_flags import add_network_flags
 
 LONGEST_SIDE = 8192
@@ -12,7 +12,7 @@ TERMINAL_MODES = ("auto", "blocks", "quadrants", "braille", "kitty", "iterm", "s
 
 
 def add_play_flags(parser: Parser) -> None:
-    """Add them all."""
+    """Add every flag of a command that plays a game."""
     add_display_flags(parser)
     parser.add_argument(
         "--stats", action="store_true", help="show the frame rate and costs; F8 folds the drawer"
@@ -21,7 +21,7 @@ def add_play_flags(parser: Parser) -> None:
     parser.add_argument("--data-dir", metavar="FOLDER", help="where saves go")
     _add_headless_flags(parser)
     add_network_flags(parser)
-    group = add_probe_flags(parser)
+    group = add_debug_flags(parser)
     group.add_argument("--save-replay", metavar="FILE", help="record the match, for `--replay`")
     group.add_argument(
         "--debug-views", action="store_true", help="let F7 show the profiler even with --release"

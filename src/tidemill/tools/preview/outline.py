@@ -62,18 +62,21 @@ class Outline:
         return [each for each in entries if each.role == "component" and each.local == self._local]
 
     def _read(self, index: int, entry: Entry) -> Any:
-        value, handle = room_for(entry.shape.size), FIRST_GENERATION + index
+        value, handle = room_for(entry.datatype.size), FIRST_GENERATION + index
         address, thread = ctypes.addressof(value), self._machine.thread
         if not thread.call(stepping.read_component, self._world, handle, entry.number, address):
             return None
-        return Reader(self._machine.game.classes.live).read(entry.shape, address)
+        return Reader(self._machine.game.classes.live).read(entry.datatype, address)
 
     def details(self, index: int) -> list[str]:
         """List an entity's components and their fields, as rows of a panel."""
         rows = []
         for entry in sorted(self._entries(), key=lambda each: each.number != self._transform):
-            if entry.shape.name not in HIDDEN and (value := self._read(index, entry)) is not None:
-                rows += [f"#{entry.shape.name}", *self._fields(value, 1)]
+            if (
+                entry.datatype.name not in HIDDEN
+                and (value := self._read(index, entry)) is not None
+            ):
+                rows += [f"#{entry.datatype.name}", *self._fields(value, 1)]
         return rows
 
     def _fields(self, value: object, depth: int) -> Iterator[str]:

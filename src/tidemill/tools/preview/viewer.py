@@ -24,7 +24,7 @@ from tidemill.tools.running.display_choice import (
     give_renderer,
     open_display,
 )
-from tidemill.tools.running.script_actions import is_headless, last_frame_of, read_cues
+from tidemill.tools.running.script_actions import is_headless, last_frame_of, read_actions
 
 
 def load_prefab(options: Options) -> Game:
@@ -37,17 +37,17 @@ def load_prefab(options: Options) -> Game:
 def show(options: Options) -> int:
     """Preview the prefab that is the options' scene."""
     headless = is_headless(options)
-    kind, cues = choose_display(options, headless), read_cues(options)
-    last_frame = last_frame_of(options, cues, needs_end=headless and kind == "none")
+    kind, actions = choose_display(options, headless), read_actions(options)
+    last_frame = last_frame_of(options, actions, needs_end=headless and kind == "none")
     since = time.time_ns()
     game = load_prefab(options)
     with ExitStack() as closing:
         display = open_display(kind, options, game, headless, closing)
         viewer = _Viewer(game, display, options, closing)
         loop = Loop(viewer.machines, display, last_frame, FRAME_SECONDS if headless else None)
-        director = ScriptPlayer(cues, viewer.machines, None)
-        closing.callback(director.close)
-        loop.services += [director, viewer.editor]
+        script_player = ScriptPlayer(actions, viewer.machines, None)
+        closing.callback(script_player.close)
+        loop.services += [script_player, viewer.editor]
         if headless:
             loop.run()
         else:
@@ -55,12 +55,12 @@ def show(options: Options) -> int:
             closing.callback(builder.close)
             viewer.run(loop, builder)
         if options.capture:
-            director.capture(options.capture)
+            script_player.capture(options.capture)
     return 0
 
 
 class _Viewer:
-    """Holds the machine of the newest sound build."""
+    """Holds the machine of the newest build that compiled."""
 
     def __init__(self, game: Game, display: Display, options: Options, closing: ExitStack) -> None:
         self._display, self._options = display, options

@@ -1,1 +1,9 @@
-"""Hot reload: watching a game's files, building it again, and swapping the build in."""
+"""Hot reload: watching a game's files, building it again, and swapping the build in.
+
+Invariants:
+- A build is made on another thread while the old one plays, and is swapped in between two frames.
+- A save that does not compile changes nothing: the last good build plays on, under the errors.
+- The worlds cross a swap as a `ReloadState`, which depends on neither build's layouts.
+
+Read `watching`, `rebuilding` and `live`, the order in which a save passes through them.
+"""

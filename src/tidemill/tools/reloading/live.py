@@ -10,7 +10,7 @@ from tidemill.compiler.syntax.diagnostics import printable, shown_path
 from tidemill.engine.frame import panels
 from tidemill.engine.reload import checkpoints
 from tidemill.runtime.frames.events import focus_lost
-from tidemill.runtime.frames.reload_state import CannotCarry, ReloadState
+from tidemill.runtime.frames.reload_state import CannotRestore, ReloadState
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
@@ -31,16 +31,16 @@ class RecoveryPoint(NamedTuple):
 
 
 class LiveReloader:
-    """Plays on a stage, and is the service that shows errors over the picture."""
+    """Swaps each new build into a `GameHost`. As a service, it shows errors over the picture."""
 
-    def __init__(self, stage: GameHost, game: Game, path: str, since: int, kind: str) -> None:
-        self._stage, self._kind = stage, kind
+    def __init__(self, host: GameHost, game: Game, path: str, since: int, kind: str) -> None:
+        self._host, self._kind = host, kind
         self._build = Build.of(game)
         self._builder = Builder(path, self._build, since)
         self._keys = RestartKeys(reads_console=kind != "terminal")
         self._next: Build | None = None
         self._restarts = False
-        self._rescue: RecoveryPoint | None = None
+        self._recovery: RecoveryPoint | None = None
         self._checkpoint = 0
         self._has_launched = False
         self._errors = self._failure = self._news = ""
@@ -55,14 +55,14 @@ class LiveReloader:
             return int(bool(self._failure))
         finally:
             self._builder.close()
-            self._forget_rescue()
+            self._forget_recovery()
 
     def _wait(self) -> bool:
         """Play, or show the failure, and say whether that ended for a swap."""
         if not self._failure:
-            self._guarded(lambda: self._stage.run(until=self._is_due))
+            self._guarded(lambda: self._host.run(until=self._is_due))
         if self._failure:
-            self._stage.show_failure(lambda: self._errors or self._failure, self._is_due)
+            self._host.show_failure(lambda: self._errors or self._failure, self._is_due)
         return bool(self._next or self._restarts)
 
     def _guarded(self, step: Callable[[], None]) -> None:
@@ -84,9 +84,9 @@ class LiveReloader:
         return "\n".join(map(printable, lines)) if trace else ""
 
     def _is_due(self) -> bool:
-        self._restarts = self._keys.are_pressed(self._stage.machine.events)
+        self._restarts = self._keys.are_pressed(self._host.machine.events)
         if self._restarts:
-            self._stage.machine.events.clear()
+            self._host.machine.events.clear()
         while (result := self._builder.take()) is not None:
             self._take(result)
         return bool(self._next or self._restarts)
@@ -105,12 +105,12 @@ class LiveReloader:
 
     def _launch(self) -> None:
         self._mount()
-        self._stage.launch()
+        self._host.launch()
         self._has_launched = True
 
     def _mount(self) -> None:
         self._has_launched = False
-        machine = self._stage.mount(self._build.game, [self])
+        machine = self._host.mount(self._build.game, [self])
         self._checkpoint = machine.thread.call(checkpoints.open_checkpoint)
         machine.closing.callback(
             machine.thread.call, checkpoints.close_checkpoint, self._checkpoint
@@ -122,54 +122,54 @@ class LiveReloader:
         old, self._build, self._next = self._build, self._next or self._build, None
         if self._failure:
             self._failure = ""
-            self._stage.machine.events.insert(0, focus_lost())  # Releases went unseen.
+            self._host.machine.events.insert(0, focus_lost())  # Releases went unseen.
         carried = self._choose(kept, old)
         try:
-            self._carry_on(carried, "restarted" if restarts else "reloaded and restarted")
+            self._resume(carried, "restarted" if restarts else "reloaded and restarted")
         finally:
-            for each in {kept, carried} - {self._rescue and self._rescue.kept}:
+            for each in {kept, carried} - {self._recovery and self._recovery.kept}:
                 if each:
-                    each.free(self._stage.machine.thread)
+                    each.free(self._host.machine.thread)
 
     def _keep(self) -> ReloadState | None:
-        """Keep the game, as it was before any failure. None if it never got going."""
-        machine = self._stage.machine
+        """Save the game's state as it was before any failure, or give `None` if it has none."""
+        machine = self._host.machine
         if not self._has_launched:
             return None
         if not self._failure:
             machine.finish_frame()
         elif not machine.thread.call(checkpoints.recover, self._checkpoint):
             return None
-        return ReloadState(machine, has_session=self._stage.network is not None)
+        return ReloadState(machine, has_session=self._host.network is not None)
 
     def _choose(self, kept: ReloadState | None, old: Build) -> ReloadState | None:
         """Go back to before a half-written save, if this one makes the game whole again."""
-        rescue, new = self._rescue, self._build
-        if rescue and kept and rescue.lost <= _stored_types(new.game):
-            self._rescue = None
-            return rescue.kept
-        if rescue and not (kept and _looks_cut_short(rescue.build, new)):
-            self._forget_rescue()
-        if kept and not self._rescue and _looks_cut_short(old, new):
+        recovery, new = self._recovery, self._build
+        if recovery and kept and recovery.lost <= _stored_types(new.game):
+            self._recovery = None
+            return recovery.kept
+        if recovery and not (kept and _looks_cut_short(recovery.build, new)):
+            self._forget_recovery()
+        if kept and not self._recovery and _looks_cut_short(old, new):
             if lost := _stored_types(old.game) - _stored_types(new.game):
-                self._rescue = RecoveryPoint(kept, old, lost)
+                self._recovery = RecoveryPoint(kept, old, lost)
         return kept
 
-    def _forget_rescue(self) -> None:
-        if self._rescue:
-            self._rescue.kept.free(self._stage.machine.thread)
-            self._rescue = None
+    def _forget_recovery(self) -> None:
+        if self._recovery:
+            self._recovery.kept.free(self._host.machine.thread)
+            self._recovery = None
 
-    def _carry_on(self, kept: ReloadState | None, otherwise: str) -> None:
+    def _resume(self, kept: ReloadState | None, otherwise: str) -> None:
         if kept:
             self._mount()
             try:
-                losses = kept.restore(self._stage.machine)
-            except CannotCarry as reason:
+                losses = kept.restore(self._host.machine)
+            except CannotRestore as reason:
                 otherwise = f"{otherwise}: {reason}"
             else:
-                self._stage.launch(kept)
-                kept.restore_targets(self._stage.machine)
+                self._host.launch(kept)
+                kept.restore_targets(self._host.machine)
                 self._has_launched = True
                 for line in losses.values:
                     say(f"not kept: {line}")
@@ -189,12 +189,12 @@ class LiveReloader:
     def after_frame(self, frame: int) -> None:
         if text := self._errors or (self._news if time.monotonic() < self._news_until else ""):
             shown = "\n".join(text.split("\n")[:MOST_BANNER_LINES]).encode("utf-8", "replace")
-            self._stage.machine.thread.call(panels.draw_banner, shown, bool(self._errors))
+            self._host.machine.thread.call(panels.draw_banner, shown, bool(self._errors))
 
 
 def _stored_types(game: Game) -> set[str]:
     stored = ("component", "singleton")
-    return {entry.shape.name for entry in game.classes.entries if entry.role in stored}
+    return {entry.datatype.name for entry in game.classes.entries if entry.role in stored}
 
 
 def _looks_cut_short(old: Build, new: Build) -> bool:

@@ -22,7 +22,7 @@ START_DELAY = 0.2  # Seconds, so that the first frames do not wait for imports.
 ENDLESS = 3.0  # Seconds, after which a new save stops a top level that is still running.
 SWITCH_INTERVAL = 0.0003  # While it builds: how long each of a frame's calls waits for the GIL.
 CLOSING_WAIT = 10.0
-DRIVER, KEEPSAKE, SESSIONS = (
+DRIVER, RELOAD_STATE, SESSIONS = (
     f"tidemill.engine.{name}" for name in ("net.driver", "reload.reload_state", "reload.sessions")
 )
 
@@ -123,7 +123,7 @@ class Builder:
         old = self._newest.game
         new = Game(old.request._replace(sources=sources))
         linked = [*old.library.asked, *old.library.units]
-        old.link(KEEPSAKE, *[SESSIONS] * (DRIVER in linked))  # So that the swap links nothing.
+        old.link(RELOAD_STATE, *[SESSIONS] * (DRIVER in linked))  # So that the swap links nothing.
         new.library.share_links(old.library)
         return Build.of(new)
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from tidemill.platform.headless import NoDisplay
-from tidemill.platform.script import COMINGS_AND_GOINGS, ScriptAction
+from tidemill.platform.script import CONNECTION_ACTIONS, ScriptAction
 from tidemill.platform.script_player import ScriptPlayer
 from tidemill.runtime.debug.profiler_panel import ProfilerPanel
 from tidemill.runtime.frames.interfaces import Display, Service
@@ -16,7 +16,7 @@ from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.match.linked_game import BREAKPOINTS, FILES
 from tidemill.tools.options.arguments import LARGEST_INT, Options
-from tidemill.tools.options.debug_flags import attach_probes
+from tidemill.tools.options.debug_flags import attach_debug_tools
 from tidemill.tools.running.display_choice import as_window, give_renderer
 
 if TYPE_CHECKING:
@@ -33,28 +33,28 @@ def is_online(options: Options) -> bool:
 
 
 class GameHost:
-    """Each build is mounted, launched and run."""
+    """Runs one build of a game at a time: `mount` it, `launch` it, and then `run` frames."""
 
     loop: Loop
-    director: ScriptPlayer
+    script_player: ScriptPlayer
 
     def __init__(
         self,
         options: Options,
         display: Display,
-        cues: list[ScriptAction],
+        actions: list[ScriptAction],
         last_frame: int | None,
-        hurries: bool,
+        unthrottled: bool,
     ) -> None:
         self.display = display
         self.network: BaseNetwork | None = None
-        self._options, self._cues, self._last_frame = options, cues, last_frame
-        self._hurries = hurries  # Frames do not wait for the clock.
+        self._options, self._actions, self._last_frame = options, actions, last_frame
+        self._unthrottled = unthrottled  # Frames do not wait for the clock.
         self._is_running = False
-        self._parts = ExitStack()  # Of the build that is mounted.
-        self._wires: SavedNetwork | None = None  # Between one build's network and the next's.
+        self._parts = ExitStack()  # Closes what belongs to the mounted build.
+        self._saved_network: SavedNetwork | None = None  # The connections, during a reload.
         self._had_session = False
-        self._tape: ReplayPlayer | None = None
+        self._replay: ReplayPlayer | None = None
         self._stats: StatsDrawer | None = None
         self._profiler: ProfilerPanel | None = None
         self._writer: ReplayWriter | None = None
@@ -65,7 +65,7 @@ class GameHost:
 
     @property
     def machine(self) -> Machine:
-        """The one that is shown."""
+        """The first machine, which the display shows."""
         return self.loop.machines[0]
 
     def mount(self, game: Game, services: Sequence[Service] = ()) -> Machine:
@@ -74,7 +74,9 @@ class GameHost:
         if hasattr(self, "loop"):
             pending = self.machine.events
             self._had_session |= self.network is not None
-            self._wires = self._wires or (self.network.detach() if self.network else None)
+            self._saved_network = self._saved_network or (
+                self.network.detach() if self.network else None
+            )
             self.network = None
             self._parts.close()
         seed = int.from_bytes(os.urandom(4)) & LARGEST_INT if options.seed is None else options.seed
@@ -82,17 +84,17 @@ class GameHost:
         for _ in range(options.players or 1):
             machines.append(Machine(game, self.display.viewport(), seed, options.threads))
             self._parts.callback(machines[-1].close)
-        pace = FRAME_SECONDS if self._hurries else None
+        pace = FRAME_SECONDS if self._unthrottled else None
         self.loop = Loop(machines, self.display, self._last_frame, pace)
         self.loop.services += services
         self.machine.events += pending
         return self.machine
 
     def launch(self, kept: "ReloadState | None" = None) -> None:
-        """Start the game, or go on from a keepsake that the machine has been filled from."""
+        """Start the game, or resume it if the machine has been restored from `kept`."""
         options, first, services = self._options, self.machine, self.loop.services
-        self._equip(first.game)
-        self._parts.enter_context(attach_probes(options, first.thread))
+        self._add_devices(first.game)
+        self._parts.enter_context(attach_debug_tools(options, first.thread))
         if self._writer:
             self._writer.follow(first)
             services.append(self._writer)
@@ -105,17 +107,17 @@ class GameHost:
         else:
             first.play_alone()
         self._add_panels()
-        self.director = ScriptPlayer(self._cues, self.loop.machines, self.network)
-        self._parts.callback(self.director.close)
-        services.insert(0, self.director)
+        self.script_player = ScriptPlayer(self._actions, self.loop.machines, self.network)
+        self._parts.callback(self.script_player.close)
+        services.insert(0, self.script_player)
 
     def run(self, until: Callable[[], bool] | None = None) -> None:
         """Play frames. A headless replay ends with its last tick, unless it was given an end."""
-        if (tape := self._tape) and self._hurries and self._last_frame is None:
-            until = lambda: tape.is_over and self.loop.frame > 0  # noqa: E731
+        if (replay := self._replay) and self._unthrottled and self._last_frame is None:
+            until = lambda: replay.is_over and self.loop.frame > 0  # noqa: E731
         self._is_running = True
         try:
-            with tape.explaining() if tape else nullcontext():
+            with replay.explaining() if replay else nullcontext():
                 self.loop.run(until)
         finally:
             self._is_running = False
@@ -135,7 +137,7 @@ class GameHost:
             display.present(machine)
 
     def run_held_frame(self, seconds: float) -> None:
-        """Run a frame while the window holds the loop up."""
+        """Run a frame while the system blocks the loop, as it does when the window is dragged."""
         if self._is_running and not self.loop.is_over:
             self.loop.run_frame(seconds)
 
@@ -152,12 +154,12 @@ class GameHost:
 
     def close(self) -> None:
         with ExitStack() as closing:
-            for part in (self._writer, self._wires, self._parts):
+            for part in (self._writer, self._saved_network, self._parts):
                 if part:
                     closing.callback(part.close)
 
     def _needs_session(self, game: Game) -> bool:
-        moves_players = any(cue.action in COMINGS_AND_GOINGS for cue in self._cues)
+        moves_players = any(scripted.action in CONNECTION_ACTIONS for scripted in self._actions)
         moves_players |= bool(self._options.interactive)  # Any line may come.
         shared = len(self.loop.machines) > 1 or is_online(self._options) or moves_players
         asks = game.links("tidemill.engine.net.requests") or game.names("Session", "Connected")
@@ -166,15 +168,15 @@ class GameHost:
     def _connect(self, kept: "ReloadState | None") -> None:
         from tidemill.platform.network import open_network, reopen_network
 
-        options, wires, self._wires = self._options, self._wires, None
-        if kept or (wires and wires.are_in_use and is_online(options)):
+        options, saved, self._saved_network = self._options, self._saved_network, None
+        if kept or (saved and saved.are_in_use and is_online(options)):
             self.network = reopen_network(
-                self.machine, options, wires, kept.address if kept else None
+                self.machine, options, saved, kept.address if kept else None
             )
         else:
-            if wires:
-                wires.close()
-            self.network = open_network(self.loop.machines, options, self._hurries)
+            if saved:
+                saved.close()
+            self.network = open_network(self.loop.machines, options, self._unthrottled)
         self._parts.callback(self.network.close)
         self.loop.services.insert(0, self.network)
 
@@ -184,12 +186,12 @@ class GameHost:
         from tidemill.runtime.match.replays import ReplayPlayer
 
         machine = self.machine
-        self._tape = ReplayPlayer(
+        self._replay = ReplayPlayer(
             machine.thread, read_recording(machine.game, self._options.replay)
         )
-        machine.closing.callback(self._tape.close)
-        self._tape.start(launches=True)
-        self.loop.services.append(self._tape)
+        machine.closing.callback(self._replay.close)
+        self._replay.start(launches=True)
+        self.loop.services.append(self._replay)
         show_as_playing(machine.game, machine.thread)
 
     def _add_panels(self) -> None:
@@ -206,7 +208,7 @@ class GameHost:
             self._parts.callback(self._stats.close)
             self.loop.services.append(self._stats)
 
-    def _equip(self, game: Game) -> None:
+    def _add_devices(self, game: Game) -> None:
         """Add the parts that this game and these options need, and no others."""
         options, first = self._options, self.machine
         for machine in self.loop.machines:

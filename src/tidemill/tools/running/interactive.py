@@ -12,10 +12,10 @@ from tidemill.tools.running.game_host import GameHost
 
 
 class Console:
-    """Takes lines between frames, and answers each."""
+    """Reads script lines from standard input between frames, and answers each."""
 
-    def __init__(self, stage: GameHost, path: str) -> None:
-        self._stage, self._path = stage, path
+    def __init__(self, host: GameHost, path: str) -> None:
+        self._host, self._path = host, path
         self._folder = os.path.dirname(os.path.abspath(path))
         self._waiting: defaultdict[int, list[str]] = defaultdict(list)  # Lines, by frame.
         self._played: list[str] = []
@@ -24,22 +24,22 @@ class Console:
     def run(self) -> None:
         """Play until `quit` or the end of the input. The script is saved even after a failure."""
         try:
-            self._stage.run(self._before_frame)
+            self._host.run(self._before_frame)
         finally:
-            ending = f"{max(self._stage.loop.frame, 1)} quit\n"
+            ending = f"{max(self._host.loop.frame, 1)} quit\n"
             with writing_to(self._path), open(self._path, "w", encoding="utf-8") as file:
                 file.write("\n".join([*self._played, ending]))
         self._answer("ok")
 
     def _before_frame(self) -> bool:
-        """Listen if it is time to, and cue the coming frame. Return whether to stop."""
-        frame = self._stage.loop.frame
+        """Listen if it is time to, and script the coming frame. Return whether to stop."""
+        frame = self._host.loop.frame
         if frame == self._goal:
             self._answer("ok" if frame else "ready")
             if not self._listen():
                 return True
         for line in self._waiting.pop(frame + 1, ()):
-            self._stage.director.add(read_line(line, self._folder, 1, self._players))
+            self._host.script_player.add(read_line(line, self._folder, 1, self._players))
             self._played.append(line)
         return False
 
@@ -70,28 +70,28 @@ class Console:
         return False
 
     def _keep(self, line: str) -> None:
-        cue = read_line(line, self._folder, 1, self._players)[0]
-        if cue.frame <= self._goal:
-            raise ScriptError(f"frame {cue.frame} has run; the next is {self._goal + 1}")
-        if cue.action == "quit":
+        scripted = read_line(line, self._folder, 1, self._players)[0]
+        if scripted.frame <= self._goal:
+            raise ScriptError(f"frame {scripted.frame} has run; the next is {self._goal + 1}")
+        if scripted.action == "quit":
             raise ScriptError("`quit` takes no frame here; step to it first")
-        if cue.path:
-            check_writable(cue.path, SUFFIXES[cue.action])
-        self._waiting[cue.frame].append(line)
+        if scripted.path:
+            check_writable(scripted.path, SUFFIXES[scripted.action])
+        self._waiting[scripted.frame].append(line)
 
     def _capture(self, path: str) -> None:
         if not self._goal:
             raise ScriptError("no frame has been drawn; `step` first")
         check_writable(whole := os.path.join(self._folder, path), SUFFIXES["capture"])
-        self._stage.director.capture(whole)
+        self._host.script_player.capture(whole)
         self._played.append(f"{self._goal} capture {path}")
 
     @property
     def _players(self) -> int:
-        return len(self._stage.loop.machines)
+        return len(self._host.loop.machines)
 
     def _answer(self, word: str, reason: str = "") -> None:
-        print(f"tidemill: interactive {word} {reason or self._stage.loop.frame}", flush=True)
+        print(f"tidemill: interactive {word} {reason or self._host.loop.frame}", flush=True)
 
 
 def _frames(text: str) -> int:

@@ -13,21 +13,21 @@ def is_headless(options: Options) -> bool:
     return any(getattr(options, flag) for flag in HEADLESS_FLAGS)
 
 
-def read_cues(options: Options) -> list[ScriptAction]:
+def read_actions(options: Options) -> list[ScriptAction]:
     """Return what the script and the flags ask for, refusing now what would fail later."""
-    cues = [ScriptAction(1, None, "record", path=options.record)] if options.record else []
+    actions = [ScriptAction(1, None, "record", path=options.record)] if options.record else []
     if options.script:
-        cues += read_script(options.script, options.players or 1)
+        actions += read_script(options.script, options.players or 1)
     outputs = [(flag, getattr(options, flag)) for flag in OUTPUT_FLAGS]
-    for kind, path in (*outputs, *((cue.action, cue.path) for cue in cues)):
+    for kind, path in (*outputs, *((scripted.action, scripted.path) for scripted in actions)):
         if path:
             check_writable(path, SUFFIXES.get(kind, ""))
-    return cues
+    return actions
 
 
-def last_frame_of(options: Options, cues: list[ScriptAction], needs_end: bool) -> int | None:
+def last_frame_of(options: Options, actions: list[ScriptAction], needs_end: bool) -> int | None:
     """Return the frame after which a run stops, if it has one."""
-    ends = [cue.frame for cue in cues if cue.action == "quit"] + [options.frames]
+    ends = [scripted.frame for scripted in actions if scripted.action == "quit"] + [options.frames]
     last_frame = min(filter(None, ends), default=None)
     if needs_end and last_frame is None:
         raise UsageProblem("a headless run needs an end; add `--frames 60`, or `quit` to a script")

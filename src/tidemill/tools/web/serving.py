@@ -17,7 +17,7 @@ from urllib.parse import urlencode, urlsplit
 
 from tidemill.platform import detection
 from tidemill.tools.options.arguments import Options
-from tidemill.tools.options.conflicts import refuse_clashes
+from tidemill.tools.options.conflicts import refuse_conflicts
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8777  # Saves belong to a port, so the same one is used when it is free.
@@ -88,14 +88,14 @@ class Handler(BaseHTTPRequestHandler):
             told = news
 
     def log_message(self, format: str, *arguments: object) -> None:
-        """Requests are not news."""
+        """Print nothing for each request."""
 
 
 def serve(options: Options) -> int:
     """Serve until Ctrl-C. It fails only if the first build does."""
     from watchfiles import watch
 
-    refuse_clashes(options)
+    refuse_conflicts(options)
     game = Path(options.game).resolve()
     try:
         server = Server(USUAL_PORT)
