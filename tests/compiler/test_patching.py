@@ -7,7 +7,7 @@ import pytest
 import tidemill
 from tests.games import write_game
 from tests.support import printed
-from tidemill.compiler.backend import patching
+from tidemill.compiler.backend.llvm import patching
 from tidemill.compiler.backend.llvm.target import host
 from tidemill.runtime.build.compiling import compile_game
 from tidemill.runtime.match.game import Game

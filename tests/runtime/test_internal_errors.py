@@ -4,9 +4,9 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.compiler import pipeline
 from tidemill.compiler.backend.llvm.operations import Operations
 from tidemill.compiler.check.python.statements import loops
+from tidemill.compiler.game import validation
 from tidemill.tools import cli
 
 GAME = """
@@ -28,7 +28,7 @@ def broken(*arguments):
 
 def only_for_the_game(original, instead):
     def operate(self, node, values):
-        is_it = node.operation == "xor" and self.frame.function.symbol.startswith("game.add")
+        is_it = node.operation == "xor" and self.function.symbol.startswith("game.add")
         return instead() if is_it else original(self, node, values)
 
     return operate
@@ -45,7 +45,7 @@ def path(tmp_path, monkeypatch):
     ("owner", "name", "fault", "lines"),
     [
         (loops, "check_while", broken, [9]),
-        (pipeline, "plan_routine", broken, [2, 3, 6, 7]),
+        (validation, "plan_routine", broken, [2, 3, 6, 7]),
         (Operations, "operate", only_for_the_game(Operations.operate, broken), [7]),
         (Operations, "operate", only_for_the_game(Operations.operate, lambda: "nonsense"), [7]),
     ],

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from llvmlite import binding
 
-from tidemill.compiler.backend.llvm.module import ModuleWriter
 from tidemill.compiler.backend.llvm.target import host
+from tidemill.compiler.build import module_writer
 from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.game.declaring.tide.loading import declare
@@ -44,7 +44,7 @@ def build(text):
         blamed = [found.span.source.path for found in error.diagnostics]
         assert set(blamed) == {"game.tide"}, str(error)
         return
-    written = ModuleWriter(game.checked, host().triple).write((), {"entry": game.entry}, "load")
+    written = module_writer(game.checked, host()).write((), {"entry": game.entry}, "load")
     binding.parse_assembly(written.text()).verify()
 
 
@@ -71,4 +71,4 @@ def test_the_deepest_nesting_that_is_allowed_builds(statement):
         [Source("a.tide", f"scene Main; system A() {{ {statement} }}")], FRONT, []
     )
     game = assemble(new_program(python=FRONT), declarations)
-    assert ModuleWriter(game.checked, host().triple).write((), {"entry": game.entry}, "load")
+    assert module_writer(game.checked, host()).write((), {"entry": game.entry}, "load")

@@ -1,5 +1,6 @@
 """From a checked program to an object, and the building of an engine module."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
@@ -7,9 +8,9 @@ from types import FunctionType
 
 from tidemill.compiler.backend.llvm import target as targets
 from tidemill.compiler.backend.llvm.module import ModuleWriter, signature_of
+from tidemill.compiler.backend.llvm.patching import Patch
 from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.backend.objects import Built, History
-from tidemill.compiler.backend.patching import Patch
 from tidemill.compiler.check.core import reachability
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
@@ -17,13 +18,28 @@ from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.frontend.python.front import ENGINE_PACKAGE
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
+from tidemill.compiler.ir.verifier import verify
+from tidemill.compiler.passes.generators import inline_generators
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 
 
+def lower(checked: Checked) -> None:
+    """Run the last pass, which an engine module needs as a game does."""
+    for function in checked.calls:
+        inline_generators(function)
+        if os.environ.get("TIDEMILL_CHECKED") == "1":
+            verify(function, "generators", is_inlined=True)
+
+
+def module_writer(checked: Checked, target: Target) -> ModuleWriter:
+    lower(checked)
+    return ModuleWriter(checked, target.triple)
+
+
 def optimised_ir(checked: Checked, entries: Mapping[str, ir.Function], target: Target) -> str:
     """Return the IR that `build_object` would turn into machine code."""
-    module = ModuleWriter(checked, target.triple).write((), entries, "load")
+    module = module_writer(checked, target).write((), entries, "load")
     return str(targets.optimise(module.text(), target))
 
 
@@ -35,7 +51,7 @@ def build_object(
     shared: Iterable[ir.Function] = (),
 ) -> Built:
     """Compile the functions that the host calls by these names, and all that they reach."""
-    writer = ModuleWriter(checked, target.triple)
+    writer = module_writer(checked, target)
     module = writer.write(shared, entries, f"load.{program.unit or 'game'}")
     built = _compile(module.text(), writer, target)
     names = (namespace.name for namespace in program.python.modules.values())
@@ -47,7 +63,7 @@ def build_patch(
     checked: Checked, entries: Mapping[str, ir.Function], target: Target, before: History
 ) -> History:
     """Compile only what differs from a game's last build, whose entries had other names."""
-    writer = ModuleWriter(checked, target.triple)
+    writer = module_writer(checked, target)
     module = writer.write((), entries, f"load.game.{before.generation}")
     linked = (each.decl for each in writer.names if each.linkage == "shared")
     patch = Patch(module, (decl.home.name for decl in linked if decl), before)

@@ -15,7 +15,7 @@ SHARED_SETTINGS = ("tick_rate", "max_players", "max_rewind", "prediction", "host
 def simulation_id(assembly: Assembly, engine_version: str) -> int:
     """Views and other local code are left out, and so is all that depends on the target."""
     registry = registry_of(assembly.program)
-    words = [engine_version, *(str(assembly.settings[name]) for name in SHARED_SETTINGS)]
+    words = [engine_version, *(str(assembly.game.settings[name]) for name in SHARED_SETTINGS)]
     numbered = (
         kind for kind in (*registry.stored_classes(), *registry.events) if not is_local(kind)
     )

@@ -1,223 +1,145 @@
-"""From a game's declarations to one checked program."""
+"""The passes that take a game's declarations to the IR that the back ends read, in order.
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+A pass rewrites the IR of an `Assembly` in place. To add one, write it in `passes`, give it a line
+in `PASSES`, and give it a case in `tests/compiler/passes/cases`.
+"""
 
-from tidemill.compiler.check.core.model.builder import Builder
+from collections.abc import Callable, Iterator, Sequence
+
+from tidemill.compiler.build import lower
 from tidemill.compiler.check.core.model.program import Program
-from tidemill.compiler.check.core.operations import construction, functions
 from tidemill.compiler.check.core.reachability import finish, reach
-from tidemill.compiler.game.declaring.field_rules import class_problems
-from tidemill.compiler.game.effects.access import WRITING, Access, remembered_paths
-from tidemill.compiler.game.effects.analysis import Effects
-from tidemill.compiler.game.effects.rights import Rights, broken_seals, unsteady
-from tidemill.compiler.game.generated import blends, primitives  # noqa: F401
+from tidemill.compiler.game.effects.access import remembered_paths
 from tidemill.compiler.game.generated.inputs import Inputs
-from tidemill.compiler.game.model.declarations import Declarations, Routine
-from tidemill.compiler.game.model.order import ordered
+from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.game.model.plans import Plan
 from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import is_local, role_of, trait, type_at
-from tidemill.compiler.game.model.settings import settled
-from tidemill.compiler.game.model.signatures import plan_routine
-from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.game.model.roles import is_local
+from tidemill.compiler.game.validation import Game, check_code, validate
+from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
-from tidemill.compiler.ir.types import Class, Type
+from tidemill.compiler.ir.printer import function_text
+from tidemill.compiler.ir.verifier import verify
 from tidemill.compiler.passes.description import Description
 from tidemill.compiler.passes.tasks.planning import Tasks
 from tidemill.compiler.passes.unboxing import unbox
-from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Diagnostic, Refusal
 
 
-@dataclass
 class Assembly:
-    """A game that has passed every check."""
+    """A game on its way through the passes. Each of these is set by the pass that is named."""
 
-    program: Program
-    checked: Checked
-    entry: ir.Function
-    description: Description
-    settings: dict[str, Any]
-    outline: list[tuple[int, str]]  # Of the prefab that the game starts in, if any.
+    game: Game  # check
+    tasks: Tasks  # tasks
+    plans: list[Plan]  # tasks: every routine, in the order that they run
+    inputs: Inputs  # tasks
+    description: Description  # rows
+    entry: ir.Function  # rows
+    checked: Checked  # recursion
 
-    @property
-    def plans(self) -> Sequence[Plan]:
-        return self.description.plans
+    def __init__(self, program: Program, declarations: Declarations) -> None:
+        self.program = program
+        self.declarations = declarations
+        self.roots: list[ir.Function] = []
+
+    def functions(self) -> Iterator[ir.Function]:
+        """Yield what the roots call. Unlike `reach` this checks nothing, so it changes nothing."""
+        found = list(dict.fromkeys(self.roots))
+        seen = set(found)
+        for function in found:
+            yield function
+            found += (callee for callee in function.callees if callee not in seen)
+            seen.update(function.callees)
 
 
-def assemble(program: Program, game: Declarations, vector_bits: int = 128) -> Assembly:
-    """Check a game and generate the code around it, or raise `CompileError` with every mistake."""
-    problems, registry, effects = program.diagnostics, registry_of(program), Effects(program)
-    registry.vector_bits = vector_bits
-    problems += game.diagnostics
-    settings = settled(game.settings, problems)
-    classes = [program.class_type(decl, [types.ANY] * len(decl.variables)) for decl in game.classes]
-    for kind in sorted(classes, key=is_local):  # A new local class then renumbers no shared one.
-        problems += class_problems(program, kind)
-        if role_of(kind) != "input":
-            registry.number(kind)
-    start = game.prefabs.check(program) if game.prefabs else None
-    plans = {r: plan for r in game.routines if (plan := plan_routine(program, r))}
-    # Reach all of the game's own code first, so that `late` functions are checked last.
-    own = [*(plan.function for plan in plans.values()), _object_defaults(program, classes)]
-    reached = reach(program, own)
-    prefabs = game.prefabs.listed(program, reached) if game.prefabs else []
-    tasks = Tasks(program, list(plans.values()))
-    targeted = frozenset(
-        plan.trigger for plan in plans.values() if plan.trigger and plan.has_entity
-    )
-    for plan in (*plans.values(), *tasks.plans):
-        plan.summary = effects.of(plan.function)
-        if plan.routine.kind == "task" and any(found.severity == "error" for found in problems):
-            continue  # What a task may not do is blamed on its starter, where that is at fault.
-        decl, selected = plan.routine.function, frozenset(kind for kind, _ in plan.having)
-        once = plan.routine.kind == "start"
-        rights = Rights(plan.side, decl, plan.parameters, plan.summary, targeted, selected, once)
-        problems += rights.problems()
-    for function in effects.own_functions():
-        problems += broken_seals(function, effects.of(function))
-    for function in effects.marked("steady"):
-        problems += unsteady(function, effects.of(function))
-    inputs = Inputs(program, effects, _the_input(classes, problems), list(plans.values()))
-    in_order = [plans[r] for r in _order(game.routines, plans, problems) if r in plans]
-    problems += _command_problems(classes, game.routines)
-    others = [*_other_roots(program, game), *_interpolators(program, effects, classes)]
-    roots = [*(plan.function for plan in in_order), *others]
-    _stop_at_errors(program, [*roots, *(m[0] for m in inputs.methods.values() if m)])
-    problems += _warnings(in_order)
+def _check(unit: Assembly) -> None:
+    unit.game = check_code(unit.program, unit.declarations)
+    unit.roots += (plan.function for plan in unit.game.plans.values())
+
+
+def _tasks(unit: Assembly) -> None:
+    """A game is validated only now, since what a task may do is read from its resumer."""
+    unit.tasks = Tasks(unit.program, list(unit.game.plans.values()))
+    routines, unit.inputs = validate(unit.game, unit.tasks.plans)
+    unit.plans = [*routines, *unit.tasks.plans]
+    unit.roots += (plan.function for plan in unit.tasks.plans)
+
+
+def _unboxing(unit: Assembly) -> None:
+    effects = unit.game.effects
     if sum(unbox(effects, function) for function in effects.own_functions()):
         effects.forget_own()
-        for plan in in_order:
+        for plan in unit.game.plans.values():
             plan.summary = effects.of(plan.function)
-    running = [*in_order, *tasks.plans]
-    remembered = remembered_paths(running)
-    for plan in running:
+
+
+def _rows(unit: Assembly) -> None:
+    program, game, start = unit.program, unit.game, unit.game.start
+    remembered = remembered_paths(unit.plans)
+    for plan in unit.plans:
         plan.remembered = remembered
     if start:
         reach(program, [start.load])
-    if prefabs:
-        reach(program, (made for each in prefabs for made in (each.spawn, each.load) if made))
-    description = Description(program, effects, running, inputs)
-    description.hooks |= tasks.hooks
-    description.prefabs = prefabs
-    main = program.class_type(game.main) if game.main else None
+    if game.prefabs:
+        reach(program, (made for each in game.prefabs for made in (each.spawn, each.load) if made))
+    unit.description = description = Description(program, game.effects, unit.plans, unit.inputs)
+    description.hooks |= unit.tasks.hooks
+    description.prefabs = game.prefabs
+    main = program.class_type(unit.declarations.main) if unit.declarations.main else None
     if start:
         main, description.hooks["load_main"] = start.scene, start.load
         description.of_match += [] if is_local(main) else [start.load]
-    entry = description.entry(settings, main)
-    outline = start.outline if start else []
-    return Assembly(program, finish(program, [entry]), entry, description, settings, outline)
+    unit.entry = description.entry(game.settings, main)
+    unit.roots.append(unit.entry)
 
 
-def _object_defaults(program: Program, classes: Sequence[Class]) -> ir.Function:
-    """Return a function, never called, that evaluates each default that makes an object."""
-
-    def build(body: Builder) -> None:
-        for field in (field for kind in classes for field in kind.fields):
-            if types.holds_cells(field.type):
-                with body.reporting():
-                    body.emit(ir.Do(construction.default_value(body, field, body.span)))
-
-    return program.generate("object defaults", [], types.NONE, build)
+def _recursion(unit: Assembly) -> None:
+    unit.checked = finish(unit.program, [unit.entry])
 
 
-def _stop_at_errors(program: Program, roots: Sequence[ir.Function]) -> None:
-    """Code is generated only around a sound game, so that one mistake gives one error."""
-    reached = reach(program, roots).calls
-    program.diagnostics += [found for each in reached for found in program.problems.get(each, ())]
-    if any(found.severity == "error" for found in program.diagnostics):
-        raise CompileError(program.diagnostics)
+def _generators(unit: Assembly) -> None:
+    lower(unit.checked)
 
 
-def _the_input(classes: Sequence[Class], problems: list[Diagnostic]) -> Class | None:
-    inputs = [kind for kind in classes if role_of(kind) == "input"]
-    for extra in inputs[1:]:
-        message = f"a game has one input, and this one already has `{inputs[0]}`"
-        problems.append(Diagnostic(extra.decl.span, message, "put all the fields in one"))
-    return inputs[0] if inputs else None
+PASSES: dict[str, Callable[[Assembly], None]] = {
+    "check": _check,  # Source becomes typed IR.
+    "tasks": _tasks,  # An async function becomes a starter and a resumer.
+    "unboxing": _unboxing,  # A record that nothing shares moves to the stack.
+    "rows": _rows,  # A routine gets its loop over rows, in lanes if that pays, and an entry.
+    "recursion": _recursion,  # A cycle of calls counts its depth, and what can fail is marked.
+    "generators": _generators,  # A loop over a generator becomes a copy of its body.
+}
 
 
-def _order(
-    routines: Sequence[Routine], plans: dict[Routine, Plan], problems: list[Diagnostic]
-) -> Iterator[Routine]:
-    groups: dict[str, list[Routine]] = defaultdict(list)
-    for routine in routines:
-        what = {"start": "start function"}.get(routine.kind, routine.kind)
-        of_event = f" of `{routine.trigger.decl.name}`" if routine.trigger else ""
-        groups[f"{'local ' * routine.local}{what}s{of_event}"].append(routine)
-    for what, group in groups.items():
-        yield from ordered(group, what, problems)
+def assemble(
+    program: Program, game: Declarations, vector_bits: int = 128, last: str = "recursion"
+) -> Assembly:
+    """Run the passes up to `last`, or raise `CompileError` with every mistake.
+
+    `generators` is usually left for `build` to run. It mixes the engine's code, which depends on
+    the target, into the game's, so the simulation ID must be taken before it.
+    """
+    registry_of(program).vector_bits = vector_bits
+    unit = Assembly(program, game)
+    verified: dict[ir.Function, Sequence[ir.Stmt] | None] = {}
+    for name, run in PASSES.items():
+        run(unit)
+        if program.asserts and _is_sound(unit):
+            for function in unit.functions():
+                if verified.get(function) is not function.body:
+                    verify(function, name)
+                    verified[function] = function.body
+        if name == last:
+            break
+    return unit
 
 
-def _command_problems(
-    classes: Sequence[Class], routines: Sequence[Routine]
-) -> Iterator[Diagnostic]:
-    for kind in classes:
-        if trait(kind, "command"):
-            found = [
-                r for r in routines if r.trigger and r.trigger.decl is kind.decl and not r.local
-            ]
-            if len(found) != 1:
-                span = found[1].trigger.span if found and found[1].trigger else kind.decl.span
-                message = f"the command `{kind}` has {len(found)} handlers, and needs exactly one"
-                yield Diagnostic(span, message)
+def _is_sound(unit: Assembly) -> bool:
+    program = unit.program
+    own = (found for each in unit.functions() for found in program.problems.get(each, ()))
+    return all(found.severity != "error" for found in (*program.diagnostics, *own))
 
 
-def _other_roots(program: Program, game: Declarations) -> Iterator[ir.Function]:
-    for decl in game.others:
-        try:
-            yield functions.plain_instance(program, decl)
-        except Refusal as refusal:
-            program.diagnostics.append(refusal.diagnostic)
-        except AlreadyReported:
-            continue
-
-
-def _interpolators(
-    program: Program, effects: Effects, classes: Sequence[Class]
-) -> Iterator[ir.Function]:
-    parts: dict[Type, None] = {
-        type_at(kind, path): None for kind in classes for path in blends.custom_paths(kind)
-    }
-    for part in parts:
-        decl = blends.interpolator(part)
-        assert decl
-        caller = blends.trial(program, part)
-        for callee in caller.callees:
-            if callee.decl is decl:
-                program.diagnostics += Rights("pure", decl, [], effects.of(callee)).problems()
-        yield caller
-
-
-def _warnings(plans: Sequence[Plan]) -> Iterator[Diagnostic]:
-    actions = [action for plan in plans for action in plan.summary.subjects("action")]
-    sent = {kind for action in actions if action.name == "send" for kind in action.kinds}
-    for plan in plans:
-        trigger = plan.trigger
-        if (
-            trigger
-            and plan.routine.trigger
-            and trigger not in sent
-            and not trait(trigger, "built_in")
-        ):
-            message = f"nothing sends `{trigger}`, so `{plan.name}` never runs"
-            yield Diagnostic(plan.routine.trigger.span, message, severity="warning")
-        if plan.copies:
-            yield from _parameter_warnings(plan)
-
-
-def _parameter_warnings(plan: Plan) -> Iterator[Diagnostic]:
-    """In Python a parameter is also the plain way to select, so only Tide is warned."""
-    used, access = set(plan.function.nodes), Access(plan)
-    snapped = {kind for action in access.actions if action.name == "snap" for kind in action.kinds}
-    for each in plan.taking("component", "singleton", "query", "world"):
-        changed = access.own(each, *WRITING, "mutate", "escape") or each.kind in snapped
-        if plan.function.parameters[each.index] not in used:
-            fix = f"write `with {each.kind}`" if each.given == "component" else "remove it"
-            yield Diagnostic(each.span, f"`{each.name}` is never used", fix, "warning")
-        elif each.mutable and each.given != "world" and not changed:
-            yield Diagnostic(
-                each.span, f"`{each.name}` is never changed", "remove `mut`", "warning"
-            )
+def dump(unit: Assembly) -> str:
+    """Print the game's own functions, and those that were generated for it."""
+    own = (each for each in unit.functions() if not (each.decl and each.decl.home.trusted))
+    return "\n\n".join(function_text(each) for each in own if each.body is not None)

@@ -12,6 +12,7 @@ from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, type_key
 from tidemill.compiler.ir.types import Type
+from tidemill.compiler.passes.generators import inline_generators
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
@@ -50,16 +51,19 @@ def _writer(program: Program) -> ShaderWriter:
         assert isinstance(decl, FunctionDecl)
         return instantiate(program, decl, kinds)
 
+    def check(function: ir.Function) -> None:
+        program.check(function)
+        problems = program.problems.get(function, ())
+        if errors := [each for each in problems if each.severity == "error"]:
+            raise CompileError(errors)
+
     def with_body(function: ir.Function) -> ir.Function:
         if function.linkage == "shared":
             function = program.memo(
                 ("copy", function), lambda: functions.private_copy(program, function)
             )
-        program.check(function)
-        if errors := [
-            each for each in program.problems.get(function, ()) if each.severity == "error"
-        ]:
-            raise CompileError(errors)
+        check(function)
+        inline_generators(function, check)
         return function
 
     return ShaderWriter(program.layout, stand_in, with_body)

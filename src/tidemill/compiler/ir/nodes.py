@@ -188,8 +188,11 @@ class Loop(Stmt):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Block(Stmt):
+    """Run the body once. After inlining, `source` is the function that it was written in."""
+
     label: Label
     body: Sequence[Stmt]
+    source: Function | None = None
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -7,8 +7,9 @@ from functools import reduce
 
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import type_key
+from tidemill.compiler.ir.folding import constant_of
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, Type
+from tidemill.compiler.ir.types import BOOL, DOUBLE, Type
 
 
 def retype(value: ir.Expr, kind: Type) -> ir.Expr:
@@ -114,14 +115,10 @@ def convert(value: ir.Expr, kind: Type) -> ir.Expr:
         value = value.value
     if not isinstance(value, ir.Const) or isinstance(kind, types.Lanes):
         return value if value.type is kind else ir.Convert(kind, value)
-    number = value.value or 0
-    if isinstance(kind, types.Float):
-        number = 0.0 if value.value is None else float(value.value)
-        return ir.Const(kind, types.single(number) if kind is FLOAT else number)
-    if isinstance(value.type, types.Float):
-        return ir.Convert(kind, ir.Const(DOUBLE, float(number)))
-    storage = kind.storage if isinstance(kind, types.Enum) else kind
-    return ir.Const(kind, storage.wrap(number) if isinstance(storage, types.Int) else bool(number))
+    number = 0 if value.value is None else value.value
+    if isinstance(value.type, types.Float) and not isinstance(kind, types.Float):
+        return ir.Convert(kind, ir.Const(DOUBLE, float(number or 0)))
+    return constant_of(kind, number)
 
 
 def is_constant(value: ir.Expr) -> bool:

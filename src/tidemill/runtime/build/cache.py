@@ -21,7 +21,7 @@ MOST_BYTES = 512 << 20
 # The parts of the compiler that the engine's objects depend on.
 _BUILDS_ENGINE = (
     "syntax", "ir", "frontend/python", "check/core", "check/intrinsics", "check/python",
-    "backend/llvm",
+    "check/languages.py", "passes/generators.py", "backend/llvm", "backend/objects.py", "build.py",
 )  # fmt: skip
 _ENTRY = re.compile(r"[0-9a-f]{32}")
 _OLD_TEMPORARY = re.compile(r"[0-9a-f]{32}\.[0-9a-f]{8}")  # As 0.1.0 named them.
@@ -93,14 +93,12 @@ def _read(path: str) -> bytes:
 
 @cache
 def _tree_digest(*names: str) -> str:
-    paths = [
-        os.path.join(root, file)
-        for name in names
-        for root, _, files in os.walk(os.path.join(PACKAGE, "compiler", name))
-        for file in files
-        if file.endswith(".py")
-    ]
-    return digest(*map(_read, sorted(paths)))
+    """Hash the compiler's sources that are these files, or are in these folders."""
+    top = os.path.join(PACKAGE, "compiler")
+    wanted = tuple(os.path.join(top, *name.split("/")) for name in names)
+    paths = (os.path.join(root, file) for root, _, files in os.walk(top) for file in files)
+    chosen = (path for path in paths if path.endswith(".py") and path.startswith(wanted))
+    return digest(*map(_read, sorted(chosen)))
 
 
 def compiler_digest(target: Target, whole: bool = True) -> str:

@@ -19,8 +19,10 @@ from tidemill.runtime.build.sources import installed
 
 @in_standard_mode
 @reporting_internal_errors
-def check_game(request: Request, target: Target, capture: Capture | None = None) -> Assembly:
-    """Check a game for a target, or raise `CompileError`."""
+def check_game(
+    request: Request, target: Target, capture: Capture | None = None, last: str = "recursion"
+) -> Assembly:
+    """Take a game through the passes up to `last`, or raise `CompileError`."""
     sources, front = request.sources, PythonFront(capture=capture)
     for module in sources.modules:
         front.own.add(module.__name__)
@@ -41,7 +43,7 @@ def check_game(request: Request, target: Target, capture: Capture | None = None)
                 [*sources.files, *prefabs], front, request.defines, request.scene
             )
         vector_bits = 256 if "+avx2" in target.features.split(",") else 128
-        return assemble(new_program(target.pointer_size, front), declarations, vector_bits)
+        return assemble(new_program(target.pointer_size, front), declarations, vector_bits, last)
 
 
 @in_standard_mode
@@ -50,16 +52,16 @@ def compile_game(
     request: Request, target: Target, before: History | None = None, capture: Capture | None = None
 ) -> Manifest:
     """Compile a game into one object, or as a patch on the history of its builds."""
-    game = check_game(request, target, capture)
-    program = game.program
-    shaders = _shaders_of(game)
-    identity = simulation_id(game, engine_digest())
+    unit = check_game(request, target, capture)
+    program, game = unit.program, unit.game
+    identity = simulation_id(unit, engine_digest())  # Before any of the engine is inlined.
+    shaders = _shaders_of(unit)
     if before:
         entry = f"{ENTRY}.{before.generation}"
-        history = build_patch(game.checked, {entry: game.entry}, target, before)
+        history = build_patch(unit.checked, {entry: unit.entry}, target, before)
     else:
         entry = ENTRY
-        history = History({0: build_object(program, game.checked, {entry: game.entry}, target)})
+        history = History({0: build_object(program, unit.checked, {entry: unit.entry}, target)})
     own = {module.__name__ for module in request.sources.modules}
     constants, capture = program.python.constants, program.python.capture
     return Manifest(
@@ -72,7 +74,7 @@ def compile_game(
         capture.reads,
         capture.digest(),
         [tuple(shader) for shader in shaders],
-        game.outline,
+        game.start.outline if game.start else [],
     )
 
 

@@ -1,1 +1,10 @@
-"""Typed program to LLVM IR, and on to objects for each CPU and for the web."""
+"""IR to LLVM's text, and on to objects for each CPU and for the web.
+
+Floats get no fast-math flags, so every target computes the same bits. A definition's name and text
+depend only on what it uses, which lets `patching` find what an edit changed by comparing text.
+
+Start at `module`, which writes each function that the roots reach. A function's writer is built in
+layers, each on the one before: `blocks`, `memory`, `operations`, `values` and `control`. They share
+`globals`, with `data` for constants. `spelling` and `text` are the syntax, `float_mode` guards the
+entries, and `target` runs LLVM.
+"""

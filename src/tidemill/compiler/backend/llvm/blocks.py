@@ -1,19 +1,14 @@
 """The instructions and basic blocks of one function, as they are written."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from tidemill.compiler.backend.llvm.globals import Globals
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.ir.types import Type
 
-if TYPE_CHECKING:
-    from tidemill.compiler.backend.llvm.module import ModuleWriter
-
 
 class Blocks:
-    def __init__(self, module: ModuleWriter) -> None:
+    def __init__(self, module: Globals) -> None:
         self.module = module
         self.layout = module.layout
         self.stack: list[str] = []  # The allocations, which all go in the first block.

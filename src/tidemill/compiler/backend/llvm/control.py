@@ -1,12 +1,10 @@
-"""Statements and calls. Generators are inlined here, and cleanups are copied to each way out."""
-
-from __future__ import annotations
+"""Statements and calls. A cleanup is copied to each way out of its `Finally`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
+from tidemill.compiler.backend.llvm.globals import Globals
 from tidemill.compiler.backend.llvm.memory import Place
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.backend.llvm.values import Values
@@ -14,25 +12,12 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax.source import Span
 
-if TYPE_CHECKING:
-    from tidemill.compiler.backend.llvm.module import ModuleWriter
-
-
-@dataclass(eq=False)
-class Frame:
-    """The function being written, or one inlining of a generator within it."""
-
-    function: ir.Function
-    on_yield: Callable[[str], None] | None = None
-    variables: dict[ir.Local, str] = field(default_factory=dict)
-    label: ir.Label = field(default_factory=ir.Label)  # What a generator's `Return` leaves.
-
 
 @dataclass(eq=False)
 class Scope:
     """Something that encloses the code being written: a label, a handler or a cleanup."""
 
-    frame: Frame
+    source: ir.Function  # The one that its code was written in, which tracebacks name.
     label: ir.Label | None = None
     end: str = ""  # Where leaving the label goes.
     on_failure: str = ""
@@ -40,11 +25,11 @@ class Scope:
 
 
 class FunctionWriter(Values):
-    def __init__(self, module: ModuleWriter, function: ir.Function) -> None:
+    def __init__(self, module: Globals, function: ir.Function) -> None:
         super().__init__(module)
         self.function = function
-        self.frame = Frame(function)
-        self.scopes = [Scope(self.frame, on_failure="failed")]
+        self._variables: dict[ir.Local, str] = {}
+        self.scopes = [Scope(function, on_failure="failed")]
         self._result = Place(function.result, self.allocate(function.result), private=True)
         self._exits: list[str] = []  # Whether each way to the exit is a failure, as `phi` takes it.
         self._noting: dict[tuple[str, str, str, int], str] = {}
@@ -69,24 +54,20 @@ class FunctionWriter(Values):
         self._write_exit()
         return ["start:", *self.stack, *self.lines]
 
+    @property
+    def _source(self) -> ir.Function:
+        return self.scopes[-1].source
+
     def variable(self, local: ir.Local) -> str:
-        if local not in self.frame.variables:
-            self.frame.variables[local] = self.allocate(local.type)
-        return self.frame.variables[local]
+        if local not in self._variables:
+            self._variables[local] = self.allocate(local.type)
+        return self._variables[local]
 
     @contextmanager
     def _within(self, scope: Scope) -> Iterator[None]:
         self.scopes.append(scope)
         yield
         self.scopes.pop()
-
-    @contextmanager
-    def _as(self, frame: Frame, depth: int | None = None) -> Iterator[None]:
-        """Write code that belongs to another frame, and perhaps to fewer scopes."""
-        saved = self.frame, self.scopes
-        self.frame, self.scopes = frame, self.scopes[:depth]
-        yield
-        self.frame, self.scopes = saved
 
     def run(self, steps: Sequence[ir.Stmt]) -> None:
         for step in steps:
@@ -102,28 +83,22 @@ class FunctionWriter(Values):
                 self.value(node.value)
             case ir.If():
                 self._if(node)
-            case ir.Return() if self.frame.on_yield is None:
+            case ir.Return():
                 value = self.value(node.value)
                 self._clean_up(0)
                 self._return(value)
-            case ir.Return():
-                self._leave(self.frame.label)
             case ir.Leave():
                 self._leave(node.label)
             case ir.Loop() | ir.Block():
                 self._labelled(node)
             case ir.Fail():
                 self.jump(self._failure_block(node.span))
-            case ir.Each():
-                self._each(node)
-            case ir.Yield():
-                assert self.frame.on_yield is not None
-                self.frame.on_yield(self.value(node.value))
             case ir.Try():
                 self._guarded(node.body, (), lambda: self.run(node.handler))
             case ir.Finally():
                 self._guarded(node.body, node.cleanup, lambda: self._fail_after(node.cleanup))
             case _:
+                assert isinstance(node, ir.Unreachable), "generators have been inlined"
                 self.end("unreachable")
 
     def _if(self, node: ir.If) -> None:
@@ -139,7 +114,8 @@ class FunctionWriter(Values):
 
     def _labelled(self, node: ir.Loop | ir.Block) -> None:
         top, end = self.fresh(), self.fresh()
-        with self._within(Scope(self.frame, node.label, end)):
+        inlined = node.source if isinstance(node, ir.Block) else None
+        with self._within(Scope(inlined or self._source, node.label, end)):
             if isinstance(node, ir.Loop):
                 self.begin(top)
                 self.run(node.body)
@@ -150,7 +126,7 @@ class FunctionWriter(Values):
 
     def _loop_hints(self, hints: Sequence[str]) -> str:
         """A hint is a name and perhaps an operand, as in "interleave.count, i32 4"."""
-        if (decl := self.frame.function.decl) and "rolled" in decl.traits:
+        if (decl := self._source.decl) and "rolled" in decl.traits:
             hints = ["unroll.disable"]
         if not hints:
             return ""
@@ -162,17 +138,18 @@ class FunctionWriter(Values):
         return f", !llvm.loop {self.module.node('distinct !{SELF, ' + ', '.join(nodes) + '}')}"
 
     def _leave(self, label: ir.Label) -> None:
-        depth = max(
-            i for i, s in enumerate(self.scopes) if s.label is label and s.frame is self.frame
-        )
+        depth = max(index for index, scope in enumerate(self.scopes) if scope.label is label)
         self._clean_up(depth)
         self.jump(self.scopes[depth].end)
 
     def _clean_up(self, depth: int) -> None:
-        for index in reversed(range(depth, len(self.scopes))):
-            if (scope := self.scopes[index]).cleanup:
-                with self._as(scope.frame, index):
-                    self.run(scope.cleanup)
+        """Run the cleanups from the innermost to `depth`, each outside its own scope."""
+        scopes = self.scopes
+        for index in reversed(range(depth, len(scopes))):
+            if cleanup := scopes[index].cleanup:
+                self.scopes = scopes[:index]
+                self.run(cleanup)
+        self.scopes = scopes
 
     def _return(self, value: str) -> None:
         if self.block is not None:
@@ -206,7 +183,7 @@ class FunctionWriter(Values):
         self, body: Sequence[ir.Stmt], cleanup: Sequence[ir.Stmt], recover: Callable[[], None]
     ) -> None:
         failed, end = self.fresh(), self.fresh()
-        with self._within(Scope(self.frame, on_failure=failed, cleanup=cleanup)):
+        with self._within(Scope(self._source, on_failure=failed, cleanup=cleanup)):
             self.run(body)
         self.run(cleanup)
         self.jump(end)
@@ -228,7 +205,7 @@ class FunctionWriter(Values):
         if span is None or span.source.engine:
             return target
         self.entered.add(target)
-        function = self.frame.function
+        function = self._source
         name = (
             function.decl.name
             if function.decl
@@ -242,29 +219,6 @@ class FunctionWriter(Values):
         block = self._noting.setdefault((target, site, *line), self.fresh())
         self.entered.add(block)
         return block
-
-    def _each(self, node: ir.Each) -> None:
-        kind, outer = node.generator.type, self.frame
-        assert isinstance(kind, types.Generator)
-        if isinstance(node.generator, ir.Make):
-            arguments = [self.value(part) for part in node.generator.parts]
-        else:
-            held = self.value(node.generator)
-            arguments = [
-                self.compute(f"extractvalue {spell(kind)} {held}, {i}")
-                for i in range(len(kind.parts))
-            ]
-
-        def on_yield(value: str) -> None:
-            with self._as(outer):
-                self.store(self.place(node.item), value)
-                self.run(node.body)
-
-        inner = Frame(kind.function, on_yield)
-        with self._as(inner):
-            for parameter, value in zip(kind.function.parameters, arguments):
-                self.store(Place(parameter.type, self.variable(parameter), private=True), value)
-            self._labelled(ir.Block(inner.label, kind.function.body or ()))
 
     def call(self, node: ir.Call) -> str:
         callee = node.callee

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tidemill.compiler.backend.wgsl import limits, operations
@@ -22,13 +21,8 @@ if TYPE_CHECKING:
     from tidemill.compiler.backend.wgsl.module import ShaderWriter
 
 
-@dataclass(eq=False)
-class Frame:
-    """The function being written, or one inlining of a generator within it."""
-
-    on_yield: Callable[[str], None] | None = None
-    variables: dict[ir.Local, str] = field(default_factory=dict)
-    label: ir.Label = field(default_factory=ir.Label)
+def _is_left(block: ir.Block) -> bool:
+    return any(isinstance(n, ir.Leave) and n.label is block.label for n in ir.walk(block.body))
 
 
 def _raises(steps: Sequence[ir.Stmt]) -> bool:
@@ -48,13 +42,11 @@ class FunctionWriter:
         self.shader = shader
         self.spell = shader.spell
         self.function = function
-        self.frame = Frame()
-        self.named_cells: set[ir.Node] = (
-            set()
-        )  # Their addresses serve as handles, and are not read.
+        self.names: dict[ir.Local, str] = {}
+        self.named_cells: set[ir.Node] = set()  # Their addresses are handles, and are not read.
         self.variables: list[str] = ["var leaving = 0;"]
         self.lines: list[str] = []
-        self.loops: list[tuple[Frame, ir.Label]] = []
+        self.loops: list[ir.Label] = []
         self.crossed: set[int] = set()  # The depths of loops that a jump passes through.
         self.indent = 1
         self.count = 0
@@ -64,7 +56,7 @@ class FunctionWriter:
         for index, each in enumerate(self.function.parameters):
             if isinstance(each.type, types.Reference):
                 parameters.append(f"p{index}: ptr<function, {self.spell(each.type)}>")
-                self.frame.variables[each] = f"(*p{index})"
+                self.names[each] = f"(*p{index})"
             else:
                 parameters.append(f"p{index}: {self.spell(each.type)}")
                 self.emit(f"{self.variable(each)} = p{index};")
@@ -97,9 +89,9 @@ class FunctionWriter:
         return name
 
     def variable(self, local: ir.Local) -> str:
-        if local not in self.frame.variables:
-            self.frame.variables[local] = self.new_variable(local.type, local.name)
-        return self.frame.variables[local]
+        if local not in self.names:
+            self.names[local] = self.new_variable(local.type, local.name)
+        return self.names[local]
 
     def give_up(self) -> None:
         self.emit(f"return {self.spell(self.function.result)}();")
@@ -126,7 +118,7 @@ class FunctionWriter:
     def statement(self, node: ir.Stmt) -> None:
         match node:
             case ir.Assign(place=ir.Local(type=types.Reference()) as local) if not local.name:
-                self.frame.variables[local] = self.place(ir.Deref(node.value.type, node.value))
+                self.names[local] = self.place(ir.Deref(node.value.type, node.value))
             case ir.Assign():
                 value = self.value(node.value)
                 if self.address(node.place) is not None:
@@ -140,28 +132,23 @@ class FunctionWriter:
                 if node.otherwise:
                     with self.braces("else"):
                         self.run(node.otherwise)
+            case ir.Block() if not _is_left(node) and not _raises(node.body):
+                self.run(node.body)
             case ir.Loop() | ir.Block():
                 self.labelled(node)
             case ir.Leave():
                 self.leave(node.label)
-            case ir.Return() if self.frame.on_yield:
-                self.leave(self.frame.label)
             case ir.Return():
                 value = self.value(node.value)
                 with self.braces("if true"):  # WGSL allows no statement after a plain `return`.
                     self.emit(f"return {value};")
-            case ir.Each():
-                self.each(node)
-            case ir.Yield():
-                assert self.frame.on_yield
-                self.frame.on_yield(self.value(node.value))
             case ir.Finally() if "counted" in self.function.attributes:
                 self.run(node.body[2:])  # Past the checks of depth, to the call that recurses.
             case ir.Try() | ir.Finally():
                 raise NotForGpu("`try` or `with`")
 
     def labelled(self, node: ir.Loop | ir.Block) -> None:
-        self.loops.append((self.frame, node.label))
+        self.loops.append(node.label)
         depth = len(self.loops)
         with self.braces("loop"):
             self.run(node.body)
@@ -175,26 +162,9 @@ class FunctionWriter:
 
     def leave(self, label: ir.Label) -> None:
         """`break` leaves one loop. For more, `leaving` names the depth of the last to leave."""
-        depth = self.loops.index((self.frame, label)) + 1
+        depth = self.loops.index(label) + 1
         self.crossed.update(range(depth + 1, len(self.loops) + 1))
         self.emit(f"if true {{ {f'leaving = {depth}; ' * (depth < len(self.loops))}break; }}")
-
-    def each(self, node: ir.Each) -> None:
-        kind, outer = node.generator.type, self.frame
-        assert isinstance(kind, types.Generator)
-        held = self.value(node.generator)
-
-        def on_yield(value: str) -> None:
-            self.frame = outer
-            self.emit(f"{self.variable(node.item)} = {value};")
-            self.run(node.body)
-            self.frame = inner
-
-        self.frame = inner = Frame(on_yield)
-        for index, parameter in enumerate(kind.function.parameters):
-            self.emit(f"{self.variable(parameter)} = {held}.f{index};")
-        self.labelled(ir.Block(inner.label, self.shader.with_body(kind.function).body or ()))
-        self.frame = outer
 
     # Expressions
 

@@ -34,7 +34,7 @@ def is_rare(step: ir.If) -> bool:
 
 
 def needs_a_row(value: ir.Expr) -> bool:
-    """Say whether a flat value may trap, if no row would have asked for it."""
+    """Say whether a flat value may trap, and so must not be computed when no row is running."""
     if isinstance(value, ir.Prim):
         is_division = value.operation in (Op.DIV, Op.REM) and isinstance(value.type, types.Int)
         return is_division or value.operation in READING

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.folding import fold_integers
 from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.passes.generators import expand
 from tidemill.compiler.passes.lanes import trees
 from tidemill.compiler.passes.lanes.flat import (
     ARITHMETIC,
@@ -17,13 +19,12 @@ from tidemill.compiler.passes.lanes.flat import (
     is_pure,
     needs_a_row,
 )
-from tidemill.compiler.passes.lanes.folding import folded
 from tidemill.compiler.passes.lanes.places import Places
 from tidemill.compiler.passes.lanes.trees import Slot, Tree, Unsuitable, leaf
 from tidemill.compiler.syntax.symbols import FunctionDecl
 
 MOST_STEPS = 1500  # Statements and calls. Rows that go further give up.
-# Of the engine's functions that act on a world, or that another row's run may bear on.
+# These mark the engine's functions that change a world, or read what another row may change.
 _BUSY_TRAITS = {"action", "reads", "effect", "starts_task"}
 
 
@@ -36,7 +37,6 @@ class _Frame:
     labels: dict[ir.Label, ir.Label] = field(default_factory=dict)
     end: ir.Label = field(default_factory=ir.Label)
     result: Slot | None = None
-    on_yield: Callable[[Tree], None] | None = None
 
 
 class Flattener(Places):
@@ -64,7 +64,7 @@ class Flattener(Places):
             self._frame = outer
 
     def _attempt(self, write: Callable[[], object]) -> list[ir.Stmt]:
-        """Return what is written, or as far as some rows may leave it before the rest give up."""
+        """Return what `write` emits. If it fails, keep up to the last `Leave`, then give up."""
         first = len(self._left)
         with self._collect() as steps:
             try:
@@ -143,8 +143,6 @@ class Flattener(Places):
                 self._leave(frame.end)
             case ir.Each():
                 self._each(node)
-            case ir.Yield() if frame.on_yield:
-                frame.on_yield(self.value(node.value))
             case _:
                 raise Unsuitable
 
@@ -170,7 +168,7 @@ class Flattener(Places):
             case ir.Prim() if node.operation in ARITHMETIC or node.operation in READING:
                 return self._operate(node)
             case ir.Convert():
-                return folded(ir.Convert(node.type, leaf(self.value(node.value))))
+                return fold_integers(ir.Convert(node.type, leaf(self.value(node.value))))
             case ir.Make():
                 return self._values(node.parts)
             case ir.Call(callee=ir.Function() as callee) if node.type is not types.NEVER:
@@ -204,19 +202,19 @@ class Flattener(Places):
             return trees.selected(self._pin(leaf(operands[0])), *operands[1:])
         if not trees.is_leaf(node.type):
             raise Unsuitable
-        made = folded(ir.Prim(node.type, node.operation, list(map(leaf, operands))))
+        made = fold_integers(ir.Prim(node.type, node.operation, list(map(leaf, operands))))
         return self._pin(made) if needs_a_row(made) else made
 
-    def _frame_for(self, function: ir.Function, arguments: Sequence[Tree]) -> _Frame:
+    def _bind(self, function: ir.Function, arguments: Sequence[Tree]) -> dict[ir.Local, Slot]:
+        """Give each parameter its argument. One that never changes keeps it, constants and all."""
         places = (n.place for n in function.nodes if isinstance(n, ir.Assign | ir.AddressOf))
-        frame, changed = _Frame((*self._frame.callers, function)), set(map(_root, places))
-        for parameter, value in zip(function.parameters, arguments):
-            frame.variables[parameter] = (
-                self._variable(value, parameter.type)
-                if parameter in changed
-                else Slot([self._pinned(value)], 0, parameter.type)
-            )
-        return frame
+        changed = set(map(_root, places))
+        return {
+            parameter: self._variable(value, parameter.type)
+            if parameter in changed
+            else Slot([self._pinned(value)], 0, parameter.type)
+            for parameter, value in zip(function.parameters, arguments)
+        }
 
     def _for_lanes(self, function: ir.Function) -> ir.Function:
         if not (function.decl and (twin := function.decl.traits.get("in_lanes"))):
@@ -236,7 +234,8 @@ class Flattener(Places):
             raise Unsuitable
         if "cold" in callee.attributes or callee in self._frame.callers:
             raise Unsuitable
-        frame, steps = self._frame_for(callee, self._values(arguments)), list(callee.body)
+        frame = _Frame((*self._frame.callers, callee), self._bind(callee, self._values(arguments)))
+        steps = list(callee.body)
         last = steps.pop() if steps and isinstance(steps[-1], ir.Return) else None
         given = last.value if isinstance(last, ir.Return) else ir.NOTHING
         result = frame.result = Slot([None], 0, callee.result)
@@ -256,21 +255,13 @@ class Flattener(Places):
         return result.get()
 
     def _each(self, node: ir.Each) -> None:
-        function, outer = ir.callee_of(node), self._frame
+        function = ir.callee_of(node)
         if function is None or function.body is None:
             raise Unsuitable
-        inner = self._frame_for(function, trees.branches(self.value(node.generator)))
-
-        def on_yield(value: Tree) -> None:
-            with self._within(outer):
-                item = self._place(node.item)
-                assert isinstance(item, Slot)
-                self._assign(item, value)
-                self.run(node.body)
-
-        inner.on_yield = on_yield
-        with self._within(inner):
-            self._labelled(inner.end, lambda: self.run(function.body or ()), repeats=False)
+        _, block, variables = expand(node, None)
+        bound = self._bind(function, trees.branches(self.value(node.generator)))
+        self._frame.variables |= {variables[each]: slot for each, slot in bound.items()}
+        self._statement(block)
 
 
 def _leaves(step: ir.Stmt, labels: Sequence[ir.Label]) -> bool:

@@ -1,4 +1,4 @@
-"""A guess at whether a flat body is quicker in lanes than row by row."""
+"""An estimate of whether a flat body is quicker in lanes than row by row."""
 
 from collections.abc import Sequence
 

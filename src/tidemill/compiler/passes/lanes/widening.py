@@ -107,7 +107,7 @@ class Widener:
         return isinstance(step, ir.Loop)
 
     def _run_if_worthwhile(self, steps: Sequence[ir.Stmt]) -> None:
-        """Skip what no row needs. Where few need much, and have little to lose, they give up."""
+        """Skip an arm that no row takes. If few take a costly one early on, they give up."""
         with self._collect() as guarded:
             self._run(steps, has_rows=True)
         if self._is_looping or not (self._divided and _is_costly(steps)):
@@ -185,7 +185,7 @@ class Widener:
             self._set(self._active, operate(Op.OR, self._active, self._waiting[label]))
 
     def _before_each_round(self, loop: ir.Loop) -> list[ir.Stmt]:
-        """Stop when no row is left. A few give up, once they have run longer than the many did."""
+        """End a loop when no row is left. The last few give up if they run far past the rest."""
         leave = ir.Leave(loop.label)
         steps: list[ir.Stmt] = [ir.If(self._any_active(), [], [leave])]
         if self._divergence.is_ragged(loop):

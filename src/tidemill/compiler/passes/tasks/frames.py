@@ -29,7 +29,7 @@ class Outline(NamedTuple):
 class _Members:
     parent: Class
     declared: list[FieldDecl]
-    heirs: list[ClassDecl] = field(default_factory=list)
+    derived: list[ClassDecl] = field(default_factory=list)
 
     def fields(self) -> Sequence[FieldDecl]:
         return self.declared
@@ -44,7 +44,7 @@ class _Members:
         return tree.Known(NOWHERE, self.parent)
 
     def subclasses(self) -> Sequence[ClassDecl]:
-        return self.heirs
+        return self.derived
 
 
 class Frames:
@@ -76,7 +76,7 @@ class Frames:
             for local, name in names.items()
         ]
         made = self._declare(f"task {outline.name} {digest}", _Members(self.base, fields))
-        self._members.heirs.append(made.decl)
+        self._members.derived.append(made.decl)
         return made
 
     def _field_names(self, kept: Sequence[ir.Local]) -> dict[ir.Local, str]:

@@ -72,7 +72,7 @@ class _Backwards:
         return live
 
     def _repeated(self, node: ir.Loop | ir.Each, after: Live, assigned: Live) -> Live:
-        """Go round until nothing more is live at the top. Nested loops start from their last."""
+        """Iterate to a fixed point. An inner loop starts from its last result, to save rounds."""
         top = self.at_tops.get(node, NONE) | after
         while not (found := self.sequence(node.body, top) - assigned) <= top:
             top |= found

@@ -1,7 +1,7 @@
 """Writing a task out as one body, with the calls that it awaits and its waiting loops in place."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.awaiting import awaited_calls, is_async
 from tidemill.compiler.game.model.roles import role_of
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.passes.generators import expand, unpack
 from tidemill.compiler.passes.tasks.awaiting import is_wait
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -36,16 +37,21 @@ def is_steady(value: ir.Expr, given: Sequence[ir.Expr]) -> bool:
     return isinstance(value, ir.Const) or value in given
 
 
+def _assigned_once(body: Sequence[ir.Stmt]) -> set[ir.Local]:
+    places = (node.place for node in ir.walk(body) if isinstance(node, ir.Assign))
+    stores = Counter(each for each in places if isinstance(each, ir.Local) and not each.name)
+    return {local for local, count in stores.items() if count == 1}
+
+
 @dataclass
 class _Frame:
     """One copy of a function's body."""
 
     function: ir.Function
-    once: set[ir.Expr]  # Its temporaries that are assigned just once.
+    result: ir.Local | None
+    once: set[ir.Local]  # Its temporaries that are assigned just once.
     names: dict[ir.Expr, ir.Expr] = field(default_factory=dict)
     end: ir.Label = field(default_factory=ir.Label)
-    result: ir.Local | None = None
-    on_yield: Callable[[ir.Expr], list[ir.Stmt]] | None = None
 
 
 class Splicer:
@@ -71,24 +77,24 @@ class Splicer:
         if self.splices > MOST_SPLICES:
             message = f"this task spreads to more than {MOST_SPLICES} awaited calls"
             raise Refusal(span, message, "await in a loop, in place of repeating the call")
-        result = ir.Local(function.result) if wanted else None
+        body, result = self.bodies[function], ir.Local(function.result) if wanted else None
+        frame = _Frame(function, result, _assigned_once(body))
+        steps = self._bind(function.parameters, arguments, frame)
         self.active.append(function)
-        steps = self._splice(function, self.bodies[function], arguments, result=result)
+        steps.append(ir.Block(frame.end, self._copy(body, frame)))
         self.active.pop()
         return ir.then(steps, result or ir.NOTHING)
 
-    def _splice(
-        self, function: ir.Function, body: Any, arguments: Sequence[ir.Expr], **options: Any
+    def _bind(
+        self, parameters: Sequence[ir.Local], arguments: Sequence[ir.Expr], frame: _Frame
     ) -> list[ir.Stmt]:
-        stores = Counter(node.place for node in ir.walk(body) if isinstance(node, ir.Assign))
-        once = {p for p, count in stores.items() if count == 1 and getattr(p, "name", "-") == ""}
-        frame, steps = _Frame(function, once, **options), list[ir.Stmt]()
-        for parameter, argument in zip(function.parameters, arguments):
+        steps: list[ir.Stmt] = []
+        for parameter, argument in zip(parameters, arguments):
             if self._stands_in(argument):
                 frame.names[parameter] = argument
             else:
                 steps.append(ir.Assign(self._copy(parameter, frame), argument))
-        return [*steps, ir.Block(frame.end, self._copy(body, frame))]
+        return steps
 
     def _stands_in(self, value: ir.Expr) -> bool:
         is_indirect = isinstance(value.type, types.Reference) or is_fetched(value.type)
@@ -109,9 +115,7 @@ class Splicer:
                 value = self._copy(node.value, frame)
                 kept = ir.Assign(frame.result, value) if frame.result else ir.Do(value)
                 return ir.Block(ir.Label(), [kept, ir.Leave(frame.end)])
-            case ir.Yield() if frame.on_yield:
-                return ir.Block(ir.Label(), frame.on_yield(self._copy(node.value, frame)))
-            case ir.Each() if self._waits(node.body) or self._yields_to_a_wait(node, frame):
+            case ir.Each() if self._waits(node.body):
                 return self._each(node, frame)
             case ir.Call(callee=ir.Function() as callee) if node in self.awaited and is_async(
                 callee
@@ -128,23 +132,11 @@ class Splicer:
         frame.names[node.place] = value
         return ir.Do(ir.NOTHING)
 
-    def _yields_to_a_wait(self, node: ir.Each, frame: _Frame) -> bool:
-        return bool(frame.on_yield) and any(isinstance(n, ir.Yield) for n in ir.walk(node.body))
-
     def _each(self, node: ir.Each, frame: _Frame) -> ir.Stmt:
-        kind, made = node.generator.type, self._copy(node.generator, frame)
-        assert isinstance(kind, types.Generator)
-        steps: list[ir.Stmt] = []
-        while isinstance(made, ir.Then):
-            steps += made.steps
-            made = made.value
-        if not isinstance(made, ir.Make):
-            steps.append(ir.Assign(held := ir.Local(kind), made))
-            made = ir.Make(kind, [ir.field_of(held, index) for index in range(len(kind.parts))])
-
-        def on_yield(item: ir.Expr) -> list[ir.Stmt]:
-            return [ir.Assign(self._copy(node.item, frame), item), *self._copy(node.body, frame)]
-
-        function = kind.function
-        steps += self._splice(function, function.body, made.parts, on_yield=on_yield)
-        return ir.Block(ir.Label(), steps)
+        """Open a loop that waits, so that its generator's variables are kept with the task's."""
+        steps, arguments = unpack(self._copy(node.generator, frame))
+        generator, block, variables = expand(node, frame.function)
+        once = _assigned_once(generator.body or ())
+        frame.once |= {copy for local, copy in variables.items() if local in once}
+        steps += self._bind([variables[each] for each in generator.parameters], arguments, frame)
+        return ir.Block(ir.Label(), [*steps, self._copy(block, frame)])

@@ -1,12 +1,10 @@
 """Operators on two numbers: folded, as one instruction, or by the engine's function."""
 
-import operator as python
-from typing import Any
-
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.folding import evaluate
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -125,7 +123,7 @@ def _fold(operator: Operator, left: ir.Expr, right: ir.Expr, kind: Type) -> ir.E
     sides = [left, right] if weak else [ops.convert(side, kind) for side in (left, right)]
     a, b = (0 if (number := getattr(side, "value")) is None else number for side in sides)  # noqa: B009
     try:
-        value = _compute(operator, a, b, kind)
+        value = evaluate(operator, a, b, kind)
     except (ArithmeticError, ValueError):
         return None
     if isinstance(value, float) and (operator is not Operator.POWER or weak):
@@ -138,17 +136,3 @@ def _fold(operator: Operator, left: ir.Expr, right: ir.Expr, kind: Type) -> ir.E
         assert isinstance(wrapped, ir.Const)
         return ir.Const(kind, wrapped.value, left.weak and right.weak)
     return None
-
-
-def _compute(operator: Operator, a: Any, b: Any, kind: Type) -> Any:
-    if isinstance(kind, types.Int):
-        if operator in (Operator.MASKED_LEFT, Operator.MASKED_RIGHT):
-            b &= kind.bits - 1
-        elif operator is Operator.SHIFT_LEFT:
-            b = min(b, kind.bits)
-        elif operator is Operator.POWER and b >= 0:
-            return pow(a, b, 1 << kind.bits)
-        elif operator in (Operator.QUOTIENT, Operator.REMAINDER):
-            whole = abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1) if b else 0
-            return whole if operator is Operator.QUOTIENT else a - whole * b if b else 0
-    return getattr(python, f"__{operator.stem}__")(a, b)

@@ -6,7 +6,7 @@ from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.folding import OPERATIONS, constant_of
+from tidemill.compiler.ir.folding import constant_of, fold as fold_operation
 from tidemill.compiler.syntax.diagnostics import Refusal
 
 
@@ -40,12 +40,9 @@ class _Folder:
                 return self.locals[node]
             case ir.Field() if isinstance(owner := self.value(node.owner), ir.Make):
                 return owner.parts[node.index]
-            case ir.Convert():
-                return constant_of(node.type, self.live(node.value))
-            case ir.Prim() if node.operation in OPERATIONS:
-                return constant_of(
-                    node.type, OPERATIONS[node.operation](*map(self.live, node.operands))
-                )
+            case ir.Convert() | ir.Prim():
+                if result := fold_operation(node, map(self.live, ir.children(node))):
+                    return result
             case ir.Choose():
                 return self.value(node.chosen if self.live(node.condition) else node.other)
             case ir.Then():
@@ -72,7 +69,7 @@ class _Folder:
                     raise _Unknown
         return True
 
-    def live(self, node: ir.Expr) -> Any:
+    def live(self, node: Any) -> Any:
         value = self.value(node)
         if isinstance(value, ir.Const) and value.value is not None:
             return value.value

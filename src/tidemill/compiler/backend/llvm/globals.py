@@ -1,0 +1,74 @@
+"""What the functions of one module share: names, declarations, data and metadata."""
+
+import zlib
+from collections.abc import Iterable
+
+from tidemill.compiler.backend.llvm.data import DataWriter
+from tidemill.compiler.backend.llvm.spelling import global_name, quoted, shortened, spell
+from tidemill.compiler.backend.llvm.text import Definition, Module
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.checked import Checked
+
+
+class Globals:
+    def __init__(self, checked: Checked, triple: str) -> None:
+        self.checked = checked
+        self.layout = checked.layout
+        self.triple = triple
+        self._written = Module(triple)
+        self.data = DataWriter(checked, self._written.definitions, self.name_of)
+        self.names: dict[ir.Function, str] = {}
+        self._pending: list[ir.Function] = []
+        self._declarations = self._written.declarations
+        self._tags: dict[str, str] = {}
+        self._first_lines: dict[str, int] = {}
+        self.rarely = self.node('!{!"branch_weights", i32 1, i32 2000}')
+
+    def name_of(self, function: ir.Function) -> str:
+        """Return a function's name, and see that it is defined or declared."""
+        if function not in self.names:
+            symbol = function.symbol
+            if function.linkage == "private":
+                symbol = shortened(symbol)
+            self.names[function] = global_name(symbol)
+            self._pending.append(function)
+        return self.names[function]
+
+    def fails(self, function: ir.Function) -> bool:
+        return function in self.checked.failing
+
+    def returned(self, result: types.Type, fails: bool) -> str:
+        """Spell what a function returns."""
+        if not self.layout.size(result):
+            return "i1" if fails else "void"
+        return f"{{{spell(result)}, i1}}" if fails else spell(result)
+
+    def declare(self, name: str, result: str, parameters: Iterable[str]) -> None:
+        self._declarations[name] = f"declare {result} {name}({', '.join(parameters)})"
+
+    def node(self, text: str) -> str:
+        """Add a metadata node, in which `SELF` is its own name."""
+        number = zlib.crc32(text.encode()) >> 1
+        while True:
+            name = f"!{number}"
+            node = text.replace("!{SELF", "!{" + name)
+            if self._written.metadata.setdefault(name, node) == node:
+                return name
+            number += 1
+
+    def tag(self, name: str) -> str:
+        """Return the alias tag of a field. Accesses with different tags never overlap."""
+        if name not in self._tags:
+            root = self.node('!{!"tidemill"}')
+            kind = self.node(f"!{{!{quoted(name.encode())}, {root}, i64 0}}")
+            self._tags[name] = self.node(f"!{{{kind}, {kind}, i64 0}}")
+        return self._tags[name]
+
+    def line_in(self, function: ir.Function, line: int) -> tuple[str, int]:
+        """Give a line of source as a variable that is set at load, and what to add to that.
+
+        So a function that has only moved in its file keeps its text.
+        """
+        name = global_name(f"line of {shortened(function.symbol)}")
+        self._written.definitions[name] = Definition("", "global i64 0, align 8", "unique")
+        return name, line - self._first_lines.setdefault(name, line)

@@ -1,0 +1,204 @@
+"""Checking a game as a whole: its code, what each routine may do, and their order."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.operations import construction, functions
+from tidemill.compiler.check.core.reachability import reach
+from tidemill.compiler.game.declaring.field_rules import class_problems
+from tidemill.compiler.game.effects.access import WRITING, Access
+from tidemill.compiler.game.effects.analysis import Effects
+from tidemill.compiler.game.effects.rights import Rights, broken_seals, unsteady
+from tidemill.compiler.game.generated import blends, primitives  # noqa: F401
+from tidemill.compiler.game.generated.inputs import Inputs
+from tidemill.compiler.game.model.declarations import Declarations, Listed, Routine, Start
+from tidemill.compiler.game.model.order import ordered
+from tidemill.compiler.game.model.plans import Plan
+from tidemill.compiler.game.model.registry import registry_of
+from tidemill.compiler.game.model.roles import is_local, role_of, trait, type_at
+from tidemill.compiler.game.model.settings import settled
+from tidemill.compiler.game.model.signatures import plan_routine
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Class, Type
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Diagnostic, Refusal
+
+
+@dataclass
+class Game:
+    """A game whose code has been checked, though it may have mistakes."""
+
+    program: Program
+    declarations: Declarations
+    effects: Effects
+    settings: dict[str, Any]
+    classes: list[Class]
+    plans: dict[Routine, Plan]
+    start: Start | None  # The prefab that it starts in.
+    prefabs: Sequence[Listed]
+
+
+def check_code(program: Program, game: Declarations) -> Game:
+    """Check a game's classes, and all the code that its routines reach."""
+    problems, registry = program.diagnostics, registry_of(program)
+    problems += game.diagnostics
+    settings = settled(game.settings, problems)
+    classes = [program.class_type(decl, [types.ANY] * len(decl.variables)) for decl in game.classes]
+    for kind in sorted(classes, key=is_local):  # A new local class then renumbers no shared one.
+        problems += class_problems(program, kind)
+        if role_of(kind) != "input":
+            registry.number(kind)
+    start = game.prefabs.check(program) if game.prefabs else None
+    plans = {r: plan for r in game.routines if (plan := plan_routine(program, r))}
+    # Reach all of the game's own code first, so that `late` functions are checked last.
+    own = [*(plan.function for plan in plans.values()), _object_defaults(program, classes)]
+    reached = reach(program, own)
+    prefabs = game.prefabs.listed(program, reached) if game.prefabs else []
+    return Game(program, game, Effects(program), settings, classes, plans, start, prefabs)
+
+
+def validate(checked: Game, tasks: Sequence[Plan]) -> tuple[list[Plan], Inputs]:
+    """Return the routines in their order and the input, or raise `CompileError` with every mistake.
+
+    `tasks` are the routines that resume tasks, whose rights are checked with the others'.
+    """
+    program, game, effects = checked.program, checked.declarations, checked.effects
+    problems, classes, plans = program.diagnostics, checked.classes, checked.plans
+    targeted = frozenset(
+        plan.trigger for plan in plans.values() if plan.trigger and plan.has_entity
+    )
+    for plan in (*plans.values(), *tasks):
+        plan.summary = effects.of(plan.function)
+        if plan.routine.kind == "task" and any(found.severity == "error" for found in problems):
+            continue  # What a task may not do is blamed on its starter, where that is at fault.
+        decl, selected = plan.routine.function, frozenset(kind for kind, _ in plan.having)
+        once = plan.routine.kind == "start"
+        rights = Rights(plan.side, decl, plan.parameters, plan.summary, targeted, selected, once)
+        problems += rights.problems()
+    for function in effects.own_functions():
+        problems += broken_seals(function, effects.of(function))
+    for function in effects.marked("steady"):
+        problems += unsteady(function, effects.of(function))
+    inputs = Inputs(program, effects, _the_input(classes, problems), list(plans.values()))
+    in_order = [plans[r] for r in _order(game.routines, plans, problems) if r in plans]
+    problems += _command_problems(classes, game.routines)
+    others = [*_other_roots(program, game), *_interpolators(program, effects, classes)]
+    roots = [*(plan.function for plan in in_order), *others]
+    _stop_at_errors(program, [*roots, *(m[0] for m in inputs.methods.values() if m)])
+    problems += _warnings(in_order)
+    return in_order, inputs
+
+
+def _object_defaults(program: Program, classes: Sequence[Class]) -> ir.Function:
+    """Return a function, never called, that evaluates each default that makes an object."""
+
+    def build(body: Builder) -> None:
+        for field in (field for kind in classes for field in kind.fields):
+            if types.holds_cells(field.type):
+                with body.reporting():
+                    body.emit(ir.Do(construction.default_value(body, field, body.span)))
+
+    return program.generate("object defaults", [], types.NONE, build)
+
+
+def _stop_at_errors(program: Program, roots: Sequence[ir.Function]) -> None:
+    """Code is generated only around a sound game, so that one mistake gives one error."""
+    reached = reach(program, roots).calls
+    program.diagnostics += [found for each in reached for found in program.problems.get(each, ())]
+    if any(found.severity == "error" for found in program.diagnostics):
+        raise CompileError(program.diagnostics)
+
+
+def _the_input(classes: Sequence[Class], problems: list[Diagnostic]) -> Class | None:
+    inputs = [kind for kind in classes if role_of(kind) == "input"]
+    for extra in inputs[1:]:
+        message = f"a game has one input, and this one already has `{inputs[0]}`"
+        problems.append(Diagnostic(extra.decl.span, message, "put all the fields in one"))
+    return inputs[0] if inputs else None
+
+
+def _order(
+    routines: Sequence[Routine], plans: dict[Routine, Plan], problems: list[Diagnostic]
+) -> Iterator[Routine]:
+    groups: dict[str, list[Routine]] = defaultdict(list)
+    for routine in routines:
+        what = {"start": "start function"}.get(routine.kind, routine.kind)
+        of_event = f" of `{routine.trigger.decl.name}`" if routine.trigger else ""
+        groups[f"{'local ' * routine.local}{what}s{of_event}"].append(routine)
+    for what, group in groups.items():
+        yield from ordered(group, what, problems)
+
+
+def _command_problems(
+    classes: Sequence[Class], routines: Sequence[Routine]
+) -> Iterator[Diagnostic]:
+    for kind in classes:
+        if trait(kind, "command"):
+            found = [
+                r for r in routines if r.trigger and r.trigger.decl is kind.decl and not r.local
+            ]
+            if len(found) != 1:
+                span = found[1].trigger.span if found and found[1].trigger else kind.decl.span
+                message = f"the command `{kind}` has {len(found)} handlers, and needs exactly one"
+                yield Diagnostic(span, message)
+
+
+def _other_roots(program: Program, game: Declarations) -> Iterator[ir.Function]:
+    for decl in game.others:
+        try:
+            yield functions.plain_instance(program, decl)
+        except Refusal as refusal:
+            program.diagnostics.append(refusal.diagnostic)
+        except AlreadyReported:
+            continue
+
+
+def _interpolators(
+    program: Program, effects: Effects, classes: Sequence[Class]
+) -> Iterator[ir.Function]:
+    parts: dict[Type, None] = {
+        type_at(kind, path): None for kind in classes for path in blends.custom_paths(kind)
+    }
+    for part in parts:
+        decl = blends.interpolator(part)
+        assert decl
+        caller = blends.trial(program, part)
+        for callee in caller.callees:
+            if callee.decl is decl:
+                program.diagnostics += Rights("pure", decl, [], effects.of(callee)).problems()
+        yield caller
+
+
+def _warnings(plans: Sequence[Plan]) -> Iterator[Diagnostic]:
+    actions = [action for plan in plans for action in plan.summary.subjects("action")]
+    sent = {kind for action in actions if action.name == "send" for kind in action.kinds}
+    for plan in plans:
+        trigger = plan.trigger
+        if (
+            trigger
+            and plan.routine.trigger
+            and trigger not in sent
+            and not trait(trigger, "built_in")
+        ):
+            message = f"nothing sends `{trigger}`, so `{plan.name}` never runs"
+            yield Diagnostic(plan.routine.trigger.span, message, severity="warning")
+        if plan.copies:
+            yield from _parameter_warnings(plan)
+
+
+def _parameter_warnings(plan: Plan) -> Iterator[Diagnostic]:
+    """In Python a parameter is also the plain way to select, so only Tide is warned."""
+    used, access = set(plan.function.nodes), Access(plan)
+    snapped = {kind for action in access.actions if action.name == "snap" for kind in action.kinds}
+    for each in plan.taking("component", "singleton", "query", "world"):
+        changed = access.own(each, *WRITING, "mutate", "escape") or each.kind in snapped
+        if plan.function.parameters[each.index] not in used:
+            fix = f"write `with {each.kind}`" if each.given == "component" else "remove it"
+            yield Diagnostic(each.span, f"`{each.name}` is never used", fix, "warning")
+        elif each.mutable and each.given != "world" and not changed:
+            yield Diagnostic(
+                each.span, f"`{each.name}` is never changed", "remove `mut`", "warning"
+            )
