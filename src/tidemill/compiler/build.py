@@ -105,14 +105,14 @@ def build_unit(module: str, target: Target) -> Built:
     roots = []
     for decl in _declarations(program, module):
         try:
-            if "host" not in decl.traits and functions.is_prebuilt(program, decl):
+            if not decl.traits.host and functions.is_prebuilt(program, decl):
                 roots.append(functions.plain_instance(program, decl))
         except Refusal as refusal:
             program.diagnostics.append(refusal.diagnostic)
         except AlreadyReported:
             continue
     checked = reachability.finish(program, roots)
-    entries = {f.symbol: f for f in roots if f.decl and "export" in f.decl.traits}
+    entries = {f.symbol: f for f in roots if f.decl and f.decl.traits.export}
     return build_object(program, checked, entries, target, roots)
 
 
@@ -125,7 +125,7 @@ def _declarations(program: Program, module: str) -> Iterator[symbols.FunctionDec
             symbol = program.python.symbol_of(value)
             if isinstance(symbol, symbols.ClassDecl):
                 names = (name for name in symbol.body.member_names() if name != "__capture__")
-                found += map(symbol.body.member, names)
+                found += () if symbol.traits.host else map(symbol.body.member, names)
             else:
                 found.append(symbol)
     for each in dict.fromkeys(found):

@@ -22,16 +22,9 @@ from tidemill.engine.draw.gpu.plan import Mips
 from tidemill.engine.draw.images.render_targets import MOST_COLORS
 from tidemill.engine.draw.list.modes import Filter
 
-TEXTURE = "tidemill.engine.draw.images.textures.Texture"
-TARGET = "tidemill.engine.draw.api.draw.RenderTarget"
-DEPTH_TEXTURE = "tidemill.engine.draw.images.depth_textures.DepthTexture"
-CUBEMAP = "tidemill.engine.draw.api.cubemaps.Cubemap"
-FILTER = "tidemill.engine.draw.list.modes.Filter"
-PICTURES = ("Grid2[Color]", "Grid2[float]")  # The low half of one's address serves as its handle.
 
-
-def _decl(program: Program, path: str) -> FunctionDecl:
-    decl = program.engine(path)
+def _decl(program: Program, hook: str) -> FunctionDecl:
+    decl = program.hook(hook)
     assert isinstance(decl, FunctionDecl)
     return decl
 
@@ -40,7 +33,7 @@ def _writer(program: Program) -> ShaderWriter:
     from tidemill.engine.draw.gpu.overrides import STAND_INS, STAND_INS_FOR_REALS
 
     def stand_in(function: ir.Function) -> ir.Function:
-        live = function.decl.traits.get("live") if function.decl else None
+        live = function.decl.traits.live if function.decl else None
         kinds = [each.type for each in function.parameters]
         other = STAND_INS.get(live)
         if kinds and isinstance(kinds[0], types.Float):
@@ -72,7 +65,7 @@ def _writer(program: Program) -> ShaderWriter:
 def engine_shader(module: str) -> str:
     """Return the WGSL of a module of `engine.draw.gpu` that has a `vertex` and a `fragment`."""
     program = new_program()
-    stages = (_decl(program, f"draw.gpu.{module}:{stage}") for stage in ("vertex", "fragment"))
+    stages = (_decl(program, f"{module}_{stage}") for stage in ("vertex", "fragment"))
     return _writer(program).write(*(functions.plain_instance(program, decl) for decl in stages))
 
 
@@ -80,7 +73,7 @@ def game_shaders(program: Program, checked: Checked) -> list[Shader]:
     """Compile each combination of a vertex, an instance, a vert and a frag that a game draws."""
     found, problems = [], []
     for function in list(checked.calls):
-        if function.decl and function.decl.traits.get("shaded"):
+        if function.decl and function.decl.traits.shaded:
             kinds = [parameter.type for parameter in function.parameters]
             try:
                 found.append(_mesh_shader(program, kinds, function.origin))
@@ -105,7 +98,7 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
     def stage(name: str, *parameters: Type) -> ir.Function:
         given = [ir.Local(kind) for kind in parameters]
         arguments = [*map(ir.Const, kinds), *given]
-        decl = _decl(program, f"draw.gpu.meshes:{name}")
+        decl = _decl(program, name)
         inner = instantiate(program, decl, [each.type for each in arguments], span)
         return ir.Function(
             name, given, inner.result, [ir.Return(ir.Call(inner.result, inner, arguments))]
@@ -115,9 +108,7 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
     fragment = stage("fragment", *vertex.result.parts)
     writer = _writer(program)
     code = writer.write(vertex, fragment)
-    captured = instantiate(
-        program, _decl(program, "draw.gpu.meshes:captured_types"), kinds, span
-    ).result
+    captured = instantiate(program, _decl(program, "captured_types"), kinds, span).result
     textures = _texture_uses(writer, list(_inputs(writer, captured.parts)))
     if len({use[:2] for use in textures}) > TEXTURES:
         raise NotForGpu(f"more than {TEXTURES} textures")
@@ -135,26 +126,29 @@ def _is_solid(vertex: Type) -> bool:
 
 def _texture_uses(writer: ShaderWriter, inputs: list[tuple[Type, int]]) -> list[tuple[int, ...]]:
     """List the images among a draw's inputs, and those that its shaders name themselves."""
-    may_minify = any(kind.symbol == FILTER for kind, _ in inputs) or any(
-        kind.symbol == FILTER and value == Filter.TRILINEAR for kind, value in writer.numbers
+    may_minify = any(kind.hook == "Filter" for kind, _ in inputs) or any(
+        kind.hook == "Filter" and value == Filter.TRILINEAR for kind, value in writer.numbers
     )
     usual = int(Mips.ALWAYS if may_minify else Mips.NEVER)
     uses: list[tuple[int, ...]] = []
     for kind, offset in inputs:
-        mips = max(usual, int(Mips.IF_ITS_FILTER)) if kind.symbol == TEXTURE else usual
+        mips = max(usual, int(Mips.IF_ITS_FILTER)) if kind.hook == "Texture" else usual
         uses += [(0, offset, mips, part) for part in _parts_read(kind, writer.sampled)]
-    firsts = (made.parts[0] for made in writer.made if made.type.symbol in (TEXTURE, CUBEMAP))
+    firsts = (made.parts[0] for made in writer.made if made.type.hook in ("Texture", "Cubemap"))
     named = {first.value for first in firsts if isinstance(first, ir.Const)}
     return uses + [(handle, 0, usual, 0) for handle in sorted(filter(None, named))]
 
 
 def _parts_read(kind: Type, sampled: set[str]) -> list[int]:
     """List which images a shader may read through a value's handle, if it has one."""
-    if kind.symbol == TARGET:
+    if kind.hook == "RenderTarget":
         return [*range(MOST_COLORS if "colors" in sampled else 1), *[DEPTHS] * ("depth" in sampled)]
-    if kind.symbol == DEPTH_TEXTURE:
+    if kind.hook == "DepthTexture":
         return [DEPTHS]
-    return [0] if kind.symbol in (TEXTURE, CUBEMAP) or kind.name in PICTURES else []
+    # The low half of the address of a grid of colours or floats serves as its handle.
+    cells = kind.arguments if isinstance(kind, types.Class) and kind.hook == "Grid2" else ()
+    is_picture = any(cell is types.FLOAT or cell.hook == "Color" for cell in cells)
+    return [0] if kind.hook in ("Texture", "Cubemap") or is_picture else []
 
 
 def _inputs(writer: ShaderWriter, captured: Sequence[Type]) -> Iterator[tuple[Type, int]]:

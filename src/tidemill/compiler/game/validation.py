@@ -19,7 +19,7 @@ from tidemill.compiler.game.model.declarations import Declarations, Listed, Rout
 from tidemill.compiler.game.model.order import ordered
 from tidemill.compiler.game.model.plans import Plan
 from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import is_local, role_of, trait, type_at
+from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, type_at
 from tidemill.compiler.game.model.settings import settled
 from tidemill.compiler.game.model.signatures import plan_routine
 from tidemill.compiler.ir import nodes as ir, types
@@ -136,7 +136,7 @@ def _command_problems(
     classes: Sequence[Class], routines: Sequence[Routine]
 ) -> Iterator[Diagnostic]:
     for kind in classes:
-        if trait(kind, "command"):
+        if class_traits(kind).command:
             found = [
                 r for r in routines if r.trigger and r.trigger.decl is kind.decl and not r.local
             ]
@@ -181,7 +181,7 @@ def _warnings(plans: Sequence[Plan]) -> Iterator[Diagnostic]:
             trigger
             and plan.routine.trigger
             and trigger not in sent
-            and not trait(trigger, "built_in")
+            and not class_traits(trigger).built_in
         ):
             message = f"nothing sends `{trigger}`, so `{plan.name}` never runs"
             yield Diagnostic(plan.routine.trigger.span, message, severity="warning")

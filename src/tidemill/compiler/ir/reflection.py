@@ -19,9 +19,9 @@ def kind_of(kind: types.Type) -> Kind:
         case types.Fixed():
             return Kind.FIXED
         case types.Class() if types.is_cell(kind):
-            return Kind.ARRAY if kind.decl.traits.get("array") else Kind.CELL
+            return Kind.ARRAY if kind.decl.traits.array else Kind.CELL
         case types.Class(by_address=False):
-            return Kind.TEXT if kind.decl.traits.get("text") else Kind.STRUCT
+            return Kind.TEXT if kind.decl.traits.text else Kind.STRUCT
         case _ if kind is types.BOOL:
             return Kind.BOOL
         case _:

@@ -16,6 +16,8 @@ from tidemill.compiler.syntax.symbols import (
     Storage,
     TypeVariable,
 )
+from tidemill.engine.core.primitives.marks import Traits
+from tidemill.engine.library.index import HOOK_OF, SYMBOLS
 
 if TYPE_CHECKING:
     from tidemill.compiler.ir.nodes import Function
@@ -25,6 +27,9 @@ T = TypeVar("T")
 
 class Type:
     """`name` is for people, and `symbol` is unique within a build."""
+
+    traits = Traits()  # Of a class or an enum, or of the class that a reference refers to.
+    hook = ""  # The key in `HOOKS` of an engine class or enum that the compiler knows.
 
     def __init__(self, name: str, symbol: str = "") -> None:
         self.name = name
@@ -112,7 +117,7 @@ class Lanes(Type):
 class Enum(Type):
     def __init__(self, decl: EnumDecl) -> None:
         super().__init__(decl.name, decl.symbol)
-        self.decl = decl
+        self.decl, self.traits, self.hook = decl, decl.traits, HOOK_OF.get(decl.symbol, "")
         self.storage = {8: UINT8, 16: UINT16, 32: INT32, 64: INT}[decl.bits]
 
 
@@ -143,11 +148,11 @@ class Class(Type):
     def __init__(
         self, decl: ClassDecl, arguments: tuple[Type, ...], fill: Callable[[Class, Shape], None]
     ) -> None:
-        name = decl.traits.get("name", decl.name)
+        name = decl.traits.name or decl.name
         name = _applied(name, arguments, "name")
-        name = name[:-1] + ", ...]" if name.startswith("tuple[") else name
+        name = name[:-1] + ", ...]" if arguments and decl.symbol == SYMBOLS["sequence"] else name
         super().__init__(name, _applied(decl.symbol, arguments))
-        self.decl = decl
+        self.decl, self.traits, self.hook = decl, decl.traits, HOOK_OF.get(decl.symbol, "")
         self.arguments = arguments
         self.storage = decl.storage
         self.by_address = decl.storage in (Storage.CELL, Storage.NATIVE)
@@ -219,7 +224,7 @@ class Reference(Type):
 
     def __init__(self, target: Type) -> None:
         super().__init__(target.name, f"Ref[{target.symbol}]")
-        self.target = target
+        self.target, self.traits = target, target.traits
 
     @property
     def parts(self) -> Sequence[Type]:

@@ -24,7 +24,7 @@ from tidemill.compiler.game.model import roles
 from tidemill.compiler.game.model.declarations import Listed
 from tidemill.compiler.game.model.plans import Plan
 from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import Path, is_local, overlaps, role_of, trait
+from tidemill.compiler.game.model.roles import Path, class_traits, is_local, overlaps, role_of
 from tidemill.compiler.game.model.signatures import is_verified
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
@@ -33,8 +33,6 @@ from tidemill.compiler.passes.rows.flagging import flagging_of
 from tidemill.compiler.passes.rows.loops import row_function
 from tidemill.engine.world.schedule.describe import Group, Use
 from tidemill.engine.world.storage.game_info import Blend, ViewMode
-
-DESCRIBE = "world.schedule.describe:"
 
 
 def group_of(plan: Plan) -> Group:
@@ -91,10 +89,10 @@ class Description:
 
     def entry(self, settings: Mapping[str, Any], main: Class | None) -> ir.Function:
         """Generate the exported function. All that can number a class must have been checked."""
-        result = self.registry.engine_class("world.storage.game_info:GameInfo")
+        result = self.registry.program.hook_type("GameInfo")
 
         def write(body: Builder) -> None:
-            game = body.let(call(body, DESCRIBE + "new_game"))
+            game = body.let(call(body, "new_game"))
             assign(body, game, **{name: settings[name] for name in ("tick_rate", "max_players")})
             assign(body, game, autostart=settings["autostart"] and not (main and is_local(main)))
             assign(
@@ -112,9 +110,7 @@ class Description:
                     self._routine(body, game, plan)
             self._types(body, game, main)
             for name, spawn, load in self.prefabs:
-                added = body.let(
-                    call(body, DESCRIBE + "add_prefab", game, build.terminated(body, name))
-                )
+                added = body.let(call(body, "add_prefab", game, build.terminated(body, name)))
                 assign(body, added, spawn=code_of(spawn), load=code_of(load) if load else 0)
             body.emit(*routines, ir.Return(game))
 
@@ -128,9 +124,7 @@ class Description:
                 self._component(body, game, kind, kind is main)
             else:
                 seat = ir.InfoOf(info_type(body), self.inputs.seat)
-                added = body.let(
-                    call(body, DESCRIBE + "add_component", game, seat, words(body, []))
-                )
+                added = body.let(call(body, "add_component", game, seat, words(body, [])))
                 assign(body, added, default=code_of(self.program.memo("seat", self.inputs.default)))
         for kind in list(self.registry.events):
             self._event(body, game, kind)
@@ -138,11 +132,11 @@ class Description:
             packing = self.program.layout.of(types.tuple_of(kinds))
             members = zip(map(self.registry.number, kinds), packing.offsets)
             numbers = [packing.size, *(number for pair in members for number in pair)]
-            do(body, DESCRIBE + "add_bundle", game, words(body, numbers))
+            do(body, "add_bundle", game, words(body, numbers))
         for local, having, without in self.registry.selections:
             do(
                 body,
-                DESCRIBE + "add_selection",
+                "add_selection",
                 game,
                 local,
                 words(body, having),
@@ -170,7 +164,7 @@ class Description:
         seen = blends.whole_quaternions(kind, self.seen[kind])
         uses = [self._use(kind, leaf, seen) for leaf in self.program.layout.leaves(kind)]
         info, role = ir.InfoOf(info_type(body), kind), role_of(kind)
-        added = body.let(call(body, DESCRIBE + "add_component", game, info, words(body, uses)))
+        added = body.let(call(body, "add_component", game, info, words(body, uses)))
         assign(
             body,
             added,
@@ -178,12 +172,12 @@ class Description:
             local=is_local(kind),
             remembered=kind in self.remembered,
         )
-        if trait(kind, "hierarchy"):
+        if class_traits(kind).hierarchy:
             name = "local_transform" if is_local(kind) else "transform"
             assign(body, game, **{name: self.registry.number(kind)})
         assign(body, added, singleton=role == "singleton", scene=role == "scene")
         # Plain Python has no other way to make one of Tide's. Its own may have required fields.
-        if role == "singleton" or is_main or trait(kind, "zeroed"):
+        if role == "singleton" or is_main or class_traits(kind).zeroed:
             assign(body, added, default=self._filler(kind, default_of))
         if any(use & Use.LOCAL for use in uses):
             assign(body, added, local_defaults=self._filler(kind, local_defaults_of))
@@ -200,7 +194,7 @@ class Description:
             Use.LOCAL: is_local_field,
             Use.CHANGES: is_engines
             or any(overlaps(leaf.path, path) for path in self.written[kind]),
-            Use.RANDOM: trait(roles.type_at(kind, leaf.path[:-1]), "random")
+            Use.RANDOM: class_traits(roles.type_at(kind, leaf.path[:-1])).random
             and _is_plain(kind, leaf),
             Use.CORRECTED: "position" in marks or "rotation" in marks,
             Use.COPIED: needs_previous_copy(kind, leaf.path, self.remembered_paths[kind]),
@@ -208,9 +202,9 @@ class Description:
         return use + sum(flag for flag, is_set in flags.items() if is_set)
 
     def _event(self, body: Builder, game: ir.Expr, kind: Type) -> None:
-        added = body.let(call(body, DESCRIBE + "add_event", game, ir.InfoOf(info_type(body), kind)))
+        added = body.let(call(body, "add_event", game, ir.InfoOf(info_type(body), kind)))
         assign(body, added, local=is_local(kind))
-        if trait(kind, "command"):
+        if class_traits(kind).command:
             assign(body, added, command=True, repair=self._on_bytes(kind, "repair", repair))
 
     def _selections(self, plan: Plan) -> tuple[int, int, bool]:
@@ -236,9 +230,7 @@ class Description:
         event = number(plan.trigger) if plan.trigger else -1
         name = build.terminated(body, plan.name)
         group = int(group_of(plan))
-        added = body.let(
-            call(body, DESCRIBE + "add_routine", game, group, event, name, selection, confirmed)
-        )
+        added = body.let(call(body, "add_routine", game, group, event, name, selection, confirmed))
         is_system = plan.routine.kind == "system"
         assign(
             body,
@@ -272,7 +264,7 @@ class Description:
         if any(lists):
             do(
                 body,
-                DESCRIBE + "set_access",
+                "set_access",
                 added,
                 *(words(body, map(number, each)) for each in lists),
             )

@@ -93,7 +93,7 @@ class _Uses:
         return True
 
     def _borrows(self, callee: ir.Function, index: int) -> bool:
-        if callee.decl and callee.decl.home.trusted and "action" in callee.decl.traits:
+        if callee.decl and callee.decl.home.trusted and callee.decl.traits.action:
             return True
         summary = self.effects.known(callee)
         if summary is None or not isinstance(callee.parameters[index].type, types.Reference):

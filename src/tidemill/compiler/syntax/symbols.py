@@ -13,6 +13,7 @@ from typing import Any, Literal, Protocol
 
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
+from tidemill.engine.core.primitives.marks import Traits
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class FunctionDecl:
     symbol: str  # Unique within a build.
     home: Namespace
     read: Callable[[], tree.Function]
-    traits: Mapping[str, Any] = field(default_factory=dict)
+    traits: Traits = field(default_factory=Traits)
     owner: ClassDecl | None = None
     kind: Literal["function", "method", "static", "class"] = "function"
 
@@ -127,7 +128,7 @@ class ClassDecl:
     home: Namespace
     storage: Storage
     body: ClassBody
-    traits: Mapping[str, Any] = field(default_factory=dict)
+    traits: Traits = field(default_factory=Traits)
     variables: Sequence[TypeVariable] = ()
     mixins: Sequence[ClassDecl] = ()  # They add methods and no fields, and come before its base.
 
@@ -144,7 +145,7 @@ class EnumDecl:
     numbers: Mapping[str, int]  # What each member is stored as, in declared order.
     values: Mapping[str, object] | None = None  # What `.value` gives, if not the number.
     bits: int = 32
-    traits: Mapping[str, Any] = field(default_factory=dict)
+    traits: Traits = field(default_factory=Traits)
     body: ClassBody | None = None
 
 

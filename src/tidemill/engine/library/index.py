@@ -1,6 +1,79 @@
 """Where the compiler finds the engine's code. Each value is "module:name" under `engine`."""
 
-# What the checker calls to give the language its meaning. A dialect may replace any of them.
+from tidemill.engine.core.primitives.marks import Traits
+
+# Hooks that go by their own names, by module.
+_OWN_NAMES = {
+    "content.models": "Model",
+    "core.containers.sequences": "Items",
+    "core.containers.text": "code_at",
+    "core.failure": "begin_failure note_frame fail_assertion fail_interrupted fail_too_deep "
+    "fail_unbound fail_unset fail_changed_type fail_unpacking fail_argument_count "
+    "fail_tuple_index fail_enum_value fail_enum_name",
+    "core.memory.cell_header": "Header",
+    "core.memory.cells": "allocate touch is_instance",
+    "core.primitives.raw": "zeroed",
+    "core.primitives.reflect": "TypeInfo",
+    "debug.breakpoints": "show stop",
+    "devices.api": "Devices",
+    "devices.device_input": "DeviceInput pack_devices repair_devices unpack_devices",
+    "devices.device_manager": "enter_entity enter_view open_devices sample_devices view_devices",
+    "devices.keyboard": "Button",
+    "draw.api.cubemaps": "Cubemap",
+    "draw.api.draw": "RenderTarget",
+    "draw.gpu.bindings": "Region",
+    "draw.gpu.meshes": "captured_types fragment vertex",
+    "draw.images.depth_textures": "DepthTexture",
+    "draw.images.fonts": "Font",
+    "draw.images.textures": "Texture captured declared",
+    "draw.list.modes": "Filter Wrap",
+    "draw.shading.vertices": "Pixel frag",
+    "files.api": "Directory File",
+    "files.json": "Json",
+    "files.named_saves": "Storage",
+    "grids.grid2": "Grid2",
+    "grids.grid3": "Grid3",
+    "gui.api": "GUI",
+    "gui.layout_api": "GUILayout",
+    "library.builtins.arithmetic": "floor_divide modulo power shift_left shift_right",
+    "library.builtins.ranges": "Range",
+    "library.modules.copy": "copy_objects",
+    "library.modules.deques": "Deque",
+    "library.modules.typed_dicts": "fail_no_attribute fail_no_key fail_undeclared_key "
+    "fail_unsuitable read_key read_key_or write_key",
+    "math.color": "Color",
+    "math.rect": "Rect",
+    "math.vectors": "VECTORS",
+    "net.requests": "ask_to_start_prefab",
+    "random": "Random",
+    "tide.grids": "grid_blocks list_blocks",
+    "tide.gui": "store submit",
+    "tide.lists": "merge_sort",
+    "tide.maps": "changing_entries entries",
+    "tide.printing": "write_value",
+    "tide.text": "char_at valid_char",
+    "tide.values": "Outcome zero_of",
+    "tide.world": "player_number",
+    "world.api.access": "World",
+    "world.api.actions": "send snap",
+    "world.api.builtin": "Destroyed Hidden Owner PlayerJoined PlayerLeft Shown Spawned Time",
+    "world.api.command_packing": "refuse_key",
+    "world.api.entity": "Entity LocalEntity PlayerID",
+    "world.api.prefabs": "LocalPrefabScene PrefabScene announce create reserve",
+    "world.api.query": "Query",
+    "world.api.transform": "LocalTransform Transform",
+    "world.api.waits": "wait",
+    "world.schedule.describe": "add_bundle add_component add_event add_prefab add_routine "
+    "add_selection new_game set_access",
+    "world.schedule.glue": "blame block_of lend_copy seed_rolls singletons_of world_of",
+    "world.schedule.lane_batches": "rows_in_lanes",
+    "world.schedule.tasks": "LocalTasks Task Tasks begin_task resume_tasks running_task suspend",
+    "world.storage.game_info": "GameInfo",
+    "world.storage.runner": "runner",
+    "world.storage.table": "Table",
+}
+
+# Every engine symbol that the compiler calls or recognises. It names no other.
 HOOKS = {
     # Classes.
     "str": "core.containers.text:Text",
@@ -24,13 +97,6 @@ HOOKS = {
     "int_of": "library.text.number_parsing:int_of",  # (value, base=10)
     "float_of": "library.text.number_parsing:float_of",  # (value)
     "double_of": "library.text.number_parsing:double_of",  # (value)
-    # Arithmetic on two `int`s, `uint64`s, `float`s or `double`s. `power` also takes a float
-    # to an `int` power.
-    "floor_divide": "library.builtins.arithmetic:floor_divide",
-    "modulo": "library.builtins.arithmetic:modulo",
-    "power": "library.builtins.arithmetic:power",
-    "shift_left": "library.builtins.arithmetic:shift_left",
-    "shift_right": "library.builtins.arithmetic:shift_right",
     # Tuples of one length, and dataclasses of one class, that have no method of their own.
     "equal_parts": "library.builtins.comparing:equal_parts",  # (a, b)
     "ordered_parts": "library.builtins.comparing:ordered_parts",  # (a, b, or_equal)
@@ -43,30 +109,44 @@ HOOKS = {
     "items_by_next": "library.builtins.iterating:items_by_next",
     "items_by_index": "library.builtins.iterating:items_by_index",  # For a `__getitem__` alone.
     "items_of_either": "library.builtins.iterating:items_of_either",
-    # Arguments for the stand-ins that ask for them. See `check.packing`.
+    # Arguments for the stand-ins that ask for them. See `packing.py`.
     "spread": "library.builtins.packed_arguments:spread",  # (iterable)
     "keyword": "library.builtins.packed_arguments:Keyword",  # (name, value)
-    # Cells and failures.
+    # Cells, and the thread.
     "array": "core.memory.cells:Array",
-    "allocate": "core.memory.cells:allocate",
-    "touch": "core.memory.cells:touch",
-    "is_instance": "core.memory.cells:is_instance",
     "allocate_native": "core.memory.buffer:allocate_native",
     "error": "core.primitives.errors:BaseError",
     "context": "core.primitives.context:Context",
-    "begin_failure": "core.failure:begin_failure",
-    "note_frame": "core.failure:note_frame",
-    "fail_assertion": "core.failure:fail_assertion",
-    "fail_interrupted": "core.failure:fail_interrupted",
-    "fail_too_deep": "core.failure:fail_too_deep",
-    "fail_unbound": "core.failure:fail_unbound",
-    "fail_unset": "core.failure:fail_unset",
-    "fail_changed_type": "core.failure:fail_changed_type",
-    "fail_unpacking": "core.failure:fail_unpacking",
-    "fail_argument_count": "core.failure:fail_argument_count",
-    "fail_tuple_index": "core.failure:fail_tuple_index",
-    "fail_enum_value": "core.failure:fail_enum_value",
-    "fail_enum_name": "core.failure:fail_enum_name",
+    # Those whose own names would clash or say too little.
+    "hash_table": "core.containers.hash_table:Table",
+    "copies_fragment": "draw.gpu.copies:fragment",
+    "copies_vertex": "draw.gpu.copies:vertex",
+    **{
+        f"{module}_{stage}": f"draw.gpu.{module}:{stage}"
+        for module in ("quads", "copies")
+        for stage in ("vertex", "fragment")
+    },
+    "enter_row": "world.schedule.glue:enter_entity",
+    "texture_of": "draw.images.textures:Texture.of",
+    "claim_entry": "tide.maps:claim",
+    "find_entry": "tide.maps:find",
+    **{name: f"{module}:{name}" for module, names in _OWN_NAMES.items() for name in names.split()},
+}
+# Each hook's `symbol` in a build, and the reverse. They recognise one without importing it.
+SYMBOLS = {hook: f"tidemill.engine.{path.replace(':', '.')}" for hook, path in HOOKS.items()}
+HOOK_OF = {symbol: hook for hook, symbol in SYMBOLS.items()}
+
+# Traits of everything that is declared in a module, or anywhere in a package.
+MODULE_TRAITS = {
+    "math": Traits(constant=True),
+    "math.elementary": Traits(speculable=True),
+    "tide.mathematics": Traits(constant=True),
+    "devices": Traits(of_devices=True),
+    "gui": Traits(of_gui=True),
+    "draw.gpu.bindings": Traits(on_gpu=True),
+    **dict.fromkeys(
+        ("tide.text", "tide.lists", "tide.maps", "math.functions"), Traits(only_result=True)
+    ),
 }
 
 

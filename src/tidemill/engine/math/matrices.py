@@ -6,7 +6,7 @@ A constructor takes the columns, or the elements row by row, or another matrix o
 from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.marks import inline, mark, struct
 from tidemill.engine.core.primitives.reflect import map_parts, parts, unroll
 from tidemill.engine.math.functions import cross, dot, lanes_of, tan
 from tidemill.engine.math.precision import in_cpython, rounded
@@ -32,6 +32,7 @@ def each_column(function: Callable[..., Any], first: M, *others: M) -> M:
     return map_parts(function, first, *others)
 
 
+@mark(matrix=True)
 class Matrix(Generic[Column]):
     """What matrices of every size share. `+`, `-` and scaling work on each element."""
 

@@ -36,9 +36,8 @@ MATH = {
     "Hash": "tide.mathematics:hash_of",
 }
 
-# Classes whose static methods are members of another type, by that type's name, and hide its own.
-# Called on a value, one is given that value first. A `getter` takes no parentheses. One that
-# `changes` needs a writable receiver, and one that `keeps` its arguments is given copies.
+# Classes whose static methods are members of another type, and hide its own. A type is given by
+# its hook, or a number by its name. Called on a value, a method is given that value first.
 EXTENSIONS = {
     "str": "tide.text:TextMembers",
     "list": "tide.lists:ListMembers",

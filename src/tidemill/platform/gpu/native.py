@@ -26,7 +26,7 @@ def address_of(item: Any) -> int:
 def _provide_calls() -> None:
     """Link each foreign function: `queue_submit` is `wgpuQueueSubmit`, and `draw` is a pass's."""
     for name, function in vars(submission).items():
-        if traits_of(function).get("foreign"):
+        if traits_of(function).foreign:
             own = name.title().replace("_", "")
             found = getattr(lib, f"wgpu{own}", None) or getattr(lib, f"wgpuRenderPassEncoder{own}")
             provide(function, _address(found))

@@ -79,7 +79,7 @@ def compile_game(
 
 
 def _shaders_of(game: Assembly) -> list[Shader]:
-    if not any(each.decl and "shaded" in each.decl.traits for each in game.checked.calls):
+    if not any(each.decl and each.decl.traits.shaded for each in game.checked.calls):
         return []
     from tidemill.compiler.shaders import game_shaders
 

@@ -31,7 +31,7 @@ def _parameters(entry: Declared) -> list[type]:
     names = list(parameters_of(inspect.unwrap(entry.target)))
     for name in names:
         traits = traits_of(annotations.get(name))
-        is_local_singleton = traits.get("role") == "singleton" and traits.get("local")
+        is_local_singleton = traits.role == "singleton" and traits.local
         if not is_local_singleton and annotations.get(name) is not Match:
             span = Span(Source(entry.path, text_of(entry.path)), entry.line, 0, entry.line, 0)
             message = f"`{entry.target.__name__}` is interpreted, and cannot take `{name}`"
@@ -51,7 +51,7 @@ def interpreter(game: LinkedGame, thread: GameThread, calls: Sequence[Call]) -> 
                 values = [match if kind is Match else local.singleton(kind) for kind in kinds]
                 function(*values)
                 for kind, value in zip(kinds, values):
-                    if kind is not Match and not traits_of(kind).get("read_only"):
+                    if kind is not Match and not traits_of(kind).read_only:
                         store(local, game.classes.find(kind, "singleton", local=True), 0, value)
         game.check_constants()
 

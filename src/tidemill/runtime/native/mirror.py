@@ -56,7 +56,7 @@ def _field_type(annotation: Any, scope: dict[str, Any]) -> Any:
     if origin is tuple:
         parts = [(f"item{index}", _field_type(item, scope)) for index, item in enumerate(arguments)]
         return type("tuple", (ctypes.Structure,), {"_fields_": parts})
-    if traits.get("builtin") == "Fixed":
+    if traits.builtin == "Fixed":
         [count] = typing.get_args(arguments[1]) or [arguments[1]]
         return _field_type(arguments[0], scope) * count
     if isinstance(origin, enum.EnumType):
@@ -67,6 +67,6 @@ def _field_type(annotation: Any, scope: dict[str, Any]) -> Any:
 
 
 def _is_inline(cls: type) -> bool:
-    storages = (traits_of(base).get("storage") for base in cls.__mro__)
+    storages = (traits_of(base).storage for base in cls.__mro__)
     frozen = getattr(getattr(cls, "__dataclass_params__", None), "frozen", issubclass(cls, tuple))
     return next(filter(None, storages), "value" if frozen else "cell") in ("value", "record")

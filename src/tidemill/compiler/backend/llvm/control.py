@@ -126,7 +126,7 @@ class FunctionWriter(Values):
 
     def _loop_hints(self, hints: Sequence[str]) -> str:
         """A hint is a name and perhaps an operand, as in "interleave.count, i32 4"."""
-        if (decl := self._source.decl) and "rolled" in decl.traits:
+        if (decl := self._source.decl) and decl.traits.rolled:
             hints = ["unroll.disable"]
         if not hints:
             return ""

@@ -170,11 +170,11 @@ class DataWriter:
         }
         if isinstance(kind, types.Class | types.Enum):
             values["declared"] = self.string(kind.decl.symbol)
-            values["container"] = kind.decl.traits.get("container")
+            values["container"] = kind.decl.traits.container
         if isinstance(kind, types.Enum):
-            values["is_flag"] = kind.decl.traits.get("flag")
+            values["is_flag"] = kind.decl.traits.flag
         elif isinstance(kind, types.Class):
-            values["is_nominal"] = kind.decl.home.trusted and "vector" not in kind.decl.traits
+            values["is_nominal"] = kind.decl.home.trusted and not kind.decl.traits.vector
         item = kind.nullable if isinstance(kind, types.Union) else None
         if isinstance(kind, types.Class) and types.is_cell(kind):
             packing, variants = layout.instance(kind), self.checked.subclasses[kind]
@@ -191,7 +191,7 @@ class DataWriter:
                 "variants": self._list("ptr", [self.info(each) for each in variants]),
                 "restored": restorer and self.name_of(restorer),
             }
-            values["item"] = kind.decl.traits.get("array") and self.info(kind.arguments[0])
+            values["item"] = kind.decl.traits.array and self.info(kind.arguments[0])
             if not values["item"]:
                 self._instances[kind] = []
                 values["constants"] = self._name((kind, "constants"), f"constants of {name}")

@@ -7,6 +7,7 @@ from tidemill.compiler.backend.llvm.spelling import scalar_of, spell, suffix
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, Type
+from tidemill.engine.library.index import SYMBOLS
 
 # The instruction for signed integers, unsigned integers and floats.
 ARITHMETIC = {
@@ -216,7 +217,7 @@ class Operations(Memory):
             case Op.CONTEXT:
                 return "%context"
             case Op.CLASS_KEY:
-                tag = self.module.tag("tidemill.engine.core.memory.cells.Header.0")
+                tag = self.module.tag(f"{SYMBOLS['Header']}.0")  # That of its first field.
                 info = self.compute(f"load ptr, ptr {values[0]}, !tbaa {tag}")
                 return self.compute(
                     f"load i64, ptr {info}, !invariant.load {self.module.node('!{}')}"

@@ -144,7 +144,7 @@ class Values(Operations, ABC):
                 base, stride, row = (
                     self.compute(f"extractvalue {kind_name} {whole}, {i}") for i in range(3)
                 )
-                if isinstance(node.type, types.Class) and node.type.decl.traits.get("contiguous"):
+                if isinstance(node.type, types.Class) and node.type.decl.traits.contiguous:
                     return Place(node.type, base)
                 return Place(node.type, base, 0, stride, row)
             case ir.Deref():

@@ -170,7 +170,7 @@ class FunctionWriter:
 
     def value(self, node: ir.Expr, wraps: bool = False) -> str:
         """Compute a value and name it. If it `wraps`, only its low 32 bits are used."""
-        if (callee := ir.callee_of(node)) and callee.decl and "names_cell" in callee.decl.traits:
+        if (callee := ir.callee_of(node)) and callee.decl and callee.decl.traits.names_cell:
             self.named_cells.update(ir.walk([node]))
         match node:
             case ir.Const():

@@ -17,7 +17,6 @@ from tidemill.compiler.ir.types import Type
 from tidemill.engine.draw.gpu.bindings import REGION_BITS, SETUP_SIZE, STORED, TEXTURES, Region
 
 MOST_VARYINGS = 15
-MACHINE = "tidemill.engine.draw.gpu.bindings"
 
 
 def _by_slot(expression: str) -> str:
@@ -109,18 +108,18 @@ class ShaderWriter:
         return address
 
     def name_of(self, function: ir.Function) -> str:
-        if function.decl and "uniform" in function.decl.traits:
+        if function.decl and function.decl.traits.uniform:
             return self._uniform(function)
         if function.linkage == "foreign":
-            if function.decl is None or function.decl.home.name != MACHINE:
+            if function.decl is None or not function.decl.traits.on_gpu:
                 raise NotForGpu(CPU_ONLY)
             is_slope = function.decl.name in ("dpdx", "dpdy")
             return "no_slope" if is_slope and self._stage == "v" else function.decl.name
         if function in self._writing:
             raise NotForGpu("recursion")
         if function not in self._names:
-            if function.decl and "samples" in function.decl.traits:
-                self.sampled.add(str(function.decl.traits["samples"]))
+            if function.decl and function.decl.traits.samples:
+                self.sampled.add(str(function.decl.traits.samples))
             hint = function.decl.name if function.decl else "nested"
             self._names[function] = name = f"{identifier(hint)}_{len(self._names)}{self._stage}"
             self._writing.add(function)
@@ -220,7 +219,7 @@ class ShaderWriter:
         words = self._constants.words()
         listed = ", ".join(f"{word}u" for word in words)
         table = f"var<private> constants = array<u32, {len(words)}>({listed});"
-        named = {value for kind, value in self.numbers if kind.symbol == f"{MACHINE}.Region"}
+        named = {value for kind, value in self.numbers if kind.hook == "Region"}
         reader = _word_reader(int(region) for region in STORED if region in named)
         return "\n".join([*_PRELUDE, table, *reader, *self.spell.lines, *self._lines, *entries, ""])
 

@@ -42,7 +42,7 @@ def _only_builds(node: ir.Expr | ir.Stmt) -> bool:
     decl = callee.decl if (callee := ir.callee_of(node)) else None
     if decl is None or decl.name in INITIALISERS:
         return True
-    return decl.home.trusted and not decl.traits.keys() & {"effect", "action"}
+    return decl.home.trusted and decl.traits.effect is None and not decl.traits.action
 
 
 def _initial_value(field: types.Field) -> tree.Expr | None:

@@ -37,7 +37,9 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
 
     What is wrong with each is left in `program.problems`.
     """
-    checked = Checked(program.layout, program.info_type(), hook_function(program, "note_frame"))
+    checked = Checked(
+        program.layout, program.hook_type("TypeInfo"), hook_function(program, "note_frame")
+    )
     pending = [*roots][::-1] + [checked.note_frame]
     constants: set[ir.Data] = set()
     late: dict[ir.Function, None] = {}
@@ -45,7 +47,7 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
         function = pending.pop()
         if function in checked.calls:
             continue
-        if function.decl and "late" in function.decl.traits and (pending or function not in late):
+        if function.decl and function.decl.traits.late and (pending or function not in late):
             late[function] = None
             continue
         program.check(function)
@@ -103,7 +105,7 @@ def _describe(program: Program, checked: Checked, root: types.Type) -> list[ir.F
         if isinstance(kind, types.Class) and types.is_cell(kind):
             checked.subclasses[kind] = classes.subclasses(program, kind)
             pending += [*kind.lineage(), *checked.subclasses[kind], *(f.type for f in kind.fields)]
-            if kind.decl.traits.get("array"):
+            if kind.decl.traits.array:
                 pending += kind.arguments
             if restorer := restorer_of(program, kind):
                 checked.restorers[kind] = restorer

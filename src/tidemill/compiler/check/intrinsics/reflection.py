@@ -11,6 +11,7 @@ from tidemill.compiler.ir.reflection import kind_of
 from tidemill.compiler.ir.types import BOOL, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.engine.core.primitives.marks import Traits
 
 
 def _subject(site: Site, index: int = 0) -> Type:
@@ -94,19 +95,25 @@ def _has_member(site: Site) -> ir.Expr:
     )
 
 
+def _named_trait(site: Site, traits: Traits) -> object:
+    """Return the trait that the second argument names, or `False` if it is not set."""
+    name = str(site.constant(1))
+    if name not in Traits.__annotations__:
+        raise Refusal(site.span, f"there is no trait `{name}`", "declare it in `Traits`")
+    return getattr(traits, name) or False
+
+
 @implements("trait")
 def _trait(site: Site) -> ir.Expr:
-    return constants.capture(
-        site.body, classes.trait(_subject(site), site.constant(1)), None, site.span
-    )
+    return constants.capture(site.body, _named_trait(site, _subject(site).traits), None, site.span)
 
 
 @implements("is_marked")
 def _is_marked(site: Site) -> ir.Expr:
-    kind, name = _subject(site), site.constant(1)
+    kind = _subject(site)
     decl = getattr(kind, "meaning", None)
-    found = decl.traits.get(name) if isinstance(decl, FunctionDecl) else classes.trait(kind, name)
-    return ir.Const(BOOL, found == site.constant(2))
+    traits = decl.traits if isinstance(decl, FunctionDecl) else kind.traits
+    return ir.Const(BOOL, _named_trait(site, traits) == site.constant(2))
 
 
 def _function(site: Site) -> ir.Function:

@@ -18,7 +18,7 @@ def _length(site: Site) -> ir.Expr:
     def measure(value: ir.Expr) -> ir.Expr:
         value = enums.as_text(site.body, value, site.span)
         kind = types.unreferenced(value.type)
-        if classes.trait(kind, "flag"):
+        if kind.traits.flag:
             return site.body.method(ops.convert(value, types.INT), "bit_count", [], site.span)
         if members.find(site.body, kind, "__len__"):
             return site.body.method(value, "__len__", [], site.span)
@@ -134,7 +134,7 @@ def _breakpoint(site: Site) -> ir.Expr:
             value = variables.read(in_python(body), variable, span)
             if not isinstance(value.type, types.Static | types.Closure | types.Generator):
                 shown += [body.text(key), value]
-    show, stop = (body.program.engine(f"debug.breakpoints:{each}") for each in ("show", "stop"))
+    show, stop = (body.program.hook(each) for each in ("show", "stop"))
     steps: list[ir.Stmt] = [ir.Do(body.call(show, [value], span)) for value in shown]
     return ir.then(steps, body.call(stop, [], span))
 

@@ -35,7 +35,7 @@ class _Lookup:
         return self.body.let(coercion.natural(self.body, value), self.steps)
 
     def fail(self, function: str, owner: ir.Expr) -> ir.Expr:
-        failure = self.body.program.engine(f"library.modules.typed_dicts:{function}")
+        failure = self.body.program.hook(function)
         return self.body.call(failure, [owner, self.name], self.span)
 
     def choose(self, owner: ir.Expr, names: Iterable[str], use: Use, absent: ir.Expr) -> ir.Expr:

@@ -239,7 +239,7 @@ class PythonChecker(PythonState):
         if spreading.has_star(arguments):
             again = partial(self.call_function, callee, receiver, span=span, want=want)
             return spreading.check(self, callee, arguments, again)
-        if packing.trait_of(callee, "adapts") or packing.trait_of(callee, "widens"):
+        if packing.traits_of(callee).adapts or packing.traits_of(callee).widens:
             return packing.call_at_best_precision(self, callee, arguments, span, want)
         return super().call_function(callee, receiver, arguments, span, want)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.flow import Test
+from tidemill.compiler.check.core.model.open_types import is_callable
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.tide.calls import callees
@@ -50,7 +50,7 @@ class TideChecker(TideState):
                 return operators.conditional(self, node, want)
             case tree.Format():
                 return text.interpolated(self, node)
-            case tide.Default() if want and sorts.is_func(want):
+            case tide.Default() if want and is_callable(want):
                 return lambdas.unset(self, want, node.span)
             case tide.Default():
                 return values.default(self, values.wanted(node, want), node.span)
@@ -105,7 +105,7 @@ class TideChecker(TideState):
             return ops.convert(value, kind)  # One of the engine's defaults.
         if (result := coercion.attempt(self, value, kind)) is not None:
             return result
-        if sorts.is_func(kind) and (result := lambdas.converted(self, value, kind, span)):
+        if is_callable(kind) and (result := lambdas.converted(self, value, kind, span)):
             return result
         raise messages.mismatch(self, value.type, kind, span, what)
 
@@ -180,7 +180,7 @@ class TideChecker(TideState):
             role: state.Role = "receiver" if name.text == tide.RECEIVER else "parameter"
             slot = scope.bind(self, name, role, place, fixed)
             is_task = self.node is not None and self.node.asynchronous
-            slot.is_fetched = is_task and classes.trait(place.type, "role") not in (False, "event")
+            slot.is_fetched = is_task and place.type.traits.role not in ("", "event")
 
     def carry(self, name: str, value: ir.Expr) -> Slot:
         role: state.Role = "receiver" if name == tide.RECEIVER else "item"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tidemill.compiler.check.core.model import classes, kinds
-from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.open_types import is_callable, is_open
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.tide.model import sorts
@@ -32,7 +32,7 @@ def _parameter_types(program: Program, decl: FunctionDecl) -> list[Type]:
 
 def is_generic(program: Program, decl: FunctionDecl) -> bool:
     """Say whether a function is checked only as it is called, with the types of its arguments."""
-    return "variables" in decl.traits or any(map(is_open, _parameter_types(program, decl)))
+    return bool(decl.traits.variables) or any(map(is_open, _parameter_types(program, decl)))
 
 
 def check(program: Program, decl: FunctionDecl) -> None:
@@ -41,7 +41,7 @@ def check(program: Program, decl: FunctionDecl) -> None:
     given = _parameter_types(program, decl)
     assert node.result
     result = sorts.written(setting, node.result)
-    if decl.traits.get("run_as"):
+    if decl.traits.run_as:
         return
     if result is not types.NONE:
         sorts.check_storable(result, node.result.span, "a result")
@@ -54,7 +54,7 @@ def check(program: Program, decl: FunctionDecl) -> None:
             raise Refusal(
                 parameter.span, f"`{parameter.name}` cannot be a parameter of this type", fix
             )
-        if sorts.is_func(kind) and parameter.mode != "fixed":
+        if is_callable(kind) and parameter.mode != "fixed":
             raise Refusal(parameter.span, f"a `Func` cannot be `{parameter.mode}`", "remove it")
         if defaulted and not parameter.default:
             message = f"`{parameter.name}` follows a parameter that has a default"
@@ -70,7 +70,7 @@ def _check_default(
 ) -> None:
     assert parameter.default
     span = parameter.default.span
-    if parameter.mode in ("mut", "out") or classes.trait(kind, "role"):
+    if parameter.mode in ("mut", "out") or kind.traits.role:
         raise Refusal(span, f"`{parameter.name}` is the caller's own, so it takes no default")
     if not is_open(kind):
         body = constants.body_at(program, decl.home, span)
@@ -79,7 +79,7 @@ def _check_default(
 
 def _check_static(owner: Type, decl: FunctionDecl, given: list[Type], result: Type) -> None:
     span = decl.node.span
-    if "operator" not in decl.traits:
+    if not decl.traits.operator:
         if [*given, result] != [owner, owner, types.FLOAT, owner]:
             fix = f"write `{owner} Interpolate({owner} from, {owner} to, float t)`"
             raise Refusal(span, "`Interpolate` has the wrong parameters or result", fix)
@@ -94,7 +94,7 @@ def check_distinct(program: Program, decl: FunctionDecl, earlier: Sequence[Funct
 
     def form(function: FunctionDecl) -> object:
         shown = [kind.symbol for kind in _parameter_types(program, function)]
-        return shown, function.traits.get("signature"), len(function.traits.get("variables", ()))
+        return shown, function.traits.signature, len(function.traits.variables)
 
     for other in earlier:
         if form(other) == form(decl):
@@ -116,13 +116,13 @@ def _check_field(program: Program, owner: types.Class, field: types.Field) -> No
     assert field.decl
     kind, span, name = field.type, field.decl.span, field.name
     sorts.check_storable(kind, field.decl.annotation.span, f"`{name}`")
-    role = classes.trait(owner, "role")
-    if classes.trait(kind, "role") or sorts.is_outcome(kind):
+    role = owner.traits.role
+    if kind.traits.role or sorts.is_outcome(kind):
         raise Refusal(span, f"`{name}` cannot hold a `{kind}`", "hold its `Entity`, or a struct")
     if sorts.axes_of(kind) and role not in ("component", "singleton", "scene"):
         raise Refusal(span, f"`{name}` cannot be a grid", "keep it in a component or a singleton")
     written = getattr(field.decl.default, "value", None)
-    if classes.trait(kind, "handle") and written and not isinstance(written, tide.Default):
+    if kind.traits.handle and written and not isinstance(written, tide.Default):
         raise Refusal(written.span, f"`{name}` is an entity, so it starts null", "drop the default")
     if smooth := field.options.get("smooth"):
         if not _blends(kind, smooth):
@@ -144,6 +144,6 @@ def _blends(kind: Type, smooth: str) -> bool:
         own = isinstance(kind, types.Float) or classes.member(kind, "Interpolate") is not None
         return own or any(_blends(part, smooth) for part in inner)
     if smooth == "rotation":
-        return isinstance(kind, types.Float) or bool(classes.trait(kind, "quaternion"))
+        return isinstance(kind, types.Float) or kind.traits.quaternion
     lane = kind.parts[0] if kinds.is_vector(kind) and not kinds.is_color(kind) else kind
     return isinstance(lane, types.Float)

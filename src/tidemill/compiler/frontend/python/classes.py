@@ -24,7 +24,7 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FieldDecl, Storage, Symbol
 from tidemill.compiler.syntax.walk import walk
-from tidemill.engine.core.primitives.marks import traits_of
+from tidemill.engine.core.primitives.marks import Traits, traits_of
 
 # Bases that add nothing that compiled code can see.
 _EMPTY_BASES = (object, typing.Generic, typing.Protocol, abc.ABC, tuple)
@@ -46,7 +46,7 @@ class LiveBody:
         self.decl: ClassDecl | None = None
         self._members: dict[str, Symbol | None] = {}
         family = [cls, *_descendants(cls)]
-        self._is_vector = any("vector" in traits_of(member) for member in family)
+        self._is_vector = any(traits_of(member).vector for member in family)
 
     @cached_property
     def node(self) -> ast.ClassDef | None:
@@ -98,8 +98,8 @@ class LiveBody:
     def _field(
         self, name: str, span: Span, annotation: tree.Expr, is_final: bool = False
     ) -> FieldDecl:
-        options: dict[str, Any] = {"transient": name in traits_of(self.cls).get("transient", ())}
-        if traits_of(self.cls).get("opaque"):
+        options: dict[str, Any] = {"transient": name in traits_of(self.cls).transient}
+        if traits_of(self.cls).opaque:
             options |= {"repr": False, "compare": False}
         options["final"] = is_final  # Its type is that of its default.
         default = vars(self.cls).get(name, dataclasses.MISSING)
@@ -233,38 +233,27 @@ class LiveBody:
 
 
 def declare_class(cls: type, home: Globals, symbol: str) -> ClassDecl:
-    traits: dict[str, Any] = {}
+    traits = home.traits | Traits(live=cls, match_args=getattr(cls, "__match_args__", ()))
     for base in reversed(cls.__mro__):
-        traits |= {key: value for key, value in traits_of(base).items() if key != "name"}
-    traits |= traits_of(cls)
-    if parameters := getattr(cls, "__dataclass_params__", None):
-        traits |= {key: getattr(parameters, key) for key in ("eq", "order", "frozen", "repr")}
-        traits |= {"dataclass": True, "generated_init": _generates_init(cls)}
+        traits |= traits_of(base)
+    traits.name = traits_of(cls).name
+    if given := getattr(cls, "__dataclass_params__", None):
+        traits |= Traits(dataclass=True, order=given.order, frozen=given.frozen)
+        traits.generated_init = _generates_init(cls)
         inherited = (getattr(base, "__dataclass_params__", None) for base in cls.__mro__)
-        traits["eq"] = any(each and each.eq for each in inherited)
-        traits["hashed"] = parameters.unsafe_hash or (parameters.frozen and parameters.eq)
+        traits.eq = any(each and each.eq for each in inherited)
+        traits.hashed = given.unsafe_hash or (given.frozen and given.eq)
         own = (name for name in ("__repr__", "__eq__") if name in vars(cls))
-        traits["generated"] = [name for name in own if not _is_written(vars(cls)[name])]
+        traits.generated = tuple(name for name in own if not _is_written(vars(cls)[name]))
     if issubclass(cls, tuple):
-        flags = (
-            "dataclass",
-            "named_tuple",
-            "eq",
-            "order",
-            "frozen",
-            "hashed",
-            "repr",
-            "generated_init",
-        )
-        traits |= dict.fromkeys(flags, True)
+        traits |= Traits(dataclass=True, generated_init=True, named_tuple=True)
+        traits |= Traits(eq=True, order=True, frozen=True, hashed=True)
     orderings = (getattr(cls, name) for name in ("__le__", "__ge__"))
-    traits["total_ordering"] = any(getattr(f, "__module__", "") == "functools" for f in orderings)
-    if issubclass(cls, BaseException):
-        traits["exception"] = True
-    traits |= {"live": cls, "match_args": getattr(cls, "__match_args__", ())}
+    traits.total_ordering = any(getattr(f, "__module__", "") == "functools" for f in orderings)
+    traits.exception |= issubclass(cls, BaseException)
     if any(isinstance(each, typing.TypeVarTuple) for each in getattr(cls, "__parameters__", ())):
-        traits["variadic"] = True
-    storage = Storage(traits.get("storage", "value" if _fits_inline(cls, traits) else "cell"))
+        traits.variadic = True
+    storage = Storage(traits.storage or ("value" if _fits_inline(cls, traits) else "cell"))
     body = LiveBody(cls, home)
     variables: Any = [home.front.symbol_of(v) for v in getattr(cls, "__parameters__", ())]
     body.decl = ClassDecl(cls.__name__, symbol, body.span, home, storage, body, traits, variables)
@@ -275,14 +264,14 @@ def declare_class(cls: type, home: Globals, symbol: str) -> ClassDecl:
 
 def declare_enum(cls: type[enum.Enum], home: Globals, symbol: str) -> EnumDecl:
     values = {name: member.value for name, member in cls.__members__.items()}
-    traits = traits_of(cls) | {
-        "live": cls,
-        "int_enum": issubclass(cls, int),
-        "flag": issubclass(cls, enum.Flag),
-        "str_enum": issubclass(cls, str),
-        "valued": issubclass(cls, float | tuple),
-        "shows_value": issubclass(cls, enum.ReprEnum),
-    }
+    traits = traits_of(cls) | Traits(
+        live=cls,
+        int_enum=issubclass(cls, int),
+        flag=issubclass(cls, enum.Flag),
+        str_enum=issubclass(cls, str),
+        valued=issubclass(cls, float | tuple),
+        shows_value=issubclass(cls, enum.ReprEnum),
+    )
     body = LiveBody(cls, home)
     if all(type(value) is int and -(1 << 63) <= value < 1 << 63 for value in values.values()):
         bits = 32 if all(-(1 << 31) <= value < 1 << 31 for value in values.values()) else 64
@@ -367,9 +356,9 @@ def _descendants(cls: type) -> list[type]:
     return [each for sub in _children(cls) for each in (sub, *_descendants(sub))]
 
 
-def _fits_inline(cls: type, traits: dict[str, Any]) -> bool:
+def _fits_inline(cls: type, traits: Traits) -> bool:
     """A frozen class is stored inline, unless it has relatives or its fields lead back to it."""
-    if not traits.get("frozen") or _bases(cls) or _descendants(cls):
+    if not traits.frozen or _bases(cls) or _descendants(cls):
         return False
     if any(isinstance(member, cached_property) for member in vars(cls).values()):
         return False

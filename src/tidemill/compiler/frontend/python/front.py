@@ -8,7 +8,7 @@ import re
 import sys
 import typing
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from types import FunctionType, MethodType, ModuleType
@@ -27,15 +27,16 @@ from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, FunctionDecl, Symbol
 from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives import errors
-from tidemill.engine.core.primitives.marks import traits_of
+from tidemill.engine.core.primitives.marks import Traits, traits_of
 from tidemill.engine.library.index import STAND_INS
 
 ENGINE_PACKAGE = "tidemill.engine"
 _ERRORS = {
-    traits_of(cls).get("name", name): cls
+    (traits_of(cls).name or name): cls
     for name, cls in vars(errors).items()
     if isinstance(cls, type)
 }
+_NO_TRAITS = Traits()
 Role = Literal["function", "method", "static", "class"]
 
 
@@ -93,7 +94,7 @@ class PythonFront:
 
     def games_errors_under(self, error: type) -> list[type]:
         """List the classes that inherit from the exception that an engine class stands in for."""
-        name = traits_of(error).get("name", error.__name__)
+        name = traits_of(error).name or error.__name__
         original = getattr(builtins, name, None) if _ERRORS.get(name) is error else None
         return [
             heir
@@ -137,7 +138,7 @@ class PythonFront:
             return symbols.TypeVariable(value.__name__, float in choices and int not in choices)
         if not (inspect.isroutine(value) or isinstance(value, type) or _is_typing_form(value)):
             return None
-        if known := libraries.BUILTINS.get(value) or traits_of(value).get("builtin"):
+        if known := libraries.BUILTINS.get(value) or traits_of(value).builtin:
             return Builtin(known)
         if isinstance(value, type) and vars(value).get("_is_protocol"):
             return self._protocol(value)
@@ -214,13 +215,13 @@ class PythonFront:
         function: FunctionType,
         owner: ClassDecl | None,
         role: Role,
-        traits: Mapping[str, Any] | None = None,
+        traits: Traits = _NO_TRAITS,
     ) -> FunctionDecl | symbols.Overloads:
         """Declare a function, or its `@overload`s if those have real bodies."""
         variants: Any = typing.get_overloads(function) if hasattr(function, "__qualname__") else ()
         if not variants or any(map(_is_stub, variants)):
             return self.function(function, owner, role, "", traits)
-        shared = {**traits_of(function), **(traits or {})}
+        shared = traits_of(function) | traits
         return symbols.Overloads(
             function.__name__,
             [
@@ -235,7 +236,7 @@ class PythonFront:
         owner: ClassDecl | None,
         role: Role,
         suffix: str = "",
-        traits: Mapping[str, Any] | None = None,
+        traits: Traits = _NO_TRAITS,
     ) -> FunctionDecl:
         """Declare one function."""
         inner = self._written(function)
@@ -244,9 +245,10 @@ class PythonFront:
         module = self.namespace(inner.__globals__)
         home = module.within(closed_over(inner) | _type_parameters(inner, owner))
         file = self.file(code.co_filename, home.trusted)
-        merged = {**(traits or {}), **traits_of(inner), **traits_of(function), "live": function}
-        if owner and "effect" in owner.traits:
-            merged.setdefault("effect", owner.traits["effect"])
+        merged = module.traits | traits | traits_of(inner) | traits_of(function)
+        merged.live = function
+        if owner and merged.effect is None:
+            merged.effect = owner.traits.effect
 
         def read() -> tree.Function:
             node = file.function(code)
@@ -304,5 +306,5 @@ def _is_stub(variant: Any) -> bool:
 
 def _type_parameters(function: FunctionType, owner: ClassDecl | None) -> dict[str, Any]:
     """The `[T]` of Python 3.12's `def first[T]` and `class Stack[T]`."""
-    holders = (owner.traits.get("live") if owner else None, function)
+    holders = (owner.traits.live if owner else None, function)
     return {v.__name__: v for holder in holders for v in getattr(holder, "__type_params__", ())}

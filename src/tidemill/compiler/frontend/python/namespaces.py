@@ -14,6 +14,8 @@ from tidemill.compiler.frontend.python.files import File
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import PYTHON, Captured, Symbol
+from tidemill.engine.core.primitives.marks import Traits
+from tidemill.engine.library.index import MODULE_TRAITS
 
 if TYPE_CHECKING:
     from tidemill.compiler.frontend.python.front import PythonFront
@@ -39,6 +41,15 @@ class Globals:
     @cached_property
     def file(self) -> File:
         return self.front.file(self.values.get("__file__") or "", self.trusted)
+
+    @cached_property
+    def traits(self) -> Traits:
+        """Those that the index gives to everything declared here."""
+        found = Traits()
+        for module, traits in MODULE_TRAITS.items():
+            if f"{self.name}.".startswith(f"tidemill.engine.{module}."):
+                found |= traits
+        return found
 
     def within(self, inner: dict[str, Any]) -> Globals:
         return Globals(self.front, self.values, self.trusted, inner) if inner else self

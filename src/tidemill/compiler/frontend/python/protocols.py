@@ -41,7 +41,7 @@ def _classes(modules: Iterable[dict[str, Any]], is_games: Callable[[str], bool])
 
 def _can_be_held(cls: type) -> bool:
     is_special = vars(cls).get("_is_protocol") or issubclass(cls, enum.Enum | dict)
-    return not (is_special or getattr(cls, "__parameters__", ()) or "role" in traits_of(cls))
+    return not (is_special or getattr(cls, "__parameters__", ()) or traits_of(cls).role)
 
 
 def _members(cls: type) -> set[str]:

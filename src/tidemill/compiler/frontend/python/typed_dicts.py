@@ -9,6 +9,7 @@ from tidemill.compiler.frontend.python.classes import LiveBody
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl, Storage, Symbol
+from tidemill.engine.core.primitives.marks import Traits
 from tidemill.engine.library.modules.typed_dicts import TYPED_DICT_METHODS
 
 
@@ -47,9 +48,7 @@ class _Body(LiveBody):
 
 
 def declare(cls: type, home: Globals, symbol: str) -> ClassDecl:
-    traits = dict.fromkeys(("typed_dict", "dataclass", "generated_init", "eq"), True)
+    traits = Traits(typed_dict=True, dataclass=True, generated_init=True, eq=True, live=cls)
     body = _Body(cls, home)
-    body.decl = ClassDecl(
-        cls.__name__, symbol, body.span, home, Storage.CELL, body, traits | {"live": cls}
-    )
+    body.decl = ClassDecl(cls.__name__, symbol, body.span, home, Storage.CELL, body, traits)
     return body.decl

@@ -71,7 +71,7 @@ def joined(
         return symbol
     functions = functions_of(earlier)
     if functions and isinstance(symbol, FunctionDecl):
-        if functions[0].traits.get("run_as") == symbol.traits.get("run_as"):
+        if functions[0].traits.run_as == symbol.traits.run_as:
             return Overloads(name.text, [*functions, symbol])
     where = f"line {first.line}"
     if first.source is not name.span.source:
@@ -99,7 +99,7 @@ class Home:
     def lookup(self, name: str, span: Span) -> Symbol | None:
         found = self.own.get(name) or self.declared(name, span)
         # Code cannot name a system or a view, so one never hides a built-in name.
-        if found is None or any(f.traits.get("run_as") for f in functions_of(found)):
+        if found is None or any(f.traits.run_as for f in functions_of(found)):
             return (
                 (self.prelude.has(name) or not found) and self.prelude.lookup(name, span)
             ) or found

@@ -7,7 +7,7 @@ from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.game.generated.blends import interpolator
 from tidemill.compiler.game.generated.repair import is_games_own, is_sequence, is_table
-from tidemill.compiler.game.model.roles import is_local, role_of, trait
+from tidemill.compiler.game.model.roles import class_traits, is_local, role_of
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class, Field, Type
 from tidemill.compiler.syntax.diagnostics import Diagnostic
@@ -50,7 +50,7 @@ def _answer_for_keys(program: Program, field: Field) -> None:
 def _is_unheard(program: Program, holder: Class, field: Field) -> bool:
     if role_of(holder) == "event" or is_local(holder) or field.options.get("local"):
         return False
-    return any(trait(kind, "plays") for kind in _held_within(program, field.type))
+    return any(class_traits(kind).plays for kind in _held_within(program, field.type))
 
 
 def _span(field: Field, option: str = "") -> Span:
@@ -65,7 +65,7 @@ def _held_problem(program: Program, holder: Class, kind: Type, seen: set[Type]) 
     seen.add(kind)
     if found := _unkeepable(holder, kind):
         return found
-    if trait(holder, "command") and (found := _unsendable(program, holder, kind)):
+    if class_traits(holder).command and (found := _unsendable(program, holder, kind)):
         return found
     problems = (_held_problem(program, holder, each, seen) for each in _held_by(program, kind))
     return next(filter(None, problems), None)
@@ -81,9 +81,9 @@ def _held_by(program: Program, kind: Type) -> list[Type]:
 
 def _unsendable(program: Program, holder: Class, kind: Type) -> Problem | None:
     """A command holds only what `repair` can walk through to the end."""
-    if not types.is_cell(kind) or is_sequence(kind) or program.is_hook(kind, "array"):
+    if not types.is_cell(kind) or is_sequence(kind) or kind.hook == "array":
         return None
-    takes_objects = not trait(holder, "zeroed")  # Its fields may be cells of any class.
+    takes_objects = not class_traits(holder).zeroed  # Its fields may be cells of any class.
     if takes_objects and is_games_own(kind):
         if all(kind not in _held_within(program, each) for each in _held_by(program, kind)):
             return None
@@ -115,9 +115,9 @@ def _unkeepable(holder: Class, kind: Type) -> Problem | None:
     if isinstance(kind, types.Reference):
         return f"cannot refer to a `{kind}`", "hold it in a field of a dataclass"
     is_native = isinstance(kind, Class) and kind.storage is Storage.NATIVE
-    if trait(kind, "given") or is_native or isinstance(kind, types.Pointer | types.Closure):
+    if class_traits(kind).given or is_native or isinstance(kind, types.Pointer | types.Closure):
         return f"cannot hold a `{kind}`", "take it as a parameter where it is needed"
-    if trait(kind, "handle") == "local" and not is_local(holder):
+    if class_traits(kind).handle == "local" and not is_local(holder):
         return "cannot hold a `LocalEntity`, which is one machine's", "keep it in local state"
     if role_of(holder) == "input" and (types.holds_cells(kind) or isinstance(kind, types.Union)):
         return f"cannot hold a `{kind}`: an input is plain numbers", "send it in a command"
@@ -148,7 +148,7 @@ def _misused(holder: Class, field: Field, top: bool) -> Iterator[tuple[str, Prob
         yield "smooth", (message, "remove it")
     elif smooth and not _suits(smooth, field.type):
         yield "smooth", (f"{mark} does not suit {name}, a `{field.type}`", "remove it")
-    is_checked = role == "input" or trait(holder, "command")
+    is_checked = role == "input" or class_traits(holder).command
     for bound in ("minimum", "maximum"):
         if options.get(bound) is not None and top and not is_checked:
             message = f"{name} cannot have bounds: only the input and commands are checked"
@@ -164,7 +164,7 @@ def _suits(smooth: str, kind: Type) -> bool:
     if isinstance(kind, types.Float):
         return True
     if smooth == "rotation":
-        return bool(trait(kind, "quaternion"))
+        return class_traits(kind).quaternion
     if smooth == "position":
-        return bool(trait(kind, "vector")) and isinstance(kind.parts[0], types.Float)
+        return bool(class_traits(kind).vector) and isinstance(kind.parts[0], types.Float)
     return bool(interpolator(kind)) or any(_suits(smooth, part) for part in kind.parts)

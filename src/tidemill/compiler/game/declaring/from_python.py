@@ -53,7 +53,7 @@ def declare_python(
                 game.routines.append(reader.routine())
         except Refusal as refusal:
             game.diagnostics.append(refusal.diagnostic)
-    scenes = {decl.name: decl for decl in game.classes if decl.traits["role"] == "scene"}
+    scenes = {decl.name: decl for decl in game.classes if decl.traits.role == "scene"}
     start = game.settings.get("start_scene")
     name = scene or (str(start.value) if start else "")
     game.main = scenes.get(name or "Main")

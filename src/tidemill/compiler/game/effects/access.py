@@ -109,7 +109,7 @@ class Access:
     def is_shared(self, parameter: Parameter) -> bool:
         """Say whether a parameter and another way to its class could see each other's writes."""
         kind, writes = parameter.kind, self.own(parameter, *WRITING)
-        if roles.trait(kind, "read_only") and self.effects & {Effect.MATCH, Effect.LOCAL}:
+        if roles.class_traits(kind).read_only and self.effects & {Effect.MATCH, Effect.LOCAL}:
             return True
         if "starts_task" in self.marks or (self.escapes(parameter) and self._reaches(kind)):
             return True
@@ -242,7 +242,7 @@ def needs_previous_copy(kind: Type, path: Path, read: set[Path]) -> bool:
 
 def _is_copied(kind: Type) -> bool:
     """Text never changes, and a grid is never copied."""
-    is_grid = roles.trait(kind, "axes")
+    is_grid = roles.class_traits(kind).axes
     return types.holds_cells(kind) and not (is_grid or roles.holds_only_text(kind))
 
 

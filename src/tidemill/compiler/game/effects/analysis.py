@@ -11,7 +11,7 @@ from tidemill.compiler.game.effects.tracing import (
     surely,
 )
 from tidemill.compiler.game.model.facts import Action, Fact, Origin, Site, Summary, Verb
-from tidemill.compiler.game.model.roles import role_of, subject_of, trait
+from tidemill.compiler.game.model.roles import class_traits, role_of, subject_of
 from tidemill.compiler.ir import checked as graphs, nodes as ir, types
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.engine.core.primitives.marks import Effect
@@ -46,7 +46,7 @@ class Effects:
 
     def marked(self, name: str) -> list[ir.Function]:
         """List the summarised functions that have a trait."""
-        return [each for each in self._summaries if each.decl and name in each.decl.traits]
+        return [each for each in self._summaries if each.decl and getattr(each.decl.traits, name)]
 
     def forget_own(self) -> None:
         """Drop the summaries of the game's functions, after they were rewritten."""
@@ -83,7 +83,7 @@ class Effects:
 
     def _is_open(self, function: ir.Function) -> bool:
         decl = function.decl
-        if decl and (decl is self.touch or "action" in decl.traits or "reads" in decl.traits):
+        if decl and (decl is self.touch or decl.traits.action or decl.traits.reads):
             return False
         self.program.check(function)
         return function.body is not None
@@ -278,7 +278,7 @@ class _Walk:
                 self.value(node)
 
     def name(self, field: types.Field) -> None:
-        of_device = field.owner.decl.home.name.startswith("tidemill.engine.devices")
+        of_device = field.owner.traits.of_devices
         if of_device or (field.options.get("local") and not _is_engines(self.function)):
             self.note("name", field)
 
@@ -296,17 +296,17 @@ class _Walk:
         decl, inner = callee.decl, self.effects.known(callee)
         is_named = decl is not None and not _is_engines(callee) and not decl.name.startswith("<")
         site = Site(_either(span, self.span), name_of(callee) if is_named else "")
-        traits = decl.traits if decl and _is_engines(callee) else {}
+        traits = decl.traits if decl and _is_engines(callee) else None
         if traits:
             self.declared(callee, site)
         if inner is not None:
             self.pass_on(arguments)
-            self.inherit(inner, arguments, site, "effect" in traits)
+            self.inherit(inner, arguments, site, bool(traits and traits.effect is not None))
         elif decl is self.effects.touch:
             self.steps(arguments)
             self.note("touch")
             self.note_each("mutate", self.trace.holders(arguments[0]))
-        elif "action" in traits or "reads" in traits:
+        elif traits and (traits.action or traits.reads):
             self.world_call(callee, arguments, site, uses_result)
         else:
             self.linked(callee, arguments, site)
@@ -314,12 +314,12 @@ class _Walk:
     def declared(self, callee: ir.Function, site: Site) -> None:
         assert callee.decl
         traits, name = callee.decl.traits, name_of(callee)
-        for effect in traits.get("effect", Effect.NONE):
+        for effect in traits.effect or Effect.NONE:
             self.note("effect", (effect, name), site)
         for mark in MARKS:
-            if mark in traits:
-                self.note("mark", (mark, traits[mark], name), site)
-        if callee.decl.home.name.startswith(("tidemill.engine.gui", "tidemill.engine.devices")):
+            if value := getattr(traits, mark):
+                self.note("mark", (mark, value, name), site)
+        if traits.of_gui or traits.of_devices:
             self.note("module", callee.decl.home.name.split(".")[2], site)
 
     def pass_on(self, arguments: Sequence[ir.Expr]) -> None:
@@ -362,16 +362,16 @@ class _Walk:
         for argument in arguments:
             self.copy(argument)
         given = [subject_of(kind) for each in arguments for kind in _spread(each.type)]
-        target = next((kind for kind in given if trait(kind, "handle")), None)
+        target = next((kind for kind in given if class_traits(kind).handle), None)
         kinds = tuple(kind for kind in given if role_of(kind))
         self.summary.cost += LINKED_COST * self.weight
         self.note("call", name_of(callee), site)
-        if how := callee.decl.traits.get("reads"):
+        if how := callee.decl.traits.reads:
             self.note("reach", (how, kinds[0] if kinds else target), site)
             copied = (kind for kind in types.members_of(callee.result) if kind in kinds)
             self.note_each("read", map(Origin, copied), site)  # A reference is followed instead.
             return
-        action = callee.decl.traits["action"]
+        action = callee.decl.traits.action
         spawns = action in ("spawn", "load")
         self.note("action", Action(action, target, kinds, uses_result and spawns), site)
         if action == "set":

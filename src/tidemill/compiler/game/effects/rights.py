@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tidemill.compiler.game.model import roles
 from tidemill.compiler.game.model.facts import Action, Fact, Origin, Site, Summary
 from tidemill.compiler.game.model.plans import Parameter, Side
-from tidemill.compiler.game.model.roles import is_local, role_of, shown_path, trait
+from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, shown_path
 from tidemill.compiler.game.model.signatures import SIDES
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
@@ -62,7 +62,7 @@ def unsteady(function: ir.Function, summary: Summary) -> Iterator[Diagnostic]:
     """Blame a call that stands for many, if it does more than make a value."""
     assert function.decl is not None
     if summary.subjects("effect", "action"):
-        message = f"{function.decl.traits['steady']} cannot roll, print, draw or change a world"
+        message = f"{function.decl.traits.steady} cannot roll, print, draw or change a world"
         yield Diagnostic(function.origin, message, "test for the key with `in`, and then store it")
 
 
@@ -148,7 +148,7 @@ class Rights:
         deed = f"change `{shown_path(kind, origin.path)}`"
         if parameter and parameter.given not in ("component", "singleton"):
             return Breach(f"{deed}, which is read-only", "change a copy")
-        if trait(kind, "read_only") or self._is_previous(kind, parameter):
+        if class_traits(kind).read_only or self._is_previous(kind, parameter):
             return Breach(f"{deed}, which is read-only", "change a copy")
         if self.side == "match" or role_of(kind) in ("event", "input"):
             return None
@@ -224,7 +224,7 @@ class Rights:
         local = any(map(is_local, subjects))
         operation = self.decl.home.language.spell(action.name)
         deed = f"use `{operation}`" + "".join(f" with `{kind}`" for kind in action.kinds[:1])
-        is_command = action.name == "send" and any(trait(k, "command") for k in action.kinds)
+        is_command = action.name == "send" and any(class_traits(k).command for k in action.kinds)
         if self.side in ("sample", "pure"):
             return Breach(deed, "do it in a system or a view")
         if any(is_local(kind) != local for kind in subjects):
@@ -235,7 +235,7 @@ class Rights:
             return Breach(f"{deed}, which changes the match", _SEND_A_COMMAND)
         if action.name == "snap" and local:
             return Breach(f"{deed}: local state is never blended", "remove the call")
-        if action.name == "send" and action.kinds and trait(action.kinds[0], "built_in"):
+        if action.name == "send" and action.kinds and class_traits(action.kinds[0]).built_in:
             return Breach(f"{deed}: only the engine sends it")
         if action.name == "send" and not action.target and self.targeted & set(action.kinds):
             return Breach(f"{deed} and no entity: a handler needs one", "send it to an entity")

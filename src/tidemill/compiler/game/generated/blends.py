@@ -8,11 +8,11 @@ from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.roles import (
     Path,
+    class_traits,
     is_local,
     is_local_field,
     method_named,
     overlaps,
-    trait,
     type_at,
 )
 from tidemill.compiler.ir import nodes as ir, types
@@ -38,7 +38,7 @@ def blend_of(kind: Class, leaf: Leaf) -> Blend:
     for depth, index in enumerate(leaf.path):
         if isinstance(owner, types.Union) or interpolator(owner):
             return Blend.NEWEST
-        if trait(owner, "quaternion"):
+        if class_traits(owner).quaternion:
             return Blend.QUATERNION_REST if any(leaf.path[depth:]) else Blend.QUATERNION
         options = owner.fields[index].options if isinstance(owner, Class) else {}
         if options.get("local") or options.get("smooth") == "snap":
@@ -53,7 +53,9 @@ def whole_quaternions(kind: Class, paths: set[Path]) -> set[Path]:
 
     def widened(path: Path) -> Path:
         starts = (path[:depth] for depth in range(len(path)))
-        return next((start for start in starts if trait(type_at(kind, start), "quaternion")), path)
+        return next(
+            (start for start in starts if class_traits(type_at(kind, start)).quaternion), path
+        )
 
     return set(map(widened, paths))
 
@@ -75,7 +77,7 @@ def interpolation(program: Program, kind: Class, seen: set[Path]) -> ir.Function
     if not paths or is_local(kind):
         return None
     registry = registry_of(program)
-    table = ir.Local(registry.engine_class("world.storage.table:Table"), "table")
+    table = ir.Local(registry.program.hook_type("Table"), "table")
     alpha, row = ir.Local(FLOAT, "alpha"), ir.Local(INT, "row")
 
     def blend_row(body: Builder) -> None:

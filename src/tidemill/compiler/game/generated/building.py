@@ -11,13 +11,13 @@ from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 
 
-def call(body: Builder, path: str, *arguments: ir.Expr | int | bool) -> ir.Expr:
-    """Call the engine's "module:name"."""
-    return body.call(body.program.engine(path), [constant(each) for each in arguments])
+def call(body: Builder, hook: str, *arguments: ir.Expr | int | bool) -> ir.Expr:
+    """Call one of the engine's `HOOKS`."""
+    return body.hook(hook, [constant(each) for each in arguments])
 
 
-def do(body: Builder, path: str, *arguments: ir.Expr | int | bool) -> None:
-    body.emit(ir.Do(call(body, path, *arguments)))
+def do(body: Builder, hook: str, *arguments: ir.Expr | int | bool) -> None:
+    body.emit(ir.Do(call(body, hook, *arguments)))
 
 
 def constant(value: ir.Expr | int | float | bool) -> ir.Expr:

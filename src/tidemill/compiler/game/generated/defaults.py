@@ -40,7 +40,7 @@ def local_defaults_of(body: Builder, kind: Type) -> ir.Expr:
 def _empty(body: Builder, kind: Type, field: Field) -> ir.Expr:
     if isinstance(kind, types.Tuple):
         return ir.Make(kind, [_empty(body, item, field) for item in kind.items])
-    if isinstance(kind, types.Enum) and not classes.trait(kind, "zeroed"):
+    if isinstance(kind, types.Enum) and not kind.traits.zeroed:
         return ir.Const(kind, next(iter(kind.decl.numbers.values()), 0))
     if isinstance(kind, Class) and not kind.by_address and not kind.decl.home.trusted:
         return default_of(body, kind)

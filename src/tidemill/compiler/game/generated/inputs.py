@@ -21,8 +21,6 @@ from tidemill.compiler.ir.types import BOOL, BYTES, NONE, Class
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import NOWHERE
 
-BUTTON = "tidemill.engine.devices.keyboard.Button"
-
 
 class Inputs:
     """A seat holds the game's input and a `DeviceInput`, with `None` for each that is not used."""
@@ -35,7 +33,7 @@ class Inputs:
         self.kind = kind
         self.readers = [plan for plan in plans if plan.side == "match" and plan.taking("devices")]
         registry = registry_of(program)
-        packed = registry.engine_class("devices.device_input:DeviceInput") if self.readers else NONE
+        packed = registry.program.hook_type("DeviceInput") if self.readers else NONE
         self.seat = types.tuple_of([kind or NONE, packed])
         self.methods = {
             name: self._method(name, "sample" if name == "sample" else "pure")
@@ -87,14 +85,14 @@ class Inputs:
             return build.passed_as(ir.Deref(kind, devices), parameter.type)
         table = call(
             body,
-            "world.schedule.glue:singletons_of",
-            call(body, "world.storage.runner:runner"),
+            "singletons_of",
+            call(body, "runner"),
             True,
             False,
         )
         block = call(
             body,
-            "world.schedule.glue:block_of",
+            "block_of",
             table,
             registry_of(self.program).number(kind),
             False,
@@ -112,13 +110,13 @@ class Inputs:
         def write(body: Builder, value: ir.Expr, packed: ir.Expr) -> None:
             method, devices = self.methods["sample"], ir.NOTHING
             if self.readers or (method and any(p.given == "devices" for p in method[1])):
-                do(body, "devices.device_manager:open_devices")
-                sampled = body.let(call(body, "devices.device_manager:sample_devices"))
+                do(body, "open_devices")
+                sampled = body.let(call(body, "sample_devices"))
                 self._run(body, "sample", value, sampled)
             else:
                 self._run(body, "sample", value, devices)
             if self.readers:
-                do(body, "devices.device_input:pack_devices", self._wanted(body), packed)
+                do(body, "pack_devices", self._wanted(body), packed)
 
         return self._generate("sample", [], write)
 
@@ -139,7 +137,7 @@ class Inputs:
                 repair(body, value)
                 self._run(body, "sanitize", value)
             if self.readers:
-                do(body, "devices.device_input:repair_devices", packed)
+                do(body, "repair_devices", packed)
 
         return self._generate("repair", [], write)
 
@@ -178,12 +176,12 @@ def _reads_whole_device(plan: Plan) -> bool:
 
 def _has_buttons(kind: types.Type) -> bool:
     inner = [kind.item] if isinstance(kind, types.Fixed) else kind.parts
-    return kind.symbol == BUTTON or any(map(_has_buttons, inner))
+    return kind.hook == "Button" or any(map(_has_buttons, inner))
 
 
 def _find_edges(body: Builder, now: ir.Expr, last: ir.Expr) -> None:
     kind = now.type
-    if kind.symbol == BUTTON:
+    if kind.hook == "Button":
         held, was_held = member(now, "pressed"), member(last, "pressed")
         body.emit(
             ir.Assign(member(now, "down"), ir.Choose(BOOL, was_held, ir.FALSE, held)),

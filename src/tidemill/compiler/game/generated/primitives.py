@@ -6,12 +6,12 @@ from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.roles import (
     ON_ENTITIES,
+    class_traits,
     holds_only_text,
     is_local,
     queried,
     role_of,
     subject_of,
-    trait,
 )
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import BOOL, INT, NONE, Type
@@ -63,7 +63,7 @@ def _bundle_of(site: Site) -> ir.Expr:
 @implements("handle_of")
 def _handle_of(site: Site) -> ir.Expr:
     entity, subject = site.value(0), subject_of(site.value(1).type)
-    if not trait(entity.type, "handle"):
+    if not class_traits(entity.type).handle:
         fix = "test that it is not `None` first" if NONE in types.members_of(entity.type) else ""
         raise Refusal(site.span, f"this needs an `Entity`, not `{entity.type}`", fix)
     if is_local(entity.type) != is_local(subject):
@@ -98,7 +98,7 @@ def _copied(site: Site) -> ir.Expr:
     if not holds_only_text(made.type):
         address = build.pointing_at(ir.AddressOf(types.pointer_to(made.type), made), types.UINT8)
         info = ir.InfoOf(info_type(body), made.type)
-        steps.append(ir.Do(build.call(body, "library.modules.copy:copy_objects", address, info)))
+        steps.append(ir.Do(build.call(body, "copy_objects", address, info)))
     return ir.then(steps, made)
 
 
@@ -125,7 +125,7 @@ def _query_row(site: Site) -> ir.Expr:
     kinds, registry = queried(site.type(0)), registry_of(site.body.program)
     handle, blocks, stride, row = site.values(1)
     is_local_query = is_local(site.type(0))
-    entity = registry.engine_class(f"world.api.entity:{'Local' * is_local_query}Entity")
+    entity = registry.program.hook_type(f"{'Local' * is_local_query}Entity")
     parts: list[ir.Expr] = [ir.Make(entity, [handle])]
     for index, kind in enumerate(kinds):
         block = ir.Element(types.BYTES, blocks, ir.integer(index))

@@ -15,9 +15,6 @@ from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax.source import Span
 
-ITEMS = "tidemill.engine.core.containers.sequences.Items"
-TABLE = "tidemill.engine.core.containers.hash_table.Table"
-
 
 class Bound(NamedTuple):
     beyond: Op  # How a value that is out of bounds compares with the limit.
@@ -42,12 +39,12 @@ def is_games_own(kind: Type) -> bool:
 
 def is_sequence(kind: Type) -> bool:
     """Say whether a type is a list, a `tuple[T, ...]` or one of their kin."""
-    return isinstance(kind, Class) and kind.lineage()[-1].decl.symbol == ITEMS
+    return isinstance(kind, Class) and kind.lineage()[-1].hook == "Items"
 
 
 def is_table(kind: Type) -> bool:
     """Say whether a type is a dict, a set or one of their kin."""
-    return isinstance(kind, Class) and kind.lineage()[-1].decl.symbol == TABLE
+    return isinstance(kind, Class) and kind.lineage()[-1].hook == "hash_table"
 
 
 def each_item(body: Builder, count: ir.Expr, visit: Callable[[ir.Expr], None]) -> None:
@@ -60,7 +57,7 @@ def _assign(body: Builder, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
 
 
 def _refuse(body: Builder, place: ir.Expr, value: ir.Expr) -> ir.Stmt:
-    return ir.Do(build.call(body, "world.api.command_packing:refuse_key"))
+    return ir.Do(build.call(body, "refuse_key"))
 
 
 class _Repair(NamedTuple):
@@ -79,7 +76,7 @@ class _Repair(NamedTuple):
         body, kind = self.body, place.type
         if isinstance(kind, types.Float | types.Int):
             self._number(place, default, bounds)
-        elif isinstance(kind, types.Enum) and not kind.decl.traits.get("flag"):
+        elif isinstance(kind, types.Enum) and not kind.decl.traits.flag:
             steps = [self.mend(body, place, default)]
             for number in set(kind.decl.numbers.values()):
                 steps = [ir.If(build.compare(Op.NE, place, ir.Const(kind, number)), steps)]
@@ -101,7 +98,7 @@ class _Repair(NamedTuple):
             is_set = ops.negate(ops.is_null(place)) if kind.by_address else ir.TRUE
             with _only_if(body, is_set):
                 self._contents(body.let(place), kind, bounds)
-        elif not types.is_address(kind) and not body.program.is_hook(kind, "str"):
+        elif not types.is_address(kind) and not kind.hook == "str":
             for index in range(len(kind.parts)):
                 inner = [bound.part(index) for bound in bounds]
                 if isinstance(kind, Class):
@@ -158,7 +155,7 @@ def _fallback(body: Builder, kind: Type) -> ir.Expr:
     """Build the value whose numbers replace bad ones. Its cells are null, and are never read."""
     if isinstance(kind, types.Tuple):
         return ir.Make(kind, [_fallback(body, item) for item in kind.items])
-    if isinstance(kind, types.Enum) and not classes.trait(kind, "zeroed"):
+    if isinstance(kind, types.Enum) and not kind.traits.zeroed:
         return ir.Const(kind, next(iter(kind.decl.numbers.values()), 0))
     if isinstance(kind, Class) and not kind.by_address and is_games_own(kind):
         return ir.Make(kind, [_field_fallback(body, field) for field in kind.fields])

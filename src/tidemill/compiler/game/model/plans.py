@@ -80,7 +80,7 @@ class Plan:
     @property
     def copies(self) -> bool:
         """Say whether its components are working copies, as in Tide."""
-        return "copies_parameters" in self.routine.function.traits
+        return self.routine.function.traits.copies_parameters
 
     def taking(self, *given: Given) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.given in given]

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.game.model.roles import role_of
 from tidemill.compiler.ir.types import Class, Type
-from tidemill.compiler.syntax.symbols import ClassDecl
 
 K = TypeVar("K")
 
@@ -25,22 +24,16 @@ class Registry:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.vector_bits = 128  # Of the target's SIMD registers.
-        self.time, self.owner = (self.built_in(name) for name in ("Time", "Owner"))
+        self.time, self.owner = (program.hook_type(name) for name in ("Time", "Owner"))
         # The two numbers after those are the seats' inputs, whose type is known last.
         self.components: dict[Type | str, int] = {}
         for first in (self.time, self.owner, "input", "last input"):
             _number(self.components, first)
-        self.events: dict[Type, int] = {self.built_in(n): i for i, n in enumerate(BUILT_IN_EVENTS)}
+        self.events: dict[Type, int] = {
+            program.hook_type(n): i for i, n in enumerate(BUILT_IN_EVENTS)
+        }
         self.bundles: dict[tuple[Type, ...], int] = {}
         self.selections: dict[Selection, int] = {}
-
-    def built_in(self, name: str) -> Class:
-        return self.engine_class(f"world.api.builtin:{name}")
-
-    def engine_class(self, path: str) -> Class:
-        decl = self.program.engine(path)
-        assert isinstance(decl, ClassDecl)
-        return self.program.class_type(decl)
 
     def number(self, kind: Type) -> int:
         """Number a component, a scene, a singleton or an event."""

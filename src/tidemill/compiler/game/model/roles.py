@@ -1,21 +1,21 @@
 """What a type is to a world."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.engine.core.primitives.marks import Traits
 
 Path = tuple[int, ...]  # Field indexes, from a whole value down.
 
 ON_ENTITIES = ("component", "scene")
 
 
-def trait(kind: Type, name: str) -> Any:
-    """Return a trait of a class, or of the class that a reference or a type value names."""
+def class_traits(kind: Type) -> Traits:
+    """Return the traits of a class, or of the class that a reference or a type value names."""
     kind = subject_of(kind)
-    return kind.decl.traits.get(name) if isinstance(kind, Class) else None
+    return kind.traits if isinstance(kind, Class) else Type.traits
 
 
 def subject_of(kind: Type) -> Type:
@@ -26,22 +26,22 @@ def subject_of(kind: Type) -> Type:
 
 
 def role_of(kind: Type) -> str:
-    return trait(kind, "role") or ""
+    return class_traits(kind).role
 
 
 def is_local(kind: Type) -> bool:
     """Say whether a class, a handle or a tuple of components belongs to the local world."""
     if isinstance(kind, types.Tuple | types.Union):
         return any(map(is_local, kind.parts))
-    if isinstance(kind, Class) and trait(kind, "given") == "query":
+    if isinstance(kind, Class) and class_traits(kind).given == "query":
         return any(map(is_local, kind.arguments))
-    return bool(trait(kind, "local")) or trait(kind, "handle") == "local"
+    return class_traits(kind).local or class_traits(kind).handle == "local"
 
 
 def queried(query: Type) -> list[Type]:
     """Return a query's components. One with only local filters has `LocalEntity` in their place."""
     assert isinstance(query, Class)
-    return [types.unreferenced(kind) for kind in query.arguments if not trait(kind, "handle")]
+    return [types.unreferenced(kind) for kind in query.arguments if not class_traits(kind).handle]
 
 
 def side_name(kind: Type) -> str:
@@ -84,6 +84,6 @@ def method_named(kind: Class, name: str) -> FunctionDecl | None:
 
 def holds_only_text(kind: Type) -> bool:
     """Say whether a value has no cells but those of text, which never change."""
-    if trait(kind, "text") or not types.holds_cells(kind):
+    if class_traits(kind).text or not types.holds_cells(kind):
         return True
     return bool(kind.parts) and all(map(holds_only_text, kind.parts))

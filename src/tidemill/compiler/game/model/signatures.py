@@ -9,7 +9,13 @@ from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.game.model.declarations import Binding, Mention, Routine, Tense
 from tidemill.compiler.game.model.plans import Given, Parameter, Plan, Side
 from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import ON_ENTITIES, is_local, role_of, side_name, trait
+from tidemill.compiler.game.model.roles import (
+    ON_ENTITIES,
+    class_traits,
+    is_local,
+    role_of,
+    side_name,
+)
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
@@ -26,20 +32,17 @@ SIDES = {
     "sample": "`sample`",
     "pure": "this method",
 }
-_BY_SYMBOL: dict[str, Given] = {
-    "tidemill.engine.devices.api.Devices": "devices",
-    "tidemill.engine.world.api.entity.PlayerID": "sender",
-}
+_BY_HOOK: dict[str, Given] = {"Devices": "devices", "PlayerID": "sender"}
 
 Named = tuple[Span, Type, Tense]
 
 
 def given_by(kind: Type) -> Given | None:
     role = role_of(kind)
-    if role or trait(kind, "handle"):
+    if role or class_traits(kind).handle:
         return "component" if role in ON_ENTITIES else role or "entity"  # type: ignore[return-value]
-    given: Given | None = trait(kind, "given")
-    return given or _BY_SYMBOL.get(types.unreferenced(kind).symbol)
+    given: Given | None = class_traits(kind).given
+    return given or _BY_HOOK.get(types.unreferenced(kind).hook)
 
 
 def read_parameters(
@@ -56,8 +59,8 @@ def read_parameters(
                 raise Refusal(node.span, message, "take a component, a singleton or a `Query`")
             binding = bindings.get(node.name, Binding())
             filters = (*binding.having, *binding.without)
-            if isinstance(kind, types.Class) and filters and filters[0].decl.traits.get("local"):
-                handle = registry_of(program).engine_class("world.api.entity:LocalEntity")
+            if isinstance(kind, types.Class) and filters and filters[0].decl.traits.local:
+                handle = program.hook_type("LocalEntity")
                 kind = program.class_type(kind.decl, kind.arguments or [handle])
             found.append(Parameter(index, node.name, node.span, kind, given, binding))
             found[-1].mutable = node.mode == "mut"
@@ -124,7 +127,7 @@ def _mentions(program: Program, mentions: Iterable[Mention]) -> list[Named]:
 
 
 def _may_filter_by_owner(plan: Plan) -> bool:
-    is_command = plan.trigger is not None and trait(plan.trigger, "command")
+    is_command = plan.trigger is not None and class_traits(plan.trigger).command
     return bool(plan.side == "view" or is_command) and not plan.entity_is_local
 
 
@@ -136,7 +139,7 @@ def _side(plan: Plan) -> Side:
         return "match"
     if trigger is None or is_local(trigger):
         return "local"
-    if trigger.name not in ("Spawned", "Destroyed") or not trait(trigger, "built_in"):
+    if trigger.hook not in ("Spawned", "Destroyed"):
         return "heard"
     taken = [p.kind for p in plan.taking("singleton", "query")]
     taken += [kind for kind, _ in plan.having + plan.without]
@@ -189,7 +192,7 @@ def _trigger_problems(plan: Plan) -> Iterator[Diagnostic]:
     if routine.trigger is None or trigger is None:
         return
     span = routine.trigger.span
-    watches = trigger.name in ("Shown", "Hidden") and trait(trigger, "built_in")
+    watches = trigger.hook in ("Shown", "Hidden")
     if role_of(trigger) != "event":
         yield Diagnostic(span, f"`{trigger}` is not an event", "declare it as one")
     elif (is_local(trigger) or watches) and not routine.local:
@@ -198,7 +201,7 @@ def _trigger_problems(plan: Plan) -> Iterator[Diagnostic]:
         yield Diagnostic(span, f"a handler of `{trigger}` needs a component or a filter")
     elif is_verified(plan) and plan.side != "heard":
         yield Diagnostic(span, "only a local handler of a match event can be verified")
-    elif trait(trigger, "built_in") and plan.has_entity and not _has_target(trigger):
+    elif class_traits(trigger).built_in and plan.has_entity and not _has_target(trigger):
         message = f"`{trigger}` is sent to the world, so its handler runs for no entity"
         yield Diagnostic(span, message, "take a query")
     elif plan.side == "heard" and routine.function.node.asynchronous:
@@ -206,7 +209,7 @@ def _trigger_problems(plan: Plan) -> Iterator[Diagnostic]:
 
 
 def _has_target(built_in: Type) -> bool:
-    return built_in.name in ("Spawned", "Destroyed", "Shown", "Hidden")
+    return built_in.hook in ("Spawned", "Destroyed", "Shown", "Hidden")
 
 
 def _duplicates(parameters: list[Parameter]) -> Iterator[Diagnostic]:
@@ -243,7 +246,7 @@ def parameter_problems(
 
 def _mutable_problem(parameter: Parameter, side: Side) -> str:
     kind = parameter.kind
-    if parameter.given not in ("component", "singleton", "world") or trait(kind, "read_only"):
+    if parameter.given not in ("component", "singleton", "world") or class_traits(kind).read_only:
         return "it is read-only"
     if side == "sample" or parameter.tense == "previous":
         return "it is read-only here"
@@ -258,7 +261,7 @@ def _context_problem(parameter: Parameter, plan: Plan) -> str:
     kind = parameter.kind
     if parameter.given == "event" and kind is not plan.trigger:
         return f"{plan.describe()} does not handle `{kind}`\nremove the parameter"
-    if parameter.given == "sender" and not (plan.trigger and trait(plan.trigger, "command")):
+    if parameter.given == "sender" and not (plan.trigger and class_traits(plan.trigger).command):
         return "only a command's handler is given a `PlayerID`\ntake `Owner`, and read its `player`"
     if parameter.given == "entity" and not plan.has_entity:
         return f"{plan.describe()} runs for no entity\ngive it a component or a filter"

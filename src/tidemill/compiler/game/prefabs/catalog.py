@@ -100,7 +100,7 @@ class Prefabs:
             except AlreadyReported:
                 continue
             local = any(map(is_local, kinds_in(program, root)))
-            is_scene = any(decl.traits["role"] == "scene" for decl in root.parts)
+            is_scene = any(decl.traits.role == "scene" for decl in root.parts)
             form = Form(root, local, is_scene)
             if problems := program.problems[spawner(program, form)]:
                 program.diagnostics += problems
@@ -114,7 +114,7 @@ class Prefabs:
 
     def listed(self, program: Program, reached: Checked) -> list[Listed]:
         """Return what `Match.spawn` and `Session.start` look a prefab up in."""
-        starter = program.engine("net.requests:ask_to_start_prefab")
+        starter = program.hook("ask_to_start_prefab")
         starts = any(each.decl is starter for calls in reached.calls.values() for each in calls)
         names = {name: name for name in self._of_match} | self._spellings
         return [
@@ -142,7 +142,7 @@ class Prefabs:
         root = self._trees.get(self.require(prefab.name, arguments[0].value.span))
         if root is None:
             raise AlreadyReported
-        scenes = [decl.name for decl in root.parts if decl.traits["role"] == "scene"]
+        scenes = [decl.name for decl in root.parts if decl.traits.role == "scene"]
         if scenes and action == "spawn":
             message = f"`{root.name.text}` has the scene `{scenes[0]}`, so it cannot be spawned"
             raise Refusal(span, message, "load it as a scene")

@@ -8,8 +8,7 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.game.generated.building import call_function, count_up
 from tidemill.compiler.game.generated.defaults import default_of
-from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import is_local, role_of, side_name, trait
+from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, side_name
 from tidemill.compiler.game.prefabs.trees import Node, Part
 from tidemill.compiler.game.prefabs.values import ValueBody, field_named, is_reference
 from tidemill.compiler.ir import nodes as ir, types
@@ -42,18 +41,14 @@ def kinds_in(program: Program, root: Node) -> dict[Class, Span]:
         program.class_type(decl): part.span
         for node in root.walk()
         for decl, part in node.parts.items()
-        if "hierarchy" not in decl.traits or decl.traits.get("local")
+        if not decl.traits.hierarchy or decl.traits.local
     }
 
 
 def scene_of(program: Program, root: Node, local: bool) -> Class:
     """Return the scene that a root has when it is loaded."""
     own = (kind for kind in map(program.class_type, root.parts) if role_of(kind) == "scene")
-    return next(own, None) or _engines(program, "prefabs", "PrefabScene", local)
-
-
-def _engines(program: Program, module: str, name: str, local: bool) -> Class:
-    return registry_of(program).engine_class(f"world.api.{module}:{'Local' * local}{name}")
+    return next(own, None) or program.hook_type("LocalPrefabScene" if local else "PrefabScene")
 
 
 def spawner(program: Program, form: Form) -> ir.Function:
@@ -67,7 +62,7 @@ class _Instance:
         self.program = program
         self.form = form
         self.nodes = list(form.root.walk())
-        self.handle = _engines(program, "entity", "Entity", form.local)
+        self.handle = program.hook_type("LocalEntity" if form.local else "Entity")
         self.handles: dict[Node, ir.Expr] = {}
         self.parameters: list[ir.Local] = []
         self.wholes: dict[Class, ir.Expr] = {}
@@ -111,7 +106,7 @@ class _Instance:
         body.emit(ir.Return(ir.Element(self.handle, table, ir.integer(0))))
 
     def _call(self, body: Builder, name: str, *arguments: ir.Expr) -> ir.Expr:
-        callee = self.program.engine(f"world.api.prefabs:{name}")
+        callee = self.program.hook(name)
         return body.call(callee, arguments, self.form.root.name.span)
 
     def _create(self, table: ir.Expr, nodes: Sequence[Node], body: Builder) -> None:
@@ -132,7 +127,7 @@ class _Instance:
         if form.as_scene and not node.parent:
             parts[scene_of(self.program, node, form.local)] = blank
         if node.parent or node.children:
-            parts[_engines(self.program, "transform", "Transform", form.local)] = blank
+            parts[self.program.hook_type("LocalTransform" if form.local else "Transform")] = blank
         for decl, part in node.parts.items():
             kind = self.program.class_type(decl)
             if role_of(kind) == "scene" and kind not in parts:
@@ -141,7 +136,7 @@ class _Instance:
             parts[in_world(self.program, kind, form.local, part.span)] = part
         if not node.parent:
             parts |= {extra.kind: parts.get(extra.kind, blank) for extra in form.extras}
-        if sum(kind.decl.name == "Transform" for kind in parts) > 1:
+        if sum(kind.hook == "Transform" for kind in parts) > 1:
             message = "a prefab with children needs the built-in `Transform`, which the game hides"
             raise Refusal(node.name.span, message, "rename the game's own")
         return [self._value(body, node, kind, part) for kind, part in parts.items()]
@@ -152,13 +147,13 @@ class _Instance:
         given: dict[str, ir.Expr] = {}
         for setting in part.settings:
             field = field_named(kind, setting.name)
-            if trait(kind, "hierarchy") and field.name == "parent":
+            if class_traits(kind).hierarchy and field.name == "parent":
                 message = "in a prefab, an entity's parent is the one that it is written in"
                 raise Refusal(setting.name.span, message, "move its `entity` block")
             given[field.name] = ValueBody(body, setting, node, self.handles).value_for(field)
         if not node.parent:
             given |= self.overrides.get(kind, {})
-        elif trait(kind, "hierarchy"):
+        elif class_traits(kind).hierarchy:
             given["parent"] = self.handles[node.parent]
         for field in kind.fields:
             if _is_required(field) and field.name not in given:
@@ -169,8 +164,8 @@ class _Instance:
 
 def in_world(program: Program, kind: Class, local: bool, span: Span) -> Class:
     """Return a component of a prefab, where `Transform` stands for that of either world."""
-    if trait(kind, "hierarchy") and local:
-        return _engines(program, "transform", "Transform", local)
+    if class_traits(kind).hierarchy and local:
+        return program.hook_type("LocalTransform" if local else "Transform")
     if is_local(kind) != local:
         wanted = "local" if local else "match"
         message = f"`{kind}` is a {side_name(kind)} component, and these are {wanted} entities"

@@ -106,7 +106,7 @@ class Grower:
         for component in item.components:
             decl, span = _component(home, component.kind), component.kind.span
             _claim(named, decl, span)
-            if inherited and decl not in node.parts and "hierarchy" not in decl.traits:
+            if inherited and decl not in node.parts and not decl.traits.hierarchy:
                 raise _fixed(span, node, f"a `{decl.name}`")
             for name, _ in component.fields:
                 _claim(named, (decl, name.text), name.span)
@@ -149,6 +149,6 @@ def _component(home: Home, node: tree.Expr) -> ClassDecl:
         if not isinstance(found, ClassDecl):
             message = f"`{name}` is a prefab, not a component"
             raise Refusal(node.span, message, f"nest it with `entity Name : {name};`")
-    if not isinstance(found, ClassDecl) or found.traits.get("role") not in ON_ENTITIES:
+    if not isinstance(found, ClassDecl) or found.traits.role not in ON_ENTITIES:
         raise Refusal(node.span, f"`{name}` is not a component", "declare it as one")
     return found

@@ -10,7 +10,7 @@ from tidemill.compiler.check.tide.values import naming, values
 from tidemill.compiler.frontend.tide.parse_expressions import is_path
 from tidemill.compiler.frontend.tide.spelling import spellings
 from tidemill.compiler.game.generated.defaults import default_of
-from tidemill.compiler.game.model.roles import trait
+from tidemill.compiler.game.model.roles import class_traits
 from tidemill.compiler.game.prefabs.trees import Node, Setting
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Class, Field, Type
@@ -20,7 +20,7 @@ from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 
 def field_named(kind: Class, name: tree.Name) -> Field:
     """Find a field that can be set. One of Python's also answers to Tide's spelling."""
-    as_written = trait(kind, "own_names")
+    as_written = class_traits(kind).own_names
     for spelling in (name.text, *(() if as_written else spellings(name.text))):
         if (index := kind.field_index(spelling)) is not None:
             if kind.fields[index].options.get("local"):
@@ -32,7 +32,7 @@ def field_named(kind: Class, name: tree.Name) -> Field:
 
 
 def is_reference(kind: Type) -> bool:
-    return any(trait(member, "handle") for member in types.members_of(kind))
+    return any(class_traits(member).handle for member in types.members_of(kind))
 
 
 class ValueBody(TideChecker):
@@ -57,7 +57,7 @@ class ValueBody(TideChecker):
         if isinstance(node, tide.StructLiteral):
             kind = self.annotation(node.kind)
             if isinstance(kind, Class) and sorts.is_authors(kind):
-                if not trait(kind, "own_names"):
+                if not class_traits(kind).own_names:
                     return self._python_instance(kind, node)
         return super().expression(node, want)
 

@@ -8,7 +8,6 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
 
 GIVE_UP = ir.Fail()
-PURE_MODULE = "tidemill.engine.math.elementary"
 DIVISIONS = {Op.DIV, Op.REM, Op.TOTAL_DIV, Op.TOTAL_REM}
 ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.MAGNITUDE, *DIVISIONS}
 ARITHMETIC |= {Op.AND, Op.OR, Op.XOR, Op.NOT, Op.SHL, Op.SHR, Op.COUNT_ONES, Op.LEADING_ZEROS}
@@ -26,7 +25,7 @@ def is_column(node: ir.Node, row: ir.Local) -> bool:
 
 def is_pure(function: ir.Function) -> bool:
     """Recognise a linked function whose result depends on its arguments alone."""
-    return function.body is None and bool(function.decl and function.decl.home.name == PURE_MODULE)
+    return function.body is None and bool(function.decl and function.decl.traits.speculable)
 
 
 def is_rare(step: ir.If) -> bool:

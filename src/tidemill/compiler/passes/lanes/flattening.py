@@ -22,10 +22,9 @@ from tidemill.compiler.passes.lanes.flat import (
 from tidemill.compiler.passes.lanes.places import Places
 from tidemill.compiler.passes.lanes.trees import Slot, Tree, Unsuitable, leaf
 from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.engine.core.primitives.marks import Traits
 
 MOST_STEPS = 1500  # Statements and calls. Rows that go further give up.
-# These mark the engine's functions that change a world, or read what another row may change.
-_BUSY_TRAITS = {"action", "reads", "effect", "starts_task"}
 
 
 @dataclass
@@ -217,7 +216,7 @@ class Flattener(Places):
         }
 
     def _for_lanes(self, function: ir.Function) -> ir.Function:
-        if not (function.decl and (twin := function.decl.traits.get("in_lanes"))):
+        if not (function.decl and (twin := function.decl.traits.in_lanes)):
             return function
         decl = self.program.python.symbol_of(twin)
         assert isinstance(decl, FunctionDecl)
@@ -230,7 +229,7 @@ class Flattener(Places):
             callee.attributes.add("pure")  # A call that is the same for every row is made once.
             numbers = list(map(leaf, self._values(arguments)))
             return self._load(self._pin(ir.Call(callee.result, callee, numbers)))
-        if callee.body is None or (callee.decl and callee.decl.traits.keys() & _BUSY_TRAITS):
+        if callee.body is None or (callee.decl and _touches_world(callee.decl.traits)):
             raise Unsuitable
         if "cold" in callee.attributes or callee in self._frame.callers:
             raise Unsuitable
@@ -276,3 +275,8 @@ def _root(place: ir.Expr) -> ir.Expr:
         case ir.Field(owner=inner) | ir.Element(owner=inner) if not types.is_address(inner.type):
             return _root(inner)
     return place
+
+
+def _touches_world(traits: Traits) -> bool:
+    """Say whether an engine function changes a world, or reads what another row may change."""
+    return traits.effect is not None or any((traits.action, traits.reads, traits.starts_task))

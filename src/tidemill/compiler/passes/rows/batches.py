@@ -72,9 +72,7 @@ def emit_batches(
 ) -> None:
     """Emit the loop over a range of `rows`. `alone` runs one row by itself."""
     done = ir.AddressOf(types.pointer_to(INT), attempt.done)
-    order = build.call(
-        body, "world.schedule.lane_batches:rows_in_lanes", *rows, attempt.width, done
-    )
+    order = build.call(body, "rows_in_lanes", *rows, attempt.width, done)
     turn = ir.Local(types.tuple_of([INT, types.BOOL]))
     either = ir.If(ir.field_of(turn, 1), attempt.steps, alone)
     body.emit(ir.Each(order, turn, [ir.Assign(row, ir.field_of(turn, 0)), either]))

@@ -72,7 +72,7 @@ class _Rewriter:
     def _change(self, value: ir.Expr) -> list[ir.Expr] | None:
         """Return the other arguments of a call that changes the running entity."""
         decl = getattr(ir.callee_of(value), "decl", None)
-        if not isinstance(value, ir.Call) or not decl or "action" not in decl.traits:
+        if not isinstance(value, ir.Call) or not decl or not decl.traits.action:
             return None
         receiver, *others = value.arguments
         return others if receiver is self.entity else None

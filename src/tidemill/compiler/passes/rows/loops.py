@@ -26,7 +26,6 @@ from tidemill.compiler.passes.rows.flagging import Flagging
 from tidemill.compiler.passes.rows.vectorising import lane_count, needs_lanes, prepare_loop
 from tidemill.engine.core.primitives.marks import Effect
 
-GLUE = "world.schedule.glue:"
 # A load that sank into a branch would need a mask, which NEON and wasm lack.
 HOLD_LOADS = ir.Do(ir.Prim(NONE, Op.HOLD_LOADS))
 
@@ -35,7 +34,7 @@ def row_function(
     program: Program, plan: Plan, flagging: Flagging | None, seat: Type
 ) -> ir.Function:
     """Generate a routine's `run`."""
-    table = ir.Local(registry_of(program).engine_class("world.storage.table:Table"), "table")
+    table = ir.Local(program.hook_type("Table"), "table")
     begin, end = ir.Local(INT, "begin"), ir.Local(INT, "end")
 
     def write(body: Builder) -> None:
@@ -72,7 +71,7 @@ class _Rows:
         self.after: list[ir.Stmt] = []
         self.undoing: list[ir.Stmt] = []  # What must be done even if a row fails.
         self.closing: list[ir.Stmt] = []
-        self.me = body.let(call(body, "world.storage.runner:runner"))
+        self.me = body.let(call(body, "runner"))
         self.stride = body.let(member(table, "capacity"))
         self.handles = self.carry(member(table, "handles")) if plan.has_entity else ir.NOTHING
 
@@ -100,9 +99,7 @@ class _Rows:
         running = ir.Call(callee.result, callee, arguments)
         run: ir.Stmt = ir.Do(running)
         if plan.has_entity:
-            run = ir.Try(
-                [run], [ir.Do(call(body, GLUE + "blame", self.handle)), *self.undoing, ir.Fail()]
-            )
+            run = ir.Try([run], [ir.Do(call(body, "blame", self.handle)), *self.undoing, ir.Fail()])
         if not self.looping:
             body.emit(ir.Assign(self.row, begin), *self.before, run, *self.after)
             return
@@ -164,24 +161,22 @@ class _Rows:
         body, plan, access = self.body, self.plan, self.access
         modules = plan.summary.subjects("module")
         if plan.side == "view" and (modules or plan.taking("devices")):
-            do(body, "devices.device_manager:open_devices")
+            do(body, "open_devices")
             key = self.program.memo("views", dict).setdefault(
                 plan, len(self.program.memo("views", dict))
             )
-            do(body, "devices.device_manager:enter_view", key + 1)
+            do(body, "enter_view", key + 1)
         if Effect.RANDOM in access.effects and plan.side == "match":
             handle = self.handle if plan.has_entity else 0
-            self.before.append(ir.Do(call(body, GLUE + "seed_rolls", handle)))
+            self.before.append(ir.Do(call(body, "seed_rolls", handle)))
         if not plan.has_entity:
             return
         if plan.side == "view" and "gui" in modules:
-            self.before.append(
-                ir.Do(call(body, "devices.device_manager:enter_entity", self.handle))
-            )
+            self.before.append(ir.Do(call(body, "enter_entity", self.handle)))
         names = {action.name for action in access.actions}
         has_scenes = any(role_of(kind) == "scene" for kind in self.registry.stored_classes())
         if "needs_entity" in access.marks or "set" in names or ("spawn" in names and has_scenes):
-            self.before.append(ir.Do(call(body, GLUE + "enter_entity", self.handle)))
+            self.before.append(ir.Do(call(body, "enter_row", self.handle)))
 
     def _flag(self, first: ir.Expr) -> ir.Expr:
         flag, flags = ir.Local(BOOL, "flag"), self.carry(member(self.me, "flags"))
@@ -223,7 +218,7 @@ class _Rows:
     def _devices(self, parameter: Parameter) -> ir.Expr:
         body = self.body
         if self.plan.side == "view":
-            devices = body.let(call(body, "devices.device_manager:view_devices"))
+            devices = body.let(call(body, "view_devices"))
         else:
             copy = ir.Local(parameter.kind, parameter.name)
             body.emit(ir.Assign(copy, ir.Const(copy.type)))
@@ -231,7 +226,7 @@ class _Rows:
             seats = [build.place_at(member(self.me, n), self.seat) for n in ("input", "last_input")]
             packed = [ir.field_of(seat, 1) for seat in seats]
             given = [ir.AddressOf(types.reference_to(each.type), each) for each in packed]
-            do(body, "devices.device_input:unpack_devices", *given, devices)
+            do(body, "unpack_devices", *given, devices)
         return build.passed_as(ir.Deref(parameter.kind, self.carry(devices)), parameter.type)
 
     def _query(self, parameter: Parameter) -> ir.Expr:
@@ -239,14 +234,14 @@ class _Rows:
         _, first, tense = (having + without)[0]
         kinds = ([kind for _, kind, _ in terms] for terms in (having, without))
         number = self.registry.selection(is_local(first), *kinds)
-        world = call(self.body, GLUE + "world_of", self.me, is_local(first), tense == "verified")
+        world = call(self.body, "world_of", self.me, is_local(first), tense == "verified")
         tables = build.offset(member(world, "selected"), ir.integer(number))
         previous = sum(1 << i for i, (_, tense) in enumerate(parameter.rows) if tense == "previous")
         return ir.Make(parameter.type, [tables, ir.integer(previous, types.INT32)])
 
     def _block(self, table: ir.Expr, parameter: Parameter) -> ir.Expr:
         number, previous = self.registry.number(parameter.kind), parameter.tense == "previous"
-        return self.body.let(call(self.body, GLUE + "block_of", table, number, previous))
+        return self.body.let(call(self.body, "block_of", table, number, previous))
 
     def _leaves(self, kind: Type, paths: set[Path]) -> list[Leaf]:
         leaves = self.program.layout.leaves(kind)
@@ -260,7 +255,7 @@ class _Rows:
 
     def _singleton(self, parameter: Parameter) -> ir.Expr:
         kind, verified = parameter.kind, parameter.tense == "verified"
-        table = call(self.body, GLUE + "singletons_of", self.me, is_local(kind), verified)
+        table = call(self.body, "singletons_of", self.me, is_local(kind), verified)
         stored = build.place_at(self._block(table, parameter), kind)
         reference = self.carry(ir.AddressOf(types.reference_to(kind), stored))
         stored = ir.Deref(kind, reference)
@@ -302,8 +297,8 @@ class _Rows:
         if parameter.mutable and self.access.sets(kind):
             address = build.pointing_at(ir.AddressOf(types.pointer_to(kind), copy), types.UINT8)
             number = self.registry.number(kind)
-            self.before.append(ir.Do(call(self.body, GLUE + "lend_copy", number, address)))
-            take_back = ir.Do(call(self.body, GLUE + "lend_copy", number, ir.Const(types.BYTES)))
+            self.before.append(ir.Do(call(self.body, "lend_copy", number, address)))
+            take_back = ir.Do(call(self.body, "lend_copy", number, ir.Const(types.BYTES)))
             self.after.append(take_back)
             self.undoing.append(take_back)
         return build.passed_as(copy, parameter.type)

@@ -1,16 +1,15 @@
 """Telling waits, awaited calls and starts apart in the typed program."""
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import awaiting
-from tidemill.compiler.check.core.operations.awaiting import WAIT
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.syntax.diagnostics import Diagnostic
+from tidemill.engine.library.index import HOOK_OF
 
 
 def is_wait(node: ir.Node) -> bool:
     callee = ir.callee_of(node) if isinstance(node, ir.Call) else None
-    return bool(callee and callee.decl and callee.decl.symbol.endswith(WAIT.replace(":", ".")))
+    return bool(callee and callee.decl and HOOK_OF.get(callee.decl.symbol) == "wait")
 
 
 def _is_discard(place: ir.Expr) -> bool:
@@ -26,7 +25,7 @@ def starts_in(program: Program, function: ir.Function, problems: list[Diagnostic
             dropped.update(awaiting.results_of(node.value))
         if not isinstance(node, ir.Call) or node in awaited or node.span.source.engine:
             continue
-        if classes.trait(node.type, "delay"):
+        if node.type.traits.delay:
             problems.append(Diagnostic(node.span, "a `Wait` does nothing alone", "add `await`"))
         elif awaiting.is_async(node.callee) and node in dropped:
             starts.append(node)

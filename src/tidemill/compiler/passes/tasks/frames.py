@@ -50,7 +50,7 @@ class _Members:
 class Frames:
     def __init__(self, program: Program) -> None:
         self.program = program
-        task = program.engine("world.schedule.tasks:Task")
+        task = program.hook("Task")
         assert isinstance(task, ClassDecl)
         self._members = _Members(program.class_type(task), [])
         self.base = self._declare("task", self._members)
@@ -104,14 +104,14 @@ def check_kept(program: Program, local: ir.Local, span: Span) -> None:
     while pending:
         kind = pending.pop()
         is_raw = isinstance(kind, Class) and (
-            kind.storage is Storage.NATIVE or "array" in kind.decl.traits
+            kind.storage is Storage.NATIVE or kind.decl.traits.array
         )
-        if program.is_hook(kind, "builder") or is_raw:
+        if kind.hook == "builder" or is_raw:
             fix = "await into a variable on a line of its own"
             raise Refusal(span, "a task cannot wait in the middle of this", fix)
         if isinstance(kind, types.Reference | types.Pointer | types.Code):
             name = f"`{local.name}`" if local.name else "a value here"
             message = f"{name} refers to a `{kind}` that may move, so it cannot outlast a wait"
             raise Refusal(span, message, "keep its entity or a copy, and find it again afterwards")
-        if not program.is_hook(kind, "str"):
+        if not kind.hook == "str":
             pending += kind.parts

@@ -80,11 +80,11 @@ class Tasks:
     def _keep(self, side: Side) -> int:
         """Give a world the singleton that lists its tasks, and return its number."""
         name, hook = SIDES[side]
-        decl = self.program.engine(f"world.schedule.tasks:{name}")
+        decl = self.program.hook(name)
         assert isinstance(decl, ClassDecl)
         number = registry_of(self.program).number(self.program.class_type(decl, [self.frames.base]))
         self.hooks[hook] = self.program.generate(
-            hook, [], NONE, lambda body: build.do(body, "world.schedule.tasks:resume_tasks", number)
+            hook, [], NONE, lambda body: build.do(body, "resume_tasks", number)
         )
         return number
 
@@ -140,7 +140,7 @@ class Tasks:
             for side, started in self.started.items()
         ]
         numbers = (ir.Make(pair, [*map(ir.integer, world)]) for world in worlds)
-        build.do(body, "world.schedule.tasks:begin_task", machine.task, *numbers)
+        build.do(body, "begin_task", machine.task, *numbers)
         machine.emit(body)
         body.emit(ir.Return(ir.Const(function.result)))
 
@@ -166,7 +166,7 @@ class Tasks:
 
 
 def _resume(body: Builder, machine: Machine) -> None:
-    task = body.let(build.call(body, "world.schedule.tasks:running_task"))
+    task = body.let(build.call(body, "running_task"))
     body.emit(ir.If(ops.is_exactly(task, machine.frame), [], [ir.Return(ir.NOTHING)]))
     body.emit(ir.Assign(machine.task, ops.retype(task, machine.frame)))
     body.emit(ir.Assign(machine.state, build.member(task, "state")))

@@ -88,7 +88,7 @@ class Machine:
             if isinstance(field.type, types.Union) and field.type is not local.type:
                 value = ops.wrap(ir.Make(field.type.members[1], [local]), field.type)
             steps.append(ir.Assign(field, value))
-        waits = build.call(body, "world.schedule.tasks:suspend", self.task, *wait.arguments)
+        waits = build.call(body, "suspend", self.task, *wait.arguments)
         return [ir.If(waits, [*steps, ir.Leave(self.end)])]
 
     def _resume(self, wait: ir.Call) -> list[ir.Stmt]:

@@ -21,7 +21,7 @@ Bodies = dict[ir.Function, Sequence[ir.Stmt]]
 def is_fetched(kind: types.Type) -> bool:
     """Say whether a parameter is given anew after each wait, and so is never kept."""
     kind = types.unreferenced(kind)
-    given = isinstance(kind, types.Class) and kind.decl.traits.get("given") == "world"
+    given = isinstance(kind, types.Class) and kind.decl.traits.given == "world"
     return given or role_of(kind) in ("component", "scene", "singleton")
 
 

@@ -4,7 +4,7 @@ from typing import Any, TypeVar, cast, overload
 
 from tidemill.engine.core.containers.lists import List
 from tidemill.engine.core.memory.cells import GUARDED, header_of
-from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, struct
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import compiled_only, size_of
 from tidemill.engine.core.primitives.reflect import (
@@ -47,6 +47,7 @@ N = TypeVar("N", bound=int)
 
 @effect(Effect.DRAW)
 @struct
+@mark(draws_meshes=True)
 class MeshCalls(Surface):
     """A draw takes its lists, its values and the state that its shaders read as they are now."""
 

@@ -37,7 +37,7 @@ def _spelt(byte: int) -> str:
     return character if 32 <= byte < 127 else f"\\x{byte:02x}"
 
 
-@mark(name="bytearray", container=Container.BYTEARRAY, veiled=True)
+@mark(name="bytearray", container=Container.BYTEARRAY, lazy_subclass=True)
 class ByteArray(List[uint8]):
     @overload
     @inline

@@ -32,7 +32,7 @@ def _made_once(factory: Any, kind: type[V]) -> V:
     return cast(V, factory())
 
 
-@mark(name="defaultdict", container=Container.DEFAULT_DICT, veiled=True)
+@mark(name="defaultdict", container=Container.DEFAULT_DICT, lazy_subclass=True)
 class DefaultDict(Dict[K, V]):
     """No field can hold a function, so the factory runs once, and a miss copies what it made.
 
@@ -82,7 +82,7 @@ class DefaultDict(Dict[K, V]):
         return made
 
 
-@mark(name="Counter", container=Container.COUNTER, veiled=True)
+@mark(name="Counter", container=Container.COUNTER, lazy_subclass=True)
 class Counter(Dict[K, int]):
     """How many there are of each key. A missing one counts 0."""
 

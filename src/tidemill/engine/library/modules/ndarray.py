@@ -12,7 +12,7 @@ from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.reflect import Container, Kind, kind_of, refuse, same_type
 
 
-@mark(name="ndarray", container=Container.LIST, veiled=True)
+@mark(name="ndarray", container=Container.LIST, lazy_subclass=True)
 class NumberTable(List[T]):
     """Rows are tables too. What NumPy would do item by item, and a list otherwise, is refused."""
 

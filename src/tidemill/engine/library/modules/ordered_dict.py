@@ -9,7 +9,7 @@ from tidemill.engine.core.primitives.marks import mark
 from tidemill.engine.core.primitives.reflect import Container, same_type
 
 
-@mark(name="OrderedDict", container=Container.ORDERED_DICT, veiled=True)
+@mark(name="OrderedDict", container=Container.ORDERED_DICT, lazy_subclass=True)
 class OrderedDict(Dict[K, V]):
     """A dict whose keys can be moved to either end. Moving one to the front rebuilds it."""
 

@@ -193,7 +193,7 @@ def make_dataclass(cls: type[T]) -> type[T]:
 
 
 @mark(host=True)
-def _class(role: str, cls: Any, **traits: bool) -> Any:
+def _class(role: str, cls: Any, **traits: Any) -> Any:
     if cls is None:
         return lambda later: _class(role, later, **traits)
     if not isinstance(cls, type):

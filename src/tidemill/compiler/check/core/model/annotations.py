@@ -110,8 +110,8 @@ def _class(
 ) -> types.Class:
     if given is None:
         return setting.program.class_type(decl, [types.ANY] * len(decl.variables))
-    if len(given) != len(decl.variables) and "variadic" not in decl.traits:
-        name, count = decl.traits.get("name", decl.name), len(decl.variables)
+    if len(given) != len(decl.variables) and not decl.traits.variadic:
+        name, count = decl.traits.name or decl.name, len(decl.variables)
         raise Refusal(span, f"`{name}` takes {count} type arguments, not {len(given)}")
     raw = decl.storage in (Storage.RECORD, Storage.NATIVE)
     return setting.program.class_type(decl, [evaluate(setting, each, raw) for each in given])

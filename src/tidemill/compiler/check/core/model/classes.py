@@ -4,7 +4,7 @@ from tidemill.compiler.check.core.model import containers
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.checker import default_of
-from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.open_types import is_callable, is_open, mentions
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class, Field, Type
@@ -46,7 +46,7 @@ def fill(program: Program, kind: Class, shape: types.Shape) -> None:
 
 def _may_inherit(kind: Class, base: Class) -> bool:
     is_engines = base.decl.home.trusted
-    return kind.decl.home.trusted or not is_engines or "exception" in base.decl.traits
+    return kind.decl.home.trusted or not is_engines or base.decl.traits.exception
 
 
 def _field_type(setting: Setting, kind: Class, decl: FieldDecl) -> Type:
@@ -74,7 +74,7 @@ def _type_of_default(setting: Setting, default: tree.Expr) -> Type:
 
 
 def refuse_open_field(span: Span, name: str, found: Type) -> Refusal:
-    if "Callable" in found.name or isinstance(found, types.Closure | types.Static):
+    if mentions(found, is_callable) or isinstance(found, types.Closure | types.Static):
         fix = "keep an enum's member, and choose the function by that"
         return Refusal(span, f"`{name}` cannot hold a function", fix)
     if isinstance(found, types.Interface):
@@ -100,7 +100,7 @@ def member(kind: Type, name: str) -> Symbol | None:
     for decl in (kind.decl, *kind.decl.mixins):
         if found := decl.body.member(name):
             return found
-    if name in kind.decl.traits.get("generated", ()):
+    if name in kind.traits.generated:
         return None
     return member(kind.shape.base, name) if kind.shape.base else None
 
@@ -127,7 +127,7 @@ def subclasses(program: Program, kind: Type) -> list[Class]:
         return []
     found = []
     for decl in kind.decl.body.subclasses():
-        if "veiled" in decl.traits:
+        if decl.traits.lazy_subclass:
             continue
         if len(decl.variables) not in (0, len(kind.arguments)) or decl.storage is not kind.storage:
             continue
@@ -159,21 +159,16 @@ def overriders(program: Program, kind: Type, name: str) -> list[Class]:
 def qualified_name(kind: Type) -> str:
     """Return a type's `__qualname__`."""
     name = kind.name.partition("[")[0]
-    live = getattr(trait(kind, "live"), "__qualname__", "")
+    live = getattr(kind.traits.live, "__qualname__", "")
     return live if live.endswith(f".{name}") else name
 
 
 def may_change(kind: Type) -> bool:
     """Say whether a value reaches something that other code could change."""
-    if trait(kind, "text"):
+    if kind.traits.text:
         return False
     shares = types.is_address(kind) or isinstance(kind, types.Reference)
     return shares or any(map(may_change, kind.parts))
-
-
-def trait(kind: Type, name: str) -> object:
-    kind = types.unreferenced(kind)
-    return kind.decl.traits.get(name, False) if isinstance(kind, Class | types.Enum) else False
 
 
 def is_function(symbol: object) -> bool:
@@ -193,19 +188,19 @@ def initialiser_of(kind: Class) -> FunctionDecl | symbols.Overloads | Class | No
             written := each.decl.body.member("__init__"), FunctionDecl | symbols.Overloads
         ):
             return written
-        if each.decl.traits.get("generated_init"):
+        if each.decl.traits.generated_init:
             return each
     return None
 
 
 def may_be_unset(kind: Class, field: types.Field) -> bool:
     """Say whether a game's field can be read before anything was stored in it."""
-    if field.owner.decl.home.trusted or trait(field.owner, "zeroed"):
+    if field.owner.decl.home.trusted or field.owner.traits.zeroed:
         return False
     if field.decl is None:
         return True
     if field.decl.default:
         return False
     return not isinstance(initialiser_of(kind), Class) or (
-        not field.options.get("init", False) and not trait(kind, "named_tuple")
+        not field.options.get("init", False) and not kind.traits.named_tuple
     )

@@ -9,7 +9,7 @@ _RANKS: dict[Type, int] = {INT32: 0, FLOAT: 1, DOUBLE: 2}
 
 
 def is_integer(kind: Type) -> bool:
-    return kind is BOOL or isinstance(kind, types.Int) or bool(classes.trait(kind, "int_enum"))
+    return kind is BOOL or isinstance(kind, types.Int) or kind.traits.int_enum
 
 
 def is_number(kind: Type) -> bool:
@@ -17,15 +17,15 @@ def is_number(kind: Type) -> bool:
 
 
 def is_tuple(kind: Type) -> bool:
-    return isinstance(kind, types.Tuple) or bool(classes.trait(kind, "named_tuple"))
+    return isinstance(kind, types.Tuple) or kind.traits.named_tuple
 
 
 def is_vector(kind: Type) -> bool:
-    return isinstance(kind, types.Class) and "vector" in kind.decl.traits
+    return isinstance(kind, types.Class) and bool(kind.traits.vector)
 
 
 def is_color(kind: Type) -> bool:
-    return classes.trait(kind, "vector") == "rgba"
+    return kind.traits.vector == "rgba"
 
 
 def widens(given: Type, kind: Type) -> bool:
@@ -42,7 +42,7 @@ def is_iterable(kind: Type) -> bool:
     if isinstance(kind, types.Static):
         return isinstance(kind.meaning, types.Enum)
     direct = isinstance(kind, types.Generator | types.Fixed) or is_tuple(kind)
-    special = classes.trait(kind, "flag") or classes.trait(kind, "str_enum") or is_indexed(kind)
+    special = kind.traits.flag or kind.traits.str_enum or is_indexed(kind)
     return direct or is_vector(kind) or bool(classes.member(kind, "__iter__") or special)
 
 

@@ -1,5 +1,7 @@
 """Open types, such as `list[T]` and `Iterable[int]`, which a value fills in."""
 
+from collections.abc import Callable
+
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.symbols import TypeVariable
@@ -8,6 +10,15 @@ from tidemill.compiler.syntax.symbols import TypeVariable
 def passed(kind: Type) -> Type:
     """Return the type that a parameter, a result or a variable has for a value of `kind`."""
     return types.reference_to(kind) if types.is_record(kind) else kind
+
+
+def mentions(kind: Type, test: Callable[[Type], bool]) -> bool:
+    """Say whether a type, or any that it is built from, passes a test."""
+    return test(kind) or any(mentions(each, test) for each in arguments_of(kind))
+
+
+def is_callable(kind: Type) -> bool:
+    return isinstance(kind, types.Open) and kind.form == "Callable"
 
 
 def arguments_of(kind: Type) -> tuple[Type, ...]:

@@ -73,30 +73,15 @@ class Program:
         self._symbols[symbol] = count = self._symbols.get(symbol, 0) + 1
         return symbol if count == 1 else f"{symbol}#{count}"
 
-    def engine(self, path: str) -> Symbol:
-        """Return the engine's "module:name"."""
-        found: Symbol = self.memo(path, lambda: self.python.engine(path))
-        return found
-
     def hook(self, name: str) -> Symbol:
         """Return one of `engine.library.index.HOOKS`."""
-        return self.engine(index.HOOKS[name])
+        found: Symbol = self.memo(("hook", name), lambda: self.python.engine(index.HOOKS[name]))
+        return found
 
     def hook_type(self, name: str, *arguments: Type) -> types.Class:
         decl = self.hook(name)
         assert isinstance(decl, ClassDecl)
         return self.class_type(decl, arguments)
-
-    def info_type(self) -> types.Class:
-        """Return the engine's `TypeInfo`."""
-        decl = self.engine("core.primitives.reflect:TypeInfo")
-        assert isinstance(decl, ClassDecl)
-        return self.class_type(decl)
-
-    def is_hook(self, kind: Type, name: str) -> bool:
-        """Say whether a type is the engine's `list`, `dict` and so on, without importing that."""
-        path = "tidemill.engine." + index.HOOKS[name].replace(":", ".")
-        return isinstance(kind, types.Class) and kind.decl.symbol == path
 
     def is_large(self, kind: Type) -> bool:
         """Say whether a value is better passed by its address, where nothing can tell."""

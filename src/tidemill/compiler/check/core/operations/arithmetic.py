@@ -1,6 +1,6 @@
 """Operators on two numbers: folded, as one instruction, or by the engine's function."""
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, ops, types
@@ -45,7 +45,7 @@ def compute(
     if (
         operator in BITWISE
         and left.type is right.type
-        and (left.type is BOOL or classes.trait(left.type, "flag"))
+        and (left.type is BOOL or left.type.traits.flag)
     ):
         kind = left.type
     elif operator in _SHIFTS:
@@ -79,7 +79,7 @@ def refuse(body: Checker, symbol: str, first: Type, second: Type, span: Span) ->
     fix = ""
     if types.NONE in (first, second):
         fix = f"test that it is not `{body.language.spell('None')}` first"
-    elif symbol == "+" and any(body.program.is_hook(kind, "str") for kind in (first, second)):
+    elif symbol == "+" and any(kind.hook == "str" for kind in (first, second)):
         fix = 'use an f-string, as in f"score {score}"'
     left, right = (body.language.spell(kind.name) for kind in (first, second))
     return Refusal(span, f"`{symbol}` does not work on `{left}` and `{right}`", fix)

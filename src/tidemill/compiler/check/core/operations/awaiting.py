@@ -2,14 +2,11 @@
 
 from collections.abc import Iterator
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-
-WAIT = "world.api.waits:wait"
 
 
 def is_async(function: object) -> bool:
@@ -39,9 +36,9 @@ def check_await(body: Checker, node: tree.Await) -> ir.Expr:
         raise Refusal(node.span, "`await` goes only in async code", fix)
     value = body.expression(node.value)
     results = list(results_of(value))
-    is_delay = classes.trait(value.type, "delay")
+    is_delay = value.type.traits.delay
     if not all(isinstance(r, ir.Call) and (is_delay or is_async(r.callee)) for r in results):
         message = f"`{node.value.span.text}` is neither a `Wait` nor a call of an async function"
         raise Refusal(node.value.span, message, "drop the `await`")
     awaited_calls(body.program).update(results)
-    return body.call(body.program.engine(WAIT), [value], node.span) if is_delay else value
+    return body.hook("wait", [value], node.span) if is_delay else value

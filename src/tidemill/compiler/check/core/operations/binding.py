@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tidemill.compiler.check.core.model import containers, inference, kinds, open_types
 from tidemill.compiler.check.core.model.checker import Checker
-from tidemill.compiler.check.core.model.open_types import is_open, passed
+from tidemill.compiler.check.core.model.open_types import is_callable, is_open, mentions, passed
 from tidemill.compiler.check.core.values import coercion, generics, references
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
@@ -103,7 +103,7 @@ def bind(
             check(index)
         except (inference.Undetermined, inference.Waiting):
             postponed.append(index)
-    for index in sorted(values, key=lambda index: "Callable[" in slots[index].type.name):
+    for index in sorted(values, key=lambda index: mentions(slots[index].type, is_callable)):
         learn(index)
     if goal:
         _aim(solver, *goal)

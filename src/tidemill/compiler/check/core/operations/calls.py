@@ -28,15 +28,15 @@ def call_function(
     """Call without dispatch. `receiver` is an instance, a type, or `None` for a plain function."""
     if isinstance(callee, FunctionDecl) and (made := prefab_call(body, callee, arguments, span)):
         return made
-    if isinstance(callee, FunctionDecl) and "host" in callee.traits and not body.trusted:
+    if isinstance(callee, FunctionDecl) and callee.traits.host and not body.trusted:
         fix = "call it at the top level of the file, and use the result here"
         raise Refusal(span, f"`{callee.name}` cannot run in compiled code", fix)
-    if isinstance(callee, FunctionDecl) and "primitive" in callee.traits:
+    if isinstance(callee, FunctionDecl) and callee.traits.primitive:
         everything = (
             given([receiver] if receiver and callee.kind == "method" else [], span) + arguments
         )
         return sites.PRIMITIVES[callee.name](Site(body, callee.name, everything, span, want))
-    if isinstance(callee, FunctionDecl) and callee.traits.get("lanewise"):
+    if isinstance(callee, FunctionDecl) and callee.traits.lanewise:
         arguments = overloads.checked(body, arguments)
         if spread := _call_lanewise(body, callee, arguments, span):
             return spread
@@ -49,7 +49,7 @@ def prefab_call(
     body: Checker, callee: FunctionDecl, arguments: Arguments, span: Span, local: bool = False
 ) -> ir.Expr | None:
     """Check a call that spawns or loads a prefab, if this is one."""
-    expand, action = body.program.expand_spawn, callee.traits.get("action")
+    expand, action = body.program.expand_spawn, callee.traits.action
     return expand(body, action, arguments, span, local) if expand and action in SPAWNS else None
 
 
@@ -85,7 +85,7 @@ def apply(
 ) -> ir.Expr:
     if node.generator:
         return ir.Make(body.program.memo(function, lambda: types.Generator(function)), values)
-    if function.decl and function.decl.traits.get("folds"):
+    if function.decl and function.decl.traits.folds:
         body.program.check(function)
         results = [each.value for each in function.nodes if isinstance(each, ir.Return)]
         if results and (answer := ops.known(results[0])) is not None:

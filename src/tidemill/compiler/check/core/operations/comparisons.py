@@ -94,10 +94,10 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
             if isinstance(left, ir.Const) and isinstance(right, ir.Const):
                 return ir.Const(BOOL, left.value == right.value)
             return ir.Prim(BOOL, Op.EQ, [left, right])
-    if classes.trait(first, "str_enum") or classes.trait(second, "str_enum"):
+    if first.traits.str_enum or second.traits.str_enum:
         left, right = (enums.as_text(body, side, span) for side in (left, right))
         return compare(body, relation, left, right, span)
-    if classes.trait(first, "valued") or classes.trait(second, "valued"):
+    if first.traits.valued or second.traits.valued:
         left, right = (enums.as_value(body, side, span) for side in (left, right))
         return compare(body, relation, left, right, span)
     if isinstance(first, types.Pointer | types.Code) and types.is_address(second):
@@ -108,7 +108,7 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
     )
     if result:
         return result
-    if relation in ("<=", ">=") and classes.trait(first, "total_ordering"):
+    if relation in ("<=", ">=") and first.traits.total_ordering:
         held: list[ir.Stmt] = []
         sides = [body.let(coercion.natural(body, side), held) for side in (left, right)]
         tests = [compare(body, each, sides[0], sides[1], span) for each in (relation[0], "==")]
@@ -119,7 +119,7 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
         steps: list[ir.Stmt] = []
         _, lanes = vectors.by_lanes(body, [left, right], span, steps)
         return ir.then(steps, ops.both([_numbers(body, "==", *pair) for pair in lanes]))
-    if _have_like_parts(first, second, "eq"):
+    if _have_like_parts(first, second, first.traits.eq):
         return body.hook("equal_parts", [left, right], span)
     if types.is_cell(first) and types.is_cell(second):
         return _related(body, left, right, span)
@@ -132,10 +132,10 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
     return _fixed(left, right, first is second and isinstance(first, types.Static))
 
 
-def _have_like_parts(first: Type, second: Type, trait: str) -> bool:
+def _have_like_parts(first: Type, second: Type, by_fields: bool) -> bool:
     if kinds.is_tuple(first) and kinds.is_tuple(second):
         return len(first.parts) == len(second.parts)
-    return first is second and bool(classes.trait(first, trait)) and not _has_heirs(first)
+    return first is second and by_fields and not _has_heirs(first)
 
 
 def _has_heirs(kind: Type) -> bool:
@@ -152,7 +152,7 @@ def _related(body: Checker, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Exp
     for kind in (left.type, *classes.subclasses(body.program, left.type)):
         if own := operators.try_method(body, ops.retype(left, kind), "__eq__", right, span):
             arms.append((ops.is_exactly(left, kind), own))
-        elif classes.trait(kind, "eq") and classes.is_subclass(kind, right.type):
+        elif kind.traits.eq and classes.is_subclass(kind, right.type):
             sides = [ops.retype(side, kind) for side in (left, right)]
             same = ops.both([ops.is_exactly(side, kind) for side in sides])
             arms.append((same, body.hook("equal_parts", sides, span)))
@@ -161,8 +161,8 @@ def _related(body: Checker, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Exp
 
 def _ordered(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
     first, second = (types.unreferenced(side.type) for side in (left, right))
-    if not _have_like_parts(first, second, "order") and not (
-        first is second and classes.trait(first, "order")
+    if not _have_like_parts(first, second, first.traits.order) and not (
+        first is second and first.traits.order
     ):
         raise arithmetic.refuse(body, relation, first, second, span)
     steps: list[ir.Stmt] = []
@@ -186,7 +186,7 @@ def _contains(body: Checker, container: ir.Expr, item: ir.Expr, span: Span) -> i
         found = operators.try_method(
             body, container, "__contains__", item, span
         ) or _each_contained(body, container, item, span, steps)
-    elif kind is item.type and classes.trait(kind, "flag"):
+    elif kind is item.type and kind.traits.flag:
         found = ir.Prim(BOOL, Op.EQ, [ir.Prim(kind, Op.AND, [container, item]), item])
     elif kinds.is_iterable(kind):
         found = body.hook("contains", [container, item], span)

@@ -27,7 +27,7 @@ def construct(
 ) -> ir.Expr:
     kind = classes.open_class(body, target) if isinstance(target, ClassDecl) else target
     if isinstance(kind, Class) and not kinds.is_vector(kind):
-        if body.program.is_hook(kind, "str") and (len(arguments) < 2 or not span.source.engine):
+        if kind.hook == "str" and (len(arguments) < 2 or not span.source.engine):
             return _text(body, arguments, span)
         return _instance(body, _aimed(body, kind, want, span), arguments, span)
     if isinstance(kind, Class):
@@ -50,7 +50,7 @@ def _aimed(body: Checker, kind: Class, want: Type | None, span: Span) -> Class:
 
 def _text(body: Checker, arguments: checker.Arguments, span: Span) -> ir.Expr:
     values = [body.expression(argument.value) for argument in arguments]
-    if len(values) == 1 and body.program.is_hook(values[0].type, "str"):
+    if len(values) == 1 and values[0].type.hook == "str":
         return values[0]
     return body.hook("str_of", values, span) if values else body.text("")
 
@@ -91,7 +91,7 @@ def field_slots(body: Checker, kind: Class) -> list[binding.Slot]:
     return [
         slot(f)
         for f in kind.fields
-        if f.decl and f.options.get("init", True) and classes.trait(f.owner, "dataclass")
+        if f.decl and f.options.get("init", True) and f.owner.traits.dataclass
     ]
 
 
@@ -99,10 +99,10 @@ def _instance(body: Checker, kind: Class, arguments: checker.Arguments, span: Sp
     if is_open(kind):
         arguments = overloads.checked(body, arguments)
         kind = _solve(body, kind, arguments, span)
-    if abstract := getattr(kind.decl.traits.get("live"), "__abstractmethods__", None):
+    if abstract := getattr(kind.decl.traits.live, "__abstractmethods__", None):
         raise Refusal(span, f"`{kind}` is abstract: it lacks `{min(abstract)}`")
     initialiser = classes.initialiser_of(kind)
-    if classes.trait(kind, "exception") and kind.shape.base and not _reaches_base(initialiser):
+    if kind.traits.exception and kind.shape.base and not _reaches_base(initialiser):
         return _remembering(body, kind, arguments, span)
     return _initialised(body, kind, arguments, span)
 
@@ -236,7 +236,7 @@ def initialise_base(
 def replaced(body: Checker, original: ir.Expr, changes: checker.Arguments, span: Span) -> ir.Expr:
     """Check `dataclasses.replace`."""
     kind = types.unreferenced(original.type)
-    if not isinstance(kind, Class) or not classes.trait(kind, "dataclass"):
+    if not isinstance(kind, Class) or not kind.traits.dataclass:
         raise Refusal(span, f"`replace` needs a dataclass, but this is `{kind}`")
     steps: list[ir.Stmt] = []
     held = body.let(original, steps)

@@ -125,7 +125,7 @@ def is_prebuilt(program: Program, decl: FunctionDecl) -> bool:
     """Say whether a function is compiled once, with its engine module."""
     if not decl.home.name.startswith(ENGINE_PACKAGE) or "<" in decl.symbol or "#" in decl.symbol:
         return False
-    if decl.traits.keys() & {"inline", "primitive", "foreign"} or decl.kind == "class":
+    if decl.traits.inline or decl.traits.primitive or decl.traits.foreign or decl.kind == "class":
         return False
     owner = decl.owner
     if owner is None and decl.kind != "function":
@@ -154,14 +154,14 @@ def instance(
         function = declare(setting, decl.node, decl.symbol if prebuilt else symbol, kinds, span)
         function.decl = decl
         program.instances[key] = function
-        if "foreign" in decl.traits:
+        if decl.traits.foreign:
             function.linkage, function.symbol = "foreign", decl.symbol
         elif prebuilt:
             function.linkage, function.symbol = "shared", decl.symbol
         if function.linkage == "private" or (prebuilt and decl.home.name == program.unit):
             defer(setting, function, decl.node, 0)
-        function.attributes |= {"alwaysinline"} if "inline" in decl.traits else set()
-        function.attributes |= {"cold", "noinline"} if "cold" in decl.traits else set()
+        function.attributes |= {"alwaysinline"} if decl.traits.inline else set()
+        function.attributes |= {"cold", "noinline"} if decl.traits.cold else set()
     return ready(program, program.instances[key], span)
 
 

@@ -38,7 +38,7 @@ def _spellings(body: Checker, name: str) -> tuple[str, ...]:
 def field_index(body: Checker, kind: Type, name: str, span: Span) -> int | None:
     """Find a field that this code may name. The insides of the engine's containers are hidden."""
     kind = types.unreferenced(kind)
-    if not isinstance(kind, types.Class) or "typed_dict" in kind.decl.traits:
+    if not isinstance(kind, types.Class) or kind.decl.traits.typed_dict:
         return None
     index = next(
         (i for n in _spellings(body, name) if (i := kind.field_index(n)) is not None), None
@@ -49,14 +49,14 @@ def field_index(body: Checker, kind: Type, name: str, span: Span) -> int | None:
     if field.type is classes.BROKEN:
         raise AlreadyReported
     internal = field.owner.decl.home.trusted and (
-        name.startswith("_") or "name" in field.owner.decl.traits or _is_raw(field.type)
+        name.startswith("_") or field.owner.decl.traits.name or _is_raw(field.type)
     )
     return None if internal and not body.trusted else index
 
 
 def _is_raw(kind: Type) -> bool:
     if isinstance(kind, types.Class) and kind.by_address:
-        return bool(kind.decl.traits.get("array")) or not types.is_cell(kind)
+        return kind.decl.traits.array or not types.is_cell(kind)
     return isinstance(kind, types.Pointer | types.Code) or any(
         map(_is_raw, types.members_of(kind) if isinstance(kind, types.Union) else ())
     )
@@ -73,7 +73,7 @@ def extension(body: Checker, kind: Type, name: str) -> Symbol | None:
         return body.program.python.stand_in(
             f"{'int' if kinds.is_integer(kind) else 'float'}.{name}"
         )
-    if classes.trait(kind, "text"):
+    if kind.traits.text:
         return body.program.python.stand_in(f"str.{name}")
     return body.program.python.stand_in(f"tuple.{name}") if kinds.is_tuple(kind) else None
 
@@ -84,7 +84,7 @@ def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
         subject = span.text.rpartition(f".{name}")[0] or "this"
         fix = f"test that `{subject}` is not `{spell('None')}` first"
         return Refusal(span, f"`{subject}` may be `{spell('None')}`, which has no `{name}`", fix)
-    if classes.trait(kind, "typed_dict"):
+    if kind.traits.typed_dict:
         return Refusal(span, f"`{kind}` has no `{name}`", f'a key is written `["{name}"]`')
     known = [spell(each) for each in classes.member_names(kind) if each != name]
     fix = did_you_mean(name, known, "declare it in the class" if _is_authors(kind) else "")
@@ -174,7 +174,7 @@ def dispatch(
     own = find(body, owner.type, name)
     takes_class = isinstance(own, FunctionDecl) and own.kind == "class"
     heirs = None if takes_class else classes.overriders(body.program, owner.type, name)
-    inherited = getattr(getattr(own, "getter", own), "traits", {}).get("live")
+    inherited = getattr(getattr(own, "getter", own), "traits", Type.traits).live
     is_abstract = getattr(inherited, "__isabstractmethod__", False)
     return unions.by_class(body, owner, use_own, heirs, with_base=not is_abstract)
 
@@ -203,7 +203,7 @@ def _read_static(
     if name == "__members__" and isinstance(kind, types.Enum):
         return enums.by_name(body, kind, span)
     if name == "_fields" and kinds.is_tuple(kind):
-        return constants.capture(body, classes.trait(kind, "match_args"), None, span)
+        return constants.capture(body, kind.traits.match_args, None, span)
     if isinstance(kind, types.Enum):
         for spelling in _spellings(body, name):
             if spelling in kind.decl.numbers:
@@ -270,7 +270,7 @@ def call_member(
         ):
             raise missing(body, kind, name, span)
         return dispatch(body, owner, name, call)
-    if classes.trait(kind, "str_enum") and name not in ("name", "value"):
+    if kind.traits.str_enum and name not in ("name", "value"):
         return call_member(body, enums.as_text(body, owner, span), name, arguments, span, want)
     if stand_in := extension(body, kind, name):
         function = body.value_of(stand_in, span)

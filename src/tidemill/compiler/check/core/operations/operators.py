@@ -3,7 +3,7 @@
 import operator as python
 from functools import reduce
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.operations import arithmetic, members
 from tidemill.compiler.check.core.operations.arithmetic import BITWISE, DIRECT
@@ -47,7 +47,7 @@ def binary(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, spa
         )
     if result := _structural(body, operator, left, right):
         return result
-    if classes.trait(first, "str_enum") or classes.trait(second, "str_enum"):
+    if first.traits.str_enum or second.traits.str_enum:
         left, right = (enums.as_text(body, side, span) for side in (left, right))
         return binary(body, operator, left, right, span)
     raise arithmetic.refuse(body, operator.symbol, first, second, span)
@@ -86,7 +86,7 @@ def _overloaded(
 def _structural(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr) -> ir.Expr | None:
     """Join or repeat tuples, combine flags, or make a union of types."""
     first, second, steps = left.type, right.type, list[ir.Stmt]()
-    if first is second and classes.trait(first, "flag") and operator in BITWISE:
+    if first is second and first.traits.flag and operator in BITWISE:
         return ir.Prim(first, DIRECT[operator], [left, right])
     if operator is Operator.OR and all(
         isinstance(k, types.Static) or k is types.NONE for k in (first, second)
@@ -121,7 +121,7 @@ def unary(body: Checker, symbol: str, operand: ir.Expr, span: Span) -> ir.Expr:
     if kinds.is_vector(kind):
         return vectors.lanewise(body, [operand], span, lambda lane: unary(body, symbol, lane, span))
     method = {"-": "__neg__", "+": "__pos__", "~": "__invert__"}[symbol]
-    if symbol == "~" and isinstance(kind, types.Enum) and classes.trait(kind, "flag"):
+    if symbol == "~" and isinstance(kind, types.Enum) and kind.traits.flag:
         every = ir.Const(kind, reduce(python.or_, kind.decl.numbers.values(), 0))
         return ir.Prim(kind, Op.XOR, [ir.Prim(kind, Op.AND, [operand, every]), every])
     if kinds.is_number(kind) and not (symbol == "~" and isinstance(kind, types.Float)):

@@ -45,9 +45,7 @@ def resolve(
     options = [callee] if isinstance(callee, FunctionDecl) else callee.functions
     arguments = body.arguments_for(callee, arguments, span)
     owner = options[0].owner
-    name = (
-        owner.traits.get("name", owner.name) if owner and callee.name == "__init__" else callee.name
-    )
+    name = (owner.traits.name or owner.name) if owner and callee.name == "__init__" else callee.name
     name = body.language.spell(name.rstrip("_") if not name.startswith("_") else name)
     settings = {decl: functions.setting_of(body.program, decl, receiver) for decl in options}
 

@@ -16,7 +16,7 @@ def literal(body: Checker, node: tree.Tuple, want: Type | None) -> ir.Expr:
     for option in types.members_of(want) if want else ():
         if isinstance(option, types.Tuple) and len(option.items) == len(node.items):
             wanted = option.items
-        elif isinstance(option, types.Class) and body.program.is_hook(option, "sequence"):
+        elif isinstance(option, types.Class) and option.hook == "sequence":
             wanted = option.arguments * len(node.items)
     steps: list[ir.Stmt] = []
     items: list[ir.Expr] = []

@@ -63,7 +63,7 @@ def _merged(body: Builder, first: Type, second: Type) -> Type | None:
         if passed(other) is one or (kinds.is_vector(one) and kinds.widens(other, one)):
             return one
         if isinstance(one, types.Class) and isinstance(other, types.Tuple):
-            if body.program.is_hook(one, "sequence"):
+            if one.hook == "sequence":
                 return body.program.hook_type(
                     "sequence", join_all(body, (*one.arguments, *other.items))
                 )
@@ -113,7 +113,7 @@ def mismatch(body: Builder, given: Type, kind: Type, span: Span, what: str) -> R
     elif kind is NONE and not what.startswith("the result"):
         wider = spell(types.union_of((given, NONE)).name)
         fix = f"annotate it where it starts as `None`, so that it can be `{wider}`"
-    elif isinstance(kind, types.Tuple) and body.program.is_hook(given, "sequence"):
+    elif isinstance(kind, types.Tuple) and given.hook == "sequence":
         fix = "unpack it, and write the tuple out"
     elif NONE in types.members_of(given) and given is not NONE:
         fix = f"test that `{span.text}` is not `{spell('None')}` first"
@@ -148,11 +148,11 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
     if isinstance(kind, types.Reference):
         return body.reference(value) if given is kind.target else None
     if classes.is_subclass(given, kind):
-        if classes.trait(given, "veiled") and isinstance(given, types.Class):
+        if given.traits.lazy_subclass and isinstance(given, types.Class):
             known = classes.unveiled(body.program, kind)
             known += [given] * (given.shape.base is kind and given not in known)
         return ops.retype(value, kind)
-    if classes.trait(given, "str_enum") and classes.trait(kind, "text"):
+    if given.traits.str_enum and kind.traits.text:
         return enums.as_text(body, value, NOWHERE)
     if kinds.widens(given, kind):
         return _converted_vector(body, value, kind)
@@ -189,7 +189,7 @@ def _rebuilt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
             return None
         return ir.then(steps, ir.Make(kind, list(filter(None, parts))))
     try:
-        if kinds.is_tuple(value.type) and body.program.is_hook(kind, "sequence"):
+        if kinds.is_tuple(value.type) and kind.hook == "sequence":
             assert isinstance(kind, types.Class)
             uniform = attempt(body, value, types.tuple_of(kind.arguments * len(value.type.parts)))
             return uniform and body.call(kind, [uniform] if value.type.parts else [])

@@ -157,7 +157,7 @@ class _Capturer:
         for field in pattern.fields:
             if is_open(field.type) and field.name in held:
                 content = held[field.name]
-                if classes.trait(field.type, "array"):
+                if field.type.traits.array:
                     solver.match(arguments_of(field.type)[0], self._common(content))
                 else:
                     solver.match(field.type, self.infer(content))
@@ -171,9 +171,7 @@ class _Capturer:
         kinds = list(dict.fromkeys(map(self.infer, (*simple.values(), *others))))
         settled = [kind for kind in kinds if not _is_unsettled(kind)]
         joined = coercion.join_all(self.body, settled or kinds[:1])
-        if isinstance(joined, types.Union) and all(
-            self.program.is_hook(m, "list") for m in joined.members
-        ):
+        if isinstance(joined, types.Union) and all(m.hook == "list" for m in joined.members):
             return self.program.hook_type(
                 "list", self._common([each for item in items for each in item])
             )
@@ -223,13 +221,13 @@ class _Capturer:
         )
 
     def _fields(self, value: Any, kind: types.Class) -> dict[str, Any]:
-        if describe := getattr(kind.decl.traits.get("live"), "__capture__", None):
+        if describe := getattr(kind.decl.traits.live, "__capture__", None):
             value = self.capture.container(value)
             try:
                 return dict(describe(list(value) if _is_array(value) and value.ndim > 1 else value))
             except (TypeError, AttributeError):  # CPython lets a field hold any value.
                 raise self._mismatch(value, kind) from None
-        if classes.trait(kind, "typed_dict") and isinstance(value, dict):
+        if kind.traits.typed_dict and isinstance(value, dict):
             required = {f.name for f in kind.fields if not f.options.get("optional")}
             if wrong := (required - value.keys()) | (value.keys() - {f.name for f in kind.fields}):
                 message = f"`{self.name}` and `{kind}` differ in the key `{min(map(str, wrong))}`"
@@ -243,10 +241,10 @@ class _Capturer:
         key = (id(value), wanted)
         if key in self.program.constants:
             return self.program.constants[key]
-        if wanted.decl.traits.get("array"):
+        if wanted.decl.traits.array:
             return self._array(value, wanted)
         family = classes.subclasses(self.program, wanted)
-        kind = next((sub for sub in family if sub.decl.traits.get("live") is type(value)), wanted)
+        kind = next((sub for sub in family if sub.decl.traits.live is type(value)), wanted)
         held, parts = self._fields(value, kind), list[ir.Expr]()
         result: ir.Expr = ir.Make(kind, parts)
         if kind.by_address:

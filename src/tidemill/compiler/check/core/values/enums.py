@@ -42,7 +42,7 @@ def attribute(body: Builder, member: ir.Expr, name: str, span: Span) -> ir.Expr 
         return None
     values = kind.decl.values
     if name not in ("name", "value"):
-        live = getattr(kind.decl.traits.get("live"), "__members__", {})
+        live = getattr(kind.decl.traits.live, "__members__", {})
         if not live or not all(name in vars(each) for each in live.values()):
             return None
         values = {known: vars(each)[name] for known, each in live.items()}
@@ -58,7 +58,7 @@ def attribute(body: Builder, member: ir.Expr, name: str, span: Span) -> ir.Expr 
     def build(inner: Builder, subject: ir.Expr) -> None:
         for known, answer in zip(members(kind).values(), answers):
             inner.emit(ir.If(ir.Prim(types.BOOL, Op.EQ, [subject, known]), [ir.Return(answer)]))
-        combined = name == "name" and kind.decl.traits.get("flag")
+        combined = name == "name" and kind.decl.traits.flag
         inner.emit(ir.Return(inner.hook("name_flags", [subject]) if combined else fallback))
 
     return searching(body, name, member, fallback.type, build, span)
@@ -66,22 +66,21 @@ def attribute(body: Builder, member: ir.Expr, name: str, span: Span) -> ir.Expr 
 
 def by_name(body: Builder, kind: types.Enum, span: Span) -> ir.Expr:
     """Check `Item.__members__`."""
-    live = body.program.memo(("members", kind), lambda: dict(kind.decl.traits["live"].__members__))
+    live = body.program.memo(("members", kind), lambda: dict(kind.decl.traits.live.__members__))
     return constants.capture(body, live, None, span)
 
 
 def as_text(body: Builder, value: ir.Expr, span: Span) -> ir.Expr:
     """Turn a member of a `StrEnum` into its text, and leave any other value as it is."""
-    return _value_if(body, value, "str_enum", span)
+    return _value_if(body, value, value.type.traits.str_enum, span)
 
 
 def as_value(body: Builder, value: ir.Expr, span: Span) -> ir.Expr:
     """Turn a member of an enum that inherits from `float` or `tuple` into its value."""
-    return _value_if(body, value, "valued", span)
+    return _value_if(body, value, value.type.traits.valued, span)
 
 
-def _value_if(body: Builder, value: ir.Expr, trait: str, span: Span) -> ir.Expr:
-    has_trait = isinstance(value.type, types.Enum) and value.type.decl.traits.get(trait)
+def _value_if(body: Builder, value: ir.Expr, has_trait: bool, span: Span) -> ir.Expr:
     return (attribute(body, value, "value", span) if has_trait else None) or value
 
 
@@ -90,7 +89,7 @@ def as_tuple(value: ir.Expr) -> ir.Expr:
     kind = value.type
     if not (isinstance(kind, types.Static) and isinstance(kind.meaning, types.Enum)):
         return value
-    numbers, is_flag = kind.meaning.decl.numbers, kind.meaning.decl.traits.get("flag")
+    numbers, is_flag = kind.meaning.decl.numbers, kind.meaning.decl.traits.flag
     found = [
         member
         for name, member in members(kind.meaning).items()

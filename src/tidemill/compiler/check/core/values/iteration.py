@@ -15,7 +15,7 @@ from tidemill.compiler.syntax.source import Span
 def source_of(body: Builder, value: ir.Expr, span: Span) -> ir.Expr:
     """Reduce an iterable to a generator, a fixed array or a tuple of one type."""
     value = enums.as_text(body, enums.as_tuple(value), span)
-    if classes.trait(value.type, "flag"):
+    if value.type.traits.flag:
         return body.hook("flags_in", [value], span)
     if classes.member(value.type, "__next__"):
         return body.hook("items_by_next", [value], span)

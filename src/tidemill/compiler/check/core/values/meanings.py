@@ -27,7 +27,7 @@ def value_of(body: Builder, meaning: object, span: Span, want: Type | None = Non
                 body.program.templates[value] = meaning.name
             return value
         case symbols.ClassDecl(variables=[_, *_]):
-            return _static(body, meaning, meaning.traits.get("name", meaning.name), meaning.symbol)
+            return _static(body, meaning, meaning.traits.name or meaning.name, meaning.symbol)
         case symbols.Builtin(name=name) if not _is_type_name(name):
             return _static(body, meaning, name, name)
         case symbols.FunctionDecl():

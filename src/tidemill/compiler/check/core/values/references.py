@@ -84,4 +84,4 @@ def boxed(body: Builder, value: ir.Expr, copies: str = "") -> ir.Expr:
 
 def info_type(body: Builder) -> Type:
     """Return `Ptr[TypeInfo]`."""
-    return types.pointer_to(body.program.info_type())
+    return types.pointer_to(body.program.hook_type("TypeInfo"))

@@ -18,7 +18,7 @@ MOST_KEYS_COMPARED = 4  # A class with more subclasses is tested by walking its 
 def is_instance(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr:
     """Test whether a cell, which can be read more than once, is of a class under its own."""
     family = [kind, *classes.subclasses(body.program, kind)]
-    if len(family) > MOST_KEYS_COMPARED or classes.trait(kind, "exception"):
+    if len(family) > MOST_KEYS_COMPARED or kind.traits.exception:
         return body.hook("is_instance", [ops.retype(value, types.BYTES), ops.class_key(kind)])
     return ops.either([ops.is_exactly(value, each) for each in family])
 

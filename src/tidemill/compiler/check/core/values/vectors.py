@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.frontend.python.front import engine_object
@@ -11,17 +11,18 @@ from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl
+from tidemill.engine.library.index import HOOKS
 
 
 def vector_of(body: Builder, lane: Type, count: int) -> Type:
     name = lane.name if isinstance(lane, types.Float) else "int32"
-    decl = body.program.python.symbol_of(engine_object("math.vectors:VECTORS")[name, count])
+    decl = body.program.python.symbol_of(engine_object(HOOKS["VECTORS"])[name, count])
     assert isinstance(decl, ClassDecl)
     return body.program.class_type(decl)
 
 
 def swizzle_indexes(kind: Type, name: str) -> list[int] | None:
-    letters = classes.trait(kind, "vector")
+    letters = kind.traits.vector
     if not isinstance(letters, str) or letters == "rgba" or not 2 <= len(name) <= 4:
         return None
     return [letters.index(letter) for letter in name] if set(name) <= set(letters) else None

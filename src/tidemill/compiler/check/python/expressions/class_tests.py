@@ -31,10 +31,8 @@ def _is_a(kind: Type, wanted: object) -> bool:
     if wanted is types.FLOAT:
         return isinstance(kind, types.Float)
     if isinstance(wanted, symbols.Builtin):
-        is_sequence = isinstance(kind, types.Class) and kind.decl.name == "FrozenList"
-        return wanted.name == "Any" or (
-            wanted.name == "tuple" and (kinds.is_tuple(kind) or is_sequence)
-        )
+        is_tuple = kinds.is_tuple(kind) or kind.hook == "sequence"
+        return wanted.name == "Any" or (wanted.name == "tuple" and is_tuple)
     family = kind.lineage() if isinstance(kind, types.Class) else []
     decl = (
         wanted.decl if isinstance(wanted, types.Class) and types.ANY in wanted.arguments else wanted

@@ -2,6 +2,7 @@
 
 from tidemill.compiler.check.core.model import classes, inference, kinds
 from tidemill.compiler.check.core.model.flow import Flow, Path, Test
+from tidemill.compiler.check.core.model.open_types import mentions
 from tidemill.compiler.check.core.operations import comparisons, control, members
 from tidemill.compiler.check.core.values import coercion, enums, unions
 from tidemill.compiler.check.python.expressions import class_tests
@@ -27,7 +28,7 @@ def truth(body: PythonState, value: ir.Expr, span: Span) -> ir.Expr:
         return comparisons.compare(body, "!=", value, ir.Const(types.INT, 0, weak=True), span)
     if isinstance(kind, types.Union):
         return unions.distribute(body, value, lambda each: truth(body, each, span))
-    if isinstance(kind, types.Pointer | types.Code) or classes.trait(kind, "flag"):
+    if isinstance(kind, types.Pointer | types.Code) or kind.traits.flag:
         return ir.Prim(BOOL, Op.NE, [value, ir.Const(kind)])
     for name in _TRUTHS:
         if members.find(body, kind, name):
@@ -40,11 +41,11 @@ def truth(body: PythonState, value: ir.Expr, span: Span) -> ir.Expr:
             lambda each: ir.TRUE if each.type is kind else truth(body, each, span),
             heirs,
         )
-    if classes.trait(kind, "str_enum"):
+    if kind.traits.str_enum:
         return truth(body, enums.as_text(body, value, span), span)
     if kinds.is_vector(kind) or isinstance(kind, types.Lanes):
         raise Refusal(span, f"a `{kind}` is neither true nor false", "compare it, or its length")
-    if advice := classes.trait(kind, "untestable"):
+    if advice := kind.traits.untestable:
         raise Refusal(span, f"a `{types.unreferenced(kind)}` is always true", str(advice))
     empty = kind is NONE or (isinstance(kind, types.Tuple) and not kind.items)
     return ops.after(value, ir.Const(BOOL, not empty))
@@ -155,7 +156,7 @@ def _revealing(
         return control.plain(body, value)
     if right.type is NONE:
         matched, other = NONE, kinds.without_none(kind)
-    elif "None" not in right.type.name:
+    elif not mentions(right.type, lambda each: each is NONE):
         matched, other = kinds.without_none(left.type), left.type
     else:
         return control.plain(body, value)

@@ -55,7 +55,7 @@ def converted(body: PythonState, kind: Type, values: Sequence[ir.Expr], span: Sp
 def _member_by_value(body: PythonState, kind: types.Enum, value: ir.Expr, span: Span) -> ir.Expr:
     """Check `Item(2)`. The engine and a flag keep a number that is no member."""
     values = kind.decl.values
-    lenient = body.trusted or kind.decl.traits.get("flag")
+    lenient = body.trusted or kind.decl.traits.flag
     if classes.member(kind, "_missing_") and value.type is not kind:
         fix = "catch the `ValueError`, or look the member up in a dict"
         raise Refusal(span, f"`{kind}._missing_` is not called in compiled code", fix)

@@ -51,7 +51,7 @@ def _spec(body: PythonState, spec: tree.Expr, node: tree.Format) -> ir.Expr:
         return body.call(parser, [text], node.span)
     assert isinstance(parser, FunctionDecl)
     try:
-        parsed = parser.traits["live"](body.program.texts[text])
+        parsed = parser.traits.live(body.program.texts[text])
     except ValueError as error:
         raise Refusal(node.span, f"`{body.program.texts[text]}` is not a format: {error}") from None
     return constants.capture(body, parsed, None, node.span)

@@ -1,6 +1,6 @@
 """Reading `owner[index]`."""
 
-from tidemill.compiler.check.core.model import classes, inference, kinds
+from tidemill.compiler.check.core.model import inference, kinds
 from tidemill.compiler.check.core.model.checker import given
 from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.core.values import coercion, enums, iteration, references, unions
@@ -45,7 +45,7 @@ def raw_place(body: PythonState, owner: ir.Expr, index: tree.Expr) -> ir.Expr | 
         if not body.trusted:
             return _checked_element(body, owner, kind.item, kind.count, index)
         return ir.Element(kind.item, owner, body.expect(index, INT, "an index"))
-    if isinstance(kind, types.Class) and classes.trait(kind, "array"):
+    if isinstance(kind, types.Class) and kind.traits.array:
         return ir.Element(kind.arguments[0], owner, body.expect(index, INT, "an index"))
     return None
 

@@ -18,11 +18,7 @@ ADDERS = {"list": "append", "set": "add", "dict": "__setitem__"}
 def wanted_container(body: PythonState, kind: str, want: Type | None) -> types.Class | None:
     """Return the container type that a display should have, if `want` says."""
     for option in types.members_of(want) if want else ():
-        if (
-            isinstance(option, types.Class)
-            and body.program.is_hook(option, kind)
-            and not is_open(option)
-        ):
+        if isinstance(option, types.Class) and option.hook == kind and not is_open(option):
             return option
         if isinstance(option, types.Open) and option.form != "Callable" and option.arguments:
             if not any(map(is_open, option.arguments)) and len(option.arguments) == 1 + (
@@ -67,7 +63,7 @@ def _typed_dict(body: PythonState, node: tree.Display, kind: types.Class) -> ir.
 
 def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr:
     for option in types.members_of(want) if want and node.kind == "dict" else ():
-        if isinstance(option, types.Class) and "typed_dict" in option.decl.traits:
+        if isinstance(option, types.Class) and option.decl.traits.typed_dict:
             return _typed_dict(body, node, option)
     kind = wanted_container(body, node.kind, want)
     checked: dict[tree.Expr, ir.Expr] = {}

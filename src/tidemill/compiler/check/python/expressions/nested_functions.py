@@ -153,4 +153,4 @@ def _is_settled(body: PythonState, variable: Variable) -> bool:
 
 def _is_changed_in_place(variable: Variable) -> bool:
     kind = variable.place and variable.place.type
-    return isinstance(kind, types.Class) and "vector" in kind.decl.traits
+    return isinstance(kind, types.Class) and bool(kind.traits.vector)

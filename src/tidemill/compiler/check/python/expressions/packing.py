@@ -12,8 +12,6 @@
 | `widens` | Integers and literals alone are `double`s if the result is made a whole number |
 """
 
-from typing import Any
-
 from tidemill.compiler.check.core.model.checker import Arguments, Function, given
 from tidemill.compiler.check.core.operations import calls, overloads
 from tidemill.compiler.check.python.expressions import nested_functions
@@ -23,31 +21,31 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.source import Span
+from tidemill.engine.core.primitives.marks import Traits
 
 LARGEST_COUNTED = 8
 
 
-def trait_of(callee: object, name: str) -> Any:
-    """Return a trait of a function or of a set of overloads, or `None`."""
-    decl = callee.functions[0] if isinstance(callee, symbols.Overloads) else callee
-    return decl.traits.get(name) if isinstance(decl, symbols.FunctionDecl) else None
+def traits_of(callee: object) -> Traits:
+    """Return the traits of a function or of a set of overloads. Any other callee has none."""
+    return found[0].traits if (found := symbols.functions_of(callee)) else Traits()
 
 
 def packed(
     body: PythonState, callee: object, arguments: list[tree.Argument], span: Span
 ) -> list[tree.Argument]:
     """Apply `keeps_function`, `exact`, `counted` and `keywords`."""
-    if trait_of(callee, "keeps_function"):
+    if traits_of(callee).keeps_function:
         return [_kept(body, each) for each in arguments]
-    if trait_of(callee, "exact") and len(arguments) == 1:
+    if traits_of(callee).exact and len(arguments) == 1:
         value = precision.widest(body, body.expression(arguments[0].value))
         return [tree.Argument(tree.Known(arguments[0].value.span, value))]
-    if counted := trait_of(callee, "counted"):
+    if counted := traits_of(callee).counted:
         return [
             _counted(body, each) if (each.name or position) in counted else each
             for position, each in enumerate(arguments)
         ]
-    form = trait_of(callee, "keywords")
+    form = traits_of(callee).keywords
     plain = [each for each in arguments if each.name is None]
     if not form or len(plain) == len(arguments):
         return arguments
@@ -84,7 +82,7 @@ def call_at_best_precision(
     """Apply `adapts` and `widens`. The arguments are checked once, or nesting would double that."""
     arguments = overloads.checked(body, arguments)
     doubles = precision.as_doubles(body, arguments)
-    if doubles and trait_of(callee, "adapts"):
+    if doubles and traits_of(callee).adapts:
         wide = calls.call_function(body, callee, None, given(doubles, span), span)
         return ir.Convert(types.FLOAT, wide, weak=True)
     result = calls.call_function(body, callee, None, arguments, span, want)

@@ -35,7 +35,7 @@ def check(body: PythonState, callee: object, arguments: list[tree.Argument], cal
     value = body.expression(node.value)
     if kinds.is_tuple(value.type) or kinds.is_vector(value.type):
         return ir.then(steps, call_with(coercion.items_of(body, value, steps)))
-    if packing.trait_of(callee, "spreads"):
+    if packing.traits_of(callee).spreads:
         return ir.then(steps, call_with([body.let(body.hook("spread", [value], node.span), steps)]))
     if not kinds.is_iterable(value.type):
         raise Refusal(node.span, f"a `{value.type}` cannot be unpacked")

@@ -1,6 +1,5 @@
 """Records, such as components: they are stored inline, yet Python's names share them."""
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.values import references
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, types
@@ -27,7 +26,7 @@ def _template_name(body: PythonState, value: ir.Expr) -> str:
         return name
     in_cell = isinstance(place, ir.Element) and not references.is_plain(place)
     contained = in_cell or (_is_tuple_item(place) and not body.trusted)
-    return value.type.name if contained and classes.trait(value.type, "role") else ""
+    return value.type.name if contained and value.type.traits.role else ""
 
 
 def _is_tuple_item(place: ir.Expr) -> bool:

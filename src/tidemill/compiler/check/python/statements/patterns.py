@@ -48,10 +48,6 @@ def check_match(body: PythonState, node: tree.Match) -> None:
     body.merge(*ends, None if left is NEVER else rest)
 
 
-def _is_sliced(body: PythonState, kind: Type) -> bool:
-    return any(body.program.is_hook(kind, name) for name in ("list", "sequence"))
-
-
 class _Matcher:
     def __init__(self, body: PythonState) -> None:
         self.body = body
@@ -137,7 +133,7 @@ class _Matcher:
             return NEVER, value.type
         self.require(unions.is_one_of(body, value, kind))
         narrow = body.let(unions.narrow(body, value, kind))
-        names = classes.trait(kind, "match_args") or classes.trait(kind, "vector") or ()
+        names = kind.traits.match_args or kind.traits.vector or ()
         assert isinstance(names, tuple | str)
         if len(pattern.positional) == 1 and not names:
             return self._parts([(pattern.positional[0], narrow)], kind, rest, value.type)
@@ -180,7 +176,7 @@ class _Matcher:
         def fits(kind: Type) -> bool:
             if is_tuple(kind) or is_vector(kind):
                 return len(kind.parts) == count if star is None else len(kind.parts) >= count - 1
-            return _is_sliced(body, kind) or classes.trait(kind, "name") in ("deque", "range")
+            return kind.hook in ("list", "sequence", "Deque", "Range")
 
         kinds = [only] if only else list(filter(fits, types.members_of(whole.type)))
         if not kinds:
@@ -195,7 +191,7 @@ class _Matcher:
             member for member in types.members_of(whole.type) if member is not kind
         )
         if not (is_tuple(kind) or is_vector(kind)):
-            if not _is_sliced(body, kind):
+            if kind.hook not in ("list", "sequence"):
                 value = body.let(body.call(body.program.hook("list"), [value], span))
             length, least = body.method(value, "__len__", [], span), count - (star is not None)
             self.require(

@@ -102,7 +102,7 @@ def _owner_of(body: PythonState, node: tree.Attribute | tree.Index) -> ir.Expr:
 
     def field_type(kind: Type) -> Type | None:
         index = members.field_index(body, kind, node.name, node.span)
-        is_open_to_change = types.is_cell(kind) and not classes.trait(kind, "frozen")
+        is_open_to_change = types.is_cell(kind) and not kind.traits.frozen
         if index is None or not is_open_to_change:
             return None
         return ir.field_of(ir.Local(kind), index).type
@@ -139,7 +139,7 @@ def _check_inline_owner(
 
 def _refuse_frozen(body: PythonState, kind: Type, node: tree.Expr) -> None:
     building = body.node is not None and body.node.name in ("__init__", "__post_init__")
-    frozen = isinstance(kind, types.Tuple) or classes.trait(kind, "frozen")
+    frozen = isinstance(kind, types.Tuple) or kind.traits.frozen
     if frozen and not building and not body.trusted:
         message = f"a `{types.unreferenced(kind)}` cannot change"
         raise Refusal(node.span, message, "make a new one, as `dataclasses.replace` does")
@@ -201,7 +201,7 @@ def _within(
     path = variables.path_of(body, node) if isinstance(node.index, tree.Constant) else None
 
     def store(value: ir.Expr) -> None:
-        if body.program.is_hook(held.type, "list") and kinds.is_integer(index.type):
+        if held.type.hook == "list" and kinds.is_integer(index.type):
             value = body.coerce(value, arguments_of(held.type)[0], span, f"`{node.span.text}`")
         arguments = checker.given([index], node.index.span) + checker.given([value], span)
         body.emit(ir.Do(members.call_member(body, held, "__setitem__", arguments, node.span)))
@@ -336,7 +336,7 @@ def _counted(
             "test that it is not `None` first" if types.NONE in types.members_of(value.type) else ""
         )
         raise Refusal(span, f"a `{value.type}` cannot be unpacked", fix)
-    if not body.program.is_hook(value.type, "list"):
+    if not value.type.hook == "list":
         value = body.call(body.program.hook("list"), [value], span)
     held = body.let(value)
     length = body.let(body.method(held, "__len__", [], span))

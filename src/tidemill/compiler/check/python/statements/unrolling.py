@@ -11,8 +11,7 @@ from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-
-RANGE = "tidemill.engine.library.builtins.ranges.Range"
+from tidemill.engine.library.index import HOOK_OF
 
 
 def _called(body: PythonState, node: tree.Expr) -> object:
@@ -26,15 +25,15 @@ def _called(body: PythonState, node: tree.Expr) -> object:
 def primitive_called(body: PythonState, node: tree.Expr) -> str:
     called = _called(body, node)
     return (
-        called.name
-        if isinstance(called, symbols.FunctionDecl) and "primitive" in called.traits
-        else ""
+        called.name if isinstance(called, symbols.FunctionDecl) and called.traits.primitive else ""
     )
 
 
 def range_bounds(body: PythonState, node: tree.Expr) -> tuple[ir.Expr, ir.Expr, int] | None:
     """Return the start, the stop and the constant step of a call of `range`."""
-    if getattr(_called(body, node), "symbol", "") != RANGE or not isinstance(node, tree.Call):
+    if HOOK_OF.get(getattr(_called(body, node), "symbol", "")) != "Range" or not isinstance(
+        node, tree.Call
+    ):
         return None
     if any(a.name or isinstance(a.value, tree.Starred) for a in node.arguments):
         return None
@@ -107,7 +106,7 @@ def cases(
     body: PythonState, target: tree.Expr, subject: tree.Expr, inside: Callable[[], None]
 ) -> None:
     held = body.let(coercion.natural(body, body.expression(subject)))
-    late = body.function.decl is not None and "late" in body.function.decl.traits
+    late = body.function.decl is not None and body.function.decl.traits.late
     options = []
     for member in types.members_of(held.type):
         value, present = ops.as_member(held, member), ops.has_member(held, member)

@@ -22,8 +22,6 @@ from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol, functions_of
 from tidemill.compiler.syntax.walk import walk
 
-_WITHOUT_EFFECTS = ("tide.text", "tide.lists", "tide.maps", "math.functions")
-
 
 def check(body: TideState, node: tree.Call, want: Type | None) -> ir.Expr:
     try:
@@ -87,11 +85,11 @@ def _member(
     if isinstance(meaning, Type):
         return _on_type(body, meaning, name, node)
     candidates = functions_of(naming.member(body, kind, name))
-    if candidates and "getter" not in candidates[0].traits:
+    if candidates and not candidates[0].traits.getter:
         return _function(body, candidates, owner, kind, node)
-    if name == "Snap" and classes.trait(kind, "role") and not node.arguments:
+    if name == "Snap" and kind.traits.role and not node.arguments:
         return actions.snap(body, owner, node.span)
-    if classes.trait(kind, "handle"):
+    if kind.traits.handle:
         if event := actions.command_named(body.setting.home.lookup(name, span)):
             return actions.command(body, event, owner.read(), node)
     if name == "Sort" and sorts.sort_of(kind) == "list":
@@ -127,14 +125,14 @@ def _function(
     name = name.rpartition(".")[2] if receiver and receiver.slot else name
     extends = receiver and naming.is_extension(body, receiver.type, first)
     permits.check_callable(first, span)
-    if extends or first.traits.get("lanewise") or "action" in first.traits:
+    if extends or first.traits.lanewise or first.traits.action:
         permits.check_positional(name, node)
     if made := prefab_call(body, first, node.arguments, span, isinstance(node, tide.LocalCall)):
         permits.check_position(body, first, name, span)
         return made
     if isinstance(node, tide.LocalCall):
         raise Refusal(span, "`local` goes only before a spawn or a load of a prefab", "remove it")
-    if receiver and first.traits.get("compares"):
+    if receiver and first.traits.compares:
         permits.check_comparable(body, name, sorts.inner_types(receiver.type)[0], span)
     written = node.callee.arguments if isinstance(node.callee, tide.Applied) else []
     callee = Callee(name, span, candidates, kind, [body.annotation(each) for each in written])
@@ -201,7 +199,7 @@ def _warn_if_idle(call: Passing, name: str, span: Span) -> None:
     if call.changes_receiver or any(each.mode for each in call.fit.parameters):
         return
     if call.is_engines:
-        is_idle = decl.home.name.endswith(_WITHOUT_EFFECTS)
+        is_idle = decl.traits.only_result
     else:
         inner = (each for each in walk(decl.node.body) if isinstance(each, tree.Call))
         is_idle = all(each.span.text.startswith("Math.") for each in inner)

@@ -1,6 +1,6 @@
 """Making a call whose arguments are checked: of a game's function, or of the engine's."""
 
-from tidemill.compiler.check.core.model import checker, classes
+from tidemill.compiler.check.core.model import checker
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import calls, functions
 from tidemill.compiler.check.tide.calls import overloads
@@ -30,7 +30,7 @@ def _of_game(call: Passing, span: Span) -> ir.Expr:
         given.get(each.name) or _hidden(call, each.name, span) for each in decl.node.parameters
     ]
     function = functions.instance(decl, fit.setting, [value.type for value in passed], span)
-    if "variables" in decl.traits:
+    if decl.traits.variables:
         depths: dict[ir.Function, int] = body.program.memo("generic depths", dict)
         if depths.setdefault(function, depths.get(body.function, 0) + 1) > DEEPEST_GENERIC:
             message = f"`{decl.name}` is instantiated more than {DEEPEST_GENERIC} deep"
@@ -56,11 +56,7 @@ def _hidden(call: Passing, name: str, span: Span) -> ir.Expr:
     receiver, own = call.receiver, scope.find(call.body, name)
     if name == tide.LAST_INPUT:
         given = (each.place.slot for each in call.arguments if each.place and each.place.slot)
-        inputs = [
-            each
-            for each in given
-            if each.place and classes.trait(each.place.type, "role") == "input"
-        ]
+        inputs = [each for each in given if each.place and each.place.type.traits.role == "input"]
         if own and own.place and [each.role for each in inputs] == ["parameter"]:
             return own.place
         raise Refusal(

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.annotations import evaluate
-from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
+from tidemill.compiler.check.core.model.open_types import arguments_of, is_callable, is_open
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.overloads import viable
 from tidemill.compiler.check.core.values import coercion, generics
@@ -115,7 +115,7 @@ def _infer(body: TideState, callee: Callee, fit: Fit, arguments: Sequence[Given]
     name, span, type_arguments = callee.name, callee.span, callee.type_arguments
     decl, solver = fit.decl, generics.Solver(body, span)
     trusted = decl.home.trusted
-    own = [evaluate(fit.setting, tree.Known(span, v)) for v in decl.traits.get("variables", ())]
+    own = [evaluate(fit.setting, tree.Known(span, v)) for v in decl.traits.variables]
     own += [each.slot.type.meaning for each in type_slots(fit)]  # type: ignore[attr-defined]
     if type_arguments and len(type_arguments) != len(own):
         raise Refusal(span, f"`{name}` takes {len(own) or 'no'} type arguments")
@@ -126,7 +126,7 @@ def _infer(body: TideState, callee: Callee, fit: Fit, arguments: Sequence[Given]
         pattern = solver.apply(parameter.type) if type_arguments else parameter.type
         if given is None or not is_open(pattern):
             continue
-        if sorts.is_func(pattern) and not trusted:
+        if is_callable(pattern) and not trusted:
             signature = lambdas.signature_of(body, given, span)
             for pair in zip(arguments_of(pattern), arguments_of(signature) if signature else ()):
                 solver.match(*pair, firm=True)
@@ -167,12 +167,12 @@ def _check(
         if not isinstance(argument.node, tide.Output) and not _suits(argument.node, kind):
             message = f"`{parameter.slot.name}` of `{name}` needs `{body.show(kind)}`"
             raise Refusal(span, f"{message}, but this is `{span.text}`")
-    elif sorts.is_func(kind) and not decl.home.trusted:
+    elif is_callable(kind) and not decl.home.trusted:
         if not lambdas.fits(body, argument.type, kind, span):
             raise _mismatch(body, name, argument, parameter)
     elif is_open(kind):
         lane = argument.type.parts[0] if kinds.is_vector(argument.type) else argument.type
-        if decl.traits.get("lanewise") and not sorts.is_number(lane):
+        if decl.traits.lanewise and not sorts.is_number(lane):
             raise messages.mismatch(body, argument.type, types.FLOAT, span, f"`{name}`")
     elif parameter.mode and argument.type is not kind:
         message = f"`{parameter.slot.name}` of `{name}` changes {messages.a(body, kind)}"
@@ -190,9 +190,9 @@ def _suits(node: tree.Expr, kind: Type) -> bool:
         case tree.Constant():
             return types.NONE in types.members_of(kind)
         case tree.Function():
-            return sorts.is_func(kind)
+            return is_callable(kind)
         case tide.Implied():
-            return isinstance(inner, types.Enum) or bool(classes.trait(inner, "frozen"))
+            return isinstance(inner, types.Enum) or inner.traits.frozen
         case tide.Items():
             return isinstance(inner, types.Fixed | types.Open) or sorts.is_collection(inner)
         case _:
@@ -224,7 +224,7 @@ def _beats(body: TideState, one: Fit, other: Fit, arguments: Sequence[Given]) ->
         return verdicts - {0} == {1}
 
     def rank(fit: Fit) -> tuple[bool, bool]:
-        return fit.defaults > 0, "variables" in fit.decl.traits
+        return fit.defaults > 0, bool(fit.decl.traits.variables)
 
     return rank(one) < rank(other)
 

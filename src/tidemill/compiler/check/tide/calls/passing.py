@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from tidemill.compiler.check.core.model import classes
-from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.open_types import is_callable, is_open
 from tidemill.compiler.check.tide.expressions import assignments
 from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.fits import Fit, Given, Parameter
@@ -37,7 +36,7 @@ class Passing:
 
     def _changes(self, receiver: Type) -> bool:
         if self.is_engines:
-            return bool(self.decl.traits.get("changes") or classes.trait(receiver, "random"))
+            return bool(self.decl.traits.changes or receiver.traits.random)
         return self.decl.kind == "method" and self.decl.node.parameters[0].mode == "mut"
 
     def _check_all(self) -> list[ir.Expr]:
@@ -59,7 +58,7 @@ class Passing:
     def unshared(self, place: Place, value: ir.Expr, since: int) -> ir.Expr:
         """Copy a read-only argument if what it shares could change before the callee is done."""
         body, slot, node = self.body, place.slot, self.decl.node
-        if self.decl.traits.get("keeps") or node.asynchronous:
+        if self.decl.traits.keeps or node.asynchronous:
             return values.copied(body, value, place.span)
         runs_block = node.generator and not self.is_engines
         if not (slot and slot.may_change and (runs_block or scope.was_written(body, slot, since))):
@@ -81,7 +80,7 @@ class Passing:
 
     def _value(self, given: Given, parameter: Parameter) -> ir.Expr:
         body, kind, span, place = self.body, parameter.type, given.node.span, given.place
-        if sorts.is_func(kind) and not (self.is_engines and place):
+        if is_callable(kind) and not (self.is_engines and place):
             value = place.read() if place else body.expression(given.node, kind)
             return body.coerce(value, kind, span, f"`{parameter.slot.name}`")
         if place is None:
@@ -90,20 +89,20 @@ class Passing:
         value = place.read()
         if isinstance(value.type, types.Static):
             return self._named(value, value.type.meaning, span)
-        if self.decl.node.asynchronous and classes.trait(kind, "role") not in (False, "event"):
+        if self.decl.node.asynchronous and kind.traits.role not in ("", "event"):
             return value  # The task finds it again for itself.
         value = self._sampled(place, self.unshared(place, value, given.written))
         if not is_open(kind):
             return self.lent(body.coerce(value, kind, span))
-        is_small = value.type in (types.UINT8, types.CHAR) and self.decl.traits.get("lanewise")
+        is_small = value.type in (types.UINT8, types.CHAR) and self.decl.traits.lanewise
         return ops.convert(value, types.INT32) if is_small else value
 
     def _named(self, value: ir.Expr, meaning: object, span: Span) -> ir.Expr:
         """A component's bare name is its default value, except where it is being removed."""
         if not self.is_engines:
             raise Refusal(span, f"`{span.text}` is not a value")
-        if isinstance(meaning, Type) and classes.trait(meaning, "role"):
-            if self.decl.traits.get("action") != "remove":
+        if isinstance(meaning, Type) and meaning.traits.role:
+            if self.decl.traits.action != "remove":
                 return values.default(self.body, meaning, span)
         return value
 
@@ -117,7 +116,7 @@ class Passing:
         modes = {n: body.program.python.symbol_of(options[n]) for n in named}
         arguments = [tree.Argument(tree.Known(span, value))]
         arguments += [tree.Argument(tree.Known(span, mode), name) for name, mode in modes.items()]
-        maker = body.value_of(body.program.engine("draw.images.textures:Texture.of"), span)
+        maker = body.value_of(body.program.hook("texture_of"), span)
         return body.call_value(maker, arguments, span)
 
     def _settled(self, node: tree.Expr, parameter: Parameter) -> Type:
@@ -126,8 +125,8 @@ class Passing:
         if isinstance(node, tide.Items) and node.items and not values.is_untyped(node.items[0]):
             return program.hook_type("list", self.body.operand(node.items[0]).type)
         if isinstance(node, tide.Default) and parameter.slot.name in ("entity", "scene"):
-            local = any(classes.trait(kind, "local") for kind in self.fit.setting.bindings.values())
-            handle = program.engine(f"world.api.entity:{'Local' * local}Entity")
+            local = any(kind.traits.local for kind in self.fit.setting.bindings.values())
+            handle = program.hook(f"{'Local' * local}Entity")
             return self.body.annotation(tree.Known(node.span, handle))
         return values.wanted(node, None)
 

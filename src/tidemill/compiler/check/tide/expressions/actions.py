@@ -1,6 +1,5 @@
 """Calls that are no function's: a command, and `Snap` on a singleton."""
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.tide.model import messages, scope
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
@@ -14,7 +13,7 @@ from tidemill.compiler.syntax.symbols import ClassDecl
 
 def command_named(symbol: object) -> ClassDecl | None:
     """Return the event that carries a command's values, if a symbol is one."""
-    return symbol if isinstance(symbol, ClassDecl) and "handler" in symbol.traits else None
+    return symbol if isinstance(symbol, ClassDecl) and symbol.traits.handler else None
 
 
 def command(body: TideState, decl: ClassDecl, target: ir.Expr | None, node: tree.Call) -> ir.Expr:
@@ -22,18 +21,13 @@ def command(body: TideState, decl: ClassDecl, target: ir.Expr | None, node: tree
     body.require_run_time(node.span, f"call `{decl.name}`")
     kind, steps = body.program.class_type(decl), list[ir.Stmt]()
     this = scope.find(body, tide.ENTITY)
-    if (
-        target is None
-        and this
-        and this.place
-        and classes.trait(this.place.type, "handle") == "match"
-    ):
+    if target is None and this and this.place and this.place.type.traits.handle == "match":
         target = this.place
     targets = [body.let(target, steps)] if target else []
-    if all(each.name != tide.ENTITY for each in decl.traits["handler"].node.parameters):
+    if all(each.name != tide.ENTITY for each in decl.traits.handler.node.parameters):
         targets = []  # It runs whatever becomes of the target.
     event = values.with_fields(body, kind, _values(body, kind, node), node.span)
-    return ir.then(steps, body.engine("world.api.actions:send", [event, *targets], node.span))
+    return ir.then(steps, body.hook("send", [event, *targets], node.span))
 
 
 def _values(body: TideState, kind: types.Class, node: tree.Call) -> dict[int, ir.Expr]:
@@ -57,9 +51,9 @@ def _values(body: TideState, kind: types.Class, node: tree.Call) -> dict[int, ir
 
 
 def snap(body: TideState, owner: Place, span: Span) -> ir.Expr:
-    if classes.trait(owner.type, "role") != "singleton" or classes.trait(owner.type, "local"):
+    if owner.type.traits.role != "singleton" or owner.type.traits.local:
         shown = messages.a(body, owner.type)
         message = f"`Snap` is for an entity or a singleton of the match, not {shown}"
         raise Refusal(span, message, "for a component, write `this.Snap()`")
     owner.require_writable("`Snap` it")
-    return body.engine("world.api.actions:snap", [owner.read()], span)
+    return body.hook("snap", [owner.read()], span)

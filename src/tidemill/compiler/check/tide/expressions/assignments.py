@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.flow import Variable
+from tidemill.compiler.check.core.model.open_types import is_callable
 from tidemill.compiler.check.tide.expressions import operators, paths
 from tidemill.compiler.check.tide.model import messages, scope, sorts, state
 from tidemill.compiler.check.tide.model.places import Place
@@ -45,13 +46,13 @@ def declare(body: TideState, node: tide.Declare) -> None:
             shares = shares and not (source and source.may_change)
             value = value if shares else values.copied(body, value, node.value.span)
             value = body.coerce(value, kind, node.value.span, f"`{node.name.text}`")
-        if sorts.is_func(kind) or isinstance(kind, types.Closure):
+        if is_callable(kind) or isinstance(kind, types.Closure):
             if value is None or node.mode == "mut":
                 fix = "give it its function where it is declared, without `mut`"
                 raise Refusal(node.name.span, f"`{node.name.text}` can hold only one function", fix)
             kind = value.type
     except (Refusal, AlreadyReported):
-        usable = node.annotation and kind and kind is not types.NONE and not sorts.is_func(kind)
+        usable = node.annotation and kind and kind is not types.NONE and not is_callable(kind)
         place = ir.Local(kind, node.name.text) if kind and usable else None
         scope.bind(body, node.name, "local", place, node.mode != "mut")
         raise

@@ -6,7 +6,7 @@ Each is a closure with a type of its own, so what takes a `Func` is compiled for
 from dataclasses import replace
 
 from tidemill.compiler.check.core.model import checker
-from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.open_types import is_callable, is_open
 from tidemill.compiler.check.core.operations import bodies, closures, functions
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.tide.expressions import paths
@@ -33,7 +33,7 @@ def make(body: TideState, node: tree.Function, want: Type | None) -> ir.Expr:
         names.append(tide.RECEIVER)
     slots = filter(None, (scope.find(body, name) for name in names))
     captured = {slot.name: _captured(body, slot, node.span) for slot in slots}
-    if want and sorts.is_func(want) and values.is_untyped(node):
+    if want and is_callable(want) and values.is_untyped(node):
         result = values.wanted(tide.Default(node.span), sorts.inner_types(want)[-1])
         typed = replace(node, result=tree.Known(node.span, result))
         node = body.program.memo((node, result), lambda: typed)

@@ -86,17 +86,11 @@ def binary(
         return declared
     if operator is Operator.ADD and (sorts.is_text(left.type) or sorts.is_text(right.type)):
         return text.joined(body, left, right, span)
-    if _is_matrix(left.type) or _is_matrix(right.type):
+    if left.type.traits.matrix or right.type.traits.matrix:
         scales = sorts.is_number(left.type) or sorts.is_number(right.type)
         if operator in _ARITHMETIC and scales == (operator in _ARITHMETIC[2:]):
             return operators.binary(body, operator, left, right, span)
     raise _refuse(body, operator.symbol, [left, right], span)
-
-
-def _is_matrix(kind: Type) -> bool:
-    return (
-        isinstance(kind, types.Class) and not sorts.is_authors(kind) and kind.field_index("c0") == 0
-    )
 
 
 def check_binary(body: TideState, node: tree.Binary) -> ir.Expr:
@@ -112,7 +106,7 @@ def unary(body: TideState, node: tree.Unary) -> ir.Expr:
     kind, symbol = operand.type, "!" if node.operator == "not" else node.operator
     if symbol == "!" and kind is BOOL:
         return ops.negate(operand)
-    negates = symbol == "-" and (sorts.is_number(_lane(kind)) or _is_matrix(kind))
+    negates = symbol == "-" and (sorts.is_number(_lane(kind)) or kind.traits.matrix)
     if negates or (symbol == "~" and isinstance(kind, types.Int)):
         return operators.unary(body, symbol, operand, node.span)
     if declared := _declared(body, symbol, [operand], node.span):
@@ -156,7 +150,7 @@ def _is_null(value: ir.Expr) -> bool:
 
 def _is_engine_enum(kind: Type) -> bool:
     """Say whether it is one of the engine's handles that games use like an enum, such as a font."""
-    if sorts.is_authors(kind) or not classes.trait(kind, "frozen") or len(kind.parts) != 1:
+    if sorts.is_authors(kind) or not kind.traits.frozen or len(kind.parts) != 1:
         return False
     return isinstance(kind.parts[0], types.Int)
 

@@ -132,7 +132,7 @@ def _is_input(body: TideState, place: Place) -> bool:
     if place.slot is None or place.slot.role != "parameter":
         return False
     has_past = scope.find(body, tide.LAST_INPUT) is not None
-    return has_past and classes.trait(place.value.type, "role") == "input"
+    return has_past and place.value.type.traits.role == "input"
 
 
 def _edge(body: TideState, held: Place, node: tree.Attribute) -> ir.Expr:
@@ -159,7 +159,7 @@ def member(body: TideState, owner: Place, name: str, span: Span) -> Place:
     found = naming.member(body, kind, name)
     if isinstance(found, symbols.Property):
         return _property(body, owner, found, span)
-    if isinstance(found, symbols.FunctionDecl) and "getter" in found.traits:
+    if isinstance(found, symbols.FunctionDecl) and found.traits.getter:
         return _property(body, owner, symbols.Property(found), span)
     if functions_of(found):
         raise Refusal(span, f"`{name}` is a method", f"call it: `{span.text}(...)`")
@@ -172,11 +172,11 @@ def _field(body: TideState, owner: Place, index: int, span: Span) -> Place:
     place = accesses.Field(owner, index, span)
     if sorts.is_authors(owner.type):
         return place
-    if classes.trait(owner.type, "frozen") or types.is_address(owner.type):
+    if owner.type.traits.frozen or types.is_address(owner.type):
         place.read_only = "it can only be read", ""
     if values.from_engine(body, ir.Local(place.type)).type is place.type:
         return place
-    if classes.trait(owner.type, "random"):
+    if owner.type.traits.random:
         return place  # Its state really is 64 bits.
     narrow = accesses.Accessed(
         place,
@@ -233,7 +233,7 @@ def _index(body: TideState, owner: Place, node: tree.Index) -> Place:
     def get(value: ir.Expr) -> ir.Expr:
         if sort != "str":
             return values.from_engine(body, body.method(value, "__getitem__", [index], span))
-        return ops.convert(body.engine("tide.text:char_at", [value, index], span), types.CHAR)
+        return ops.convert(body.hook("char_at", [value, index], span), types.CHAR)
 
     place = accesses.Accessed(owner, get(ir.Local(kind)).type, span, get, None)
     if sort == "str":

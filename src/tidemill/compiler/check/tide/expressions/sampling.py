@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.tide.expressions import paths
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.model.places import Place
@@ -19,17 +18,17 @@ def adapted(
     """Return a method's receiver and call, with each image as the texture that it stands for."""
     if callee.name == "Sample":
         image = owner.read() if sorts.sort_of(owner.type) == "Grid2" else None
-        image = image and body.engine("draw.images.textures:captured", [image], node.span)
+        image = image and body.hook("captured", [image], node.span)
         if options := _declared(body, callee.owner):
             image = _read_as(body, image or owner.read(), options, node)
         return paths.loose(body, image, callee.owner.span) if image else owner, node
-    if not classes.member(owner.type, "blit"):
+    if not owner.type.traits.draws_meshes:
         return owner, node
     arguments = []
     for argument in node.arguments:
         if options := _declared(body, argument.value):
             value = body.expression(argument.value)
-            if not classes.member(value.type, "blit"):
+            if not value.type.traits.draws_meshes:
                 value = _read_as(body, value, options, node)
             argument = tree.Argument(tree.Known(argument.value.span, value), argument.name)
         arguments.append(argument)
@@ -57,10 +56,8 @@ def _read_as(
     body: TideState, image: ir.Expr, options: Mapping[str, Any], node: tree.Call
 ) -> ir.Expr:
     def mode(name: str) -> ir.Expr:
-        kind = body.annotation(
-            tree.Known(node.span, body.program.engine(f"draw.list.modes:{name}"))
-        )
+        kind = body.annotation(tree.Known(node.span, body.program.hook(name)))
         return ir.Const(kind, int(options.get(name.lower(), 0)))
 
     modes = [mode("Filter"), mode("Wrap")]
-    return body.engine("draw.images.textures:declared", [image, *modes], node.span)
+    return body.hook("declared", [image, *modes], node.span)

@@ -1,12 +1,14 @@
 """Messages about types that do not fit."""
 
 from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.open_types import is_callable
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import functions_of
 
 
 def a(body: TideState, kind: Type) -> str:
@@ -31,7 +33,7 @@ def mismatch(body: TideState, given: Type, kind: Type, span: Span, what: str) ->
     if sorts.is_outcome(given) or not sorts.optional_item(kind):
         require_unwrapped(body, given, span)
     needs = f"{what or 'this'} needs `{body.show(kind)}`"
-    if isinstance(given, types.Static) and given.name == "function" and sorts.is_func(kind):
+    if isinstance(given, types.Static) and functions_of(given.meaning) and is_callable(kind):
         return Refusal(span, f"{needs}, but `{span.text}` has other parameters or another result")
     if isinstance(given, types.Static) or (given is NONE and span.text != "null"):
         return Refusal(span, f"{needs}, but `{span.text}` has no value")

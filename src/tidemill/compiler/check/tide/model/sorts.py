@@ -8,17 +8,13 @@ from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.syntax.symbols import ClassDecl
 
-_NAMED = ("str", "list", "dict", "set", "Grid2", "Grid3", "PlayerID", "Rect", "Model")
+_SORTS = ("str", "list", "dict", "set", "Grid2", "Grid3", "PlayerID", "Rect", "Model")
 
 
 def sort_of(kind: Type) -> str:
     """Name one of the engine's types that has rules of its own, or else return nothing."""
-    if not isinstance(kind, types.Class) or not kind.decl.home.trusted:
-        return ""
-    name: str = kind.decl.traits.get("name", kind.decl.name)
-    return name if name in _NAMED else ""
+    return kind.hook if kind.hook in _SORTS else ""
 
 
 def is_text(kind: Type) -> bool:
@@ -31,7 +27,7 @@ def is_collection(kind: Type) -> bool:
 
 def axes_of(kind: Type) -> int:
     """Count a grid's axes. Any other type has none."""
-    return kind.decl.traits.get("axes", 0) if isinstance(kind, types.Class) else 0
+    return kind.traits.axes if isinstance(kind, types.Class) else 0
 
 
 def is_number(kind: Type) -> bool:
@@ -39,7 +35,7 @@ def is_number(kind: Type) -> bool:
 
 
 def is_handle(kind: Type) -> bool:
-    return bool(classes.trait(kind, "handle")) or sort_of(kind) == "PlayerID"
+    return bool(kind.traits.handle) or sort_of(kind) == "PlayerID"
 
 
 def is_authors(kind: Type) -> bool:
@@ -56,16 +52,12 @@ def has_equality(kind: Type) -> bool:
 
 
 def is_outcome(kind: Type) -> bool:
-    return bool(classes.trait(kind, "outcome"))
-
-
-def is_func(kind: Type) -> bool:
-    return isinstance(kind, types.Open) and kind.form == "Callable"
+    return kind.traits.outcome
 
 
 def is_supplied(kind: Type | None) -> bool:
     """Say whether only the engine makes one, for a parameter."""
-    return kind is not None and bool(classes.trait(kind, "given"))
+    return kind is not None and bool(kind.traits.given)
 
 
 def optional_item(kind: Type) -> Type | None:
@@ -110,9 +102,7 @@ def check_storable(kind: Type, span: Span, where: str) -> None:
 
 
 def outcome_of(program: Program, value: Type, error: Type) -> types.Class:
-    decl = program.engine("tide.values:Outcome")
-    assert isinstance(decl, ClassDecl)
-    return program.class_type(decl, (value, error))
+    return program.hook_type("Outcome", value, error)
 
 
 def written(setting: Setting, node: tree.Expr) -> Type:

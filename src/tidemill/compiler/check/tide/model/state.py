@@ -99,10 +99,6 @@ class TideState(BaseChecker):
             raise Refusal(node.span, f"`{node.span.text}` is not a value")
         return value
 
-    def engine(self, path: str, arguments: Sequence[ir.Expr], span: Span) -> ir.Expr:
-        """Call the engine's "module:name"."""
-        return self.call(self.program.engine(path), arguments, span)
-
     @contextmanager
     def _setting(self, **changes: Any) -> Iterator[None]:
         before = {name: getattr(self, name) for name in changes}

@@ -111,9 +111,7 @@ def _source(body: TideState, place: Place) -> tuple[ir.Local, Driver]:
         return item, by_index(
             lambda: body.method(text, "__len__", [], span),
             item,
-            lambda i: ops.convert(
-                body.engine("core.containers.text:code_at", [text, i], span), item.type
-            ),
+            lambda i: ops.convert(body.hook("code_at", [text, i], span), item.type),
         )
     if sort == "list" or isinstance(kind, types.Fixed):
         item = ir.Local(sorts.inner_types(kind)[0])
@@ -121,12 +119,12 @@ def _source(body: TideState, place: Place) -> tuple[ir.Local, Driver]:
             lambda: place.peek(_length, INT), item, lambda i: accesses.Item(place, i, span).load()
         )
     if sort in ("dict", "set"):
-        item, steady = by_generator(body.engine("tide.maps:entries", [place.load()], span), span)
+        item, steady = by_generator(body.hook("entries", [place.load()], span), span)
 
         def drive(steps: list[ir.Stmt], changes: bool) -> list[ir.Stmt]:
             if not changes:
                 return steady(steps, changes)
-            entries = body.engine("tide.maps:changing_entries", [place.load()], span)
+            entries = body.hook("changing_entries", [place.load()], span)
             return [ir.Each(entries, item, steps, span)]
 
         return item, drive
@@ -261,7 +259,7 @@ def sort(body: TideState, node: tide.Sort) -> None:
     place.address("sort it")
     answer, done, entry = ir.Local(BOOL), ir.Label(), body.flow
     asked = ir.AddressOf(types.reference_to(BOOL), answer)
-    sorting = body.engine("tide.lists:merge_sort", [place.load(), asked], node.span)
+    sorting = body.hook("merge_sort", [place.load(), asked], node.span)
     pair, drive = by_generator(sorting, node.span)
     seal = ir.Seal(extent(node.body, node.span), "`Sort` block")
     with body.sealing(seal, (answer, done)), repeated(body):

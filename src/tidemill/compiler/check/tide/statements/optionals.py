@@ -84,7 +84,7 @@ def _own_error(body: TideState, span: Span, keyword: str) -> Type:
     if sorts.is_outcome(body.result):
         return body.result.parts[2]
     decl = body.function.decl
-    if decl is None or decl.traits.get("run_as"):
+    if decl is None or decl.traits.run_as:
         raise Refusal(span, f"nothing here could handle a `{keyword}`", "use `??`, `!` or `is`")
     fix = "add `fails` and the error's type after its parameters"
     raise Refusal(span, f"`{decl.name}` is not declared to fail, so it cannot `{keyword}`", fix)

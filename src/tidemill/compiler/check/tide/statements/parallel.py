@@ -3,7 +3,6 @@
 The steps write to a copy, which takes the collection's place when the loop ends.
 """
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.flow import Exit
 from tidemill.compiler.check.core.values import vectors
 from tidemill.compiler.check.tide.expressions import paths
@@ -21,7 +20,7 @@ LARGEST_BLOCK = 64
 
 def check(body: TideState, node: tide.Parallel) -> None:
     decl = body.function.decl
-    if body.sealed_level or decl is None or not decl.traits.get("run_as"):
+    if body.sealed_level or decl is None or not decl.traits.run_as:
         fix = "use `foreach`, or move the loop"
         raise Refusal(node.span, "`parallel` goes only directly in a system, view or handler", fix)
     place = paths.locate(body, node.iterable)
@@ -34,7 +33,7 @@ def check(body: TideState, node: tide.Parallel) -> None:
     if (
         sort not in ("Grid2", "Grid3", "list")
         or not place.is_direct
-        or not classes.trait(place.value.type, "role")
+        or not place.value.type.traits.role
     ):
         fix = "give it a query, or a grid or a list that is a field of a component or a singleton"
         raise Refusal(
@@ -82,6 +81,6 @@ def _corners(body: TideState, node: tide.Parallel, collection: ir.Expr, size: in
         if offset.type is not vector:
             along_each = body.let(body.coerce(offset, INT32, span, "an offset"))
             offset = ir.Make(vector, [along_each] * axes)
-        return body.engine("tide.grids:grid_blocks", [collection, ir.integer(size), offset], span)
+        return body.hook("grid_blocks", [collection, ir.integer(size), offset], span)
     offset = body.coerce(offset, INT32, span, "an offset")
-    return body.engine("tide.grids:list_blocks", [collection, ir.integer(size), offset], span)
+    return body.hook("list_blocks", [collection, ir.integer(size), offset], span)

@@ -131,8 +131,8 @@ class Entry(Guarded):
     def locate(self, owner: ir.Expr, steps: list[ir.Stmt], adding: bool) -> tuple[ir.Expr, ir.Expr]:
         body = self.body
         table = body.let(owner, steps)
-        finder = "tide.maps:claim" if adding else "tide.maps:find"
-        position = body.let(body.engine(finder, [table, self.key], self.span), steps)
+        finder = "claim_entry" if adding else "find_entry"
+        position = body.let(body.hook(finder, [table, self.key], self.span), steps)
         entries = named_field(table, "entries")
         entry = ir.Element(sorts.inner_types(entries.type)[0], entries, position)
         present = ir.TRUE if adding else ir.Prim(BOOL, Op.GE, [position, ir.integer(0)])

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
@@ -59,7 +58,7 @@ def _plain(program: Program, value: ir.Expr) -> Any:
     if isinstance(value, ir.Make):
         return tuple(_plain(program, part) for part in value.parts)
     assert isinstance(value, ir.Const)
-    live = classes.trait(value.type, "live")
+    live = value.type.traits.live
     return live(value.value or 0) if callable(live) else value.value
 
 
@@ -96,7 +95,7 @@ def _define(program: Program, definition: Definition) -> ir.Expr:
     body = body_at(program, definition.home, span)
     kind = body.annotation(definition.annotation)
     sorts.check_storable(kind, span, f"`{definition.name}`")
-    is_refused = classes.trait(kind, "handle") or isinstance(kind, types.Fixed)
+    is_refused = kind.traits.handle or isinstance(kind, types.Fixed)
     if is_refused or sorts.holds_collections(kind):
         message = (
             f"a constant cannot be `{span.text}`, since it is or holds a collection or an entity"

@@ -1,6 +1,6 @@
 """Calling a type: explicit conversions, vectors, grids and the engine's other values."""
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import coercion, vectors
 from tidemill.compiler.check.tide.model import messages, sorts
@@ -15,7 +15,7 @@ from tidemill.compiler.syntax.source import Span
 
 def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -> ir.Expr:
     span, name, sort = node.span, node.callee.span.text, sorts.sort_of(kind)
-    if kind.name != "RenderTarget":  # Its last argument, `samples`, is given by name.
+    if kind.hook != "RenderTarget":  # Its last argument, `samples`, is given by name.
         permits.check_positional(name, node)
     if axes := sorts.axes_of(kind):
         return _grid(body, node, axes, want)
@@ -28,7 +28,7 @@ def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -
         return _converted(body, body.operand(written), kind, written.span)
     if kinds.is_vector(kind) and not node.arguments:
         raise Refusal(span, f"`{name}` needs its components", f"write `{name}(0)`")
-    is_maths = ".math." in kind.decl.home.name or kind.decl.traits.get("random")
+    is_maths = kind.traits.constant or kind.traits.random
     if not is_maths and not sort:
         body.require_run_time(span, f"call `{name}`")
     arguments = [tree.Argument(_part(body, kind, each.value), each.name) for each in node.arguments]
@@ -37,13 +37,13 @@ def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -
 
 def _instead(kind: Type, name: str) -> str:
     """Say how to make a value of a type that cannot be called."""
-    if isinstance(kind, types.Class) and (sorts.is_authors(kind) or classes.trait(kind, "role")):
+    if isinstance(kind, types.Class) and (sorts.is_authors(kind) or kind.traits.role):
         return f"`{name} {{ field = value }}`"
     if sorts.is_text(kind) or sorts.is_collection(kind):
         return '`$"{x}"`' if sorts.is_text(kind) else "`[]`"
     if kind is BOOL:
         return "a comparison, such as `x != 0`"
-    return "`default`" if classes.trait(kind, "handle") else ""
+    return "`default`" if kind.traits.handle else ""
 
 
 def _part(body: TideState, kind: Type, node: tree.Expr) -> tree.Expr:
@@ -65,9 +65,9 @@ def _converted(body: TideState, value: ir.Expr, kind: Type, span: Span) -> ir.Ex
         if isinstance(source, types.Float) and kind in (UINT8, CHAR):
             value = ops.convert(value, INT32)
         if kind is CHAR:
-            value = body.engine("tide.text:valid_char", [value], span)
+            value = body.hook("valid_char", [value], span)
     elif is_whole and sorts.sort_of(source) == "PlayerID":
-        value = body.engine("tide.world:player_number", [value], span)
+        value = body.hook("player_number", [value], span)
     elif not (is_whole and isinstance(source, types.Enum)):
         if not (isinstance(kind, types.Enum) and source in (INT32, UINT8)):
             raise _unconvertible(body, source, kind, span)

@@ -48,8 +48,8 @@ class _Folder:
             case ir.Then():
                 self.run(node.steps)
                 return self.value(node.value)
-            case ir.Call(callee=ir.Function(decl=decl)) if decl and "live" in decl.traits:
-                return self.call(decl.traits["live"], node)
+            case ir.Call(callee=ir.Function(decl=decl)) if decl and decl.traits.live:
+                return self.call(decl.traits.live, node)
         raise _Unknown
 
     def run(self, steps: Any) -> bool:
@@ -75,7 +75,7 @@ class _Folder:
             return value.value
         if isinstance(value, ir.Make) and isinstance(value.type, types.Class):
             if kinds.is_vector(value.type):
-                return value.type.decl.traits["live"](*map(self.live, value.parts))
+                return value.type.decl.traits.live(*map(self.live, value.parts))
         raise _Unknown
 
     def call(self, function: Any, node: ir.Call) -> ir.Expr:

@@ -23,14 +23,14 @@ def _spellings(body: TideState, kind: Type, name: str) -> Sequence[str]:
 
 def _is_sealed(kind: Type) -> bool:
     """Say whether a type shows only its extension's members, and none of Python's."""
-    return sorts.is_text(kind) or sorts.is_collection(kind) or bool(classes.trait(kind, "given"))
+    return sorts.is_text(kind) or sorts.is_collection(kind) or bool(kind.traits.given)
 
 
 def _extension(body: TideState, kind: Type) -> ClassDecl | None:
-    name = kind.name.partition("[")[0]
-    if sorts.is_authors(kind) or name not in EXTENSIONS:
+    name = kind.name if sorts.is_number(kind) else types.unreferenced(kind).hook
+    if name not in EXTENSIONS:
         return None
-    found = body.program.engine(EXTENSIONS[name])
+    found = body.program.python.engine(EXTENSIONS[name])
     assert isinstance(found, ClassDecl)
     return found
 
@@ -63,7 +63,7 @@ def member(body: TideState, kind: Type, name: str) -> Symbol | None:
 
 
 def _is_method(symbol: Symbol | None) -> bool:
-    return any("getter" not in function.traits for function in functions_of(symbol))
+    return any(not function.traits.getter for function in functions_of(symbol))
 
 
 def _fits_case(symbol: Symbol, name: str) -> bool:
@@ -123,8 +123,7 @@ def static_member(body: TideState, kind: Type, name: str, span: Span) -> ir.Expr
     if isinstance(found, symbols.Captured):
         return value_of(body, found, span)
     if any(
-        function.kind == "static" and "getter" in function.traits
-        for function in functions_of(found)
+        function.kind == "static" and function.traits.getter for function in functions_of(found)
     ):
         return values.from_engine(body, body.call(found, [], span))
     if functions_of(found):

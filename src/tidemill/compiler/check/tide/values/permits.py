@@ -11,9 +11,9 @@ from tidemill.compiler.syntax.symbols import FunctionDecl
 
 def check_callable(decl: FunctionDecl, span: Span) -> None:
     fix = "move its code to a function, and call that"
-    if caller := decl.traits.get("called_by"):
+    if caller := decl.traits.called_by:
         raise Refusal(span, f"`{decl.name}` is called only by {caller}", fix)
-    if role := decl.traits.get("run_as") or decl.traits.get("shader"):
+    if role := decl.traits.run_as or decl.traits.shader:
         raise Refusal(span, f"`{decl.name}` is a {role}, which only the engine runs", fix)
 
 
@@ -32,11 +32,10 @@ def check_comparable(body: TideState, name: str, item: Type, span: Span) -> None
 
 def check_position(body: TideState, decl: FunctionDecl, name: str, span: Span) -> None:
     """Refuse a call in a constant, or one that must run where it might not."""
-    traits = {**(decl.owner.traits if decl.owner else {}), **decl.traits}
-    is_engines = decl.home.trusted
-    if not is_engines or ".math" not in decl.home.name or traits.get("random"):
+    traits = decl.owner.traits | decl.traits if decl.owner else decl.traits
+    if not decl.traits.constant or traits.random:
         body.require_run_time(span, f"call `{name}`")
-    action = traits.get("action") or traits.get("acts")
-    if body.conditional and (action in ("spawn", "load") or traits.get("unconditional")):
+    action = traits.action or traits.acts
+    if body.conditional and (action in ("spawn", "load") or traits.unconditional):
         fix = "call it in a statement of its own, under an `if`"
         raise Refusal(span, f"`{name}` cannot go {body.conditional}", fix)

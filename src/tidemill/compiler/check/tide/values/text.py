@@ -65,7 +65,7 @@ def _built(body: TideState, pieces: list[Piece], span: Span) -> ir.Expr:
             steps.append(ir.Do(body.method(out, "write", [value], where)))
         else:
             arguments = [out, value, ir.FALSE, *map(ir.integer, style)]
-            steps.append(ir.Do(body.engine("tide.printing:write_value", arguments, where)))
+            steps.append(ir.Do(body.hook("write_value", arguments, where)))
     return ir.then(steps, body.method(out, "finish", [], span))
 
 
@@ -74,10 +74,10 @@ def _is_printable(kind: Type) -> bool:
         return False
     if not isinstance(kind, types.Class) or sorts.is_authors(kind):
         return True
-    shown = ("vector", "quaternion", "handle", "role", "random")
-    if sorts.sort_of(kind) or any(classes.trait(kind, name) for name in shown):
+    its = kind.traits
+    if sorts.sort_of(kind) or any((its.vector, its.quaternion, its.handle, its.role, its.random)):
         return True
-    return bool(classes.trait(kind, "generated_init")) and "devices" not in kind.decl.home.name
+    return its.generated_init and not its.of_devices
 
 
 def _check_printable(body: TideState, kind: Type, span: Span) -> None:
@@ -99,7 +99,7 @@ def _format(body: TideState, spec: tree.Expr, kind: Type) -> tuple[int, int]:
         fix = "use `F2`, `D3` or `X4`; put a `?:` in parentheses"
         raise Refusal(spec.span, f"`{written}` is not a format", fix)
     lane = kind
-    if kinds.is_vector(kind) or sorts.sort_of(kind) == "Rect" or classes.trait(kind, "quaternion"):
+    if kinds.is_vector(kind) or sorts.sort_of(kind) == "Rect" or kind.traits.quaternion:
         lane = next(each for each in sorts.types_within(kind) if sorts.is_number(each))
     letter = found[1].upper()
     whole = isinstance(lane, types.Int) and lane is not types.CHAR

@@ -50,7 +50,7 @@ def wanted(node: tree.Node, want: Type | None) -> Type:
 def zero(body: TideState, kind: Type, span: Span) -> ir.Expr:
     if sorts.optional_item(kind) or not sorts.holds_collections(kind):
         return ir.Const(kind)
-    made = body.engine("tide.values:zero_of", [ops.type_value(kind)], span)
+    made = body.hook("zero_of", [ops.type_value(kind)], span)
     return body.coerce(made, kind, span)
 
 

@@ -51,7 +51,7 @@ def _wrapper(program: Program, widget: FunctionDecl, submits: bool) -> tree.Func
     if submits:
         plain.append(tree.Parameter(span, "entered", boolean, mode="out"))
         arguments.append(tree.Name(span, "entered"))
-    finish = tree.Known(span, program.engine("tide.gui:submit" if submits else "tide.gui:store"))
+    finish = tree.Known(span, program.hook("submit" if submits else "store"))
     call = tree.Call(span, finish, [tree.Argument(each) for each in arguments])
     return tree.Function(span, widget.name, plain + keywords, boolean, [tree.Return(span, call)])
 

@@ -1,8 +1,7 @@
 """The types that Tide has syntax for: `T?`, `T[N]`, `List<T>` and `fails`."""
 
-from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.model.annotations import evaluate
-from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.open_types import is_callable, is_open
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.values import constants
@@ -17,11 +16,11 @@ LONGEST_ARRAY = 4096
 def _item(setting: Setting, node: tree.Expr, where: str) -> Type:
     kind = sorts.written(setting, node)
     sorts.check_storable(kind, node.span, where)
-    if sorts.is_func(kind):
+    if is_callable(kind):
         raise Refusal(
             node.span, f"{where} cannot be a function", "keep an enum, and `switch` on it"
         )
-    if sorts.optional_item(kind) or sorts.axes_of(kind) or classes.trait(kind, "role"):
+    if sorts.optional_item(kind) or sorts.axes_of(kind) or kind.traits.role:
         fix = "keep it in a struct" if sorts.optional_item(kind) else "keep its fields in a struct"
         raise Refusal(node.span, f"{where} cannot be a `{node.span.text}`", fix)
     return kind
@@ -30,7 +29,7 @@ def _item(setting: Setting, node: tree.Expr, where: str) -> Type:
 def _optional(node: tide.OptionalOf, setting: Setting) -> Type:
     item = sorts.written(setting, node.item)
     sorts.check_storable(item, node.item.span, "an optional")
-    if sorts.optional_item(item) or sorts.is_func(item) or sorts.axes_of(item):
+    if sorts.optional_item(item) or is_callable(item) or sorts.axes_of(item):
         raise Refusal(node.span, f"a `{node.item.span.text}` cannot be optional", "drop the `?`")
     return types.union_of((item, NONE))
 

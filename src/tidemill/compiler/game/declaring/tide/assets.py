@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 import tidemill
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.annotations import parameter_type
 from tidemill.compiler.check.tide.model import sorts
 from tidemill.compiler.check.tide.values import constants
@@ -40,7 +40,7 @@ def _load(game: Game, home: Home, item: items.Value) -> object:
     written: str = game.constant(item.value, home, "string")
     folder = os.path.dirname(span.source.path)
     read = _reader(game, kind, options)
-    several = read is None and any(game.program.is_hook(kind, name) for name in ("list", "dict"))
+    several = read is None and kind.hook in ("list", "dict")
     if several and isinstance(kind, types.Class):
         read = _reader(game, kind.arguments[-1], options)
     if read is None:
@@ -49,7 +49,7 @@ def _load(game: Game, home: Home, item: items.Value) -> object:
             item.annotation.span, f"`{item.annotation.span.text}` is no asset's type", fix
         )
     paths = _matches(folder, written) if "*" in written or "?" in written else [written]
-    if kind.name == "Cubemap" and paths:  # Its +x face leads to the others.
+    if kind.hook == "Cubemap" and paths:  # Its +x face leads to the others.
         written = next(
             (p for p in paths if os.path.splitext(p)[0].lower().endswith("px")), paths[0]
         )
@@ -64,7 +64,7 @@ def _load(game: Game, home: Home, item: items.Value) -> object:
         raise Refusal(span, f"`{item.name.text}` cannot be loaded: {error}") from None
     if not several:
         return values[written]
-    return values if game.program.is_hook(kind, "dict") else list(values.values())
+    return values if kind.hook == "dict" else list(values.values())
 
 
 def _matches(folder: str, pattern: str) -> list[str]:
@@ -85,7 +85,7 @@ def _reader(game: Game, kind: Type, options: dict[str, Any]) -> Callable[[str], 
         return _color_grid if kinds.is_color(kind.arguments[0]) else None
     if sort == "Model":
         options = {"vertex": _live_vertex(game, kind.arguments[0])}
-    load = getattr(kind.decl.traits["live"], "load", None)
+    load = getattr(kind.decl.traits.live, "load", None)
     return load and partial(load, **options)
 
 
@@ -99,7 +99,7 @@ def _color_grid(path: str) -> object:
 def _live_vertex(game: Game, kind: Type) -> object:
     """Return a dataclass with the numbers and vectors of a vertex struct, for a model to fill."""
     if not isinstance(kind, types.Class) or not sorts.is_authors(kind):
-        return classes.trait(kind, "live")
+        return kind.traits.live
     fields = []
     for each in kind.fields:
         if sorts.is_number(each.type) or kinds.is_vector(each.type):
@@ -107,7 +107,7 @@ def _live_vertex(game: Game, kind: Type) -> object:
             start = constants.plain_value(
                 game.program, kind.decl.home, each.decl.default, each.decl.annotation
             )
-            live: Any = classes.trait(each.type, "live") or type(start)
+            live: Any = each.type.traits.live or type(start)
             value = live(*start) if isinstance(start, tuple) else start
             fields.append((each.name, live, field(default_factory=partial(copy, value))))
     return make_dataclass(kind.decl.name, fields)

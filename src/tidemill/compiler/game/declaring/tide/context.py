@@ -50,9 +50,9 @@ class Game:
         self._symbols[name] += 1
         return name if self._symbols[name] == 1 else f"{name}#{self._symbols[name]}"
 
-    def known(self, span: Span, path: str) -> tree.Known:
-        """Name the engine's "module:name" in a tree."""
-        return tree.Known(span, self.python.engine(path))
+    def known(self, span: Span, hook: str) -> tree.Known:
+        """Name one of the engine's `HOOKS` in a tree."""
+        return tree.Known(span, self.program.hook(hook))
 
     def constant(self, node: tree.Expr, home: Home, kind: str = "") -> Any:
         """Work out a constant as a Python value. `kind` is the type that it must have, if any."""

@@ -1,6 +1,6 @@
 """Functions, methods and the bodies of systems as declarations."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,6 +13,7 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, TypeVariable
 from tidemill.compiler.syntax.walk import walk
+from tidemill.engine.core.primitives.marks import Traits
 
 _FILTERS = frozenset(("with", "without"))
 
@@ -35,9 +36,7 @@ def hidden(span: Span, name: str, kind: object, mode: Any = "fixed") -> tree.Par
 
 
 def entity_parameter(game: Game, span: Span, local: bool) -> tree.Parameter:
-    kind = game.python.engine(
-        "world.api.entity:LocalEntity" if local else "world.api.entity:Entity"
-    )
+    kind = game.program.hook("LocalEntity" if local else "Entity")
     return hidden(span, tide.ENTITY, kind)
 
 
@@ -45,27 +44,25 @@ def declare(
     game: Game,
     home: Home,
     item: items.Routine,
-    traits: Mapping[str, Any] | None = None,
+    traits: Traits | None = None,
     owner: ClassDecl | None = None,
     leading: Sequence[tree.Parameter] = (),
     trailing: Sequence[tree.Parameter] = (),
 ) -> FunctionDecl:
     """Declare a function. `leading` and `trailing` are hidden parameters, read once it is used."""
-    traits = dict(traits or {})
+    traits = (traits or Traits()) | Traits(copies_parameters=True)
     if item.variables:
-        traits["variables"] = [TypeVariable(name.text) for name in item.variables]
-        home = home.within({variable.name: variable for variable in traits["variables"]})
+        traits.variables = tuple(TypeVariable(name.text) for name in item.variables)
+        home = home.within({variable.name: variable for variable in traits.variables})
     name = item.name.text
     symbol = game.unique(f"{owner.symbol}.{name}" if owner else home.space.qualify(name))
 
     def read() -> tree.Function:
-        return _function(game, home, item, bool(traits.get("run_as")), leading, trailing)
+        return _function(game, home, item, bool(traits.run_as), leading, trailing)
 
     receives = any(parameter.name == tide.RECEIVER for parameter in leading)
     kind: Any = "method" if receives else "static" if owner else "function"
-    decl = FunctionDecl(
-        name, symbol, home, read, {**traits, "copies_parameters": True}, owner, kind
-    )
+    decl = FunctionDecl(name, symbol, home, read, traits, owner, kind)
     game.later(lambda: signatures.check(game.program, decl))
     return decl
 
@@ -133,7 +130,7 @@ def bindings_of(query: items.Param) -> list[items.Param]:
 
 def _query_type(game: Game, query: items.Param) -> tree.Expr:
     kinds = [inner.annotation for inner in bindings_of(query) if inner.annotation]
-    generic = game.known(query.span, "world.api.query:Query")
+    generic = game.known(query.span, "Query")
     return tree.Index(query.span, generic, tree.Tuple(query.span, kinds))
 
 
@@ -153,7 +150,7 @@ def _last_input(home: Home, item: items.Routine) -> list[tree.Parameter]:
     """A function that takes the input is also given the last tick's, for its edges."""
     for param in item.parameters:
         decl = class_of(home, param)
-        if decl and decl.traits.get("role") == "input" and param.name:
+        if decl and decl.traits.role == "input" and param.name:
             takes_it = item.keyword in ("function", "system", "handler", "command")
             if takes_it and param.modifiers.isdisjoint(("mut", "out")):
                 return [hidden(param.span, tide.LAST_INPUT, decl)]

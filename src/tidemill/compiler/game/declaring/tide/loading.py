@@ -196,7 +196,7 @@ class Loader:
 
     def choose_main(self, override: str | None, top: Span) -> None:
         classes = self.game.declarations.classes
-        scenes = [decl for decl in classes if decl.traits["role"] == "scene"]
+        scenes = [decl for decl in classes if decl.traits.role == "scene"]
         mains = [decl for decl in scenes if decl.name == "Main"]
         if len(mains) > 1:
             raise Refusal(mains[1].span, "a game has only one scene called `Main`", "rename one")

@@ -1,7 +1,6 @@
 """Structs, components, singletons, scenes, events, the input and enums as declarations."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 from tidemill.compiler.check.tide import signatures
 from tidemill.compiler.frontend.tide import items
@@ -21,6 +20,7 @@ from tidemill.compiler.syntax.symbols import (
     Symbol,
 )
 from tidemill.compiler.syntax.walk import names_in, walk
+from tidemill.engine.core.primitives.marks import Traits
 
 _PAIRED = {"==": "!=", "!=": "==", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 _OPERANDS = {
@@ -30,7 +30,7 @@ _OPERANDS = {
     "~": (1,),
 }
 _ENUM_BITS = {"byte": 8, "ushort": 16, "int": 32}
-_ALL_TYPES = {"own_names": True, "zeroed": True}  # The traits of each struct and enum.
+_ALL_TYPES = Traits(own_names=True, zeroed=True)  # The traits of each struct and enum.
 
 
 class RecordBody:
@@ -55,11 +55,11 @@ class RecordBody:
 
 
 def declare_record(game: Game, home: Home, item: items.Record) -> ClassDecl:
-    traits: dict[str, Any] = {"dataclass": True, "generated_init": True, **_ALL_TYPES}
+    traits = Traits(dataclass=True, generated_init=True) | _ALL_TYPES
     if item.keyword != "struct":
         is_command = item.keyword == "command"
         role = "event" if is_command else item.keyword
-        traits |= {"role": role, "local": "local" in item.modifiers, "command": is_command}
+        traits |= Traits(role=role, local="local" in item.modifiers, command=is_command)
     body, name = RecordBody(), item.name
     symbol = game.unique(home.space.qualify(name.text))
     decl = ClassDecl(name.text, symbol, lambda: name.span, home, Storage.VALUE, body, traits)
@@ -87,7 +87,7 @@ def declare_record(game: Game, home: Home, item: items.Record) -> ClassDecl:
         if f"operator{operator}" in places and f"operator{partner}" not in places:
             message = f"`{name.text}` declares `{operator}` without `{partner}`"
             game.refuse(places[f"operator{operator}"], message, f"declare `{partner}` too")
-    if "role" in traits:
+    if traits.role:
         game.declarations.classes.append(decl)
     game.later(lambda: signatures.check_class(game.program, decl))
     return decl
@@ -130,22 +130,22 @@ def _method(
     if record.keyword in ("event", "command", "input") and item.keyword != "hook":
         fix = f"write a function that takes a `{owner.name}`"
         raise Refusal(span, f"this {record.keyword} cannot have the method `{name}`", fix)
-    key, traits, leading = item.name, {}, []
+    key, traits, leading = item.name, Traits(), []
     if item.keyword == "operator":
         if len(item.parameters) not in _OPERANDS.get(name, ()):
             fix = "declare `+ - * / % & | ^ << >>` or a comparison with two, or `- ! ~` with one"
             raise Refusal(
                 span, f"`{name}` with {len(item.parameters)} operands is no operator", fix
             )
-        key, traits = tree.Name(span, f"operator{name}"), {"operator": name}
+        key, traits = tree.Name(span, f"operator{name}"), Traits(operator=name)
     elif name == "Interpolate" and item.keyword == "method":
         if record.keyword == "singleton":
             raise Refusal(span, "a singleton cannot declare `Interpolate`", "put it in a struct")
-        traits = {"called_by": "the engine, to blend two ticks"}
+        traits = Traits(called_by="the engine, to blend two ticks")
     else:
         writes = "mut" in item.modifiers or item.keyword in ("set", "hook")
         leading = [functions.hidden(span, tide.RECEIVER, owner, "mut" if writes else "fixed")]
-        traits = {"called_by": "the engine"} if item.keyword == "hook" else {}
+        traits = Traits(called_by="the engine" if item.keyword == "hook" else "")
     local = "local" in record.modifiers
     trailing = [functions.entity_parameter(game, span, local)] if this and leading else []
     decl = functions.declare(game, home, item, traits, owner, leading, trailing)

@@ -12,6 +12,7 @@ from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FunctionDecl, Symbol, functions_of
+from tidemill.engine.core.primitives.marks import Traits
 
 
 def declare_routine(game: Game, home: Home, item: items.Routine) -> Symbol:
@@ -29,12 +30,12 @@ def declare_routine(game: Game, home: Home, item: items.Routine) -> Symbol:
         named = [param for param in item.trigger if param.name]
         item = replace(item, parameters=[*named, *item.parameters])
     kind: Any = "handler" if item.keyword == "command" else item.keyword
-    traits = {"run_as": kind, "signature": _signature(item.parameters)}
+    traits = Traits(run_as=kind, signature=_signature(item.parameters))
     decl = functions.declare(game, home, item, traits, None, leading, trailing)
     routine = world.Routine(kind, decl, local="local" in item.modifiers)
     if event:
         routine.trigger = world.Mention(item.name.span, event)
-        event.traits = {**event.traits, "handler": decl}
+        event.traits.handler = decl
 
     def describe() -> None:
         if item.trigger:
@@ -117,15 +118,15 @@ def _select(game: Game, home: Home, item: items.Routine, routine: world.Routine)
             filters = (_filters(home, param.query, word) for word in ("with", "without"))
             bindings[param.name.text] = world.Binding(tenses, *filters)
         elif param.name and decl:
-            if "handle" in decl.traits:
+            if decl.traits.handle:
                 message = f"a {item.keyword} cannot take the `{decl.name}` `{param.name.text}`"
                 raise Refusal(param.span, message, "remove it, and write `this` for the entity")
             bindings[param.name.text] = world.Binding((_tense(param),))
-            selectors += [decl] * (decl.traits.get("role") in ("component", "scene"))
+            selectors += [decl] * (decl.traits.role in ("component", "scene"))
     routine.bindings = bindings
     if not selectors:
         return None if routine.ownership is None else False
-    return bool(selectors[0].traits.get("local"))
+    return bool(selectors[0].traits.local)
 
 
 def _signature(params: list[items.Param]) -> list[tuple[bool, bool, str]]:
@@ -181,11 +182,11 @@ def _constraint(home: Home, argument: tree.Expr | items.Signature) -> world.Cons
         return world.Constraint(argument.span, phase)
     found = home.resolve(name)
     if isinstance(found, ClassDecl):
-        found = found.traits.get("handler")
-    choices = [each for each in functions_of(found) if each.traits.get("run_as")]
+        found = found.traits.handler
+    choices = [each for each in functions_of(found) if each.traits.run_as]
     if isinstance(argument, items.Signature):
         wanted = _signature(argument.parameters)
-        choices = [each for each in choices if each.traits["signature"] == wanted]
+        choices = [each for each in choices if each.traits.signature == wanted]
     return world.Constraint(argument.span, _only(choices, argument.span))
 
 

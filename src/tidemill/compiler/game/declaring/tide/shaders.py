@@ -12,6 +12,7 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Definition, FunctionDecl
 from tidemill.compiler.syntax.walk import walk
+from tidemill.engine.core.primitives.marks import Traits
 
 DISCARDED = "tide_discarded"
 FORMS = {
@@ -30,7 +31,7 @@ def declare_shader(game: Game, home: Home, item: items.Routine) -> FunctionDecl:
     if is_frag:
         _end_at_discards(item.body, outputs)
         hidden = [
-            functions.hidden(span, tide.ENTITY, game.python.engine("draw.shading.vertices:Pixel")),
+            functions.hidden(span, tide.ENTITY, game.program.hook("Pixel")),
             functions.hidden(span, DISCARDED, home.prelude.lookup("bool", span), "mut"),
         ]
     written = functions.declare(game, home, item, trailing=hidden)
@@ -39,10 +40,10 @@ def declare_shader(game: Game, home: Home, item: items.Routine) -> FunctionDecl:
     def read() -> tree.Function:
         return _outer(game, written, outputs, is_frag)
 
-    engine = game.python.engine("draw.shading.vertices:frag")
+    engine = game.program.hook("frag")
     assert isinstance(engine, FunctionDecl)
     symbol = game.unique(f"{written.symbol}.{item.keyword}")
-    return FunctionDecl(written.name, symbol, engine.home, read, {"shader": item.keyword})
+    return FunctionDecl(written.name, symbol, engine.home, read, Traits(shader=item.keyword))
 
 
 def _check_parameters(item: items.Routine) -> None:
@@ -92,7 +93,7 @@ def _outer(game: Game, written: FunctionDecl, outputs: list[str], is_frag: bool)
 
     own = [*outputs, DISCARDED]
     parameters = [tree.Parameter(p.span, p.name, type_of(p)) for p in inner if p.name not in own]
-    zeroed = game.known(span, "core.primitives.raw:zeroed")
+    zeroed = game.known(span, "zeroed")
     body: list[tree.Stmt] = [
         tree.Assign(
             span, [tree.Name(span, p.name)], tree.Call(span, zeroed, [tree.Argument(type_of(p))])
