@@ -2,7 +2,9 @@
 
 import pytest
 
+import tidemill
 from tests.player import Player
+from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.runtime.frames import events
 
 
@@ -32,3 +34,26 @@ def test_a_modal_runs_only_while_open_and_closes_on_any_exit(player):
     assert player.tap("enter") == ["left"]
     player.click(50, 14)
     assert player.tap("escape") + player.click(50, 44) == ["ticked true"]
+
+
+def load_view(folder, statement):
+    path = folder / "game.tide"
+    path.write_text(
+        "local singleton Form { bool on; long wide; }\nscene Main { }\n"
+        f"view Show(mut Form form) {{ {statement} }}\n"
+    )
+    return tidemill.load(path)
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ('GUILayout.Toggle("On", true);', "mut"),
+        ('GUILayout.IntSlider("", form.wide, 0, 1);', "exactly an `int`"),
+        ('GUILayout.Toggle("On", form.on, out _);', "too many arguments"),
+        ('if (form.on && GUILayout.Toggle("On", form.on)) { }', "a statement of its own"),
+    ],
+)
+def test_a_widget_needs_its_own_kind_of_variable_and_always_runs(tmp_path, statement, message):
+    with pytest.raises(CompileError, match=message):
+        load_view(tmp_path, statement)

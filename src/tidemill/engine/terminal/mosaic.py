@@ -89,17 +89,22 @@ class _Split:
 
     gain: f32x4
     glyph: i32x4
-    lean: Colors  # The inked pixels' summed distance from the cell's mean.
-    inked: f32x4
+    lean: Colors  # The foreground pixels' summed distance from the cell's mean.
+    foreground_pixels: f32x4
 
     @inline
-    def __init__(self, gain: f32x4, glyph: i32x4, lean: Colors, inked: f32x4) -> None:
-        self.gain, self.glyph, self.lean, self.inked = gain, glyph, lean, inked
+    def __init__(self, gain: f32x4, glyph: i32x4, lean: Colors, foreground_pixels: f32x4) -> None:
+        self.gain, self.glyph, self.lean, self.foreground_pixels = (
+            gain,
+            glyph,
+            lean,
+            foreground_pixels,
+        )
 
     @inline
-    def or_better(self, glyph: int, lean: Colors, inked: float) -> "_Split":
+    def or_better(self, glyph: int, lean: Colors, foreground_pixels: float) -> "_Split":
         """Consider another. It lowers the squared error in proportion to `gain`."""
-        gain = lean.squared() * (12 / (inked * (4 - inked)))
+        gain = lean.squared() * (12 / (foreground_pixels * (4 - foreground_pixels)))
         better = gain > self.gain
         red = select(better, lean.red, self.lean.red)
         green = select(better, lean.green, self.lean.green)
@@ -108,7 +113,7 @@ class _Split:
             select(better, gain, self.gain),
             select(better, i32x4(glyph), self.glyph),
             Colors(red, green, blue),
-            select(better, f32x4(inked), self.inked),
+            select(better, f32x4(foreground_pixels), self.foreground_pixels),
         )
 
 
@@ -127,8 +132,8 @@ def make_quadrants(cells: Cells, pixels: Ptr[int32]) -> None:
             best = best.or_better(UPPER_HALF, a + b, 2.0).or_better(LOWER_LEFT, c, 1.0)
             best = best.or_better(LEFT_HALF, a + c, 2.0).or_better(DIAGONAL, b + c, 2.0)
             best = best.or_better(NOT_LOWER_RIGHT, a + b + c, 3.0)
-            foreground = mean + best.lean * (1.0 / best.inked)
-            background = mean - best.lean * (1.0 / (4.0 - best.inked))
+            foreground = mean + best.lean * (1.0 / best.foreground_pixels)
+            background = mean - best.lean * (1.0 / (4.0 - best.foreground_pixels))
             _store(
                 cells, row * columns + column, best.glyph, foreground.packed(), background.packed()
             )

@@ -95,8 +95,8 @@ def _store_some(place: Ptr[int32], values: i32x4, count: int) -> None:
 def reduce_to_16(cells: Cells) -> None:
     """Replace each colour with an index below 16. The picture is dithered, and text is not."""
     for row in range(cells.rows):
-        ink_shift = (bayer_row(2 * row) - 8) * DITHER_STEP
-        paper_shift = (bayer_row(2 * row + 1) - 8) * DITHER_STEP
+        foreground_shift = (bayer_row(2 * row) - 8) * DITHER_STEP
+        background_shift = (bayer_row(2 * row + 1) - 8) * DITHER_STEP
         for column in range(0, cells.columns, LANES):
             index = row * cells.columns + column
             foregrounds, backgrounds = (
@@ -104,8 +104,12 @@ def reduce_to_16(cells: Cells) -> None:
                 cells.backgrounds.items + index,
             )
             text = (cells.glyphs.items + index).cast(i32x4)[0] & TEXT != 0
-            foreground = _dithered(foregrounds.cast(i32x4)[0], select(text, i32x4(0), ink_shift))
-            background = _dithered(backgrounds.cast(i32x4)[0], select(text, i32x4(0), paper_shift))
+            foreground = _dithered(
+                foregrounds.cast(i32x4)[0], select(text, i32x4(0), foreground_shift)
+            )
+            background = _dithered(
+                backgrounds.cast(i32x4)[0], select(text, i32x4(0), background_shift)
+            )
             dark = (
                 (background == ANSI_BLACK)
                 | (background == 1)

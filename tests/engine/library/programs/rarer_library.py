@@ -37,6 +37,7 @@ def containers() -> None:
     tiles += bytearray([39, 10])
     tiles.insert(0, 92)
     print(tiles, tiles[1:3], tiles.hex(), tiles[2] + 100, tiles.copy() == tiles, MAGIC * 2)
+    print(tiles.copy(), tiles.copy().hex())
     try:
         tiles[0] = 256
     except ValueError as error:

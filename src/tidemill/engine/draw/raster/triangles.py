@@ -191,7 +191,7 @@ def _fill_directly(
     color = group_of(a)[0] * tint
     to_b, to_c = group_of(b)[0] * tint - color, group_of(c)[0] * tint - color
     is_flat = all_lanes((to_b == 0.0) & (to_c == 0.0))
-    flat_ink, covered = rgba_of(premultiplied(color, f32x4(1.0))), band.covered_channels()
+    flat_rgba, covered = rgba_of(premultiplied(color, f32x4(1.0))), band.covered_channels()
     has_texture = band.batch.image != 0
     source = source_of(band.drawing.images[band.batch.image], band.batch.filter, band.batch.wrap)
     size = f32x4(source.size.x, source.size.y, 0.0, 0.0)
@@ -209,7 +209,7 @@ def _fill_directly(
                 continue
             if mode == Depth.READ_WRITE:
                 depths[0] = select(passes, nearness, stored)
-            rgba: u8x16 = repeated(flat_ink)
+            rgba: u8x16 = repeated(flat_rgba)
             if not is_flat:
                 alpha = unit(second * to_b[3] + third * to_c[3] + color[3])
                 red = unit(second * to_b[0] + third * to_c[0] + color[0]) * alpha
@@ -219,7 +219,7 @@ def _fill_directly(
             if has_texture:
                 u = second * uv_b[0] + third * uv_c[0] + uv[0]
                 texels = sample_group(source, u, second * uv_b[1] + third * uv_c[1] + uv[1])
-                rgba = texels if is_flat and flat_ink == 0xFFFFFFFF else scaled(texels, rgba)
+                rgba = texels if is_flat and flat_rgba == 0xFFFFFFFF else scaled(texels, rgba)
             group = band.group_at(x, y)
             rgba &= bytes_where(passes)
             group[0] = over(group[0], rgba, covered)
