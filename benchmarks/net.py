@@ -17,7 +17,7 @@ import tidemill
 from benchmarks.support.harness import Figure, duration, report
 from tests.sessions import AWFUL, VIEWPORT, Party, mash
 from tidemill.engine.net import driver
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.engine.net.requests import RequestKind
 from tidemill.platform.network.addresses import Address
 from tidemill.platform.network.certificates import make_identity
@@ -110,8 +110,8 @@ def traffic(tag: Any) -> Iterator[Figure]:
         with Party(tag, 4, conditions) as party:
             party.run(120)
             sent: list[TransportMessage] = []
-            for station in party.network.stations[:2]:
-                station.collect = partial(_noted, station.collect, sent)
+            for session in party.network.sessions[:2]:
+                session.collect = partial(_noted, session.collect, sent)
             party.run(600, mash(random.Random(0)))
         down, up = (
             sum(len(each.body) + PACKET_OVERHEAD for each in sent if each.peer == peer) / 10_000
@@ -122,9 +122,9 @@ def traffic(tag: Any) -> Iterator[Figure]:
 
 
 def _noted(collect: Any, sent: list[TransportMessage]) -> list[TransportMessage]:
-    notices: list[TransportMessage] = collect()
-    sent += notices
-    return notices
+    messages: list[TransportMessage] = collect()
+    sent += messages
+    return messages
 
 
 def server(tag: Any) -> Iterator[Figure]:
@@ -136,7 +136,12 @@ def server(tag: Any) -> Iterator[Figure]:
         client.thread.call(driver.launch, False)
         client.ask(RequestKind.CONNECT, 1, "server")
         arrivals.append(
-            (0.0, TransportMessage(Topic.ADDRESS, index + 1, 0 if index < 64 else index % 64 + 1))
+            (
+                0.0,
+                TransportMessage(
+                    TransportKind.ADDRESS, index + 1, 0 if index < 64 else index % 64 + 1
+                ),
+            )
         )
     times = []
     for frame in range(1, 120):
@@ -144,11 +149,11 @@ def server(tag: Any) -> Iterator[Figure]:
         outgoing = matches.update(arrivals, now)
         times.append(time.perf_counter() - began)
         arrivals = []
-        for notice in outgoing:
-            clients[notice.peer - 1].deliver([notice._replace(peer=-1)])
+        for message in outgoing:
+            clients[message.peer - 1].deliver([message._replace(peer=-1)])
         for peer, client in enumerate(clients, 1):
             client.exchange([], FRAME_SECONDS)
-            posted = (each for each in client.collect() if each.topic == Topic.DATAGRAM)
+            posted = (each for each in client.collect() if each.kind == TransportKind.DATAGRAM)
             arrivals += [(now, each._replace(peer=peer)) for each in posted]
     assert all(client.setup.verified_tick > 100 for client in clients)
     matches.close()
@@ -161,7 +166,7 @@ def quic_seconds(players: int) -> float:
     """Time a server's sockets for one tick: a datagram from each player and one to each."""
     os.environ["TIDEMILL_BIND"] = "127.0.0.1"
     heard: list[TransportMessage] = []
-    host, guests = (Endpoint(0, heard.append, itertools.count(1)) for _ in range(2))
+    host, clients = (Endpoint(0, heard.append, itertools.count(1)) for _ in range(2))
     host.accepting = host_configuration(*make_identity(), browsers=False)
     host.most_callers, now, times = players, 0.0, []
 
@@ -175,12 +180,12 @@ def quic_seconds(players: int) -> float:
     for tick in range(players // 32 + 30):
         now += FRAME_SECONDS
         for number in range(tick * 32, min(tick * 32 + 32, players)):
-            guests.call(-1 - number, Address("", 0), ("127.0.0.1", host.port), now)
-        work(guests)
+            clients.call(-1 - number, Address("", 0), ("127.0.0.1", host.port), now)
+        work(clients)
         heard.clear()
         times.append(time_after(tuple, partial(work, host)))
     assert len(heard) == players
-    for end in (host, guests):
+    for end in (host, clients):
         end.close(now)
     return statistics.median(times[-15:])
 

@@ -24,7 +24,7 @@ class Party:
         self.network = SimulatedNetwork(
             self.machines, [conditions] * players, 0, hashes=True, migrates=migrates
         )
-        self.setups = [station.setup for station in self.network.stations]
+        self.setups = [session.setup for session in self.network.sessions]
         self.lines = [[] for _ in range(players)]
         self.frozen = {}  # For each machine that runs no frames: the seconds that it has missed.
 
@@ -82,12 +82,12 @@ class Party:
 
     def assert_in_step(self, *players):
         """Check that some machines, or all, have lately confirmed one tick with one hash."""
-        stations = [self.network.stations[each] for each in players] or self.network.stations
-        ticks = [station.setup.verified_tick for station in stations]
+        sessions = [self.network.sessions[each] for each in players] or self.network.sessions
+        ticks = [session.setup.verified_tick for session in sessions]
         assert max(ticks) - min(ticks) < 45
-        hashes = {station.hash_at(min(ticks)) for station in stations}
+        hashes = {session.hash_at(min(ticks)) for session in sessions}
         assert len(hashes) == 1 and hashes != {0}
-        assert not any(station.setup.repairs for station in stations)
+        assert not any(session.setup.repairs for session in sessions)
 
 
 def mash(chance, keys="wasd"):

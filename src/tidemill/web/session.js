@@ -1,4 +1,4 @@
-/** Carries a session's notices over WebTransport, as `platform/network` does over QUIC. */
+/** Carries a session's messages over WebTransport, as `platform/network` does over QUIC. */
 
 import { spellHash } from "./engine.js";
 import { note, option } from "./page.js";
@@ -9,7 +9,7 @@ import { note, option } from "./page.js";
  * @property {string} simulationId
  * @property {number[]} constants Their digests and names, to explain a refusal.
  * @property {Record<number, string>} explanations By `DisconnectReason`.
- * @typedef {{topic: number, peer: number, number: number, body: Uint8Array}} TransportMessage
+ * @typedef {{kind: number, peer: number, number: number, body: Uint8Array}} TransportMessage
  */
 
 const BASE_32 = "abcdefghijklmnopqrstuvwxyz234567";
@@ -50,7 +50,7 @@ export class Session {
     });
     crypto.getRandomValues(engine.bytes(this.setup.entropy, DIGEST_SIZE));
     const constants = Uint8Array.from(terms.constants);
-    engine.call.name_constants(engine.lend("notices", constants), constants.length);
+    engine.call.name_constants(engine.lend("messages", constants), constants.length);
     addEventListener("pagehide", () => {
       if (!this.isOnline) return;
       this.#ask("LEAVE");
@@ -76,12 +76,12 @@ export class Session {
     this.afterFrame();
   }
 
-  /** @param {string} wish */
-  #ask(wish, number = 0, text = "") {
+  /** @param {string} request */
+  #ask(request, number = 0, text = "") {
     const { engine } = this;
     const data = encode(text);
-    const kind = this.enums.RequestKind[wish];
-    engine.call.request(kind, number, engine.lend("notices", data), data.length);
+    const kind = this.enums.RequestKind[request];
+    engine.call.request(kind, number, engine.lend("messages", data), data.length);
     engine.call.settle();
   }
 
@@ -89,12 +89,12 @@ export class Session {
   beforeFrame() {
     const { engine } = this;
     const head = engine.sizeOf("TransportMessage");
-    for (const { topic, peer, body, time } of this.#arrived.splice(0)) {
+    for (const { kind, peer, body, time } of this.#arrived.splice(0)) {
       const size = head + padded(body.length);
-      const address = engine.room("notices", size);
+      const address = engine.room("messages", size);
       const number = Math.min((performance.now() - time) * 1000, LONGEST_WAIT);
       const message = engine.struct("TransportMessage", address);
-      Object.assign(message, { topic, peer, number, size: body.length });
+      Object.assign(message, { kind, peer, number, size: body.length });
       engine.bytes(address + head, body.length).set(body);
       engine.call.deliver(address, size);
     }
@@ -112,30 +112,30 @@ export class Session {
     }
     const [start, head] = [engine.room("outbox", size), engine.sizeOf("TransportMessage")];
     for (let at = start; at < start + size;) {
-      const { topic, peer, number, size: length } = engine.struct("TransportMessage", at);
-      this.#act({ topic, peer, number, body: engine.bytes(at + head, length).slice() });
+      const { kind, peer, number, size: length } = engine.struct("TransportMessage", at);
+      this.#act({ kind, peer, number, body: engine.bytes(at + head, length).slice() });
       at += head + padded(length);
     }
   }
 
-  /** @param {TransportMessage} notice */
-  #act({ topic, peer, number, body }) {
-    const { Topic } = this.enums;
+  /** @param {TransportMessage} message */
+  #act({ kind, peer, number, body }) {
+    const { TransportKind } = this.enums;
     const text = () => new TextDecoder().decode(body);
-    if (topic === Topic.DATAGRAM) {
+    if (kind === TransportKind.DATAGRAM) {
       this.#peers
         .get(peer)
         ?.writer?.write(body)
         .catch(() => {});
-    } else if (topic === Topic.CONNECT) {
+    } else if (kind === TransportKind.CONNECT) {
       this.#connect(peer, text(), number);
-    } else if (topic === Topic.HANG_UP) {
+    } else if (kind === TransportKind.HANG_UP) {
       this.#hangUp(peer);
-    } else if (topic === Topic.LISTEN) {
+    } else if (kind === TransportKind.LISTEN) {
       this.#post("FAILED", 0, encode("a browser cannot host; host from a desktop or a server"));
-    } else if (topic === Topic.REPORT) {
+    } else if (kind === TransportKind.REPORT) {
       console.warn(`tidemill: ${text()}`);
-    } else if (topic === Topic.OFFLINE && number in this.terms.explanations) {
+    } else if (kind === TransportKind.OFFLINE && number in this.terms.explanations) {
       const explanation = [this.terms.explanations[number], text()].filter(Boolean).join(": ");
       // A game with no menu of its own can only stop.
       if (this.#byLink && !this.engine.call.watches_session()) throw new Error(explanation);
@@ -143,11 +143,11 @@ export class Session {
     }
   }
 
-  /** @param {string} topic @param {number} peer @param {Uint8Array} body */
-  #post(topic, peer, body) {
-    if (topic === "DATAGRAM" && this.#arrived.length >= MOST_UNREAD) return;
+  /** @param {string} kind @param {number} peer @param {Uint8Array} body */
+  #post(kind, peer, body) {
+    if (kind === "DATAGRAM" && this.#arrived.length >= MOST_UNREAD) return;
     const time = performance.now();
-    this.#arrived.push({ topic: this.enums.Topic[topic], peer, number: 0, body, time });
+    this.#arrived.push({ kind: this.enums.TransportKind[kind], peer, number: 0, body, time });
   }
 
   /** @param {number} peer @param {string} invite @param {number} port */

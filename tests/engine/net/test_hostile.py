@@ -8,7 +8,7 @@ from tests.engine.net.test_rollback import ARENA, hero_of
 from tests.games import game_fixture
 from tests.sessions import Party, mash
 from tidemill.engine.net.common.protocol import LARGEST_DATAGRAM, Packet
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.runtime.match.session import TransportMessage
 
 game = game_fixture(ARENA)
@@ -16,17 +16,19 @@ game = game_fixture(ARENA)
 
 def tamper(party, player, change):
     """Pass each datagram that a machine sends through a function that gives a list of them."""
-    station = party.network.stations[player]
-    collect = station.collect
+    session = party.network.sessions[player]
+    collect = session.collect
 
     def changed():
         return [
-            notice._replace(body=body)
-            for notice in collect()
-            for body in (change(notice) if notice.topic == Topic.DATAGRAM else [notice.body])
+            message._replace(body=body)
+            for message in collect()
+            for body in (
+                change(message) if message.kind == TransportKind.DATAGRAM else [message.body]
+            )
         ]
 
-    station.collect = changed
+    session.collect = changed
 
 
 def mangled(chance, data):
@@ -48,10 +50,10 @@ def test_old_and_short_datagrams_change_nothing(game):
     """Pitfall N8."""
     chance, old = random.Random(1), []
 
-    def repeat(notice):
-        old.append(notice.body)
-        cut = notice.body[: chance.randrange(min(len(notice.body), 8))]
-        return [cut, chance.choice(old[:20]), notice.body, chance.choice(old)]
+    def repeat(message):
+        old.append(message.body)
+        cut = message.body[: chance.randrange(min(len(message.body), 8))]
+        return [cut, chance.choice(old[:20]), message.body, chance.choice(old)]
 
     with Party(game, 2) as honest, Party(game, 2) as party:
         tamper(party, 0, repeat)
@@ -73,13 +75,13 @@ def test_old_and_short_datagrams_change_nothing(game):
 def test_a_client_that_sends_anything_harms_only_itself(game, seed):
     chance = random.Random(seed)
 
-    def corrupt(notice):
+    def corrupt(message):
         # A datagram keeps its head for a while, so that the damage reaches deeper.
         kept = 3 if party.frame < 250 else 0
-        if len(notice.body) <= kept:
-            return [notice.body]
-        copies = [notice.body[:kept] + mangled(chance, notice.body[kept:]) for _ in range(8)]
-        return copies + [notice.body]
+        if len(message.body) <= kept:
+            return [message.body]
+        copies = [message.body[:kept] + mangled(chance, message.body[kept:]) for _ in range(8)]
+        return copies + [message.body]
 
     with Party(game, 3) as party:
         party.run(10)
@@ -99,10 +101,10 @@ def test_a_client_that_sends_anything_harms_only_itself(game, seed):
 def test_a_server_that_sends_anything_cannot_crash_a_client(game, seed):
     chance = random.Random(seed)
 
-    def corrupt(notice):
-        if len(notice.body) <= 3 or chance.random() < 0.8:
-            return [notice.body]
-        return [notice.body[:3] + mangled(chance, notice.body[3:])]
+    def corrupt(message):
+        if len(message.body) <= 3 or chance.random() < 0.8:
+            return [message.body]
+        return [message.body[:3] + mangled(chance, message.body[3:])]
 
     with Party(game, 2) as party:
         tamper(party, 0, corrupt)
@@ -116,10 +118,10 @@ def test_a_server_that_sends_anything_cannot_crash_a_client(game, seed):
 
 def test_a_stranger_gets_a_short_answer_and_no_place(game):
     with Party(game, 1) as party:
-        [station], chance = party.network.stations, random.Random(7)
-        station.deliver([TransportMessage(Topic.ADDRESS, 9, 0, b"somewhere")])
+        [session], chance = party.network.sessions, random.Random(7)
+        session.deliver([TransportMessage(TransportKind.ADDRESS, 9, 0, b"somewhere")])
         for _ in range(2000):
             datagram = bytes([chance.choice(list(Packet))]) + chance.randbytes(chance.randrange(60))
-            station.exchange([TransportMessage(Topic.DATAGRAM, 9, 0, datagram)], 1 / 60)
-            assert sum(len(notice.body) for notice in station.collect()) < 100
+            session.exchange([TransportMessage(TransportKind.DATAGRAM, 9, 0, datagram)], 1 / 60)
+            assert sum(len(message.body) for message in session.collect()) < 100
         assert party.match(0).count("Hero") == 1

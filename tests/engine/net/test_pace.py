@@ -86,11 +86,11 @@ def test_delay_grows_while_rollbacks_are_dear_and_shrinks_after(tmp_path, monkey
 def test_a_fast_display_sends_no_more_than_a_slow_one(tmp_path):
     with Party(load(tmp_path, ""), 2) as party:
         party.run(30)
-        for station in party.network.stations:
+        for session in party.network.sessions:
             sent = 0
             for _ in range(240):
-                station.exchange([], 1 / 240)
-                sent += len(station.collect())
+                session.exchange([], 1 / 240)
+                sent += len(session.collect())
             assert 45 <= sent <= 61
 
 

@@ -147,7 +147,7 @@ def test_sparse_snapshots_change_nothing(game, monkeypatch):
         party.setups[1].adapts, party.setups[1].always_hashes = True, False
         party.run(600, mash(random.Random(1), ["a", "space"]))
         party.run(60)
-        host, sparse = party.network.stations[:2]
+        host, sparse = party.network.sessions[:2]
         hashed = [tick for tick in range(620, 640) if sparse.hash_at(tick)]
         assert 4 <= len(hashed) < 20
         assert all(sparse.hash_at(tick) == host.hash_at(tick) for tick in hashed)
@@ -268,7 +268,7 @@ def test_a_desync_is_reported_and_repaired(game, capsys):
         report = capsys.readouterr().err.splitlines()[0]
         assert "player 2: desync at tick 500" in report
         assert f"{entity} Hero.health is 100 here but 99 on the server" in report
-        assert len({station.hash_at(555) for station in party.network.stations}) == 1
+        assert len({session.hash_at(555) for session in party.network.sessions}) == 1
 
 
 def test_a_frozen_client_is_back_within_two_seconds(game):
@@ -313,3 +313,39 @@ def test_a_player_who_drops_returns_to_their_own_entities(game):
         party.assert_in_step()
         assert [machine.thread.runner.player for machine in party.machines] == [0, 1, 2]
         assert hero_of(party, 1, 1)[0] == before
+
+
+def test_local_fields_outlast_a_repair(game):
+    with Party(game, 2) as party:
+        party.run(30)
+        party.tap(1, "f")
+        entity, hero = hero_of(party, 0, 1)
+        hero.health = 99
+        store(party.match(0), game.classes.find("Hero", "component"), entity._handle, hero)
+        party.run(59)
+        party.tap(1, "f")
+        before, after = map(int, party.heard(1, "frames"))
+        assert (party.setups[1].repairs, after - before) == (1, 60)
+
+
+def test_a_key_that_is_held_through_a_rejoin_still_counts(game):
+    with Party(game, 2) as party:
+        party.hold(1, "d")
+        party.run(30)
+        party.network.move_player(1, "leave")
+        party.run(30)
+        before = hero_of(party, 0, 1)[1].position.x
+        party.network.move_player(1, "rejoin")
+        party.run(60)
+        assert hero_of(party, 0, 1)[1].position.x > before + 4
+
+
+def test_a_silent_clients_old_inputs_are_not_run_again(game):
+    with Party(game, 2) as party:
+        party.hold(1, "d")
+        party.run(100)
+        party.hold(1, "d", False)
+        party.run(30)
+        before = hero_of(party, 0, 1)[1].position.x
+        party.freeze(1, 130)
+        assert hero_of(party, 0, 1)[1].position.x == before > 0

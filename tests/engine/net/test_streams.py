@@ -20,25 +20,25 @@ def new_end() -> Bytes:
     return bit_cast(Bytes, NetContext())
 
 
-def write(line: Bytes, office: NetContext, data: Bytes, size: int) -> None:
-    set_bytes(office.body, data, size)
-    line.cast(Connection)[0].sender.add(Message.TURN, office.body)
+def write(connection: Bytes, context: NetContext, data: Bytes, size: int) -> None:
+    set_bytes(context.body, data, size)
+    connection.cast(Connection)[0].sender.add(Message.TURN, context.body)
 
 
-def flush(line: Bytes, office: NetContext, target: Bytes) -> int:
-    office.now += FRAME
-    office.outbox.clear()
-    line.cast(Connection)[0].flush(office)
-    copy_bytes(target, office.outbox.items, len(office.outbox))
-    return len(office.outbox)
+def flush(connection: Bytes, context: NetContext, target: Bytes) -> int:
+    context.now += FRAME
+    context.outbox.clear()
+    connection.cast(Connection)[0].flush(context)
+    copy_bytes(target, context.outbox.items, len(context.outbox))
+    return len(context.outbox)
 
 
-def take(line: Bytes, office: NetContext, data: Bytes, size: int) -> None:
-    line.cast(Connection)[0].take(office, Reader(data + 3, size - 3), 0, 1 << 24)
+def take(connection: Bytes, context: NetContext, data: Bytes, size: int) -> None:
+    connection.cast(Connection)[0].take(context, Reader(data + 3, size - 3), 0, 1 << 24)
 
 
-def read(line: Bytes, target: Bytes) -> int:
-    stream, body = line.cast(Connection)[0].receiver, Reader(Bytes(), 0)
+def read(connection: Bytes, target: Bytes) -> int:
+    stream, body = connection.cast(Connection)[0].receiver, Reader(Bytes(), 0)
     if stream.peek(stream.position, 1 << 24, body) < 0:
         return -1
     copy_bytes(target, body.data.cast(uint8), body.size)
@@ -67,11 +67,11 @@ def test_messages_arrive_whole_and_in_order(thread, loss, jitter):
             thread.call("write", *ends[0], sent[frame], len(sent[frame]))
         for side in (0, 1):
             size = thread.call("flush", *ends[side], room)
-            for notice in unpack_messages(ctypes.string_at(room, size)):
-                assert len(notice.body) <= LARGEST_DATAGRAM
+            for message in unpack_messages(ctypes.string_at(room, size)):
+                assert len(message.body) <= LARGEST_DATAGRAM
                 for _ in range((chance.random() >= loss) + (chance.random() < loss / 10)):
                     due = frame + 3 + chance.randint(0, jitter)
-                    flying.setdefault(due, []).append((ends[1 - side], notice.body))
+                    flying.setdefault(due, []).append((ends[1 - side], message.body))
         for end, datagram in flying.pop(frame, ()):
             thread.call("take", *end, datagram, len(datagram))
         while (size := thread.call("read", ends[1][0], room)) >= 0:

@@ -66,8 +66,8 @@ def test_commands_wait_for_the_match_that_is_starting_or_being_joined(game):
         press(party, 0, "s")
         press(party, 1, "c", wait=120)
         hosts = [f"0 {word}" for word in ("launch", "before", "after", "handler", "task")]
-        guests = [f"1 {word}" for word in ("launch", "connecting", "handler", "task")]
-        assert log(party, 0) == log(party, 1) == hosts + guests
+        clients = [f"1 {word}" for word in ("launch", "connecting", "handler", "task")]
+        assert log(party, 0) == log(party, 1) == hosts + clients
 
 
 def test_a_new_match_takes_only_what_was_sent_after_it_was_asked_for(game):

@@ -3,6 +3,8 @@
 import ctypes
 import random
 
+import pytest
+
 import tidemill
 from tests.games import game_fixture, write_game
 from tests.support import compiled
@@ -262,3 +264,34 @@ def test_a_forged_world_is_refused_or_runs_safely(game):
             assert failure.kind != "AssertionError", failure
             refused += failure.kind == "Malformed"
     assert 100 < refused < 950
+
+
+@pytest.mark.parametrize("name", ["tick", "seed", "ended", "first_free"])
+def test_the_hash_covers_the_worlds_own_numbers(game, name):
+    match = game.match(seed=1, threads=1)
+    world, before = mirror(WorldState).from_address(match.world), match.hash()
+    value = getattr(world, name)
+    setattr(world, name, value + 1)
+    assert match.hash() != before
+    setattr(world, name, value)
+    assert match.hash() == before
+
+
+def test_the_hash_covers_the_handle_that_the_next_entity_gets(tmp_path):
+    source = """
+        @component
+        class Spark: ...
+
+        @event
+        class Flash: ...
+
+        @on(Flash)
+        def flash(asked: Flash) -> None:
+            spawn(Spark()).destroy()
+    """
+    sparks = tidemill.load(write_game(tmp_path, source))
+    match, hashes = sparks.match(threads=1), set()
+    for _ in range(3):
+        match.send(sparks.classes["Flash"]())
+        hashes.add(match.hash())
+    assert len(hashes) == 3

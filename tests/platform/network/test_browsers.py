@@ -12,7 +12,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.playing import wait_for
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.platform.network.transport import Transport
 from tidemill.runtime.match.session import TransportMessage
 
@@ -52,21 +52,21 @@ def serve_page(closing, page):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_datagrams_and_a_refusal_pass_between_a_host_and_chromium(tmp_path, monkeypatch):
     monkeypatch.setenv("TIDEMILL_BIND", "127.0.0.1")
-    transport, notices = Transport(4), []
+    transport, messages = Transport(4), []
 
-    def next_notice(topic):
+    def next_message(kind):
         def find():
-            notices.extend(notice for _, notice in transport.receive())
-            return notices and notices.pop(0)
+            messages.extend(message for _, message in transport.receive())
+            return messages and messages.pop(0)
 
-        notice = wait_for(find, topic.name)
-        assert notice.topic == topic
-        return notice
+        message = wait_for(find, kind.name)
+        assert message.kind == kind
+        return message
 
     with ExitStack() as closing:
         closing.callback(transport.close)
-        transport.send([TransportMessage(Topic.LISTEN, 0, 0)])
-        place, _, proof = next_notice(Topic.LISTENING).text.strip().partition("#")
+        transport.send([TransportMessage(TransportKind.LISTEN, 0, 0)])
+        place, _, proof = next_message(TransportKind.LISTENING).text.strip().partition("#")
         digest = list(base64.b32decode(proof.upper() + "===="))
         address = serve_page(closing, PAGE.replace("PLACE", place).replace("DIGEST", str(digest)))
         flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking"]
@@ -76,12 +76,12 @@ def test_datagrams_and_a_refusal_pass_between_a_host_and_chromium(tmp_path, monk
         closing.enter_context(browser)
         closing.callback(os.killpg, browser.pid, signal.SIGKILL)
 
-        first, largest = next_notice(Topic.ADDRESS), bytes(range(230)) * 5
+        first, largest = next_message(TransportKind.ADDRESS), bytes(range(230)) * 5
         assert (first.number, first.body) == (7, b"")
-        transport.send([TransportMessage(Topic.DATAGRAM, first.peer, 0, largest)])
-        assert next_notice(Topic.DATAGRAM).body == largest[::-1]
-        transport.send([TransportMessage(Topic.HANG_UP, first.peer, 0, b"no room")])
-        second = next_notice(Topic.ADDRESS)
-        assert next_notice(Topic.DATAGRAM).body == b"no room"
-        transport.send([TransportMessage(Topic.DATAGRAM, second.peer, 0, b"bye")])
-        assert next_notice(Topic.LOST).peer == second.peer
+        transport.send([TransportMessage(TransportKind.DATAGRAM, first.peer, 0, largest)])
+        assert next_message(TransportKind.DATAGRAM).body == largest[::-1]
+        transport.send([TransportMessage(TransportKind.HANG_UP, first.peer, 0, b"no room")])
+        second = next_message(TransportKind.ADDRESS)
+        assert next_message(TransportKind.DATAGRAM).body == b"no room"
+        transport.send([TransportMessage(TransportKind.DATAGRAM, second.peer, 0, b"bye")])
+        assert next_message(TransportKind.LOST).peer == second.peer

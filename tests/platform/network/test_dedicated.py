@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from tests.games import game_fixture
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.platform.network.dedicated import Matches
 from tidemill.runtime.match.session import TransportMessage
 from tidemill.runtime.native import watchdog
@@ -57,17 +57,17 @@ def matches(game):
 def call(matches, peer, seed):
     """Have a peer ask for a new match, and return what is sent back."""
     matches._seed = seed
-    return matches.update([(0.0, TransportMessage(Topic.ADDRESS, peer))], 0.0)
+    return matches.update([(0.0, TransportMessage(TransportKind.ADDRESS, peer))], 0.0)
 
 
 @pytest.mark.parametrize("seed", [STUCK, STUBBORN, SUMS, COUNTS])
 def test_a_match_that_overruns_ends_alone(matches, seed, capfd):
     call(matches, 1, seed)
     call(matches, 2, FINE)
-    assert matches.update([], 0.1)[-1] == TransportMessage(Topic.HANG_UP, 1)
+    assert matches.update([], 0.1)[-1] == TransportMessage(TransportKind.HANG_UP, 1)
     matches.update([], 0.2)
     assert list(matches.hosted) == [2]
-    assert matches.hosted[2].station.setup.verified_tick == 12
+    assert matches.hosted[2].session.setup.verified_tick == 12
     report = capfd.readouterr().err
     assert "match 1 has stopped" in report
     assert "in settle" in report
@@ -77,7 +77,7 @@ def test_a_match_that_overruns_ends_alone(matches, seed, capfd):
 @pytest.mark.parametrize("seed", [STUCK_AT_START, FAILS_AT_START])
 def test_a_match_that_cannot_start_is_refused(matches, seed, capfd):
     assert call(matches, 1, seed) == [
-        TransportMessage(Topic.HANG_UP, 1, 0, b"the match failed to start")
+        TransportMessage(TransportKind.HANG_UP, 1, 0, b"the match failed to start")
     ]
     assert "in begin" in capfd.readouterr().err
     assert call(matches, 2, FINE) == []
@@ -100,5 +100,5 @@ def test_a_server_that_is_stopping_runs_no_more_of_the_game(matches):
     matches.is_stopping = True
     assert matches.update([], 1.0) == []
     assert call(matches, 2, FINE) == [
-        TransportMessage(Topic.HANG_UP, 2, 0, b"the server is stopping")
+        TransportMessage(TransportKind.HANG_UP, 2, 0, b"the server is stopping")
     ]

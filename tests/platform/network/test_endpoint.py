@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from tests.playing import wait_for
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.platform.network import endpoint, local_address
 from tidemill.platform.network.addresses import Address
 from tidemill.platform.network.certificates import make_identity
@@ -36,7 +36,7 @@ def test_a_caller_that_takes_no_datagrams_is_dropped_and_the_host_goes_on(monkey
 
         wait_for(exchange)
         host.send(host.peers[1], b"welcome")
-        assert [notice.topic for notice in heard] == [Topic.ADDRESS, Topic.LOST]
+        assert [message.kind for message in heard] == [TransportKind.ADDRESS, TransportKind.LOST]
         assert not host.peers
 
 

@@ -62,11 +62,11 @@ class Player:
         self.network = OnlineNetwork(self.machine, PERFECT, 0, hashes=True)
         closing.callback(self.network.close)
         self.network.launch(port, None, invite)
-        self.station, self._last = self.network.stations[0], time.monotonic()
+        self.session, self._last = self.network.sessions[0], time.monotonic()
 
     @property
     def tick(self):
-        return self.station.setup.verified_tick
+        return self.session.setup.verified_tick
 
     def match(self):
         thread = self.machine.thread
@@ -116,10 +116,10 @@ def crowd(tmp_path_factory):
 def test_a_large_world_reaches_a_late_joiner(closing, crowd):
     host = Player(closing, crowd, port=0)
     play_until([host], lambda: host.network.invite and host.tick > 5)
-    guest = Player(closing, crowd, invite=host.network.invite)
-    play_until([host, guest], lambda: guest.tick > 0 and guest.match().tick > host.tick)
-    assert guest.match().count("Dot") == 50_000
-    assert guest.station.hash_at(guest.tick) == host.station.hash_at(guest.tick) != 0
+    client = Player(closing, crowd, invite=host.network.invite)
+    play_until([host, client], lambda: client.tick > 0 and client.match().tick > host.tick)
+    assert client.match().count("Dot") == 50_000
+    assert client.session.hash_at(client.tick) == host.session.hash_at(client.tick) != 0
 
 
 def test_noise_on_the_port_keeps_nobody_out(closing, crowd):
@@ -131,25 +131,25 @@ def test_noise_on_the_port_keeps_nobody_out(closing, crowd):
             initial = b"\xc0\0\0\0\1\x08" + chance.randbytes(8) + b"\0\0\x44\x9e"
             noise = chance.randbytes(1182)
             udp.sendto(chance.choice([initial + noise, noise[: chance.randrange(99)]]), place)
-    guest = Player(closing, crowd, invite=host.network.invite)
-    assert play_until([host, guest], lambda: guest.tick)
+    client = Player(closing, crowd, invite=host.network.invite)
+    assert play_until([host, client], lambda: client.tick)
 
 
 def test_an_invite_refuses_any_other_host(closing, crowd):
     host = Player(closing, crowd, port=0)
     play_until([host], lambda: host.network.invite)
-    guest = Player(closing, crowd, invite=re.sub("#.*", "#" + "a" * 52, host.network.invite))
+    client = Player(closing, crowd, invite=re.sub("#.*", "#" + "a" * 52, host.network.invite))
     with pytest.raises(Problem, match="not the one in the invite"):
-        play_until([host, guest], lambda: guest.tick)
+        play_until([host, client], lambda: client.tick)
 
 
 def test_another_build_is_refused_with_the_constant_that_differs(closing, crowd, tmp_path):
     host = Player(closing, crowd, port=0)
     play_until([host], lambda: host.network.invite)
     other = tidemill.load(write_game(tmp_path, CROWD % 2))
-    guest = Player(closing, other, invite=host.network.invite)
+    client = Player(closing, other, invite=host.network.invite)
     with pytest.raises(Problem, match=r"another build.*`SPEED`"):
-        play_until([host, guest], lambda: guest.tick)
+        play_until([host, client], lambda: client.tick)
 
 
 def test_a_port_in_use_is_explained():
@@ -190,7 +190,7 @@ def test_processes_play_pong_through_a_late_join_and_the_hosts_exit(closing, tmp
     words = late.stdout.read().split()
     assert late.returncode == 0, late.stderr.read()
     assert int(words[3]) > taken_over + 30
-    assert (int(words[5], 16), words[9]) == (successor.station.hash_at(int(words[3])), "0")
+    assert (int(words[5], 16), words[9]) == (successor.session.hash_at(int(words[3])), "0")
 
 
 def test_a_dedicated_server_holds_separate_matches(closing):

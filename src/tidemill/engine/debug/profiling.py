@@ -1,4 +1,4 @@
-"""Adding up the time between a thread's laps."""
+"""Adding up the time that a thread spends in each `ProfileZone`."""
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.context import Slot, current, install
@@ -15,7 +15,7 @@ from tidemill.engine.core.primitives.raw import (
     free,
     zeroed,
 )
-from tidemill.engine.world.storage.observers import Lap
+from tidemill.engine.world.storage.observers import ProfileZone
 from tidemill.engine.world.storage.runner import runner
 
 TIME_UTC = 1
@@ -29,7 +29,7 @@ def timespec_get(moment: Ptr[int], base: int32) -> int32:
 
 @record
 class Tally:
-    """The nanoseconds that one `Lap` has taken."""
+    """The nanoseconds that one `ProfileZone` has taken."""
 
     total: int
     longest: int
@@ -40,7 +40,7 @@ class Tally:
 class Profile:
     """The state in `Slot.PROFILE`."""
 
-    seconds: int  # With the next field, the `timespec` of the last lap.
+    seconds: int  # With the next field, the `timespec` at which the last zone ended.
     nanoseconds: int
     tallies: Buffer[Tally]
     users: int
@@ -52,14 +52,14 @@ def open_profile() -> Profile:
     me = runner()
     if not me.profiler:
         install(Slot.PROFILE, Profile())
-        me.profiler = code_of(_lap)
+        me.profiler = code_of(_end_zone)
     profile = current(Profile, Slot.PROFILE)
-    profile.tallies.resize(Lap.FIRST_ROUTINE + len(me.game.systems) + len(me.game.views))
+    profile.tallies.resize(ProfileZone.FIRST_ROUTINE + len(me.game.systems) + len(me.game.views))
     profile.users += 1
     return profile
 
 
-def _lap(part: int) -> None:
+def _end_zone(part: int) -> None:
     profile = current(Profile, Slot.PROFILE)
     seconds, nanoseconds = profile.seconds, profile.nanoseconds
     timespec_get(address_of(profile.seconds), TIME_UTC)

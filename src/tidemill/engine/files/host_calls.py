@@ -10,6 +10,8 @@ from tidemill.engine.core.primitives.marks import export, foreign, record
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only
 
+MATCH_SUFFIX = ".match"  # Of the files that `Session.save` writes.
+
 
 class Fault(IntEnum):
     """Why a file call failed. Tide calls it `IOError`."""

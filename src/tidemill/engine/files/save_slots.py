@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 
 from tidemill.engine.core.primitives.marks import struct
 from tidemill.engine.dates import Date
-from tidemill.engine.files.host_calls import FileError, Operation, ask, holds
-
-MATCH = ".match"
+from tidemill.engine.files.host_calls import MATCH_SUFFIX, FileError, Operation, ask, holds
 
 
 @struct
@@ -22,7 +20,7 @@ def list_slots() -> list[SaveSlot]:
     """List the saved matches, the newest first. The host reports a failure."""
     slots: list[SaveSlot] = []
     try:
-        listing = ask(Operation.LIST_SAVES, MATCH)
+        listing = ask(Operation.LIST_SAVES, MATCH_SUFFIX)
     except FileError:
         return slots
     start = 0
@@ -36,4 +34,4 @@ def list_slots() -> list[SaveSlot]:
 
 
 def delete_slot(name: str) -> None:
-    holds(Operation.DELETE_SAVE, name + MATCH)
+    holds(Operation.DELETE_SAVE, name + MATCH_SUFFIX)

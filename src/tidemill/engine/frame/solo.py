@@ -6,7 +6,7 @@ from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, bit_cast, code_of, free
 from tidemill.engine.frame.frame_state import frame_state
 from tidemill.engine.world.host.lifecycle import free_world, new_match
-from tidemill.engine.world.host.turn_taking import Attendance, play_turn
+from tidemill.engine.world.host.turn_taking import PresenceChange, play_turn
 from tidemill.engine.world.schedule.input_layout import check_input
 from tidemill.engine.world.schedule.player_inputs import sample_input
 from tidemill.engine.world.schedule.tick import start_match
@@ -32,8 +32,8 @@ class Solo:
         return 1
 
     @inline
-    def attendance(self, player: int, tick: int) -> Attendance:
-        return Attendance.JOINS if tick == 0 else Attendance.UNCHANGED
+    def presence_change(self, player: int, tick: int) -> PresenceChange:
+        return PresenceChange.JOINS if tick == 0 else PresenceChange.UNCHANGED
 
     def input_for(self, player: int, tick: int) -> Bytes:
         sample_input(self.sample.items)
@@ -41,8 +41,8 @@ class Solo:
         return self.sample.items
 
     @inline
-    def orders_of(self, player: int) -> CommandQueue | None:
-        return runner().orders
+    def commands_of(self, player: int) -> CommandQueue | None:
+        return runner().pending
 
 
 @export
@@ -88,8 +88,8 @@ def _advance(flicks: int) -> float:
 def _settle() -> None:
     me = runner()
     if me.match is None:  # Nor will there be one, since the game never names `Session`.
-        me.orders.clear()
-    me.orders.schedule(0)
+        me.pending.clear()
+    me.pending.schedule(0)
 
 
 def _close() -> None:

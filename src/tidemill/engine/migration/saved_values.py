@@ -12,10 +12,10 @@ from tidemill.engine.serialisation.wire import Output, Reader, malformed
 def save_value(out: Output, info: Info, value: Bytes) -> None:
     """Append a value and a description of its type."""
     start = len(out)
-    catalogue = TypeTable()
-    catalogue.number_of(info)
-    catalogue.put(out, VALUE_MAGIC)
-    catalogue.types.release()
+    type_table = TypeTable()
+    type_table.number_of(info)
+    type_table.put(out, VALUE_MAGIC)
+    type_table.types.release()
     pack(out, info, value)
     seal(out, start)
 

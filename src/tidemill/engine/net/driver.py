@@ -1,4 +1,4 @@
-"""A session as the frame and the host drive it."""
+"""The entry points by which the frame and the host drive this thread's session."""
 
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.primitives.context import Slot, current, install
@@ -36,21 +36,21 @@ from tidemill.engine.world.schedule.tick import start_match, start_match_in, sta
 from tidemill.engine.world.schedule.views import announce, local_singleton, start_local
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.storage.runner import runner
-from tidemill.engine.world.storage.world_state import FIRST_PLAYER_SEAT, SEATS, WorldState
+from tidemill.engine.world.storage.world_state import FIRST_PLAYER_ROW, INPUT_TABLE, WorldState
 
 
 @inline
-def own_link() -> SessionManager:
-    return bit_cast(SessionManager, current(Requests, Slot.SESSION).link)
+def session_manager() -> SessionManager:
+    return bit_cast(SessionManager, current(Requests, Slot.SESSION).manager)
 
 
 @export
 def open_session() -> Setup:
     """Give this thread an offline session, and return the settings for the host to fill in."""
     setup, requests = Setup(), Requests()
-    setup.game, setup.office = runner().game, NetContext()
-    setup.form, setup.office.now = InputLayout(setup.game), SECOND
-    requests.link = bit_cast(Bytes, SessionManager(setup))
+    setup.game, setup.context = runner().game, NetContext()
+    setup.layout, setup.context.now = InputLayout(setup.game), SECOND
+    requests.manager = bit_cast(Bytes, SessionManager(setup))
     install(Slot.SESSION, requests)
     return setup
 
@@ -58,7 +58,7 @@ def open_session() -> Setup:
 @export
 def close_session() -> None:
     requests = current(Requests, Slot.SESSION)
-    own_link().release()
+    session_manager().release()
     for request in requests.waiting:
         request.data.release()
     requests.waiting.release()
@@ -69,18 +69,18 @@ def close_session() -> None:
 @export
 def introduce(identity: Bytes, size: int) -> None:
     """Say what proves this machine to the others, should it take over."""
-    set_bytes(own_link().setup.identity, identity, size)
+    set_bytes(session_manager().setup.identity, identity, size)
 
 
 @export
 def name_constants(constants: Bytes, size: int) -> None:
-    set_bytes(own_link().setup.constants, constants, size)
+    set_bytes(session_manager().setup.constants, constants, size)
 
 
 @export
 def take_outbox(target: Bytes, room: int) -> int:
     """Return the outbox's size, and move it out if there is room."""
-    outbox = own_link().office.outbox
+    outbox = session_manager().context.outbox
     size = len(outbox)
     if size <= room:
         copy_bytes(target, outbox.items, size)
@@ -91,14 +91,14 @@ def take_outbox(target: Bytes, room: int) -> int:
 @export
 def hash_at(tick: int) -> uint64:
     """Return this machine's hash after so many confirmed ticks, or 0 if it is not kept."""
-    hashes = own_link().setup.hashes
+    hashes = session_manager().setup.hashes
     return hashes.at(tick) if hashes.has(tick) else uint64(0)
 
 
 @export
-def request(wish: int, number: int, text: Bytes, size: int) -> None:
+def request(kind: int, number: int, text: Bytes, size: int) -> None:
     """Ask for something as local code would."""
-    set_bytes(ask(RequestKind(wish), number)[0].data, text, size)
+    set_bytes(ask(RequestKind(kind), number)[0].data, text, size)
 
 
 @export
@@ -111,48 +111,48 @@ def launch(autostart: bool) -> None:
     # What the start functions send is for the first match, whenever that comes.
     for asked in current(Requests, Slot.SESSION).waiting:
         asked.sent_before = 0
-    _grant_requests(own_link())
-    _schedule_commands(own_link())
+    _grant_requests(session_manager())
+    _schedule_commands(session_manager())
 
 
 def drive_session() -> None:
     state = frame_state()
     state.advance, state.settle = code_of(_advance), code_of(settle)
     state.close = code_of(close_session)
-    own_link().setup.most_owed = state.clock.most_owed
+    session_manager().setup.most_owed = state.clock.most_owed
 
 
 @export
 def serve_match() -> None:
     """Start an open match that has no player here, for `exchange` to run."""
-    link = own_link()
-    world = _new_world(link)
+    manager = session_manager()
+    world = _new_world(manager)
     world.heard = False
-    link.host(world, False).roster.open = True
+    manager.host(world, False).roster.open = True
     start_match(world)
 
 
 @export
-def deliver(notices: Bytes, size: int) -> None:
-    """Add notices for the next update to read."""
-    put_bytes(own_link().inbox, notices, size)
+def deliver(messages: Bytes, size: int) -> None:
+    """Add messages for the next update to read."""
+    put_bytes(session_manager().inbox, messages, size)
 
 
 @export
-def exchange(notices: Bytes, size: int, flicks: int) -> bool:
-    """Deliver notices and update, outside any frame. Say whether there is a match."""
-    deliver(notices, size)
-    own_link().update(flicks)
+def exchange(messages: Bytes, size: int, flicks: int) -> bool:
+    """Deliver messages and update, outside any frame. Say whether there is a match."""
+    deliver(messages, size)
+    session_manager().update(flicks)
     return runner().match is not None
 
 
 def _advance(flicks: int) -> float:
-    link = own_link()
-    link.update(flicks)
-    if not link.is_in:
+    manager = session_manager()
+    manager.update(flicks)
+    if not manager.is_in:
         stop_sampling()
-    _publish(link)
-    client, server = link.client, link.server
+    _publish(manager)
+    client, server = manager.client, manager.server
     runner().correct = zeroed(Code[[WorldState], None])
     if client is not None and (timeline := client.playback.timeline) is not None:
         if len(timeline.corrections.handles) > 0:
@@ -162,34 +162,34 @@ def _advance(flicks: int) -> float:
 
 
 def _correct(world: WorldState) -> None:
-    client = own_link().client
+    client = session_manager().client
     if client is not None and (timeline := client.playback.timeline) is not None:
         timeline.corrections.show(world)
 
 
-def _publish(link: SessionManager) -> None:
+def _publish(manager: SessionManager) -> None:
     """Update the `Session` singleton and queue the local events. No tick may follow this frame."""
-    for change in link.changes:
+    for change in manager.changes:
         if change.connected:
-            announce(type_info(Connected), link.inbox.items)
+            announce(type_info(Connected), manager.inbox.items)
         else:
             event = Disconnected(change.reason, text_of(change.message))
             announce(type_info(Disconnected), address_of(event).cast(uint8))
         change.message.release()
-    link.changes.clear()
-    place, client, server = local_singleton(type_info(Session)), link.client, link.server
+    manager.changes.clear()
+    place, client, server = local_singleton(type_info(Session)), manager.client, manager.server
     if not place:
         return
     session = place.cast(Session)[0]
-    session.state, session.player = link.state(), PlayerID(runner().player)
-    session.ping = 0 if client is None else link.setup.ping
+    session.state, session.player = manager.state(), PlayerID(runner().player)
+    session.ping = 0 if client is None else manager.setup.ping
     session.server = server is not None
     session.open = server is not None and server.roster.open  # type: ignore[misc]
-    room, invite = text_of(link.setup.room), text_of(link.invite)
+    room, invite = text_of(manager.setup.room), text_of(manager.invite)
     if client is not None:
-        invite = text_of(link.address)
-        if link.port >= 0:
-            invite = with_port(invite, link.port)
+        invite = text_of(manager.address)
+        if manager.port >= 0:
+            invite = with_port(invite, manager.port)
         if room.startswith("/"):  # A dedicated server's match.
             room = invite = with_match(invite, room)
     if session.room != room or session.invite != (room or invite):
@@ -199,101 +199,103 @@ def _publish(link: SessionManager) -> None:
 @export
 def settle() -> None:
     """Act on the frame's requests, and pass its commands to the match that they lead to."""
-    link = own_link()
-    _grant_requests(link)
-    if link.state() == SessionState.OFFLINE:
-        _refuse_commands(link)
-    _schedule_commands(link)
+    manager = session_manager()
+    _grant_requests(manager)
+    if manager.state() == SessionState.OFFLINE:
+        _refuse_commands(manager)
+    _schedule_commands(manager)
 
 
-def _schedule_commands(link: SessionManager) -> None:
+def _schedule_commands(manager: SessionManager) -> None:
     """Those of a machine that is still connecting wait."""
-    me, client = runner(), link.client
+    me, client = runner(), manager.client
     me.sent_in_frame = 0
     if me.match is not None:
-        me.orders.schedule(0 if client is None else client.playback.sampled)
+        me.pending.schedule(0 if client is None else client.playback.sampled)
 
 
-def _refuse_commands(link: SessionManager) -> None:
+def _refuse_commands(manager: SessionManager) -> None:
     """Withdraw what the frame sent with no match in sight, and say so once for each command."""
     me = runner()
-    calls, count = me.orders.commands.calls, least(me.sent_in_frame, len(me.orders))
+    calls, count = me.pending.commands.calls, least(me.sent_in_frame, len(me.pending))
     for index in range(len(calls) - count, len(calls)):
         number = int(calls[index].event)
-        if not any(known == number for known in link.warned_of):
-            link.warned_of.append(number)
-            link.office.report(
+        if not any(known == number for known in manager.warned_of):
+            manager.warned_of.append(number)
+            manager.context.report(
                 f"`{from_terminated(me.game.events[number].info[0].name)}` was sent with no match "
                 "to take it; start or join one first"
             )
-    me.orders.withdraw(count)
+    me.pending.withdraw(count)
 
 
-def _grant_requests(link: SessionManager) -> None:
+def _grant_requests(manager: SessionManager) -> None:
     waiting = current(Requests, Slot.SESSION).waiting
     try:
         for asked in waiting:
-            _grant(link, asked)
+            _grant(manager, asked)
     finally:
         for asked in waiting:
             asked.data.release()
         waiting.clear()
 
 
-def _grant(link: SessionManager, asked: Request) -> None:
-    wish, server = asked.wish, link.server
+def _grant(manager: SessionManager, asked: Request) -> None:
+    kind, server = asked.kind, manager.server
     later = runner().sent_in_frame - asked.sent_before  # These commands are for the next match.
-    starts = wish == RequestKind.START or wish == RequestKind.START_PREFAB
-    if starts or wish == RequestKind.CONNECT or wish == RequestKind.LEAVE:
-        link.leave(DisconnectReason.LEFT, "", later)
+    starts = kind == RequestKind.START or kind == RequestKind.START_PREFAB
+    if starts or kind == RequestKind.CONNECT or kind == RequestKind.LEAVE:
+        manager.leave(DisconnectReason.LEFT, "", later)
     if starts:
-        _start(link, asked)
-    elif wish == RequestKind.CONNECT:
-        link.connect(asked.data, asked.number)
-    elif wish == RequestKind.FILE:
+        _start(manager, asked)
+    elif kind == RequestKind.CONNECT:
+        manager.connect(asked.data, asked.number)
+    elif kind == RequestKind.FILE:
         if (world := asked.action(asked.data)) is not None:
-            link.leave(DisconnectReason.LEFT, "", later)
-            _resume(link, world)
-    elif wish == RequestKind.LEAVE:
+            manager.leave(DisconnectReason.LEFT, "", later)
+            _resume(manager, world)
+    elif kind == RequestKind.LEAVE:
         return
     elif server is None:
-        link.office.report("only a match's host can open, close or end it, or remove its players")
-    elif wish == RequestKind.OPEN:
-        link.open(server, asked.number)
-    elif wish == RequestKind.CLOSE:
+        manager.context.report(
+            "only a match's host can open, close or end it, or remove its players"
+        )
+    elif kind == RequestKind.OPEN:
+        manager.open(server, asked.number)
+    elif kind == RequestKind.CLOSE:
         server.roster.open = False
         server.successors_changed()
-    elif wish == RequestKind.END:
-        link.leave(DisconnectReason.ENDED, "", later)
-    elif wish == RequestKind.KICK:
-        link.door.dismiss(asked.number, DisconnectReason.KICKED, text_of(asked.data))
+    elif kind == RequestKind.END:
+        manager.leave(DisconnectReason.ENDED, "", later)
+    elif kind == RequestKind.KICK:
+        manager.admission.dismiss(asked.number, DisconnectReason.KICKED, text_of(asked.data))
 
 
-def _new_world(link: SessionManager) -> WorldState:
-    seed = link.setup.seed
+def _new_world(manager: SessionManager) -> WorldState:
+    seed = manager.setup.seed
     if seed < 0:
-        link.setup.draw_secret(address_of(seed).cast(uint8), 8)
+        manager.setup.draw_secret(address_of(seed).cast(uint8), 8)
     return new_match(seed & 0x7FFF_FFFF)
 
 
-def _start(link: SessionManager, asked: Request) -> None:
-    world = _new_world(link)
-    link.host(world, True)
-    if asked.wish == RequestKind.START_PREFAB:
+def _start(manager: SessionManager, asked: Request) -> None:
+    world = _new_world(manager)
+    manager.host(world, True)
+    if asked.kind == RequestKind.START_PREFAB:
         start_match_in_prefab(world, world.game.prefabs[asked.number])
         return
     if asked.number == MAIN_SCENE:
         start_match(world)
         return
-    scene, value = world.game.bundles[asked.number].members[0].component, link.office.body
+    scene, value = world.game.bundles[asked.number].members[0].component, manager.context.body
     value.resize(world.game.bundles[asked.number].size + 8)
     unpack(asked.data.items, len(asked.data), scene.info, value.items)
     start_match_in(world, asked.number, value.items)
 
 
-def _resume(link: SessionManager, world: WorldState) -> None:
+def _resume(manager: SessionManager, world: WorldState) -> None:
     """Go on with a saved match. Its first player is back, with no event, and no key is held."""
     forget_heard()
-    world.tables[SEATS].count = FIRST_PLAYER_SEAT
-    link.host(world, True).roster.places[0].present = world.tick > 0
+    world.tables[INPUT_TABLE].count = FIRST_PLAYER_ROW
+    manager.host(world, True).roster.slots[0].present = world.tick > 0
     collect(world)

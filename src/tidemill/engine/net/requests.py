@@ -32,7 +32,7 @@ class RequestKind(IntEnum):
 
 @record
 class Request:
-    wish: RequestKind
+    kind: RequestKind
     number: int  # A bundle, a prefab, a port or a player.
     sent_before: int  # How many commands the frame had sent by then.
     data: Buffer[uint8]  # A packed scene, or text.
@@ -42,17 +42,17 @@ class Request:
 @native
 class Requests:
     waiting: Buffer[Request]
-    link: Bytes  # The rest of the session.
+    manager: Bytes  # The rest of the session.
 
 
-def ask(wish: RequestKind, number: int = 0, text: str = "") -> Ptr[Request]:
+def ask(kind: RequestKind, number: int = 0, text: str = "") -> Ptr[Request]:
     """Add a request. It is null if the game is being run without a session."""
     if not context().slots[Slot.SESSION]:
         return Ptr[Request]()
     waiting = current(Requests, Slot.SESSION).waiting
     waiting.resize(len(waiting) + 1)
     request = waiting.items + (len(waiting) - 1)
-    request[0].wish, request[0].number = wish, number
+    request[0].kind, request[0].number = kind, number
     request[0].sent_before = runner().sent_in_frame
     write_utf8(request[0].data, text)
     return request

@@ -1,6 +1,7 @@
 """Saving a match to a file, and going on with one. Both happen once the frame is over."""
 
 from tidemill.engine.core.primitives.raw import code_of
+from tidemill.engine.files.host_calls import MATCH_SUFFIX
 from tidemill.engine.files.save_files import (
     losses_of,
     note_load,
@@ -19,25 +20,23 @@ from tidemill.engine.world.saves.saving import save_world
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.world_state import WorldState
 
-SUFFIX = ".match"
-
 
 def ask_to_save(name: str) -> None:
-    if request := ask(RequestKind.FILE, 0, name + SUFFIX):
+    if request := ask(RequestKind.FILE, 0, name + MATCH_SUFFIX):
         request[0].action = code_of(_save)
 
 
 def ask_to_resume(name: str) -> bool:
     """Say whether there is an undamaged save of that name."""
-    if read_sound_save(name + SUFFIX, WORLD_MAGIC)[1] < 0:
+    if read_sound_save(name + MATCH_SUFFIX, WORLD_MAGIC)[1] < 0:
         return False
-    if request := ask(RequestKind.FILE, 0, name + SUFFIX):
+    if request := ask(RequestKind.FILE, 0, name + MATCH_SUFFIX):
         request[0].action = code_of(_load)
     return bool(request)
 
 
 def match_losses(name: str) -> list[str]:
-    return losses_of(name + SUFFIX)
+    return losses_of(name + MATCH_SUFFIX)
 
 
 def _save(file: Output) -> WorldState | None:

@@ -3,24 +3,23 @@
 from typing import Literal
 
 from tidemill.engine.core.containers.utf8 import from_utf8
-from tidemill.engine.core.log import write_utf8
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import native, record
 from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, copy_bytes, free
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client.client import Client
-from tidemill.engine.net.common.connection import NetContext, set_bytes, text_of
+from tidemill.engine.net.common.connection import NetContext, set_bytes, set_text, text_of
 from tidemill.engine.net.common.enums import DisconnectReason, SessionState
 from tidemill.engine.net.common.invites import with_port
 from tidemill.engine.net.common.protocol import COOKIE_SIZE, LARGEST_DATAGRAM
 from tidemill.engine.net.common.roster import Roster
 from tidemill.engine.net.common.setup import Setup
 from tidemill.engine.net.common.transport_messages import (
-    Topic,
+    TransportKind,
     TransportMessage,
     body_of,
-    notices_in,
+    messages_in,
     post,
 )
 from tidemill.engine.net.requests import DEFAULT_PORT
@@ -53,16 +52,16 @@ class ConnectionEvent:
 @native
 class SessionManager:
     setup: Setup
-    office: NetContext
+    context: NetContext
     inbox: Buffer[uint8]
-    door: Admission
+    admission: Admission
     server: Server | None
     client: Client | None
     listening: bool
     invite: Buffer[uint8]
     is_in: bool  # Local code has been told of this match.
     changes: Buffer[ConnectionEvent]
-    calls: int  # How many peers it has called.
+    calls: int  # How many connections it has made. Each is a peer, numbered down from -1.
     address: Buffer[uint8]  # The last that it called, and the port to assume.
     port: int
     cookies: Buffer[SavedCookie]
@@ -70,7 +69,7 @@ class SessionManager:
     warned_of: Buffer[int]  # The commands that were reported for having no match.
 
     def __init__(self, setup: Setup) -> None:
-        self.setup, self.office, self.door = setup, setup.office, Admission(setup)
+        self.setup, self.context, self.admission = setup, setup.context, Admission(setup)
 
     def state(self) -> SessionState:
         client = self.client
@@ -81,7 +80,7 @@ class SessionManager:
 
     def host(self, world: WorldState, with_player: bool) -> Server:
         """Run a closed match here. The machine must be offline."""
-        roster = Roster(self.setup.game, self.setup.form)
+        roster = Roster(self.setup.game, self.setup.layout)
         if with_player:
             roster.host, roster.reach(0).wanted = 0, True
         self.setup.hashes.clear()
@@ -89,7 +88,7 @@ class SessionManager:
         return self._serve(world, roster)
 
     def _serve(self, world: WorldState, roster: Roster) -> Server:
-        server = self.server = self.door.server = Server(self.setup, world, roster)
+        server = self.server = self.admission.server = Server(self.setup, world, roster)
         confirm_heard(ALWAYS)
         self.show()
         return server
@@ -100,9 +99,9 @@ class SessionManager:
         server.successors_changed()
         if not self.listening:
             self.listening, self.listening_port = True, port
-            self.office.tell(Topic.LISTEN, 0, port)
+            self.context.tell(TransportKind.LISTEN, 0, port)
         elif port not in (self.listening_port, DEFAULT_PORT) and self.listening_port != 0:
-            self.office.report(
+            self.context.report(
                 f"`Session.open` cannot move the match to port {port}, "
                 f"so it stays on port {self.listening_port}"
             )
@@ -119,21 +118,21 @@ class SessionManager:
 
     def _call(self, client: Client) -> None:
         self.calls += 1
-        post(self.office.outbox, Topic.CONNECT, -self.calls, self.port, self.address)
+        post(self.context.outbox, TransportKind.CONNECT, -self.calls, self.port, self.address)
         client.call(-self.calls)
 
     def _cookie(self) -> Bytes:
         """Return the cookie that the address gave, or zeros. No other server is ever shown it."""
         place, port = Output(), DEFAULT_PORT if self.port < 0 else self.port
-        write_utf8(place, with_port(text_of(self.address), port))
+        set_text(place, with_port(text_of(self.address), port))
         key = digest_of(place.items, len(place), Packing.EXACT)
         place.release()
-        for index in range(len(self.cookies)):
-            if self.cookies[index].address == key:
-                return address_of(self.cookies[index].cookie[0])
-        self.cookies.resize(len(self.cookies) + 1)
-        self.cookies[len(self.cookies) - 1].address = key
-        return address_of(self.cookies[len(self.cookies) - 1].cookie[0])
+        index = 0
+        while index < len(self.cookies) and self.cookies[index].address != key:
+            index += 1
+        self.cookies.resize(max(len(self.cookies), index + 1))
+        self.cookies[index].address = key
+        return address_of(self.cookies[index].cookie[0])
 
     def leave(self, reason: DisconnectReason, message: str, later: int = 0) -> None:
         """Go offline, and tell local code why. Of its commands, only the newest `later` stay."""
@@ -142,22 +141,22 @@ class SessionManager:
             return
         self._note_change(False, reason, message)
         self.client = self.server = None
-        orders = runner().orders
-        orders.drop(len(orders) - later)
-        orders.spent = 0
+        pending = runner().pending
+        pending.drop(len(pending) - later)
+        pending.spent = 0
         if client is not None:
             if not client.is_over:
-                client.say_goodbye()
+                client.send_leave()
             self._hang_up(client)
             client.release()
         if server is not None:
             ended = reason == DisconnectReason.ENDED
-            self.door.dismiss(-1, reason if ended else DisconnectReason.SERVER_LEFT, "")
-            self.door.server = None
+            self.admission.dismiss(-1, reason if ended else DisconnectReason.SERVER_LEFT, "")
+            self.admission.server = None
             server.release()
         if self.listening:
             self.listening = False
-            self.office.tell(Topic.STOP_LISTENING, 0, 0)
+            self.context.tell(TransportKind.STOP_LISTENING, 0, 0)
         self.setup.room.clear()
         self.invite.clear()
         self.show()
@@ -165,27 +164,27 @@ class SessionManager:
     def _hang_up(self, client: Client) -> None:
         if client.playback.timeline is not None and client.successor < 0:
             copy_bytes(self._cookie(), address_of(client.cookie[0]), COOKIE_SIZE)
-        self.office.tell(Topic.HANG_UP, client.line.peer, 0)
+        self.context.tell(TransportKind.HANG_UP, client.connection.peer, 0)
 
     def _note_change(self, connected: bool, reason: DisconnectReason, message: str) -> None:
         self.is_in = connected
         self.changes.resize(len(self.changes) + 1)
         change = self.changes[len(self.changes) - 1]
         change.connected, change.reason = connected, reason
-        write_utf8(change.message, message)
+        set_text(change.message, message)
         if not connected:
-            post(self.office.outbox, Topic.OFFLINE, 0, reason.value, change.message)
+            post(self.context.outbox, TransportKind.OFFLINE, 0, reason.value, change.message)
 
     def update(self, flicks: int) -> None:
         """Read the inbox, run what is due, and fill the outbox."""
-        self.office.step = max(flicks, 0)
-        self.office.now += self.office.step
-        for notice in notices_in(self.inbox):
-            self._take(notice)
+        self.context.step = max(flicks, 0)
+        self.context.now += self.context.step
+        for message in messages_in(self.inbox):
+            self._take(message)
         if len(self.inbox) > 0:
             self.inbox.clear()
             collect(runner().local)  # What was dropped made exceptions.
-        self.door.update()
+        self.admission.update()
         if (client := self.client) is not None:
             self._advance_client(client)
         elif (server := self.server) is not None:
@@ -194,35 +193,33 @@ class SessionManager:
                 self.leave(DisconnectReason.ENDED, "")
         self.show()
 
-    def _take(self, notice: TransportMessage) -> None:
-        client, body, topic = self.client, body_of(notice), notice.topic
-        client = client if client is not None and client.line.peer == notice.peer else None
-        if topic == Topic.DATAGRAM and notice.size <= LARGEST_DATAGRAM:
-            waited = notice.number * SECOND // 1_000_000
+    def _take(self, message: TransportMessage) -> None:
+        client, body, kind = self.client, body_of(message), message.kind
+        client = client if client is not None and client.connection.peer == message.peer else None
+        if kind == TransportKind.DATAGRAM and message.size <= LARGEST_DATAGRAM:
+            waited = message.number * SECOND // 1_000_000
             try:
                 if client is not None:
-                    client.take(Reader(body, notice.size), waited)
+                    client.take(Reader(body, message.size), waited)
                 else:
-                    self.door.take(notice.peer, Reader(body, notice.size), waited)
+                    self.admission.take(message.peer, Reader(body, message.size), waited)
             except Malformed:
                 return
-        elif topic == Topic.ADDRESS:
-            self.door.add_caller(notice.peer, body, notice.size)
-        elif topic == Topic.LISTENING:
-            room, _, invite = from_utf8(body, notice.size).partition("\n")
-            self.setup.room.clear()
-            self.invite.clear()
-            write_utf8(self.setup.room, room)
-            write_utf8(self.invite, invite)
-        elif topic == Topic.LOST and client is not None:
-            reason = DisconnectReason.REFUSED if notice.size else DisconnectReason.SERVER_LEFT
-            client.end(reason, from_utf8(body, notice.size))
-        elif topic == Topic.LOST:
-            self.door.lose_caller(notice.peer)
-        elif topic == Topic.FAILED and client is not None:
-            client.end(DisconnectReason.FAILED, from_utf8(body, notice.size))
-        elif topic == Topic.FAILED and notice.peer == 0 and self.listening:
-            self.leave(DisconnectReason.FAILED, from_utf8(body, notice.size))
+        elif kind == TransportKind.ADDRESS:
+            self.admission.add_peer(message.peer, body, message.size)
+        elif kind == TransportKind.LISTENING:
+            room, _, invite = from_utf8(body, message.size).partition("\n")
+            set_text(self.setup.room, room)
+            set_text(self.invite, invite)
+        elif kind == TransportKind.LOST and client is not None:
+            reason = DisconnectReason.REFUSED if message.size else DisconnectReason.SERVER_LEFT
+            client.end(reason, from_utf8(body, message.size))
+        elif kind == TransportKind.LOST:
+            self.admission.remove_peer(message.peer)
+        elif kind == TransportKind.FAILED and client is not None:
+            client.end(DisconnectReason.FAILED, from_utf8(body, message.size))
+        elif kind == TransportKind.FAILED and message.peer == 0 and self.listening:
+            self.leave(DisconnectReason.FAILED, from_utf8(body, message.size))
 
     def _advance_client(self, client: Client) -> None:
         client.advance()
@@ -238,7 +235,7 @@ class SessionManager:
         self._hang_up(client)
         client.successor = successor
         if successor != timeline.player:
-            contact = timeline.roster.places[successor].contact
+            contact = timeline.roster.slots[successor].contact
             set_bytes(self.address, contact.items, len(contact))
             self._call(client)
             return
@@ -250,7 +247,7 @@ class SessionManager:
         client.playback.timeline = self.client = None
         client.release()
         self.listening, self.listening_port = True, 0
-        self.office.tell(Topic.LISTEN, 0, -1)
+        self.context.tell(TransportKind.LISTEN, 0, -1)
 
     def show(self) -> None:
         """Tell the runner what local code sees."""
@@ -264,7 +261,7 @@ class SessionManager:
 
     def release(self) -> None:
         self.leave(DisconnectReason.LEFT, "")
-        self.door.release()
+        self.admission.release()
         for change in self.changes:
             change.message.release()
         self.changes.release()

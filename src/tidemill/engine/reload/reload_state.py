@@ -1,6 +1,6 @@
 """All that one machine leaves to the machine of the next build.
 
-Both builds have the same engine, so the keepsake is handed over as it lies in memory. It holds
+Both builds have the same engine, so the state is handed over as it lies in memory. It holds
 nothing that points into a game.
 """
 
@@ -82,7 +82,7 @@ def keep_machine() -> ReloadState:
 @export
 def keep_solo(kept: ReloadState) -> None:
     if (match := runner().match) is not None:
-        kept.keep_match(match, runner().orders.commands, frame_state().clock.phase)
+        kept.keep_match(match, runner().pending.commands, frame_state().clock.phase)
 
 
 @export
@@ -122,7 +122,7 @@ def resume_solo(kept: ReloadState) -> None:
 
 
 @export
-def free_keepsake(kept: ReloadState) -> None:
+def free_reload_state(kept: ReloadState) -> None:
     kept.local.release()
     kept.match.release()
     kept.commands.release()

@@ -1,4 +1,4 @@
-"""Playing back what `recording` wrote, from bytes that are not trusted."""
+"""Playing back what `recorder` wrote, from bytes that are not trusted."""
 
 from tidemill.engine.core.primitives.marks import export, native
 from tidemill.engine.core.primitives.numbers import uint64
@@ -40,7 +40,7 @@ class ReplayPlayer:
     turn: Turn  # The next, unless it is over.
     is_over: bool
 
-    def wind(self) -> None:
+    def read_ahead(self) -> None:
         """Read up to the next turn."""
         self.is_over = True
         while self.is_over and self.source.left() > 0:
@@ -106,50 +106,52 @@ class ReplayPlayer:
             run_tick(world, self.turn)
             if waiting_calls() > MOST_UNHEARD:
                 forget_heard()
-            self.wind()
+            self.read_ahead()
 
 
 @export
-def open_tape(data: Bytes, size: int, player: int, version: int, is_foreign: bool) -> ReplayPlayer:
-    """Get ready to `wind_tape` bytes that the host keeps. Views see the match as `player`."""
-    tape = ReplayPlayer()
-    tape.source, tape.turn, runner().player = Reader(data, size), Turn(), player
-    tape.version, tape.is_foreign, tape.diverged = version, is_foreign, -1
-    tape.coder.open(runner().game)
-    return tape
+def open_playback(
+    data: Bytes, size: int, player: int, version: int, is_foreign: bool
+) -> ReplayPlayer:
+    """Get ready to `begin_playback` bytes that the host keeps. Views see the match as `player`."""
+    playback = ReplayPlayer()
+    playback.source, playback.turn, runner().player = Reader(data, size), Turn(), player
+    playback.version, playback.is_foreign, playback.diverged = version, is_foreign, -1
+    playback.coder.open(runner().game)
+    return playback
 
 
 @export
-def declare_floats(tape: ReplayPlayer, fields: Bytes, size: int) -> None:
-    """Give a tape of version 1 the fields that hold floats, in bytes that the host keeps."""
-    tape.floats = Reader(fields, size)
+def declare_floats(playback: ReplayPlayer, fields: Bytes, size: int) -> None:
+    """Give a replay of version 1 the fields that hold floats, in bytes that the host keeps."""
+    playback.floats = Reader(fields, size)
 
 
 @export
-def wind_tape(tape: ReplayPlayer) -> None:
-    tape.wind()
+def begin_playback(playback: ReplayPlayer) -> None:
+    playback.read_ahead()
 
 
 @export
-def play_tape(tape: ReplayPlayer, ticks: int) -> None:
-    tape.play(ticks, False)
+def advance_playback(playback: ReplayPlayer, ticks: int) -> None:
+    playback.play(ticks, False)
 
 
 @export
-def watch_tape(tape: ReplayPlayer) -> None:
-    """Launch the game, and drive its frames from the tape."""
+def watch_playback(playback: ReplayPlayer) -> None:
+    """Launch the game, and drive its frames from the replay."""
     state = frame_state()
-    state.driver = bit_cast(Bytes, tape)
+    state.driver = bit_cast(Bytes, playback)
     state.advance, state.settle = code_of(_advance), code_of(_settle)
     start_local()
-    tape.wind()
+    playback.read_ahead()
 
 
 def _advance(flicks: int) -> float:
     state = frame_state()
-    tape = bit_cast(ReplayPlayer, state.driver)
-    tape.play(state.clock.advance(flicks, runner().game.tick_rate), True)
-    return 1.0 if tape.is_over else state.clock.alpha()
+    playback = bit_cast(ReplayPlayer, state.driver)
+    playback.play(state.clock.advance(flicks, runner().game.tick_rate), True)
+    return 1.0 if playback.is_over else state.clock.alpha()
 
 
 def _settle() -> None:
@@ -157,11 +159,11 @@ def _settle() -> None:
 
 
 @export
-def close_tape(tape: ReplayPlayer) -> None:
-    """Free the tape and its match."""
+def close_playback(playback: ReplayPlayer) -> None:
+    """Free the replay player and its match."""
     if (world := runner().match) is not None:
         free_world(world)
-    tape.coder.release()
-    tape.losses.release()
-    tape.turn.release()
-    free(tape)
+    playback.coder.release()
+    playback.losses.release()
+    playback.turn.release()
+    free(playback)

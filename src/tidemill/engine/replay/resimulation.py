@@ -1,4 +1,4 @@
-"""Running ticks that nobody should notice, since they have run before or will again."""
+"""Running ticks with no effect outside the match, since they have run before or will again."""
 
 from tidemill.engine.core.log import Log
 from tidemill.engine.core.primitives.context import Slot, context, install

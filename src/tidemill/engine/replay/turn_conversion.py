@@ -28,16 +28,16 @@ from tidemill.engine.world.storage.game_info import INPUT, EventInfo, GameInfo
 
 def put_types(out: Output, game: GameInfo) -> None:
     """Write what a `Converter` needs to read this build's turns."""
-    start, catalogue, commands = len(out), TypeTable(), Output()
-    catalogue.number_of(game.components[INPUT].info)
+    start, type_table, commands = len(out), TypeTable(), Output()
+    type_table.number_of(game.components[INPUT].info)
     for event in game.events:
         if event.command:
             put_number(commands, event.number)
-            put_number(commands, catalogue.number_of(event.info))
-    catalogue.put(out, VALUE_MAGIC)
+            put_number(commands, type_table.number_of(event.info))
+    type_table.put(out, VALUE_MAGIC)
     put_bytes(out, commands.items, len(commands))
     seal(out, start)
-    catalogue.types.release()
+    type_table.types.release()
     commands.release()
 
 

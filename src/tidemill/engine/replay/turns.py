@@ -18,27 +18,27 @@ class TurnCoder:
     """The writer and the reader each have one, and `restart` it at the same turn."""
 
     game: GameInfo
-    form: InputLayout
+    layout: InputLayout
     host: int
     inputs: Buffer[uint8]
     converter: Converter | None  # For a reader of another build's turns.
 
     def open(self, game: GameInfo) -> None:
-        self.game, self.form = game, InputLayout(game)
+        self.game, self.layout = game, InputLayout(game)
 
     def convert_with(self, converter: Converter) -> None:
         """Read another build's turns from the next `restart` on, and own the converter."""
         self._release_form()
-        self.converter, self.form = converter, converter.inputs.recorded
+        self.converter, self.layout = converter, converter.inputs.recorded
 
     def restart(self) -> None:
         self.host = 0
         self.inputs.clear()
 
     def _input_of(self, player: int) -> Bytes:
-        while len(self.inputs) <= player * self.form.stride:
-            put_bytes(self.inputs, self.form.default.items, self.form.stride)
-        return self.inputs.items + player * self.form.stride
+        while len(self.inputs) <= player * self.layout.stride:
+            put_bytes(self.inputs, self.layout.default.items, self.layout.stride)
+        return self.inputs.items + player * self.layout.stride
 
     def put(self, out: Output, turn: Turn) -> None:
         calls = turn.commands.calls
@@ -60,8 +60,8 @@ class TurnCoder:
         for given in turn.inputs:
             last, value = self._input_of(given.player), turn.data.items + given.start
             put_number(out, given.player)
-            self.form.put_change(out, last, value)
-            self.form.copy(last, value)
+            self.layout.put_change(out, last, value)
+            self.layout.copy(last, value)
 
     def take(self, source: Reader, turn: Turn) -> None:
         """Read the next turn, or raise `Malformed`. The tick checks its commands' values."""
@@ -84,13 +84,13 @@ class TurnCoder:
         for _ in range(head // INPUT_UNIT):
             player = source.below(players)
             last = self._input_of(player)
-            self.form.take_change(source, last)
+            self.layout.take_change(source, last)
             value = last if converter is None else converter.inputs.convert(last)
             turn.add_input(self.game, player, value, False)
 
     def _release_form(self) -> None:
         if (converter := self.converter) is None:
-            self.form.release()
+            self.layout.release()
         else:
             converter.release()
 

@@ -1,4 +1,12 @@
-"""Carrying sessions' datagrams: over QUIC, or over a simulated network in headless runs."""
+"""Carrying sessions' datagrams: over QUIC, or over a simulated network in headless runs.
+
+This is the I/O that `engine.net` leaves out. The two exchange only transport messages, so ordering
+and resending are the engine's, and a datagram may be lost here. No frame waits for a socket, and
+none opens until a game hosts or joins.
+
+Read `base` and `simulated`, then `online`, `transport` (the thread), `endpoint` (the socket) and
+`dedicated`.
+"""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -28,12 +36,15 @@ def open_network(machines: Sequence[Machine], options: Namespace, simulated: boo
 
 
 def reopen_network(
-    machine: Machine, options: Namespace, wires: "SavedNetwork | None", keepsake: int | None
+    machine: Machine,
+    options: Namespace,
+    saved_network: "SavedNetwork | None",
+    saved_state: int | None,
 ) -> BaseNetwork:
     """Give a reloaded game's machine a session, on the connections that the last one had."""
     from tidemill.platform.network.conditions import conditions_for
     from tidemill.platform.network.online import OnlineNetwork
 
     network = OnlineNetwork(machine, conditions_for(options, 1), options.seed, hashes=options.hash)
-    network.carry_on(wires, keepsake)
+    network.carry_on(saved_network, saved_state)
     return network

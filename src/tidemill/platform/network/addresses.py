@@ -53,7 +53,7 @@ def parse_address(text: str, port: int = DEFAULT_PORT) -> Address:
 
 
 def parse_invite(text: str, port: int) -> Address | str:
-    """Read what a CONNECT notice names. With no port to assume, it may be a room's code."""
+    """Read what a CONNECT message names. With no port to assume, it may be a room's code."""
     if port < 0 and (code := room_code(text)):
         return code
     return parse_address(text, DEFAULT_PORT if port < 0 else port)

@@ -18,13 +18,13 @@ def hash_line(player: int, tick: int, value: int, rollbacks: int = 0, repairs: i
 
 
 class BaseNetwork:
-    """A session for each machine. A subclass carries their notices before and after each frame."""
+    """A session for each machine. A subclass carries their messages before and after each frame."""
 
     def __init__(self, machines: Sequence[Machine], seed: int | None, hashes: bool) -> None:
         self.game = machines[0].game
-        self.stations = [SessionHost(self.game, machine.thread, seed) for machine in machines]
-        for station in self.stations:
-            station.setup.always_hashes = hashes
+        self.sessions = [SessionHost(self.game, machine.thread, seed) for machine in machines]
+        for session in self.sessions:
+            session.setup.always_hashes = hashes
         self._counted = (time.monotonic(), 0, 0)
         self._traffic = "0 in, 0 out"
 
@@ -39,35 +39,35 @@ class BaseNetwork:
         raise UsageProblem(f"`{action}` needs the simulated network; run with `--players`")
 
     def in_step(self) -> list[SessionHost]:
-        """Return the stations whose hashes are compared."""
-        return self.stations
+        """Return the sessions whose hashes are compared."""
+        return self.sessions
 
     def hash_lines(self) -> Iterator[str]:
         """Describe each machine at the newest tick that all in the match have confirmed."""
-        joined = [each for each in self.stations if each.hash_at(each.setup.verified_tick)]
-        playing = [station for station in self.in_step() if station in joined]
-        common = min((station.setup.verified_tick for station in playing), default=0)
-        for number, station in enumerate(self.stations, 1):
-            setup = station.setup
-            if station not in joined:
+        joined = [each for each in self.sessions if each.hash_at(each.setup.verified_tick)]
+        playing = [session for session in self.in_step() if session in joined]
+        common = min((session.setup.verified_tick for session in playing), default=0)
+        for number, session in enumerate(self.sessions, 1):
+            setup = session.setup
+            if session not in joined:
                 say(f"player {number} is in no match, so its hash says nothing")
-            tick = common if station in playing else setup.verified_tick
-            yield hash_line(number, tick, station.hash_at(tick), setup.rollbacks, setup.repairs)
+            tick = common if session in playing else setup.verified_tick
+            yield hash_line(number, tick, session.hash_at(tick), setup.rollbacks, setup.repairs)
 
     def headlines(self) -> list[tuple[str, str]]:
         """Return the figures for a closed stats drawer."""
-        return [("ping", f"{self.stations[0].setup.ping} ms")]
+        return [("ping", f"{self.sessions[0].setup.ping} ms")]
 
     def details(self) -> list[tuple[str, str]]:
         """Return those that an open one adds."""
-        station, now = self.stations[0], time.monotonic()
+        session, now = self.sessions[0], time.monotonic()
         then, received, sent = self._counted
         if now - then >= 1:
             scale = 1000 * (now - then)
-            down, up = station.bytes_received - received, station.bytes_sent - sent
+            down, up = session.bytes_received - received, session.bytes_sent - sent
             self._traffic = f"{down / scale:.1f} in, {up / scale:.1f} out"
-            self._counted = (now, station.bytes_received, station.bytes_sent)
-        return [("input delay", str(station.setup.input_delay)), ("KB/s", self._traffic)]
+            self._counted = (now, session.bytes_received, session.bytes_sent)
+        return [("input delay", str(session.setup.input_delay)), ("KB/s", self._traffic)]
 
     def detach(self) -> "SavedNetwork | None":
         """Give up any real connections, for the session of the game's next build."""

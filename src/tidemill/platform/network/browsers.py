@@ -8,7 +8,7 @@ from aioquic.h3.events import DatagramReceived, DataReceived, HeadersReceived
 from aioquic.quic.connection import QuicConnection
 from aioquic.quic.events import QuicEvent
 
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.platform.network.addresses import match_number
 
 CLOSE_SESSION = 0x2843
@@ -23,8 +23,8 @@ class Browser:
         self._session: int | None = None  # The stream of the request that was accepted.
         self._closed = False
 
-    def take(self, event: QuicEvent) -> Iterator[tuple[Topic, int, bytes]]:
-        """Handle an event, and give the topic, number and body of each notice that follows."""
+    def take(self, event: QuicEvent) -> Iterator[tuple[TransportKind, int, bytes]]:
+        """Handle an event, and give the kind, number and body of each message that follows."""
         for happened in self._http.handle_event(event):
             match happened:
                 case _ if self._closed:
@@ -37,14 +37,14 @@ class Browser:
                     ):
                         self._session = happened.stream_id
                         self._http.send_headers(self._session, ACCEPTED)
-                        yield Topic.ADDRESS, match_number(asked.get(b":path", b"")[1:]), b""
+                        yield TransportKind.ADDRESS, match_number(asked.get(b":path", b"")[1:]), b""
                     else:
                         self._http.send_headers(happened.stream_id, [(b":status", b"404")], True)
                 case DatagramReceived() if happened.stream_id == self._session:
-                    yield Topic.DATAGRAM, 0, happened.data
+                    yield TransportKind.DATAGRAM, 0, happened.data
                 case DataReceived(stream_ended=True) if happened.stream_id == self._session:
                     self._closed = True
-                    yield Topic.LOST, 0, b""
+                    yield TransportKind.LOST, 0, b""
 
     def send(self, datagram: bytes) -> None:
         """Queue a datagram."""

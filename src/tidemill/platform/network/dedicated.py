@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from tidemill.engine.frame.clock import MOST_OWED, SECOND
 from tidemill.engine.net import driver
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.engine.net.requests import RequestKind
 from tidemill.platform.network.online import with_wait
 from tidemill.runtime.match.game import Game
@@ -31,14 +31,14 @@ class HostedMatch:
     """One match, and who is connected to it."""
 
     number: int
-    station: SessionHost
+    session: SessionHost
     updated: float
     occupied: float
     peers: set[int] = field(default_factory=set)
 
 
 class Matches:
-    """Routes notices to matches by ID, where 0 asks for a new one. It does no I/O."""
+    """Routes messages to matches by ID, where 0 asks for a new one. It does no I/O."""
 
     def __init__(self, game: Game, most: int, tick_budget: float, seed: int | None = None) -> None:
         self.hosted: dict[int, HostedMatch] = {}
@@ -57,14 +57,15 @@ class Matches:
     ) -> list[TransportMessage]:
         """Update each match that has a tick due, and return what to send."""
         outgoing: list[TransportMessage] = []
-        for arrived, notice in arrivals:
-            if notice.topic == Topic.ADDRESS and (refusal := self._place(notice, now)):
-                outgoing.append(TransportMessage(Topic.HANG_UP, notice.peer, 0, refusal.encode()))
-            if match := self._homes.get(notice.peer):
-                self._waiting[match].append((arrived, notice))
-                if notice.topic == Topic.LOST:
-                    match.peers.discard(notice.peer)
-                    del self._homes[notice.peer]
+        for arrived, message in arrivals:
+            if message.kind == TransportKind.ADDRESS and (refusal := self._place(message, now)):
+                text = refusal.encode()
+                outgoing.append(TransportMessage(TransportKind.HANG_UP, message.peer, 0, text))
+            if match := self._homes.get(message.peer):
+                self._waiting[match].append((arrived, message))
+                if message.kind == TransportKind.LOST:
+                    match.peers.discard(message.peer)
+                    del self._homes[message.peer]
         for match in list(self.hosted.values()):
             # Whole ticks, so that each update runs one and answers at once.
             due = int((now - match.updated) / self._tick_seconds + 1e-6)
@@ -72,52 +73,54 @@ class Matches:
                 outgoing += self._advance(match, due, now)
         return outgoing
 
-    def _place(self, notice: TransportMessage, now: float) -> str:
+    def _place(self, message: TransportMessage, now: float) -> str:
         if self.is_stopping:
             return "the server is stopping"
-        if notice.number == 0 and len(self.hosted) >= self._most:
+        if message.number == 0 and len(self.hosted) >= self._most:
             return "the server has no room for another match"
-        if notice.number != 0 and notice.number not in self.hosted:
-            return f"the server has no match {notice.number}"
-        match = self.hosted.get(notice.number) or self._create(now)
+        if message.number != 0 and message.number not in self.hosted:
+            return f"the server has no match {message.number}"
+        match = self.hosted.get(message.number) or self._create(now)
         if match is None:
             return "the match failed to start"
-        match.peers.add(notice.peer)
-        self._homes[notice.peer] = match
+        match.peers.add(message.peer)
+        self._homes[message.peer] = match
         return ""
 
     def _create(self, now: float) -> HostedMatch | None:
-        station = SessionHost(self._game, self._game.thread(), self._seed)
-        station.setup.migrates = False
-        station.setup.most_owed = math.ceil(self._tick_seconds * SECOND)  # A tick to an exchange.
-        station.introduce("")
-        match = HostedMatch(next(self._numbers), station, now, now)
+        session = SessionHost(self._game, self._game.thread(), self._seed)
+        session.setup.migrates = False
+        session.setup.most_owed = math.ceil(self._tick_seconds * SECOND)  # A tick to an exchange.
+        session.introduce("")
+        match = HostedMatch(next(self._numbers), session, now, now)
         self.hosted[match.number] = match
         try:
-            with self._watchdog.guarding(station.thread):
-                station.thread.call(driver.serve_match)
+            with self._watchdog.guarding(session.thread):
+                session.thread.call(driver.serve_match)
         except Failure as failure:
             say(f"match {match.number} has failed to start:\n{failure}")
             self._end(match)
             return None
-        station.deliver([TransportMessage(Topic.LISTENING, 0, 0, f"/{match.number}\n".encode())])
+        session.deliver(
+            [TransportMessage(TransportKind.LISTENING, 0, 0, f"/{match.number}\n".encode())]
+        )
         return match
 
     def _advance(self, match: HostedMatch, due: int, now: float) -> list[TransportMessage]:
         match.updated += due * self._tick_seconds
         match.occupied = now if match.peers else match.occupied
         waiting = self._waiting.pop(match, [])
-        notices = [with_wait(notice, now - arrived) for arrived, notice in waiting]
+        messages = [with_wait(message, now - arrived) for arrived, message in waiting]
         try:
-            running = self._run_ticks(match.station, due, notices)
+            running = self._run_ticks(match.session, due, messages)
         except Failure as failure:
             say(f"match {match.number} has stopped:\n{failure}")
             running = False
         if running and now - match.occupied < EMPTY_LIFE:
-            return match.station.collect()
+            return match.session.collect()
         return self._end(match)
 
-    def _run_ticks(self, station: SessionHost, due: int, notices: list[TransportMessage]) -> bool:
+    def _run_ticks(self, session: SessionHost, due: int, messages: list[TransportMessage]) -> bool:
         """Run each tick on its own budget, and say whether the match goes on.
 
         An exchange runs one tick, however many have passed. So a match that is far behind, or slow
@@ -127,26 +130,26 @@ class Matches:
         deadline = time.perf_counter() + CATCH_UP
         while due > 0:
             passed = due if time.perf_counter() > deadline else max(due - most_ticks + 1, 1)
-            with self._watchdog.guarding(station.thread):
-                if not station.exchange(notices, passed * self._tick_seconds):
+            with self._watchdog.guarding(session.thread):
+                if not session.exchange(messages, passed * self._tick_seconds):
                     return False
-            due, notices = due - passed, []
+            due, messages = due - passed, []
         return True
 
     def _end(self, match: HostedMatch) -> list[TransportMessage]:
-        match.station.ask(RequestKind.END)
-        farewells = match.station.collect()
-        match.station.thread.call(driver.close_session)
-        match.station.thread.close()
+        match.session.ask(RequestKind.END)
+        farewells = match.session.collect()
+        match.session.thread.call(driver.close_session)
+        match.session.thread.close()
         del self.hosted[match.number]
         for peer in match.peers:
             del self._homes[peer]
-        return farewells + [TransportMessage(Topic.HANG_UP, peer) for peer in match.peers]
+        return farewells + [TransportMessage(TransportKind.HANG_UP, peer) for peer in match.peers]
 
     def close(self) -> list[TransportMessage]:
         """End every match, and return the farewells."""
         self._watchdog.close()
-        return [notice for match in list(self.hosted.values()) for notice in self._end(match)]
+        return [message for match in list(self.hosted.values()) for message in self._end(match)]
 
 
 def serve(game: Game, options: Namespace) -> int:
@@ -163,12 +166,12 @@ def serve(game: Game, options: Namespace) -> int:
 
     handler = signal.signal(signal.SIGTERM, stop)
     try:
-        transport.send([TransportMessage(Topic.LISTEN, 0, options.port)])
+        transport.send([TransportMessage(TransportKind.LISTEN, 0, options.port)])
         for _frame in itertools.islice(itertools.count(), options.frames):
             arrivals = transport.receive()
-            for _, notice in arrivals:
-                if notice.peer == 0:
-                    _announce(notice)
+            for _, message in arrivals:
+                if message.peer == 0:
+                    _announce(message)
             if outgoing := matches.update(arrivals, time.perf_counter()):
                 transport.send(outgoing)
             if matches.is_stopping:
@@ -190,7 +193,7 @@ def _give_up() -> None:
     os._exit(1)
 
 
-def _announce(notice: TransportMessage) -> None:
-    if notice.topic == Topic.FAILED:
-        raise Problem(notice.text)
-    say(f"serving; start a match with --connect {notice.text.strip().replace('#', '/0#')}")
+def _announce(message: TransportMessage) -> None:
+    if message.kind == TransportKind.FAILED:
+        raise Problem(message.text)
+    say(f"serving; start a match with --connect {message.text.strip().replace('#', '/0#')}")

@@ -16,7 +16,7 @@ from aioquic.quic.configuration import SMALLEST_MAX_DATAGRAM_SIZE, QuicConfigura
 from aioquic.quic.connection import QuicConnection
 from aioquic.quic.packet import QuicPacketType, pull_quic_header
 
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.platform.network.addresses import Address, match_number, show_address
 from tidemill.platform.network.certificates import fingerprint_of
 from tidemill.runtime.match.session import TransportMessage
@@ -122,12 +122,12 @@ class Endpoint:
         self._stirred: set[Peer] = set()
         self._timers: dict[Peer, float] = {}
 
-    def call(self, number: int, wanted: Address, place: Any, now: float) -> None:
+    def call(self, number: int, wanted: Address, socket_address: Any, now: float) -> None:
         """Start a connection to a socket address."""
         configuration = replace(_base_configuration(), migrate_to_preferred_address=False)
         peer = Peer(number, QuicConnection(configuration=configuration), wanted)
         self._add(peer)
-        peer.quic.connect(place, now)
+        peer.quic.connect(socket_address, now)
 
     def send(self, peer: Peer, datagram: bytes) -> None:
         """Queue a datagram, unless the peer has yet to prove who it is."""
@@ -156,7 +156,7 @@ class Endpoint:
         """Take what has reached the socket."""
         for _ in range(MOST_READ_AT_ONCE):
             try:
-                data, place = self.socket.recvfrom(2048)
+                data, socket_address = self.socket.recvfrom(2048)
             except ConnectionError:  # Windows reports an earlier datagram's bounce this way.
                 continue
             except OSError:
@@ -164,7 +164,7 @@ class Endpoint:
             if peer := self._peer_for(data):
                 self._stirred.add(peer)
                 with self._containing(peer):
-                    peer.quic.receive_datagram(data, place, now)
+                    peer.quic.receive_datagram(data, socket_address, now)
 
     def _peer_for(self, data: bytes) -> Peer | None:
         try:
@@ -218,7 +218,7 @@ class Endpoint:
         except Exception:
             _log.warning("dropped a connection", exc_info=True)
             self._remove(peer)
-            self._post(TransportMessage(Topic.LOST, peer.number))
+            self._post(TransportMessage(TransportKind.LOST, peer.number))
 
     def _handle(self, peer: Peer, event: events.QuicEvent, now: float) -> None:
         match event:
@@ -227,21 +227,21 @@ class Endpoint:
 
                 peer.browser = Browser(peer.quic)
             case events.DatagramFrameReceived() | events.StreamDataReceived() if peer.browser:
-                for topic, match_id, body in peer.browser.take(event):
-                    peer.ready = topic != Topic.LOST
-                    self._post(TransportMessage(topic, peer.number, match_id, body))
+                for kind, match_id, body in peer.browser.take(event):
+                    peer.ready = kind != TransportKind.LOST
+                    self._post(TransportMessage(kind, peer.number, match_id, body))
             case events.DatagramFrameReceived() if peer.ready:
-                self._post(TransportMessage(Topic.DATAGRAM, peer.number, 0, event.data))
+                self._post(TransportMessage(TransportKind.DATAGRAM, peer.number, 0, event.data))
             case events.HandshakeCompleted() if peer.wanted:
                 self._greet(peer, peer.wanted, now)
             case events.StreamDataReceived() if not peer.ready and not peer.wanted:
                 peer.route = (peer.route + event.data)[:LONGEST_ROUTE]
-                if event.end_stream and (place := peer.quic.get_peer_address()):
+                if event.end_stream and (socket_address := peer.quic.get_peer_address()):
                     peer.ready = True
-                    address = show_address(*place[:2]).encode()
+                    address = show_address(*socket_address[:2]).encode()
                     self._post(
                         TransportMessage(
-                            Topic.ADDRESS, peer.number, match_number(peer.route), address
+                            TransportKind.ADDRESS, peer.number, match_number(peer.route), address
                         )
                     )
             case events.ConnectionIdIssued():
@@ -253,7 +253,8 @@ class Endpoint:
                 self._remove(peer)
                 refusal = event.reason_phrase if event.error_code == REFUSED else ""
                 if peer.ready:
-                    self._post(TransportMessage(Topic.LOST, peer.number, 0, refusal.encode()))
+                    text = refusal.encode()
+                    self._post(TransportMessage(TransportKind.LOST, peer.number, 0, text))
 
     def _greet(self, peer: Peer, wanted: Address, now: float) -> None:
         # The handshake has already proved that the host holds this certificate's key.
@@ -263,13 +264,13 @@ class Endpoint:
             peer.quic.send_stream_data(stream, wanted.match.encode(), end_stream=True)
             return
         problem = "the machine at that address is not the one in the invite; ask for a new one"
-        self._post(TransportMessage(Topic.FAILED, peer.number, 0, problem.encode()))
+        self._post(TransportMessage(TransportKind.FAILED, peer.number, 0, problem.encode()))
         self.hang_up(peer, now)
 
     def _transmit(self, peer: Peer, now: float) -> None:
-        for data, place in peer.quic.datagrams_to_send(now):
+        for data, socket_address in peer.quic.datagrams_to_send(now):
             with suppress(OSError):  # A datagram may always be lost.
-                self.socket.sendto(data, place)
+                self.socket.sendto(data, socket_address)
 
     def _add(self, peer: Peer) -> None:
         self.peers[peer.number] = peer

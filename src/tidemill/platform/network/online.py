@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tidemill.engine.net import driver
 from tidemill.engine.net.common.enums import DisconnectReason
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.engine.net.requests import DEFAULT_PORT, RequestKind
 from tidemill.platform.network.base import BaseNetwork
 from tidemill.platform.network.conditions import Conditions, DelayLine
@@ -30,12 +30,12 @@ EXPLANATIONS = {
 }
 
 
-def with_wait(notice: TransportMessage, seconds: float) -> TransportMessage:
-    """Say in a datagram's notice how long it has waited for its frame."""
-    if notice.topic != Topic.DATAGRAM:
-        return notice
+def with_wait(message: TransportMessage, seconds: float) -> TransportMessage:
+    """Say in a datagram's message how long it has waited for its frame."""
+    if message.kind != TransportKind.DATAGRAM:
+        return message
     return TransportMessage(
-        notice.topic, notice.peer, round(min(seconds, LONGEST_WAIT) * 1e6), notice.body
+        message.kind, message.peer, round(min(seconds, LONGEST_WAIT) * 1e6), message.body
     )
 
 
@@ -63,8 +63,8 @@ class OnlineNetwork(BaseNetwork):
     ) -> None:
         super().__init__([machine], seed, hashes)
         self.invite = ""
-        self._station = self.stations[0]
-        self._station.setup.adapts = True
+        self._session = self.sessions[0]
+        self._session.setup.adapts = True
         self._conditions = conditions
         self._incoming: DelayLine[TransportMessage] = DelayLine(None)
         self._outgoing: DelayLine[TransportMessage] = DelayLine(None)
@@ -74,13 +74,13 @@ class OnlineNetwork(BaseNetwork):
         """Start the game, and host on a port or join a match if asked."""
         joins = bool(address or invite)
         hosts = starts_in_match(self.game) or port is not None
-        self._station.thread.call(driver.launch, hosts and not joins)
+        self._session.thread.call(driver.launch, hosts and not joins)
         if joins:
-            self._station.ask(
+            self._session.ask(
                 RequestKind.CONNECT, DEFAULT_PORT if address else -1, address or invite or ""
             )
         elif port is not None:
-            self._station.ask(RequestKind.OPEN, port)
+            self._session.ask(RequestKind.OPEN, port)
         self.after_frame(0)
 
     def detach(self) -> SavedNetwork:
@@ -88,7 +88,7 @@ class OnlineNetwork(BaseNetwork):
         from tidemill.engine.reload import sessions
 
         self.after_frame(0)
-        kept = self._station.thread.call(sessions.keep_connections)
+        kept = self._session.thread.call(sessions.keep_connections)
         state = mirror(sessions.SavedSession).from_address(kept)
         transport, self._transport = self._transport, None
         in_use = bool(state.listening or state.peer)
@@ -96,55 +96,55 @@ class OnlineNetwork(BaseNetwork):
             kept, state.listening, in_use, transport, self._incoming, self._outgoing
         )
 
-    def carry_on(self, wires: SavedNetwork | None, keepsake: int | None) -> None:
-        """Go on from a keepsake, or else start the game afresh, on the last build's connections."""
+    def carry_on(self, saved_network: SavedNetwork | None, saved_state: int | None) -> None:
+        """Resume a `ReloadState`, or else start afresh, on the last build's connections."""
         from tidemill.engine.reload import sessions
 
-        call = self._station.thread.call
-        if wires:
-            self._transport, self._incoming, self._outgoing = wires[3:]
+        call = self._session.thread.call
+        if saved_network:
+            self._transport, self._incoming, self._outgoing = saved_network[3:]
         if self._transport:
-            self._station.introduce(self._transport.fingerprint)
-        if keepsake:
-            call(sessions.resume_session, keepsake, wires and wires.kept)
+            self._session.introduce(self._transport.fingerprint)
+        if saved_state:
+            call(sessions.resume_session, saved_state, saved_network and saved_network.kept)
         else:
-            call(driver.launch, bool(wires and wires.hosts))
-        if wires:
-            call(sessions.restore_connections, wires.kept)
-            call(sessions.free_connections, wires.kept)
+            call(driver.launch, bool(saved_network and saved_network.hosts))
+        if saved_network:
+            call(sessions.restore_connections, saved_network.kept)
+            call(sessions.free_connections, saved_network.kept)
 
     def before_frame(self, frame: int) -> None:
         """Deliver what has arrived."""
         if not self._transport:
             return
-        for arrived, notice in self._transport.receive():
-            self._incoming.put(notice, arrived, self._conditions_of(notice))
-            if notice.topic == Topic.LISTENING:
-                self.invite = notice.text.strip()
+        for arrived, message in self._transport.receive():
+            self._incoming.put(message, arrived, self._conditions_of(message))
+            if message.kind == TransportKind.LISTENING:
+                self.invite = message.text.strip()
                 say(f"hosting; others can join with --connect {self.invite}")
         arrivals = self._incoming.take(time.perf_counter())
-        self._station.deliver(with_wait(notice, age) for age, notice in arrivals)
+        self._session.deliver(with_wait(message, age) for age, message in arrivals)
 
     def after_frame(self, frame: int) -> None:
         """Send what the frame posted."""
         now = time.perf_counter()
-        for notice in self._station.collect():
-            if notice.topic == Topic.REPORT:
-                say(notice.text)
-            elif notice.topic == Topic.OFFLINE:
-                self._explain(DisconnectReason(notice.number), notice.text)
+        for message in self._session.collect():
+            if message.kind == TransportKind.REPORT:
+                say(message.text)
+            elif message.kind == TransportKind.OFFLINE:
+                self._explain(DisconnectReason(message.number), message.text)
             else:
-                self._outgoing.put(notice, now, self._conditions_of(notice))
+                self._outgoing.put(message, now, self._conditions_of(message))
         self._flush(now)
 
     def _flush(self, now: float) -> None:
-        if due := [notice for _, notice in self._outgoing.take(now)]:
+        if due := [message for _, message in self._outgoing.take(now)]:
             self._started().send(due)
 
-    def _conditions_of(self, notice: TransportMessage) -> Conditions:
-        if notice.peer >= 0 or notice.topic == Topic.CONNECT:
+    def _conditions_of(self, message: TransportMessage) -> Conditions:
+        if message.peer >= 0 or message.kind == TransportKind.CONNECT:
             return Conditions()
-        is_datagram = notice.topic == Topic.DATAGRAM
+        is_datagram = message.kind == TransportKind.DATAGRAM
         latency, jitter, _ = self._conditions
         return self._conditions if is_datagram else Conditions(latency + jitter)
 
@@ -153,7 +153,7 @@ class OnlineNetwork(BaseNetwork):
             from tidemill.platform.network.transport import Transport
 
             self._transport = Transport(self.game.settings["max_players"] + SPARE_CALLERS)
-            self._station.introduce(self._transport.fingerprint)
+            self._session.introduce(self._transport.fingerprint)
         return self._transport
 
     def _explain(self, reason: DisconnectReason, message: str) -> None:
@@ -168,8 +168,8 @@ class OnlineNetwork(BaseNetwork):
     def close(self) -> None:
         """Leave any match, and close the sockets."""
         if self._transport:
-            self._station.ask(RequestKind.LEAVE)
-            posted = [notice for _, notice in self._outgoing.take(float("inf"))]
-            self._transport.send(posted + self._station.collect())
+            self._session.ask(RequestKind.LEAVE)
+            posted = [message for _, message in self._outgoing.take(float("inf"))]
+            self._transport.send(posted + self._session.collect())
             self._transport.close()
             self._transport = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tidemill.engine.net import driver
 from tidemill.engine.net.common.enums import DisconnectReason
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.engine.net.requests import DEFAULT_PORT, RequestKind
 from tidemill.platform.network.addresses import ROOM_LETTERS, parse_invite
 from tidemill.platform.network.base import BaseNetwork
@@ -22,10 +22,10 @@ _HALF_FRAME = FRAME_SECONDS / 2
 class Node:
     """A machine's place on the network."""
 
-    station: SessionHost
+    session: SessionHost
     conditions: Conditions
     incoming: DelayLine[TransportMessage]
-    notices: list[TransportMessage]  # From the network itself, so never lost.
+    messages: list[TransportMessage]  # From the network itself, so never lost.
     peers: dict[int, tuple["Node", int]]  # For each, who it is and what it calls this machine.
     name: str
     port: int | None = None
@@ -49,27 +49,27 @@ class SimulatedNetwork(BaseNetwork):
     ) -> None:
         super().__init__(machines, seed, hashes)
         self.nodes = [
-            Node(station, each, DelayLine(index), [], {}, f"player{index + 1}")
-            for index, (station, each) in enumerate(zip(self.stations, conditions))
+            Node(session, each, DelayLine(index), [], {}, f"player{index + 1}")
+            for index, (session, each) in enumerate(zip(self.sessions, conditions))
         ]
         self._now = 0.0
         self._rooms = self._peers = 0
         autostart = starts_in_match(self.game)
         for node in self.nodes:
-            node.station.setup.migrates &= migrates
-            node.station.thread.call(driver.launch, autostart and node is self.nodes[0])
+            node.session.setup.migrates &= migrates
+            node.session.thread.call(driver.launch, autostart and node is self.nodes[0])
         if autostart and len(self.nodes) > 1:
             self._join_everyone()
 
     def _join_everyone(self) -> None:
         """Connect the others to the first machine, with no time passing."""
-        self.stations[0].ask(RequestKind.OPEN, DEFAULT_PORT)
-        for station in self.stations[1:]:
-            station.ask(RequestKind.CONNECT, DEFAULT_PORT, "localhost")
+        self.sessions[0].ask(RequestKind.OPEN, DEFAULT_PORT)
+        for session in self.sessions[1:]:
+            session.ask(RequestKind.CONNECT, DEFAULT_PORT, "localhost")
         for _ in range(MOST_JOIN_ROUNDS):
             for node in self.nodes:
                 self._send(node, Conditions())
-            joined = [node.station.exchange(self._arrivals(node), 0) for node in self.nodes]
+            joined = [node.session.exchange(self._arrivals(node), 0) for node in self.nodes]
             if all(has_match or not node.online for has_match, node in zip(joined, self.nodes)):
                 return
 
@@ -78,7 +78,7 @@ class SimulatedNetwork(BaseNetwork):
         for node in self.nodes:  # What the last frame's views asked for.
             self._send(node, None)
         for node in self.nodes:
-            node.station.deliver(self._arrivals(node))
+            node.session.deliver(self._arrivals(node))
 
     def after_frame(self, frame: int) -> None:
         """Send what the frame posted."""
@@ -87,41 +87,40 @@ class SimulatedNetwork(BaseNetwork):
             self._send(node, None)
 
     def _arrivals(self, node: Node) -> list[TransportMessage]:
-        notices, node.notices = node.notices, []
-        for age, (topic, peer, _, body) in node.incoming.take(self._now + _HALF_FRAME):
+        messages, node.messages = node.messages, []
+        for age, (kind, peer, _, body) in node.incoming.take(self._now + _HALF_FRAME):
             if not node.dropped:
-                notices.append(
-                    TransportMessage(topic, peer, round((age + _HALF_FRAME) * 1e6), body)
-                )
-        return notices
+                waited = round((age + _HALF_FRAME) * 1e6)
+                messages.append(TransportMessage(kind, peer, waited, body))
+        return messages
 
     def _send(self, node: Node, conditions: Conditions | None) -> None:
-        for notice in node.station.collect():
-            if notice.topic != Topic.DATAGRAM:
-                self._act(node, notice)
-            elif notice.peer in node.peers and not node.dropped:
-                other, name = node.peers[notice.peer]
-                joiner = node if notice.peer < 0 else other
-                sent = TransportMessage(Topic.DATAGRAM, name, 0, notice.body)
+        for message in node.session.collect():
+            if message.kind != TransportKind.DATAGRAM:
+                self._act(node, message)
+            elif message.peer in node.peers and not node.dropped:
+                other, name = node.peers[message.peer]
+                joiner = node if message.peer < 0 else other
+                sent = TransportMessage(TransportKind.DATAGRAM, name, 0, message.body)
                 other.incoming.put(sent, self._now, conditions or joiner.conditions)
 
-    def _act(self, node: Node, notice: TransportMessage) -> None:
-        match notice.topic:
-            case Topic.LISTEN:
-                self._listen(node, notice.number)
-            case Topic.STOP_LISTENING:
+    def _act(self, node: Node, message: TransportMessage) -> None:
+        match message.kind:
+            case TransportKind.LISTEN:
+                self._listen(node, message.number)
+            case TransportKind.STOP_LISTENING:
                 node.port, node.room = None, ""
-            case Topic.CONNECT:
-                node.invite, node.online = (notice.number, notice.text), True
-                self._connect(node, notice)
-            case Topic.HANG_UP:
-                node.peers.pop(notice.peer, None)
-            case Topic.OFFLINE:
+            case TransportKind.CONNECT:
+                node.invite, node.online = (message.number, message.text), True
+                self._connect(node, message)
+            case TransportKind.HANG_UP:
+                node.peers.pop(message.peer, None)
+            case TransportKind.OFFLINE:
                 node.online = False
-                if notice.number == DisconnectReason.FAILED.value:
-                    say(f"{self._label(node)}{notice.text}")
-            case Topic.REPORT:
-                say(f"{self._label(node)}{notice.text}")
+                if message.number == DisconnectReason.FAILED.value:
+                    say(f"{self._label(node)}{message.text}")
+            case TransportKind.REPORT:
+                say(f"{self._label(node)}{message.text}")
 
     def _label(self, node: Node) -> str:
         return f"player {self.nodes.index(node) + 1}: " if len(self.nodes) > 1 else ""
@@ -130,33 +129,34 @@ class SimulatedNetwork(BaseNetwork):
         node.port, node.online = DEFAULT_PORT if port < 0 else port, True
         node.room = ROOM_LETTERS[self._rooms % len(ROOM_LETTERS)] * 6
         self._rooms += 1
-        node.notices.append(
-            TransportMessage(Topic.LISTENING, 0, 0, f"{node.room}\n{node.room}".encode())
+        node.messages.append(
+            TransportMessage(TransportKind.LISTENING, 0, 0, f"{node.room}\n{node.room}".encode())
         )
 
-    def _connect(self, node: Node, notice: TransportMessage) -> None:
+    def _connect(self, node: Node, message: TransportMessage) -> None:
         try:
-            place = parse_invite(notice.text, notice.number)
+            address = parse_invite(message.text, message.number)
         except ValueError as problem:
-            node.notices.append(
-                TransportMessage(Topic.FAILED, notice.peer, 0, str(problem).encode())
+            node.messages.append(
+                TransportMessage(TransportKind.FAILED, message.peer, 0, str(problem).encode())
             )
             return
         others = [other for other in self.nodes if other is not node]
-        if isinstance(place, str):
-            hosts = [other for other in others if other.room == place]
+        if isinstance(address, str):
+            hosts = [other for other in others if other.room == address]
             if not hosts:
-                unknown = f"there is no room {place}".encode()
-                node.notices.append(TransportMessage(Topic.FAILED, notice.peer, 0, unknown))
+                unknown = f"there is no room {address}".encode()
+                failure = TransportMessage(TransportKind.FAILED, message.peer, 0, unknown)
+                node.messages.append(failure)
         else:
-            hosts = [other for other in others if other.name == place.host]
-            hosts = hosts or [other for other in others if other.port == place.port]
+            hosts = [other for other in others if other.name == address.host]
+            hosts = hosts or [other for other in others if other.port == address.port]
         if hosts:
             self._peers += 1
-            node.peers[notice.peer] = hosts[0], self._peers
-            hosts[0].peers[self._peers] = node, notice.peer
-            hosts[0].notices.append(
-                TransportMessage(Topic.ADDRESS, self._peers, 0, node.name.encode())
+            node.peers[message.peer] = hosts[0], self._peers
+            hosts[0].peers[self._peers] = node, message.peer
+            hosts[0].messages.append(
+                TransportMessage(TransportKind.ADDRESS, self._peers, 0, node.name.encode())
             )
 
     def move_player(self, index: int, action: str) -> None:
@@ -164,10 +164,10 @@ class SimulatedNetwork(BaseNetwork):
         node = self.nodes[index]
         node.dropped = action == "drop"
         if action == "leave":
-            node.station.ask(RequestKind.LEAVE)
+            node.session.ask(RequestKind.LEAVE)
         elif action == "rejoin" and not node.online and node.invite:
-            node.station.ask(RequestKind.CONNECT, *node.invite)
+            node.session.ask(RequestKind.CONNECT, *node.invite)
 
     def in_step(self) -> list[SessionHost]:
-        """Return the stations that have not gone."""
-        return [node.station for node in self.nodes if node.online and not node.dropped]
+        """Return the sessions that have not gone."""
+        return [node.session for node in self.nodes if node.online and not node.dropped]

@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from tidemill.engine.net.common.transport_messages import Topic
+from tidemill.engine.net.common.transport_messages import TransportKind
 from tidemill.platform.network.addresses import LAST_PORT, Address, parse_invite, show_address
 from tidemill.platform.network.certificates import fingerprint_of, make_identity
 from tidemill.platform.network.endpoint import Endpoint, host_configuration
@@ -26,7 +26,7 @@ MOST_UNREAD = 256  # Datagrams from one peer between two frames. Later ones are 
 
 
 class Transport:
-    """Acts on the notices that it is sent, and gathers those that answer them."""
+    """Acts on the messages that it is sent, and gathers those that answer them."""
 
     def __init__(self, most_callers: int, browsers: bool = True) -> None:
         certificate, key = make_identity()
@@ -52,9 +52,9 @@ class Transport:
         self._thread = threading.Thread(target=self._run, name="tidemill network", daemon=True)
         self._thread.start()
 
-    def send(self, notices: Iterable[TransportMessage]) -> None:
-        """Hand over notices from a session. A HANG_UP's text refuses the peer."""
-        self._later(partial(self._act_on_all, list(notices)))
+    def send(self, messages: Iterable[TransportMessage]) -> None:
+        """Hand over messages from a session. A HANG_UP's text refuses the peer."""
+        self._later(partial(self._act_on_all, list(messages)))
 
     def receive(self) -> list[tuple[float, TransportMessage]]:
         """Take what has come, each with its time by `time.perf_counter`."""
@@ -78,14 +78,14 @@ class Transport:
         with suppress(OSError):  # It has been rung enough, or is closed.
             self._ringer.send(b"!")
 
-    def _post(self, notice: TransportMessage) -> None:
+    def _post(self, message: TransportMessage) -> None:
         with self._lock:
-            self._unread[notice.peer] += 1
-            if notice.topic != Topic.DATAGRAM or self._unread[notice.peer] <= MOST_UNREAD:
-                self._arrived.append((time.perf_counter(), notice))
+            self._unread[message.peer] += 1
+            if message.kind != TransportKind.DATAGRAM or self._unread[message.peer] <= MOST_UNREAD:
+                self._arrived.append((time.perf_counter(), message))
 
     def _fail(self, peer: int, problem: str) -> None:
-        self._post(TransportMessage(Topic.FAILED, peer, 0, problem.encode()))
+        self._post(TransportMessage(TransportKind.FAILED, peer, 0, problem.encode()))
 
     def _endpoints(self) -> set[Endpoint]:
         return {each for each in (self._dialler, self._listener) if each}
@@ -115,22 +115,22 @@ class Transport:
         while self._jobs:
             self._jobs.popleft()()
 
-    def _act_on_all(self, notices: list[TransportMessage]) -> None:
-        for notice in notices:
-            endpoint = self._dialler if notice.peer < 0 else self._listener
-            peer = endpoint.peers.get(notice.peer) if endpoint else None
-            match notice.topic:
-                case Topic.DATAGRAM if endpoint and peer:
-                    endpoint.send(peer, notice.body)
-                case Topic.HANG_UP:
-                    self._dialling.discard(notice.peer)
+    def _act_on_all(self, messages: list[TransportMessage]) -> None:
+        for message in messages:
+            endpoint = self._dialler if message.peer < 0 else self._listener
+            peer = endpoint.peers.get(message.peer) if endpoint else None
+            match message.kind:
+                case TransportKind.DATAGRAM if endpoint and peer:
+                    endpoint.send(peer, message.body)
+                case TransportKind.HANG_UP:
+                    self._dialling.discard(message.peer)
                     if endpoint and peer:
-                        endpoint.hang_up(peer, time.perf_counter(), notice.text)
-                case Topic.CONNECT:
-                    self._connect(notice)
-                case Topic.LISTEN:
-                    self._listen(notice.number)
-                case Topic.STOP_LISTENING if self._listener:
+                        endpoint.hang_up(peer, time.perf_counter(), message.text)
+                case TransportKind.CONNECT:
+                    self._connect(message)
+                case TransportKind.LISTEN:
+                    self._listen(message.number)
+                case TransportKind.STOP_LISTENING if self._listener:
                     self._listener.accepting = None
                     self._linger_until = time.perf_counter() + LINGER
 
@@ -156,7 +156,7 @@ class Transport:
 
     def _announce(self, port: int) -> None:
         invite = f"{show_address(own_address(), port)}#{self.fingerprint}"
-        self._post(TransportMessage(Topic.LISTENING, 0, 0, f"\n{invite}".encode()))
+        self._post(TransportMessage(TransportKind.LISTENING, 0, 0, f"\n{invite}".encode()))
 
     def _stop_listening(self) -> None:
         listener, self._listener, self._linger_until = self._listener, None, None
@@ -164,23 +164,23 @@ class Transport:
             return
         for peer in [each for each in listener.peers.values() if each.number > 0]:
             listener.hang_up(peer, time.perf_counter())
-            self._post(TransportMessage(Topic.LOST, peer.number))
+            self._post(TransportMessage(TransportKind.LOST, peer.number))
         listener.accepting = None
         if listener is not self._dialler:
             self._selector.unregister(listener.socket)
             listener.close(time.perf_counter())
 
-    def _connect(self, notice: TransportMessage) -> None:
+    def _connect(self, message: TransportMessage) -> None:
         try:
-            wanted = parse_invite(notice.text, notice.number)
+            wanted = parse_invite(message.text, message.number)
             if isinstance(wanted, str):
                 raise ValueError(f"no room service knows {wanted}; join by the host's invite")
             self._dialler = self._dialler or self._open(0)
         except (ValueError, OSError) as problem:
-            self._fail(notice.peer, str(problem))
+            self._fail(message.peer, str(problem))
             return
-        self._dialling.add(notice.peer)
-        _in_background(partial(self._look_up, notice.peer, wanted, self._dialler.socket.family))
+        self._dialling.add(message.peer)
+        _in_background(partial(self._look_up, message.peer, wanted, self._dialler.socket.family))
 
     def _look_up(self, peer: int, wanted: Address, family: int) -> None:
         """Find a socket address. IPv4 comes first, since every host listens on it."""
@@ -190,13 +190,13 @@ class Transport:
         except (OSError, UnicodeError):
             self._fail(peer, f"cannot find `{wanted.host}`; check the address and the network")
             return
-        kind, *_, place = min(found, key=lambda each: each[0] != socket.AF_INET)
-        mapped = (f"::ffff:{place[0]}", place[1], 0, 0)
-        self._later(partial(self._call, peer, wanted, place if kind == family else mapped))
+        kind, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        mapped = (f"::ffff:{address[0]}", address[1], 0, 0)
+        self._later(partial(self._call, peer, wanted, address if kind == family else mapped))
 
-    def _call(self, peer: int, wanted: Address, place: Any) -> None:
+    def _call(self, peer: int, wanted: Address, address: Any) -> None:
         if peer in self._dialling and self._dialler:
-            self._dialler.call(peer, wanted, place, time.perf_counter())
+            self._dialler.call(peer, wanted, address, time.perf_counter())
 
 
 def _in_background(job: Callable[[], None]) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tidemill.engine.debug import profiling
 from tidemill.engine.world.storage.game_info import GameInfo, Routine
-from tidemill.engine.world.storage.observers import Lap
+from tidemill.engine.world.storage.observers import ProfileZone
 from tidemill.runtime.native.host_functions import c_address, provide
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.threads import GameThread
@@ -18,12 +18,12 @@ provide(
 )
 
 ENGINE_PARTS = {
-    Lap.UPKEEP: "inputs and collection",
-    Lap.CHANGES: "handlers and changes",
-    Lap.BLENDING: "blending",
-    Lap.LOCAL_CHANGES: "local handlers",
+    ProfileZone.UPKEEP: "inputs and collection",
+    ProfileZone.CHANGES: "handlers and changes",
+    ProfileZone.BLENDING: "blending",
+    ProfileZone.LOCAL_CHANGES: "local handlers",
 }
-LAPS_IN_A_RUN = {Lap.UPKEEP: 2, Lap.LOCAL_CHANGES: 2}
+ZONES_IN_A_RUN = {ProfileZone.UPKEEP: 2, ProfileZone.LOCAL_CHANGES: 2}
 
 
 class Timing(NamedTuple):
@@ -55,7 +55,8 @@ class Stopwatch:
         self._thread = thread
         self._profile = mirror(profiling.Profile).from_address(thread.call(profiling.open_profile))
         game = mirror(GameInfo).from_address(thread.runner.game)
-        self._parts = [(ENGINE_PARTS.get(lap, ""), "engine") for lap in Lap][: Lap.FIRST_ROUTINE]
+        zones = list(ProfileZone)[: ProfileZone.FIRST_ROUTINE]
+        self._parts = [(ENGINE_PARTS.get(zone, ""), "engine") for zone in zones]
         for kind, listed in (("system", game.systems), ("view", game.views)):
             routines = natives_of(listed, Routine)
             self._parts += [(ctypes.string_at(each.name).decode(), kind) for each in routines]
@@ -66,10 +67,12 @@ class Stopwatch:
         """Return what has run since the last call, slowest first."""
         tallies = items_of(self._profile.tallies, mirror(profiling.Tally))
         timings = []
-        for lap, (tally, (runs, total)) in enumerate(zip(tallies, self._before)):
-            if lap != Lap.NOTHING and tally.runs > runs:
-                count = max((tally.runs - runs) // LAPS_IN_A_RUN.get(lap, 1), 1)  # type: ignore[call-overload]
-                timings.append(Timing(*self._parts[lap], count, tally.total - total, tally.longest))
+        for zone, (tally, (runs, total)) in enumerate(zip(tallies, self._before)):
+            if zone != ProfileZone.NOTHING and tally.runs > runs:
+                count = max((tally.runs - runs) // ZONES_IN_A_RUN.get(zone, 1), 1)  # type: ignore[call-overload]
+                timings.append(
+                    Timing(*self._parts[zone], count, tally.total - total, tally.longest)
+                )
         self._before = [(tally.runs, tally.total) for tally in tallies]
         return sorted(timings, key=lambda timing: -timing.total)
 

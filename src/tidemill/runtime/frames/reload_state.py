@@ -69,4 +69,4 @@ class ReloadState:
 
     def free(self, thread: Thread) -> None:
         """Free the saved state. A thread of any build can do it."""
-        thread.call(reload_state.free_keepsake, self.address)
+        thread.call(reload_state.free_reload_state, self.address)

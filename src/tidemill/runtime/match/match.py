@@ -180,7 +180,7 @@ class Match(Inspection):
             raise ValueError("only a snapshot of a match of the same Game can be restored")
         self.thread.call(restoring.restore_snapshot, self.world, saved.address)
         self._failure, self._presence = None, list(saved.pending)
-        self._given = self.thread.call(stepping.seated_players, self.world)
+        self._given = self.thread.call(stepping.input_row_count, self.world)
 
     def render(self, width: int = 960, height: int = 540) -> "NDArray[np.uint8]":
         """Run one frame of views on the newest tick, and return it as (height, width, 4) RGBA."""

@@ -26,7 +26,7 @@ class ReplayPlayer:
         self._thread, self._recorded = thread, recorded
         records, origin = recorded.records, (recorded.version, recorded.is_foreign)
         self.address = thread.call(
-            player.open_tape, records, len(records), recorded.player, *origin
+            player.open_playback, records, len(records), recorded.player, *origin
         )
         thread.call(player.declare_floats, self.address, recorded.floats, len(recorded.floats))
         self._has_told = False
@@ -64,7 +64,8 @@ class ReplayPlayer:
     def start(self, launches: bool) -> None:
         """Make the match. If it `launches`, the thread's frames then play it."""
         with self.explaining():
-            self._thread.call(player.watch_tape if launches else player.wind_tape, self.address)
+            start = player.watch_playback if launches else player.begin_playback
+            self._thread.call(start, self.address)
         if not self._thread.runner.match:
             raise Problem(f"cannot play {self._recorded.name}: it has no match in it")
 
@@ -86,7 +87,7 @@ class ReplayPlayer:
 
     def close(self) -> None:
         """Free the player and its match."""
-        self._thread.call(player.close_tape, self.address)
+        self._thread.call(player.close_playback, self.address)
 
 
 class Replay(Inspection):
@@ -125,7 +126,7 @@ class Replay(Inspection):
         count = TO_THE_END if ticks is None else min(max(ticks, 0), TO_THE_END)
         try:
             with self._player.explaining():
-                self.thread.call(player.play_tape, self._player.address, count)
+                self.thread.call(player.advance_playback, self._player.address, count)
         except BaseException as problem:
             self._stopped = problem
             raise

@@ -30,7 +30,7 @@ provide(clock_sync.read_clock, lambda: time.perf_counter_ns() * SECOND // 10**9)
 class TransportMessage(NamedTuple):
     """See `engine.net.common.transport_messages`."""
 
-    topic: int
+    kind: int
     peer: int
     number: int = 0
     body: bytes = b""
@@ -45,8 +45,8 @@ class TransportMessage(NamedTuple):
 def pack_messages(messages: Iterable[TransportMessage]) -> bytes:
     """Encode messages in the layout that the engine reads."""
     return b"".join(
-        _HEAD.pack(topic, peer, number, len(body)) + body + bytes(-len(body) % 4)
-        for topic, peer, number, body in messages
+        _HEAD.pack(kind, peer, number, len(body)) + body + bytes(-len(body) % 4)
+        for kind, peer, number, body in messages
     )
 
 
@@ -54,9 +54,9 @@ def unpack_messages(data: bytes) -> Iterator[TransportMessage]:
     """Decode the messages that the engine wrote."""
     position = 0
     while position < len(data):
-        topic, peer, number, size = _HEAD.unpack_from(data, position)
+        kind, peer, number, size = _HEAD.unpack_from(data, position)
         position += _HEAD.size
-        yield TransportMessage(topic, peer, number, data[position : position + size])
+        yield TransportMessage(kind, peer, number, data[position : position + size])
         position += size + -size % 4
 
 
@@ -94,10 +94,10 @@ class SessionHost:
         self._take_outbox = thread.bind(driver.take_outbox)
         self._outbox = ctypes.create_string_buffer(1 << 14)
 
-    def ask(self, wish: RequestKind, number: int = 0, text: str = "") -> None:
+    def ask(self, kind: RequestKind, number: int = 0, text: str = "") -> None:
         """Make a request at once, between frames."""
         data = text.encode("utf-8", "replace")
-        self.thread.call(driver.request, wish, number, data, len(data))
+        self.thread.call(driver.request, kind, number, data, len(data))
         self.thread.call(driver.settle)
 
     def introduce(self, identity: str) -> None:

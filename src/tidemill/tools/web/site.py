@@ -70,13 +70,8 @@ STRUCTS = (
     *(plan.Plan, plan.Upload, DrawSetup, Step),
 )
 ENUMS = (
-    *(
-        events.EventKind,
-        host_calls.Operation,
-        host_calls.Fault,
-        transport_messages.Topic,
-        requests.RequestKind,
-    ),
+    *(events.EventKind, host_calls.Operation, host_calls.Fault),
+    *(transport_messages.TransportKind, requests.RequestKind),
     *(quads.BatchKind, modes.Format, bindings.Region, Start),
 )
 LIMITS = {

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from tidemill.engine.core.log import write_utf8
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import native
@@ -11,7 +10,7 @@ from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, copy_b
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client.playback import Playback
 from tidemill.engine.net.client.timeline import Timeline
-from tidemill.engine.net.common.connection import STAMP, Connection, take_text
+from tidemill.engine.net.common.connection import STAMP, Connection, set_text, take_text
 from tidemill.engine.net.common.enums import DisconnectReason
 from tidemill.engine.net.common.protocol import (
     CONSTANT_DIGEST_SIZE,
@@ -49,12 +48,13 @@ from tidemill.engine.world.storage.world_state import WorldState
 HELLO_INTERVAL = 3 * FRAME
 MOST_FAULTS = 3  # Bad worlds or turns in a row, before it gives up on the server.
 LEAVE_COPIES = 3
+MOST_UNREAD = LARGEST_WORLD + LARGEST_DATAGRAM  # Bytes of the server's stream.
 
 
 @native
 class Client:
     setup: Setup
-    line: Connection
+    connection: Connection
     playback: Playback
     cookie: Fixed[uint8, Literal[16]]
     hello_time: int
@@ -73,41 +73,39 @@ class Client:
 
     def call(self, peer: int) -> None:
         """Start saying hello, to a new peer or to one that has forgotten this machine."""
-        line = self.line
-        line.restart(0)
-        line.peer, line.attempt, line.silence, line.their_stamp = peer, line.attempt + 1, 0, 0
-        self.hello_time, self.in_step, self.is_over = self.setup.office.now, False, False
+        self.connection.restart(0)
+        self.connection.open(peer, self.connection.attempt + 1, 0)
+        self.hello_time, self.in_step, self.is_over = self.setup.context.now, False, False
 
     def end(self, reason: DisconnectReason, message: str) -> None:
         if not self.is_over:
             self.is_over, self.reason = True, reason
-            self.message.clear()
-            write_utf8(self.message, message)
+            set_text(self.message, message)
 
     def take(self, source: Reader, waited: int) -> None:
         """Act on a datagram. It raises `Malformed` for one that should be dropped."""
-        line, kind = self.line, source.take(1)[0]
-        if source.number() != line.attempt or self.is_over:
+        connection, kind = self.connection, source.take(1)[0]
+        if source.number() != connection.attempt or self.is_over:
             return
         if kind == Packet.STRANGER:
-            self.call(line.peer)
+            self.call(connection.peer)
         elif kind == Packet.WAIT:
-            line.silence = 0
+            connection.silence = 0
         elif kind == Packet.FAREWELL:
             self.reason = DisconnectReason(source.below(DisconnectReason.KICKED.value + 1))
             take_text(source, self.message)
             self.is_over = True
-        elif kind == Packet.PLAY and (epoch := source.below(1 << 62)) >= greatest(line.epoch, 1):
-            if epoch > line.epoch:
-                line.restart(epoch)
+        elif kind == Packet.PLAY and (epoch := source.below(1 << 62)) >= max(connection.epoch, 1):
+            if epoch > connection.epoch:
+                connection.restart(epoch)
                 self.in_step = False
-            if line.take(self.setup.office, source, waited, LARGEST_WORLD + LARGEST_DATAGRAM):
-                self.playback.take_news(source)
+            if connection.take(self.setup.context, source, waited, MOST_UNREAD):
+                self.playback.take_status(source)
 
     def advance(self) -> None:
         """Follow what has arrived, run the ticks that are due, and answer."""
-        if self.line.is_silent(
-            self.setup.office, TIMEOUT if self.successor < 0 else SUCCESSOR_TIMEOUT
+        if self.connection.is_silent(
+            self.setup.context, TIMEOUT if self.successor < 0 else SUCCESSOR_TIMEOUT
         ):
             self.end(DisconnectReason.TIMED_OUT, "the server does not answer")
         if self.is_over:
@@ -116,34 +114,35 @@ class Client:
         try:
             self._take_world()
             if self.in_step and (timeline := self.playback.timeline) is not None:
-                self.playback.advance(timeline, self.line.receiver)
+                self.playback.advance(timeline, self.connection.receiver)
         except Malformed as problem:
             self.faults += 1
             if self.faults == MOST_FAULTS:
                 self.end(DisconnectReason.FAILED, f"the server's match cannot be read: {problem}")
                 return
-            self.call(self.line.peer)
-        if self.line.epoch == 0:
-            self._say_hello()
-        elif self.playback.sampled != sampled or self.line.is_due(self.setup.office):
+            self.call(self.connection.peer)
+        if self.connection.epoch == 0:
+            self._send_hello()
+        elif self.playback.sampled != sampled or self.connection.is_due(self.setup.context):
             self._answer()
 
     def _take_world(self) -> None:
-        stream, body = self.line.receiver, Reader(Bytes(), 0)
+        stream, body = self.connection.receiver, Reader(Bytes(), 0)
         kind = stream.peek(stream.position, LARGEST_WORLD, body)
-        if kind < 0 or (kind != Message.WORLD and self.in_step) or not self.playback.pace.is_set:
+        is_due = kind == Message.WORLD or (kind >= 0 and not self.in_step)
+        if not is_due or not self.playback.clock_sync.is_set:
             return
         if kind != Message.WORLD:
             malformed("it does not begin with a world")
         setup = self.setup
         player, cookie = body.below(setup.game.max_players), body.take(COOKIE_SIZE)
         take_text(body, setup.room)
-        roster, world = Roster(setup.game, setup.form), new_match(0)
+        roster, world = Roster(setup.game, setup.layout), new_match(0)
         try:
             roster.take(body)
             expected = body.word()
             load_world(world, body.take(0), body.left())
-            if hash_world(world) != expected or player >= len(roster.places):
+            if hash_world(world) != expected or player >= len(roster.slots):
                 malformed("it does not have the hash that it should")
         except Exception as problem:  # Too large, or a key that the game's own `__hash__` refuses.
             roster.release()
@@ -155,16 +154,16 @@ class Client:
         stream.consume(body)
 
     def _adopt(self, player: int, world: WorldState, roster: Roster) -> None:
-        playback, sequence = self.playback, roster.places[player].sequence
+        playback, sequence = self.playback, roster.slots[player].sequence
         if (old := playback.timeline) is not None:
             if playback.bad_tick != 0:
                 self._report_desync(old, world)
             keep_local_fields(old.world)
             return_local_fields(world)
             collect(world)
-            done = sequence - old.roster.places[old.player].sequence
-            scheduled = playback.orders.scheduled()
-            playback.orders.drop(least(done, scheduled) if player == old.player else scheduled)
+            done = sequence - old.roster.slots[old.player].sequence
+            scheduled = playback.pending.scheduled()
+            playback.pending.drop(least(done, scheduled) if player == old.player else scheduled)
             old.release(False)
         runner().match = world  # So that collections see its local fields.
         playback.timeline = Timeline(self.setup, player, world, roster)
@@ -181,47 +180,47 @@ class Client:
         if old.verified == world.tick:
             found = first_difference(old.world, world, "on the server")
             report = f"{report}: after tick {world.tick - 1}, {found}"
-        self.setup.office.report(f"{report}; the server's match has replaced this one")
+        self.setup.context.report(f"{report}; the server's match has replaced this one")
 
-    def _say_hello(self) -> None:
-        setup, office = self.setup, self.setup.office
-        if office.now < self.hello_time:
+    def _send_hello(self) -> None:
+        setup, context = self.setup, self.setup.context
+        if context.now < self.hello_time:
             return
-        self.hello_time = office.now + HELLO_INTERVAL
-        out = office.begin(Packet.HELLO, self.line.attempt)
+        self.hello_time = context.now + HELLO_INTERVAL
+        out = context.begin(Packet.HELLO, self.connection.attempt)
         put_number(out, VERSION)
         put_word(out, setup.simulation_id)
-        put_number(out, office.now // STAMP)
+        put_number(out, context.now // STAMP)
         put_bytes(out, address_of(self.cookie[0]), COOKIE_SIZE)
         put_run(out, setup.identity.items, len(setup.identity))
         constants = Reader(setup.constants.items, len(setup.constants))
         while constants.left() > 0 and len(out) + CONSTANT_DIGEST_SIZE <= LARGEST_DATAGRAM:
             put_bytes(out, constants.take(CONSTANT_DIGEST_SIZE), CONSTANT_DIGEST_SIZE)
             constants.take(name_size(constants.take(0)) + 1)
-        office.send(self.line.peer)
+        context.send(self.connection.peer)
 
     def _answer(self) -> None:
-        office, playback, sender = self.setup.office, self.playback, self.line.sender
+        context, playback, sender = self.setup.context, self.playback, self.connection.sender
         if self.in_step and (timeline := playback.timeline) is not None:
-            orders, first = playback.orders, timeline.roster.places[timeline.player].sequence
-            for index in range(greatest(self.sent_commands - first, 0), orders.scheduled()):
-                office.body.clear()
-                put_number(office.body, first + index)
-                put_number(office.body, orders.ticks[index])
-                put_command(office.body, orders.commands, orders.commands.calls[index])
-                sender.add(Message.COMMAND, office.body)
-            self.sent_commands = first + orders.scheduled()
+            pending, first = playback.pending, timeline.roster.slots[timeline.player].sequence
+            for index in range(greatest(self.sent_commands - first, 0), pending.scheduled()):
+                context.body.clear()
+                put_number(context.body, first + index)
+                put_number(context.body, pending.ticks[index])
+                put_command(context.body, pending.commands, pending.commands.calls[index])
+                sender.add(Message.COMMAND, context.body)
+            self.sent_commands = first + pending.scheduled()
             if playback.bad_tick != 0 and not self.repairing:
                 self.repairing = True
                 sender.add(Message.REPAIR, Buffer[uint8]())
-        playback.put_inputs(office.extra)
-        self.line.flush(office)
-        self.setup.ping = (self.line.ping * 1000 + SECOND // 2) // SECOND
+        playback.put_inputs(context.extra)
+        self.connection.flush(context)
+        self.setup.ping = (self.connection.ping * 1000 + SECOND // 2) // SECOND
 
-    def say_goodbye(self) -> None:
+    def send_leave(self) -> None:
         for _ in range(LEAVE_COPIES):
-            self.setup.office.begin(Packet.LEAVE, self.line.attempt)
-            self.setup.office.send(self.line.peer)
+            self.setup.context.begin(Packet.LEAVE, self.connection.attempt)
+            self.setup.context.send(self.connection.peer)
 
     def next_successor(self) -> int:
         """Return the next player who might take over from a server that has gone, or -1."""
@@ -231,15 +230,15 @@ class Client:
             return -1
         if self.reason == DisconnectReason.ENDED or timeline.roster.host < 0:
             return -1
-        self.playback.pace.is_set = False
-        for player in range(self.successor + 1, len(timeline.roster.places)):
-            place = timeline.roster.places[player]
-            if place.present and player != timeline.roster.host and len(place.contact) > 0:
+        self.playback.clock_sync.is_set = False
+        for player in range(self.successor + 1, len(timeline.roster.slots)):
+            slot = timeline.roster.slots[player]
+            if slot.present and player != timeline.roster.host and len(slot.contact) > 0:
                 return player
         return -1
 
     def release(self) -> None:
-        self.line.restart(0)
+        self.connection.restart(0)
         self.playback.release()
         self.message.release()
         free(self)

@@ -15,7 +15,12 @@ from tidemill.engine.math.quaternions import compose, conjugate, normalized, qua
 from tidemill.engine.serialisation.wire import put_bytes
 from tidemill.engine.world.storage.game_info import Blend, GameInfo
 from tidemill.engine.world.storage.table import Table
-from tidemill.engine.world.storage.world_state import INDEX_MASK, SINGLETONS, Arrival, WorldState
+from tidemill.engine.world.storage.world_state import (
+    INDEX_MASK,
+    SINGLETONS,
+    Discontinuity,
+    WorldState,
+)
 
 HALF_LIFE = 0.075
 NEGLIGIBLE = 1e-5
@@ -34,12 +39,12 @@ class Track:
     lane: int  # Where it starts in an entity's errors.
 
     @inline
-    def place(self, block: Bytes, table: Table, row: int, lane: int) -> Bytes:
+    def slot(self, block: Bytes, table: Table, row: int, lane: int) -> Bytes:
         return block + ((self.offset + lane * self.size) * table.capacity + row * self.size)
 
     @inline
-    def read(self, place: Bytes) -> double:
-        return double(place.cast(float)[0]) if self.size == 4 else place.cast(double)[0]
+    def read(self, slot: Bytes) -> double:
+        return double(slot.cast(float)[0]) if self.size == 4 else slot.cast(double)[0]
 
 
 @native
@@ -50,7 +55,7 @@ class Corrections:
     errors: Buffer[float]  # `width` for each.
     rows: Buffer[int32]  # By slot, plus one: the entity's index in `handles`, plus one.
     before: Buffer[uint8]  # For each table and track: a count, the handles, and the columns.
-    snapped: Buffer[Arrival]
+    snapped: Buffer[Discontinuity]
 
     def __init__(self, game: GameInfo) -> None:
         for component in game.components:
@@ -81,7 +86,7 @@ class Corrections:
                     for lane in range(track.lanes):
                         put_bytes(
                             self.before,
-                            track.place(block, table, 0, lane),
+                            track.slot(block, table, 0, lane),
                             table.count * track.size,
                         )
 
@@ -108,12 +113,12 @@ class Corrections:
         if not block:
             return
         if track.lanes == 4:
-            new = _load(track.place(block, table, row, 0).cast(float), table.capacity)
+            new = _load(track.slot(block, table, row, 0).cast(float), table.capacity)
             was = _load(old.cast(float), stride // size_of(float))
             if was != new:
                 _add_turn(self._errors_of(handle) + track.lane, compose(was, conjugate(new)))
             return
-        jump = float(track.read(old) - track.read(track.place(block, table, row, 0)))
+        jump = float(track.read(old) - track.read(track.slot(block, table, row, 0)))
         if jump != 0 and jump - jump == 0:
             error = self._errors_of(handle) + track.lane
             error[0] += jump
@@ -134,18 +139,18 @@ class Corrections:
 
     def note_snaps(self, world: WorldState) -> None:
         """Note what jumped on purpose in the tick that has just run."""
-        for arrival in world.arrivals:
-            if arrival.jumped and self.width > 0:
-                self.snapped.append(arrival)
+        for entry in world.discontinuities:
+            if entry.jumped and self.width > 0:
+                self.snapped.append(entry)
 
     def clear_snapped(self) -> None:
-        for arrival in self.snapped:
-            key = _key_of(arrival.handle)
+        for entry in self.snapped:
+            key = _key_of(entry.handle)
             if key >= len(self.rows) or self.rows[key] == 0:
                 continue
-            errors = self._errors_of(arrival.handle)
+            errors = self._errors_of(entry.handle)
             for track in self.tracks:
-                if arrival.component == -1 or arrival.component == track.component:
+                if entry.component == -1 or entry.component == track.component:
                     fill_bytes(errors + track.lane, 0, track.lanes * size_of(float))
         self.snapped.clear()
 
@@ -187,7 +192,7 @@ class Corrections:
                 block = table.blocks[track.component]
                 if block.seen.address != block.data.address:
                     error = self.errors.items + (index * self.width + track.lane)
-                    _show(track, track.place(block.seen, table, row, 0), table.capacity, error)
+                    _show(track, track.slot(block.seen, table, row, 0), table.capacity, error)
 
     def release(self) -> None:
         self.tracks.release()
@@ -204,15 +209,13 @@ def _key_of(handle: int) -> int:
     return (handle & INDEX_MASK) + 1 if handle != 0 else 0
 
 
-def _show(track: Track, place: Bytes, stride: int, error: Ptr[float]) -> None:
+def _show(track: Track, slot: Bytes, stride: int, error: Ptr[float]) -> None:
     if track.lanes == 4:
-        _store(
-            place.cast(float), stride, compose(_turn_of(error), _load(place.cast(float), stride))
-        )
+        _store(slot.cast(float), stride, compose(_turn_of(error), _load(slot.cast(float), stride)))
     elif track.size == 4:
-        place.cast(float)[0] += error[0]
+        slot.cast(float)[0] += error[0]
     else:
-        place.cast(double)[0] += double(error[0])
+        slot.cast(double)[0] += double(error[0])
 
 
 def _shrink(error: Ptr[float], lanes: int, factor: float) -> None:
@@ -222,12 +225,12 @@ def _shrink(error: Ptr[float], lanes: int, factor: float) -> None:
         _keep_turn(error, slerp(quaternion.identity, _turn_of(error), factor))
 
 
-def _load(place: Ptr[float], stride: int) -> quaternion:
-    return quaternion(place[0], place[stride], place[2 * stride], place[3 * stride])
+def _load(slot: Ptr[float], stride: int) -> quaternion:
+    return quaternion(slot[0], slot[stride], slot[2 * stride], slot[3 * stride])
 
 
-def _store(place: Ptr[float], stride: int, turn: quaternion) -> None:
-    place[0], place[stride], place[2 * stride], place[3 * stride] = turn.value
+def _store(slot: Ptr[float], stride: int, turn: quaternion) -> None:
+    slot[0], slot[stride], slot[2 * stride], slot[3 * stride] = turn.value
 
 
 def _turn_of(error: Ptr[float]) -> quaternion:

@@ -1,4 +1,9 @@
-"""A client's match in time: sampling inputs, following the server's turns and checking hashes."""
+"""Pacing a client's match: sampling inputs, applying the server's turns and checking hashes.
+
+Each update picks a goal tick: the clock's, less the input delay, but no further than the prediction
+window beyond what is confirmed, nor more new ticks than one frame can afford. Confirmed turns run
+first and predictions fill the rest, so many wrong guesses in one update cost only one rollback.
+"""
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import native
@@ -7,7 +12,7 @@ from tidemill.engine.frame.clock import MOST_OWED, SECOND, seconds
 from tidemill.engine.net.client.clock_sync import ClockSync, InputDelay, read_clock
 from tidemill.engine.net.client.timeline import Timeline
 from tidemill.engine.net.common.connection import LATEST_STAMP, STAMP
-from tidemill.engine.net.common.input_deltas import InputRing
+from tidemill.engine.net.common.input_ring import InputRing
 from tidemill.engine.net.common.protocol import FURTHEST_PREDICTION, LARGEST_WORLD, Message
 from tidemill.engine.net.common.setup import Hashes, Setup
 from tidemill.engine.net.common.streams import Receiver
@@ -28,11 +33,11 @@ class Playback:
 
     setup: Setup
     timeline: Timeline | None
-    pace: ClockSync
+    clock_sync: ClockSync
     delay: InputDelay
     inputs: InputRing
     sampled: int  # Ticks before this have had their chance of an input.
-    orders: CommandQueue  # The runner's.
+    pending: CommandQueue  # The runner's.
     turn: Turn  # The next confirmed one.
     server_tick: int
     server_hashes: Hashes
@@ -43,15 +48,15 @@ class Playback:
 
     def __init__(self, setup: Setup) -> None:
         self.setup, self.turn, self.alpha = setup, Turn(), 1.0
-        self.inputs.open(setup.form, 2 * setup.ticks_in(FURTHEST_PREDICTION) + 8)
-        self.orders = runner().orders
+        self.inputs.open(setup)
+        self.pending = runner().pending
 
     def advance(self, timeline: Timeline, stream: Receiver) -> None:
         """Bring the match to where the clock is. It raises `Malformed` for a bad turn."""
-        setup, step, rate = self.setup, self.setup.office.step, self.setup.game.tick_rate
+        setup, step, rate = self.setup, self.setup.context.step, self.setup.game.tick_rate
         window = setup.ticks_in(FURTHEST_PREDICTION)
-        self.pace.advance(step, rate)
-        time = greatest(setup.office.now + self.pace.offset, 0) * rate
+        self.clock_sync.advance(step, rate)
+        time = greatest(setup.context.now + self.clock_sync.offset, 0) * rate
         most_new = CATCH_UP + 2 * setup.ticks_in(least(step, MOST_OWED))
         clock_tick = least(time // SECOND, self.server_tick + window)
         self._sample(clock_tick, most_new)
@@ -117,23 +122,23 @@ class Playback:
                 break
             stream.consume(body)
         while timeline.world.tick < goal:
-            if not timeline.predict(self.inputs, self.orders, timeline.world.tick == goal - 1):
+            if not timeline.predict(self.inputs, self.pending, timeline.world.tick == goal - 1):
                 return
 
     def _confirm(self, timeline: Timeline, goal: int) -> None:
         if not timeline.was_predicted(self.turn):
             timeline.go_back()
         tick = timeline.verified + 1
-        timeline.confirm(self.turn, self.orders, tick == goal)
+        timeline.confirm(self.turn, self.pending, tick == goal)
         if self.bad_tick == 0 and self.server_hashes.has(tick) and self.setup.hashes.has(tick):
             self.bad_tick = 0 if self.server_hashes.at(tick) == self.setup.hashes.at(tick) else tick
 
-    def take_news(self, source: Reader) -> None:
+    def take_status(self, source: Reader) -> None:
         """Read the unreliable part of a server's datagram."""
         lag, tick = source.signed(), source.below(1 << 40)
         if not -LATEST_STAMP < lag < LATEST_STAMP:
             malformed("a clock is out of range")
-        self.pace.note_lag(lag * STAMP)
+        self.clock_sync.note_lag(lag * STAMP)
         self.server_tick = tick
         while source.left() > 0 and tick > 0:
             self.server_hashes.note(tick, source.word())
@@ -141,16 +146,16 @@ class Playback:
 
     def put_inputs(self, out: Output) -> None:
         """Write the inputs that the server may not have run yet, or as many as fit."""
-        form = self.setup.form
+        layout = self.setup.layout
         count = least(self.sampled - self.server_tick, REPEATED_INPUTS)
         while True:
-            first, before = self.sampled, form.default.items
+            first, before = self.sampled, layout.default.items
             while first > greatest(self.sampled - count, 0) and self.inputs.find(first - 1):
                 first -= 1
             out.clear()
             put_number(out, first)
-            for tick in range(first, self.sampled if form.size else first):
-                form.put_change(out, before, self.inputs.find(tick))
+            for tick in range(first, self.sampled if layout.size else first):
+                layout.put_change(out, before, self.inputs.find(tick))
                 before = self.inputs.find(tick)
             if len(out) <= LARGEST_INPUT or count <= 1:
                 return

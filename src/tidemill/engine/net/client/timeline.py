@@ -1,10 +1,15 @@
 """A client's match: confirmed up to the verified tick, and predicted beyond it.
 
-Each predicted tick leaves the turn that it ran and a snapshot of the result. A confirmed turn that
-equals the predicted one only moves the verified tick. Any other takes the match back there.
+A predicted tick runs on this player's real input and pending commands, and on a guess for everyone
+else: their last input, as the game's rules for guesses change it. It leaves the turn that it ran
+and a snapshot of the result, in rings that are indexed by tick.
 
-Where snapshots are dearer than ticks, only every fourth tick has one. Going back then starts from
-the newest, and runs the confirmed ticks since in silence.
+Ticks are deterministic, so a confirmed turn that equals the predicted one has had its effect, and
+only moves the verified tick. Any other causes a rollback: the match is restored to the verified
+tick, runs the confirmed turn, and predicts forward again to where it was, all in one frame.
+
+Where snapshots cost more than ticks, only every fourth tick has one. A rollback then starts from
+the newest confirmed snapshot, and runs the confirmed ticks since with their events muted.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer
@@ -15,7 +20,7 @@ from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.client.clock_sync import read_clock
 from tidemill.engine.net.client.corrections import Corrections
 from tidemill.engine.net.common.connection import set_bytes
-from tidemill.engine.net.common.input_deltas import InputRing
+from tidemill.engine.net.common.input_ring import InputRing
 from tidemill.engine.net.common.protocol import FURTHEST_PREDICTION, GUESS_LIFE
 from tidemill.engine.net.common.roster import Roster, same_turn
 from tidemill.engine.net.common.setup import Setup
@@ -34,7 +39,7 @@ from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
 SPARSE_STRIDE = 4
-DEAR_SNAPSHOT = SECOND // 50_000  # A quicker one is never worth avoiding.
+COSTLY_SNAPSHOT = SECOND // 50_000  # A quicker one is never worth avoiding.
 
 
 @native
@@ -54,7 +59,7 @@ class Timeline:
     has_timed: bool  # In this update.
     guesses: Buffer[uint8]  # Each player's input in the newest predicted tick.
     guess: Buffer[uint8]
-    ordered: int  # How many pending commands are in predicted ticks.
+    applied: int  # How many pending commands are in predicted ticks.
     corrections: Corrections
     replay_end: int  # While ticks are being run again: where the match was. Otherwise 0.
 
@@ -65,7 +70,7 @@ class Timeline:
         for _ in range(setup.ticks_in(FURTHEST_PREDICTION) + SPARSE_STRIDE + 2):
             self.snapshots.append(Snapshot())
             self.turns.append(Turn())
-        self.guess.resize(setup.form.stride)
+        self.guess.resize(setup.layout.stride)
         self.corrections = Corrections(setup.game)
         rewind_heard(world.tick)
         confirm_heard(world.tick)
@@ -95,9 +100,9 @@ class Timeline:
     def was_predicted(self, turn: Turn) -> bool:
         """Say whether the match has already run the next confirmed turn."""
         predicted = self.turns[self.verified % len(self.turns)]
-        return self.verified < self.world.tick and same_turn(self.setup.form, predicted, turn)
+        return self.verified < self.world.tick and same_turn(self.setup.layout, predicted, turn)
 
-    def confirm(self, turn: Turn, orders: CommandQueue, watched: bool) -> None:
+    def confirm(self, turn: Turn, pending: CommandQueue, watched: bool) -> None:
         """Move the verified tick past a turn, running it unless it `was_predicted`."""
         world, setup = self.world, self.setup
         known = setup.hashes.at(self.verified) if setup.hashes.has(self.verified) else uint64(0)
@@ -113,11 +118,11 @@ class Timeline:
             setup.hashes.note(self.verified + 1, self._snapshot(self.verified + 1).hash())
             self._move_base(self.verified + 1)
         self.verified = setup.verified_tick = self.verified + 1
-        before = self.roster.places[self.player].sequence
+        before = self.roster.slots[self.player].sequence
         self.roster.apply(turn)
-        done = self.roster.places[self.player].sequence - before
-        orders.drop(done)
-        self.ordered = max(self.ordered - done, 0)
+        done = self.roster.slots[self.player].sequence - before
+        pending.drop(done)
+        self.applied = max(self.applied - done, 0)
         if (shadow := self.shadow) is not None:
             run_tick(shadow, turn)
 
@@ -141,22 +146,22 @@ class Timeline:
         finally:
             world.heard = True
 
-    def predict(self, own: InputRing, orders: CommandQueue, watched: bool) -> bool:
+    def predict(self, own: InputRing, pending: CommandQueue, watched: bool) -> bool:
         """Run a tick on guesses. If the game fails, they may be to blame: undo it and say so."""
         world, tick = self.world, self.world.tick
         if tick == self.verified:
             self._take_base()
             set_bytes(self.guesses, self.roster.inputs.items, len(self.roster.inputs))
-            self.ordered = 0
+            self.applied = 0
         turn = self.turns[tick % len(self.turns)]
         turn.clear()
         turn.host = self.roster.host
         self._guess_inputs(turn, own.find(tick))
-        while self.ordered < orders.scheduled() and orders.ticks[self.ordered] <= tick:
+        while self.applied < pending.scheduled() and pending.ticks[self.applied] <= tick:
             if len(turn.commands.calls) == COMMANDS_PER_TICK:
                 break
-            orders.copy_to(turn.commands, self.ordered, self.player)
-            self.ordered += 1
+            pending.copy_to(turn.commands, self.applied, self.player)
+            self.applied += 1
         keeps = not self.is_sparse or tick + 1 - self._newest_snapshot() >= SPARSE_STRIDE
         times = keeps and self.setup.adapts and not self.has_timed
         began = read_clock() if times else 0
@@ -176,8 +181,8 @@ class Timeline:
         self._snapshot(world.tick).take(world, True)
         if times:
             cost, self.has_timed = read_clock() - ticked, True
-            is_dear = cost > DEAR_SNAPSHOT and 2 * cost > ticked - began
-            self.is_sparse = is_dear and not self.setup.always_hashes
+            is_costly = cost > COSTLY_SNAPSHOT and 2 * cost > ticked - began
+            self.is_sparse = is_costly and not self.setup.always_hashes
         return True
 
     def _newest_snapshot(self) -> int:
@@ -187,19 +192,19 @@ class Timeline:
         return tick
 
     def _guess_inputs(self, turn: Turn, own: Bytes) -> None:
-        form, roster = self.setup.form, self.roster
+        layout, roster = self.setup.layout, self.roster
         stale = self.world.tick - self.verified >= self.setup.ticks_in(GUESS_LIFE)
-        for player in range(len(self.guesses) // form.stride):
-            last, value = self.guesses.items + player * form.stride, own
-            if not roster.places[player].present:
+        for player in range(len(self.guesses) // layout.stride):
+            last, value = self.guesses.items + player * layout.stride, own
+            if not roster.slots[player].present:
                 continue
             if player != self.player:
                 value = self.guess.items
-                form.copy(value, last)
+                layout.copy(value, last)
                 guess_input(value, stale)
-            if value and not form.same(value, last):
+            if value and not layout.same(value, last):
                 turn.add_input(self.setup.game, player, value, player != self.player)
-                form.copy(last, value)
+                layout.copy(last, value)
 
     def _run(self, turn: Turn, watched: bool) -> None:
         world = self.world

@@ -17,7 +17,7 @@ from tidemill.engine.net.common.protocol import (
     Packet,
 )
 from tidemill.engine.net.common.streams import BLOCK, Receiver, Sender
-from tidemill.engine.net.common.transport_messages import Topic, post
+from tidemill.engine.net.common.transport_messages import TransportKind, post
 from tidemill.engine.serialisation.wire import Output, Reader, put_bytes, put_number, put_run
 
 STAMP = SECOND // 4000  # The unit of time on the wire.
@@ -28,7 +28,7 @@ LONGEST_QUIET = SECOND // 45  # Between datagrams, while no tick gives a reason 
 
 @native
 class NetContext:
-    """What every part of one machine's session shares: the time, and the mail going out."""
+    """What every part of one machine's session shares: the time, and the outgoing messages."""
 
     now: int
     step: int  # How far `now` moved in this update.
@@ -44,16 +44,15 @@ class NetContext:
         return self.packet
 
     def send(self, peer: int) -> None:
-        post(self.outbox, Topic.DATAGRAM, peer, 0, self.packet)
+        post(self.outbox, TransportKind.DATAGRAM, peer, 0, self.packet)
 
-    def tell(self, topic: Topic, peer: int, number: int) -> None:
-        """Post a notice with no text."""
-        post(self.outbox, topic, peer, number, Buffer[uint8]())
+    def tell(self, kind: TransportKind, peer: int, number: int) -> None:
+        """Post a message with no text."""
+        post(self.outbox, kind, peer, number, Buffer[uint8]())
 
     def report(self, text: str) -> None:
-        self.body.clear()
-        write_utf8(self.body, text)
-        post(self.outbox, Topic.REPORT, 0, 0, self.body)
+        set_text(self.body, text)
+        post(self.outbox, TransportKind.REPORT, 0, 0, self.body)
 
     def release(self) -> None:
         self.outbox.release()
@@ -77,10 +76,14 @@ class Connection:
     round_trip: int  # With the time that datagrams wait for a frame.
     ping: int  # Without.
 
-    def is_silent(self, office: NetContext, patience: int = TIMEOUT) -> bool:
+    def is_silent(self, context: NetContext, patience: int = TIMEOUT) -> bool:
         """Count an update, and say whether the peer has timed out. A stall here is not theirs."""
-        self.silence += least(office.step, MOST_OWED)
+        self.silence += least(context.step, MOST_OWED)
         return self.silence > patience
+
+    def open(self, peer: int, attempt: int, their_stamp: int) -> None:
+        """Begin an attempt to join, in which the peer's clock may have started afresh."""
+        self.peer, self.attempt, self.silence, self.their_stamp = peer, attempt, 0, their_stamp
 
     def restart(self, epoch: int) -> None:
         """Drop both streams."""
@@ -88,7 +91,7 @@ class Connection:
         self.sender.reset()
         self.receiver.reset()
 
-    def take(self, office: NetContext, source: Reader, waited: int, most_held: int) -> bool:
+    def take(self, context: NetContext, source: Reader, waited: int, most_held: int) -> bool:
         """Read a PLAY after its epoch, and say whether the newest unreliable part follows."""
         self.silence = 0
         self.receiver.take_piece(source, most_held)
@@ -99,43 +102,43 @@ class Connection:
         self.sender.take_receipt(source)
         if stamp < self.their_stamp:
             return False
-        self.their_stamp, self.arrived = stamp, office.now - waited
-        if 0 < echo <= office.now:
+        self.their_stamp, self.arrived = stamp, context.now - waited
+        if 0 < echo <= context.now:
             ping = greatest(self.arrived - echo - held, 0)
             self.ping += (ping - self.ping) // 8 if self.round_trip else ping
-            self.round_trip = least(office.now - echo + 1, SECOND)
+            self.round_trip = least(context.now - echo + 1, SECOND)
         return True
 
-    def is_due(self, office: NetContext) -> bool:
+    def is_due(self, context: NetContext) -> bool:
         """Say whether to flush in an update with no new tick. Fast displays must not send more."""
         backlog = self.sender.end() - self.sender.acknowledged
-        return office.now - self.sent >= LONGEST_QUIET or backlog > BLOCK or office.step == 0
+        return context.now - self.sent >= LONGEST_QUIET or backlog > BLOCK or context.step == 0
 
-    def flush(self, office: NetContext) -> None:
-        """Send this update's datagram with `office.extra`, and any blocks that are due."""
-        tail, self.sent = office.body, office.now
+    def flush(self, context: NetContext) -> None:
+        """Send this update's datagram with `context.extra`, and any blocks that are due."""
+        tail, self.sent = context.body, context.now
         tail.clear()
-        put_number(tail, office.now // STAMP)
+        put_number(tail, context.now // STAMP)
         put_number(tail, self.their_stamp // STAMP)
-        put_number(tail, greatest(office.now - self.arrived, 0) // STAMP)
+        put_number(tail, greatest(context.now - self.arrived, 0) // STAMP)
         self.receiver.put_receipt(tail)
-        put_bytes(tail, office.extra.items, len(office.extra))
-        out = self._begin(office)
+        put_bytes(tail, context.extra.items, len(context.extra))
+        out = self._begin(context)
         room = LARGEST_DATAGRAM - len(out) - len(tail) - PIECE_OVERHEAD
         sent = self.sender.put_front(out, least(room, BLOCK))
         put_bytes(out, tail.items, len(tail))
-        office.send(self.peer)
+        context.send(self.peer)
         for _ in range(DATAGRAMS_PER_UPDATE - 1):
-            block = self.sender.next_block(sent, office.now)
+            block = self.sender.next_block(sent, context.now)
             if block < 0:
                 break
-            again = office.now + self.round_trip + 2 * FRAME
-            self.sender.put_block(self._begin(office), block, again)
-            office.send(self.peer)
+            again = context.now + self.round_trip + 2 * FRAME
+            self.sender.put_block(self._begin(context), block, again)
+            context.send(self.peer)
             sent = (block + 1) * BLOCK
 
-    def _begin(self, office: NetContext) -> Output:
-        out = office.begin(Packet.PLAY, self.attempt)
+    def _begin(self, context: NetContext) -> Output:
+        out = context.begin(Packet.PLAY, self.attempt)
         put_number(out, self.epoch)
         return out
 
@@ -156,6 +159,11 @@ def take_text(source: Reader, text: Output) -> None:
 def set_bytes(target: Output, data: Bytes, size: int) -> None:
     target.clear()
     put_bytes(target, data, size)
+
+
+def set_text(target: Output, text: str) -> None:
+    target.clear()
+    write_utf8(target, text)
 
 
 def text_of(data: Output) -> str:

@@ -1,4 +1,4 @@
-"""The wire's vocabulary and its limits.
+"""The kinds of packet and message, and the protocol's limits.
 
 A datagram starts with its `Packet` kind and the client's count of attempts to join. A client
 repeats HELLO until the server answers with PLAY or FAREWELL. From then on each side sends a PLAY
@@ -51,4 +51,4 @@ KEPT_TICKS_WITH_WORLD = 32 * SECOND
 WORLD_INTERVAL = SECOND // 2  # The least between two worlds for one client.
 SUCCESSOR_TIMEOUT = 3 * SECOND  # For each player who might have taken over.
 MIGRATION_WAIT = 20 * SECOND
-RELOAD_WAIT = MIGRATION_WAIT - SECOND  # A reloaded server keeps places as a migrated one does.
+RELOAD_WAIT = MIGRATION_WAIT - SECOND  # A reloaded server keeps slots as a migrated one does.

@@ -51,43 +51,41 @@ class PlayerSlot:
 @native
 class Roster:
     game: GameInfo
-    form: InputLayout
+    layout: InputLayout
     host: int  # The player at the server, or -1.
     open: bool
-    places: Buffer[PlayerSlot]
+    slots: Buffer[PlayerSlot]
     inputs: Buffer[uint8]
 
-    def __init__(self, game: GameInfo, form: InputLayout) -> None:
-        self.game, self.form, self.host = game, form, -1
+    def __init__(self, game: GameInfo, layout: InputLayout) -> None:
+        self.game, self.layout, self.host = game, layout, -1
 
     @inline
     def input_of(self, player: int) -> Bytes:
-        return self.inputs.items + player * self.form.stride
+        return self.inputs.items + player * self.layout.stride
 
     def reach(self, player: int) -> PlayerSlot:
-        """Return a place, adding any that are missing up to it."""
-        while len(self.places) <= player:
-            self.places.resize(len(self.places) + 1)
-            put_bytes(self.inputs, self.form.default.items, self.form.stride)
-        return self.places[player]
+        """Return a player's slot, adding any that are missing up to it."""
+        while len(self.slots) <= player:
+            self.slots.resize(len(self.slots) + 1)
+            put_bytes(self.inputs, self.layout.default.items, self.layout.stride)
+        return self.slots[player]
 
     def apply(self, turn: Turn) -> None:
         """Follow a confirmed turn."""
         for given in turn.inputs:
-            self.form.copy(self.input_of(given.player), turn.data.items + given.start)
+            self.layout.copy(self.input_of(given.player), turn.data.items + given.start)
         for call in turn.commands.calls:
-            self.places[call.sender].sequence += 1
+            self.slots[call.sender].sequence += 1
         for change in turn.presence:
             self.reach(change.player).present = change.joined
             if not change.joined:
-                self.form.copy(self.input_of(change.player), self.form.default.items)
+                self.layout.copy(self.input_of(change.player), self.layout.default.items)
 
     def put_turn(self, out: Output, turn: Turn) -> None:
         """Write a turn that has yet to be applied."""
-        head = len(turn.inputs) * CHANGE_UNIT
-        head += HAS_PRESENCE * (len(turn.presence) > 0) + HAS_COMMANDS * (
-            len(turn.commands.calls) > 0
-        )
+        head = len(turn.inputs) * CHANGE_UNIT + HAS_PRESENCE * (len(turn.presence) > 0)
+        head += HAS_COMMANDS * (len(turn.commands.calls) > 0)
         if head != 0:
             put_number(out, head)
         if head & HAS_PRESENCE:
@@ -101,7 +99,7 @@ class Roster:
                 put_command(out, turn.commands, call)
         for given in turn.inputs:
             put_number(out, given.player)
-            self.form.put_change(out, self.input_of(given.player), turn.data.items + given.start)
+            self.layout.put_change(out, self.input_of(given.player), turn.data.items + given.start)
 
     def take_turn(self, source: Reader, turn: Turn) -> None:
         """Read the next turn, without applying it."""
@@ -113,50 +111,50 @@ class Roster:
             self.reach(change >> 1)
             turn.add_presence(change >> 1, change & 1 != 0)
         for _ in range(source.below(COMMANDS_PER_TICK + 1) if head & HAS_COMMANDS else 0):
-            take_command(source, self.game, turn.commands, source.below(len(self.places)))
+            take_command(source, self.game, turn.commands, source.below(len(self.slots)))
         for index in range(head // CHANGE_UNIT):
-            player = source.below(len(self.places))
+            player = source.below(len(self.slots))
             turn.add_input(self.game, player, self.input_of(player), False)
-            self.form.take_change(source, turn.data.items + turn.inputs[index].start)
+            self.layout.take_change(source, turn.data.items + turn.inputs[index].start)
         source.finish()
 
     def put(self, out: Output) -> None:
         """Write what a joiner needs to follow the turns from here."""
         put_number(out, self.host + 1)
-        put_number(out, len(self.places))
-        for player in range(len(self.places)):
-            place = self.places[player]
-            put_number(out, place.sequence << 1 | int(place.present))
-            self.form.put_change(out, self.form.default.items, self.input_of(player))
+        put_number(out, len(self.slots))
+        for player in range(len(self.slots)):
+            slot = self.slots[player]
+            put_number(out, slot.sequence << 1 | int(slot.present))
+            self.layout.put_change(out, self.layout.default.items, self.input_of(player))
 
     def take(self, source: Reader) -> None:
         self.host = source.below(self.game.max_players + 1) - 1
         for player in range(source.below(self.game.max_players + 1)):
-            place, state = self.reach(player), source.below(1 << 62)
-            place.sequence, place.present = state >> 1, state & 1 != 0
-            self.form.take_change(source, self.input_of(player))
+            slot, state = self.reach(player), source.below(1 << 62)
+            slot.sequence, slot.present = state >> 1, state & 1 != 0
+            self.layout.take_change(source, self.input_of(player))
 
     def put_successors(self, out: Output) -> None:
         """Write what a player needs to take over. It shows nobody a cookie."""
-        put_number(out, len(self.places) << 1 | int(self.open))
-        for place in self.places:
-            put_bytes(out, address_of(place.cookie_digest[0]), DIGEST_SIZE)
-            out.append(int(place.excluded))
-            put_text(out, place.contact)
+        put_number(out, len(self.slots) << 1 | int(self.open))
+        for slot in self.slots:
+            put_bytes(out, address_of(slot.cookie_digest[0]), DIGEST_SIZE)
+            out.append(int(slot.excluded))
+            put_text(out, slot.contact)
 
     def take_successors(self, source: Reader) -> None:
         head = source.below(2 * self.game.max_players + 2)
         self.open = head & 1 != 0
         for player in range(head >> 1):
-            place = self.reach(player)
-            copy_bytes(address_of(place.cookie_digest[0]), source.take(DIGEST_SIZE), DIGEST_SIZE)
-            place.excluded = source.below(2) != 0
-            take_text(source, place.contact)
+            slot = self.reach(player)
+            copy_bytes(address_of(slot.cookie_digest[0]), source.take(DIGEST_SIZE), DIGEST_SIZE)
+            slot.excluded = source.below(2) != 0
+            take_text(source, slot.contact)
 
     def release(self) -> None:
-        for place in self.places:
-            place.contact.release()
-        self.places.release()
+        for slot in self.slots:
+            slot.contact.release()
+        self.slots.release()
         self.inputs.release()
         free(self)
 
@@ -176,7 +174,7 @@ def take_command(source: Reader, game: GameInfo, commands: Commands, sender: int
     commands.add(event, sender, target, source.take(size), size)
 
 
-def same_turn(form: InputLayout, first: Turn, second: Turn) -> bool:
+def same_turn(layout: InputLayout, first: Turn, second: Turn) -> bool:
     """Say whether two turns would take one world to the same next one."""
     ours, theirs = first.commands, second.commands
     if len(first.presence) > 0 or len(second.presence) > 0 or first.host != second.host:
@@ -187,7 +185,7 @@ def same_turn(form: InputLayout, first: Turn, second: Turn) -> bool:
         one, other = first.inputs[index], second.inputs[index]
         if one.player != other.player or one.guessed != other.guessed:
             return False
-        if not form.same(first.data.items + one.start, second.data.items + other.start):
+        if not layout.same(first.data.items + one.start, second.data.items + other.start):
             return False
     for index in range(len(ours.calls)):
         call, twin = ours.calls[index], theirs.calls[index]

@@ -38,7 +38,7 @@ class Hashes:
 
 @native
 class Setup:
-    """One machine's, for as long as its session lasts."""
+    """The settings and statistics of one machine's session, for as long as that lasts."""
 
     # The host sets these.
     simulation_id: uint64
@@ -61,8 +61,8 @@ class Setup:
     hashes: Hashes
 
     game: GameInfo
-    form: InputLayout
-    office: NetContext
+    layout: InputLayout
+    context: NetContext
     room: Buffer[uint8]
     drawn: int
 
@@ -82,8 +82,8 @@ class Setup:
         self.identity.release()
         self.constants.release()
         self.room.release()
-        self.form.release()
-        self.office.release()
+        self.layout.release()
+        self.context.release()
         free(self)
 
 

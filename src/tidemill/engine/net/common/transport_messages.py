@@ -1,4 +1,4 @@
-"""The notices that pass between a session and its transport, packed side by side in a buffer."""
+"""The messages that pass between a session and its transport, packed in a buffer."""
 
 from collections.abc import Iterator
 from enum import IntEnum
@@ -9,8 +9,8 @@ from tidemill.engine.core.primitives.raw import Bytes, address_of, size_of
 from tidemill.engine.serialisation.wire import Output, put_bytes
 
 
-class Topic(IntEnum):
-    """What a notice says. Its bytes are a datagram, or text in UTF-8."""
+class TransportKind(IntEnum):
+    """What a message says. Its bytes are a datagram, or text in UTF-8."""
 
     DATAGRAM = 0
     # From the transport.
@@ -31,28 +31,28 @@ class Topic(IntEnum):
 class TransportMessage:
     """Its bytes follow, padded to a multiple of 4."""
 
-    topic: int32
+    kind: int32
     peer: int32  # Above 0 for one that came to this machine, and below for one that it called.
     number: int32  # For a datagram that has arrived: the microseconds that it waited for a frame.
     size: int32
 
 
-def post(box: Output, topic: Topic, peer: int, number: int, text: Output) -> None:
-    """Add a notice."""
-    notice = box.extend(size_of(TransportMessage)).cast(TransportMessage)[0]
-    notice.topic, notice.peer, notice.number, notice.size = int(topic), peer, number, len(text)
+def post(box: Output, kind: TransportKind, peer: int, number: int, text: Output) -> None:
+    """Add a message."""
+    message = box.extend(size_of(TransportMessage)).cast(TransportMessage)[0]
+    message.kind, message.peer, message.number, message.size = int(kind), peer, number, len(text)
     put_bytes(box, text.items, len(text))
     box.resize(len(box) + 3 & -4)
 
 
 @inline
-def body_of(notice: TransportMessage) -> Bytes:
-    return address_of(notice.size).cast(uint8) + size_of(int32)
+def body_of(message: TransportMessage) -> Bytes:
+    return address_of(message.size).cast(uint8) + size_of(int32)
 
 
-def notices_in(box: Output) -> Iterator[TransportMessage]:
+def messages_in(box: Output) -> Iterator[TransportMessage]:
     at = 0
     while at < len(box):
-        notice = (box.items + at).cast(TransportMessage)[0]
-        at += size_of(TransportMessage) + (notice.size + 3 & -4)
-        yield notice
+        message = (box.items + at).cast(TransportMessage)[0]
+        at += size_of(TransportMessage) + (message.size + 3 & -4)
+        yield message

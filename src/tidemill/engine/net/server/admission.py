@@ -1,17 +1,16 @@
-"""Letting clients into a server's match, and seeing them out.
+"""Admitting clients to a server's match, and disconnecting them.
 
-A peer that is sent away is remembered until its connection goes, and is told again whenever it
-calls, so no lost datagram leaves it wondering. The door outlives the server for that reason.
+A peer that is disconnected is remembered until its connection goes, and is sent FAREWELL again for
+each datagram, since the first may be lost. `Admission` outlives the server for that reason.
 """
 
 from tidemill.engine.core.containers.utf8 import from_terminated
-from tidemill.engine.core.log import write_utf8
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.byte_runs import same_bytes
 from tidemill.engine.core.primitives.marks import native, record
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, address_of, copy_bytes, free
-from tidemill.engine.net.common.connection import LATEST_STAMP, STAMP, put_text, set_bytes
+from tidemill.engine.net.common.connection import LATEST_STAMP, STAMP, put_text, set_bytes, set_text
 from tidemill.engine.net.common.enums import DisconnectReason
 from tidemill.engine.net.common.protocol import (
     CONSTANT_DIGEST_SIZE,
@@ -51,97 +50,97 @@ class IncomingPeer:
 class Admission:
     setup: Setup
     server: Server | None
-    callers: Buffer[IncomingPeer]
+    peers: Buffer[IncomingPeer]
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
 
     def _find(self, peer: int) -> int:
-        for index in range(len(self.callers)):
-            if self.callers[index].peer == peer:
+        for index in range(len(self.peers)):
+            if self.peers[index].peer == peer:
                 return index
         return -1
 
-    def add_caller(self, peer: int, address: Bytes, size: int) -> None:
+    def add_peer(self, peer: int, address: Bytes, size: int) -> None:
         if self._find(peer) < 0:
-            self.callers.resize(len(self.callers) + 1)
-            caller = self.callers[len(self.callers) - 1]
-            caller.peer, caller.player = peer, -1
-            set_bytes(caller.address, address, size)
+            self.peers.resize(len(self.peers) + 1)
+            incoming = self.peers[len(self.peers) - 1]
+            incoming.peer, incoming.player = peer, -1
+            set_bytes(incoming.address, address, size)
 
-    def lose_caller(self, peer: int) -> None:
+    def remove_peer(self, peer: int) -> None:
         index = self._find(peer)
         if index >= 0:
-            self._unseat(self.callers[index], False)
-            self.callers[index].address.release()
-            self.callers[index].message.release()
-            self.callers[index] = self.callers[len(self.callers) - 1]
-            self.callers.count -= 1
+            self._remove_remote(self.peers[index], False)
+            self.peers[index].address.release()
+            self.peers[index].message.release()
+            self.peers[index] = self.peers[len(self.peers) - 1]
+            self.peers.count -= 1
 
     def take(self, peer: int, source: Reader, waited: int) -> None:
         """Act on a datagram. It raises `Malformed` for one that should be dropped."""
         index = self._find(peer)
         if index < 0:
             return
-        caller, server = self.callers[index], self.server
+        incoming, server = self.peers[index], self.server
         kind, attempt = source.take(1)[0], source.below(1 << 62)
-        if attempt < caller.attempt:
+        if attempt < incoming.attempt:
             return
-        guest = server.guest_of(caller.player) if server is not None else None
-        if kind == Packet.HELLO and attempt > caller.attempt:
-            self._take_hello(caller, attempt, source)
+        remote = server.remote_of(incoming.player) if server is not None else None
+        if kind == Packet.HELLO and attempt > incoming.attempt:
+            self._take_hello(incoming, attempt, source)
         elif kind == Packet.LEAVE:
-            self._unseat(caller, True)
-        elif caller.dismissed and attempt == caller.attempt:
-            self._say_farewell(caller)
-        elif server is None or guest is None or attempt > caller.attempt:
-            self.setup.office.begin(Packet.STRANGER, attempt)
-            self.setup.office.send(peer)
-        elif kind == Packet.PLAY and source.number() == guest.line.epoch:
-            guest.take_play(source, waited, server.world.tick, server.time())
+            self._remove_remote(incoming, True)
+        elif incoming.dismissed and attempt == incoming.attempt:
+            self._send_farewell(incoming)
+        elif server is None or remote is None or attempt > incoming.attempt:
+            self.setup.context.begin(Packet.STRANGER, attempt)
+            self.setup.context.send(peer)
+        elif kind == Packet.PLAY and source.number() == remote.connection.epoch:
+            remote.take_play(source, waited, server.world.tick, server.time())
         else:
-            guest.line.silence = 0
+            remote.connection.silence = 0
 
-    def _take_hello(self, caller: IncomingPeer, attempt: int, source: Reader) -> None:
+    def _take_hello(self, incoming: IncomingPeer, attempt: int, source: Reader) -> None:
         server, setup = self.server, self.setup
         if source.number() != VERSION:
-            caller.attempt = attempt
-            self._refuse(caller, "the host has another version of Tidemill; update both")
+            incoming.attempt = attempt
+            self._refuse(incoming, "the host has another version of Tidemill; update both")
             return
         simulation, stamp = source.word(), source.below(LATEST_STAMP) * STAMP
         cookie, size = source.take(COOKIE_SIZE), source.below(LONGEST_IDENTITY + 1)
         identity = source.take(size)
         if server is None:  # Silence, since this machine may be about to take over.
             return
-        if simulation != setup.simulation_id and caller.player >= 0 and caller.patience == 0:
-            caller.patience = setup.office.now + RELOAD_WAIT
-        if simulation != setup.simulation_id and setup.office.now < caller.patience:
-            self._keep_waiting(server, caller, attempt)
+        if simulation != setup.simulation_id and incoming.player >= 0 and incoming.patience == 0:
+            incoming.patience = setup.context.now + RELOAD_WAIT
+        if simulation != setup.simulation_id and setup.context.now < incoming.patience:
+            self._keep_waiting(server, incoming, attempt)
             return
-        caller.attempt, caller.dismissed, caller.patience = attempt, False, 0
+        incoming.attempt, incoming.dismissed, incoming.patience = attempt, False, 0
         if simulation != setup.simulation_id:
-            self._refuse(caller, self._other_build(source))
+            self._refuse(incoming, self._other_build(source))
             return
-        guest = self._admit(server, caller, cookie)
-        if guest is None:
+        remote = self._admit(server, incoming, cookie)
+        if remote is None:
             return
-        guest.line.peer, guest.line.attempt, guest.line.silence = caller.peer, attempt, 0
-        guest.line.their_stamp, guest.line.arrived = stamp, setup.office.now
-        guest.note_stamp(stamp, stamp - FRAME, server.time())
-        guest.restart()
-        contact = server.roster.places[guest.player].contact
-        set_bytes(contact, caller.address.items, len(caller.address))
+        remote.connection.open(incoming.peer, attempt, stamp)
+        remote.connection.arrived = setup.context.now
+        remote.note_stamp(stamp, stamp - FRAME, server.time())
+        remote.restart()
+        contact = server.roster.slots[remote.player].contact
+        set_bytes(contact, incoming.address.items, len(incoming.address))
         if size > 0 and len(contact) > 0:
             contact.append(ord("#"))
             put_bytes(contact, identity, size)
         server.successors_changed()
 
-    def _keep_waiting(self, server: Server, caller: IncomingPeer, attempt: int) -> None:
+    def _keep_waiting(self, server: Server, incoming: IncomingPeer, attempt: int) -> None:
         """Keep both sides from taking the other for gone."""
-        if (seated := server.guest_of(caller.player)) is not None:
-            seated.line.silence = 0
-        self.setup.office.begin(Packet.WAIT, attempt)
-        self.setup.office.send(caller.peer)
+        if (existing := server.remote_of(incoming.player)) is not None:
+            existing.connection.silence = 0
+        self.setup.context.begin(Packet.WAIT, attempt)
+        self.setup.context.send(incoming.peer)
 
     def _other_build(self, digests: Reader) -> str:
         """Explain a refusal, naming the constants whose digests the client lacks."""
@@ -156,94 +155,93 @@ class Admission:
         detail = f", with another {names}" if names else ""
         return f"the host has another build of the game{detail}; update so that both are the same"
 
-    def _admit(self, server: Server, caller: IncomingPeer, cookie: Bytes) -> RemotePlayer | None:
-        if (seated := server.guest_of(caller.player)) is not None:
-            return seated
+    def _admit(self, server: Server, incoming: IncomingPeer, cookie: Bytes) -> RemotePlayer | None:
+        if (existing := server.remote_of(incoming.player)) is not None:
+            return existing
         roster, block = server.roster, Block()
         digest, player = address_of(block.data[0]), -1
         sha256(digest, cookie, COOKIE_SIZE)
-        for index in range(len(roster.places)):
-            known = address_of(roster.places[index].cookie_digest[0])
+        for index in range(len(roster.slots)):
+            known = address_of(roster.slots[index].cookie_digest[0])
             if index != roster.host and same_bytes(known, digest, DIGEST_SIZE):
                 player = index
-        if not roster.open and (player < 0 or roster.places[player].excluded):
-            self._refuse(caller, "the match is closed")
+        if not roster.open and (player < 0 or roster.slots[player].excluded):
+            self._refuse(incoming, "the match is closed")
             return None
         is_new = player < 0
-        player = _free_place(server) if is_new else player
+        player = _free_slot(server) if is_new else player
         if player < 0:
-            self._refuse(caller, "the match is full")
+            self._refuse(incoming, "the match is full")
             return None
         self.dismiss(player, DisconnectReason.KICKED, "this player has joined from elsewhere")
-        guest = RemotePlayer(self.setup, player)
-        server.seat(guest)
-        caller.player, kept = player, address_of(guest.cookie[0])
+        remote = RemotePlayer(self.setup, player)
+        server.add_remote(remote)
+        incoming.player, kept = player, address_of(remote.cookie[0])
         copy_bytes(kept, cookie, COOKIE_SIZE)
         if is_new:
             self.setup.draw_secret(kept, COOKIE_SIZE)
-            sha256(address_of(roster.places[player].cookie_digest[0]), kept, COOKIE_SIZE)
-        return guest
+            sha256(address_of(roster.slots[player].cookie_digest[0]), kept, COOKIE_SIZE)
+        return remote
 
     def update(self) -> None:
-        """Read the guests' streams, and drop those who are silent or break the protocol."""
+        """Read the clients' streams, and drop those who are silent or break the protocol."""
         server = self.server
-        for caller in self.callers:
-            guest = server.guest_of(caller.player) if server is not None else None
-            if server is None or guest is None:
+        for incoming in self.peers:
+            remote = server.remote_of(incoming.player) if server is not None else None
+            if server is None or remote is None:
                 continue
-            if guest.line.is_silent(self.setup.office):
-                self._unseat(caller, False)
+            if remote.connection.is_silent(self.setup.context):
+                self._remove_remote(incoming, False)
                 continue
             try:
-                guest.read_messages(server.roster, server.world.tick)
+                remote.read_messages(server.roster, server.world.tick)
             except Malformed as problem:
-                self._send_away(caller, DisconnectReason.KICKED, str(problem))
+                self._disconnect(incoming, DisconnectReason.KICKED, str(problem))
 
     def dismiss(self, player: int, reason: DisconnectReason, message: str) -> None:
         """Send one player away, or with -1 all of them."""
-        for caller in self.callers:
-            if caller.player >= 0 and (player < 0 or caller.player == player):
-                self._send_away(caller, reason, message)
+        for incoming in self.peers:
+            if incoming.player >= 0 and (player < 0 or incoming.player == player):
+                self._disconnect(incoming, reason, message)
 
-    def _refuse(self, caller: IncomingPeer, message: str) -> None:
-        self._send_away(caller, DisconnectReason.REFUSED, message)
+    def _refuse(self, incoming: IncomingPeer, message: str) -> None:
+        self._disconnect(incoming, DisconnectReason.REFUSED, message)
 
-    def _send_away(self, caller: IncomingPeer, reason: DisconnectReason, message: str) -> None:
-        copies = FAREWELL_COPIES if caller.player >= 0 else 1
-        self._unseat(caller, True)
-        caller.dismissed, caller.reason = True, reason
-        caller.message.clear()
-        write_utf8(caller.message, message)
+    def _disconnect(self, incoming: IncomingPeer, reason: DisconnectReason, message: str) -> None:
+        copies = FAREWELL_COPIES if incoming.player >= 0 else 1
+        self._remove_remote(incoming, True)
+        incoming.dismissed, incoming.reason = True, reason
+        set_text(incoming.message, message)
         for _ in range(copies):
-            self._say_farewell(caller)
+            self._send_farewell(incoming)
 
-    def _say_farewell(self, caller: IncomingPeer) -> None:
-        out = self.setup.office.begin(Packet.FAREWELL, caller.attempt)
-        put_number(out, caller.reason.value)
-        put_text(out, caller.message)
-        self.setup.office.send(caller.peer)
+    def _send_farewell(self, incoming: IncomingPeer) -> None:
+        out = self.setup.context.begin(Packet.FAREWELL, incoming.attempt)
+        put_number(out, incoming.reason.value)
+        put_text(out, incoming.message)
+        self.setup.context.send(incoming.peer)
 
-    def _unseat(self, caller: IncomingPeer, excluded: bool) -> None:
+    def _remove_remote(self, incoming: IncomingPeer, excluded: bool) -> None:
         server = self.server
-        if server is not None and (guest := server.guest_of(caller.player)) is not None:
-            server.unseat(guest, excluded)
-        caller.player = -1
+        if server is not None and (remote := server.remote_of(incoming.player)) is not None:
+            server.remove_remote(remote, excluded)
+        incoming.player = -1
 
     def release(self) -> None:
-        while len(self.callers) > 0:
-            self.lose_caller(self.callers[0].peer)
-        self.callers.release()
+        while len(self.peers) > 0:
+            self.remove_peer(self.peers[0].peer)
+        self.peers.release()
         free(self)
 
 
-def _free_place(server: Server) -> int:
-    """Return the lowest place never used, or else that of the player gone longest, or -1."""
-    places = server.roster.places
-    if len(places) < server.setup.game.max_players:
-        return len(places)
+def _free_slot(server: Server) -> int:
+    """Return the lowest slot never used, or else that of the player gone longest, or -1."""
+    slots = server.roster.slots
+    if len(slots) < server.setup.game.max_players:
+        return len(slots)
     found = -1
-    for player in range(len(places)):
-        if not places[player].present and not places[player].wanted:
-            if found < 0 or places[player].left_tick < places[found].left_tick:
+    for player in range(len(slots)):
+        if not slots[player].present and not slots[player].wanted:
+            if found < 0 or slots[player].left_tick < slots[found].left_tick:
                 found = player
     return found

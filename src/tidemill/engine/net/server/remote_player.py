@@ -8,11 +8,10 @@ from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, free
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.net.common.connection import STAMP, Connection, put_text
-from tidemill.engine.net.common.input_deltas import InputRing
+from tidemill.engine.net.common.input_ring import InputRing
 from tidemill.engine.net.common.protocol import (
     COOKIE_SIZE,
     FRAME,
-    FURTHEST_PREDICTION,
     KEPT_TICKS,
     KEPT_TICKS_WITH_WORLD,
     PENDING_COMMANDS,
@@ -42,9 +41,9 @@ class RemotePlayer:
     setup: Setup
     player: int
     cookie: Fixed[uint8, Literal[16]]
-    line: Connection
+    connection: Connection
     inputs: InputRing
-    orders: CommandQueue
+    pending: CommandQueue
     lag: int  # The server's clock less the client's, for an input that took as long as any.
 
     has_world: bool  # Its stream has had one, so turns follow.
@@ -52,19 +51,19 @@ class RemotePlayer:
     world_time: int  # When it was last sent one.
     world_end: int  # Where that ends in the stream.
     knows_successors: bool
-    oldest_end: int  # A place in the stream, and when it was written.
+    oldest_end: int  # An offset in the stream, and when it was written.
     oldest_time: int
 
     def __init__(self, setup: Setup, player: int) -> None:
         self.setup, self.player = setup, player
-        self.inputs.open(setup.form, 2 * setup.ticks_in(FURTHEST_PREDICTION) + 8)
-        self.orders = CommandQueue()
-        self.world_time = setup.office.now - SECOND
+        self.inputs.open(setup)
+        self.pending = CommandQueue()
+        self.world_time = setup.context.now - SECOND
 
     def restart(self) -> None:
         """Begin new streams. The client sends its pending commands again."""
-        self.line.restart(self.line.epoch + 1)
-        self.orders.clear()
+        self.connection.restart(self.connection.epoch + 1)
+        self.pending.clear()
         self.has_world = self.knows_successors = False
         self.wants_world = True
         self.oldest_end = self.world_end = 0
@@ -74,26 +73,24 @@ class RemotePlayer:
         self.lag = clock - greatest(before, stamp - LONGEST_GAP)
 
     def take_play(self, source: Reader, waited: int, tick: int, clock: int) -> None:
-        before = self.line.their_stamp
-        if not self.line.take(self.setup.office, source, waited, LARGEST_MESSAGE + 2 * BLOCK):
+        connection, before = self.connection, self.connection.their_stamp
+        if not connection.take(self.setup.context, source, waited, LARGEST_MESSAGE + 2 * BLOCK):
             return
-        self.note_stamp(self.line.their_stamp, before, clock)
-        form, value = self.setup.form, self.setup.office.body
+        self.note_stamp(connection.their_stamp, before, clock)
+        layout, value = self.setup.layout, self.setup.context.body
         value.clear()
-        put_bytes(value, form.default.items, form.stride)
+        put_bytes(value, layout.default.items, layout.stride)
         given = source.below(1 << 62)
         while source.left() > 0:
-            form.take_change(source, value.items)
+            layout.take_change(source, value.items)
             if tick <= given < tick + len(self.inputs.ticks):
-                form.copy(self.inputs.room_for(given), value.items)
+                layout.copy(self.inputs.room_for(given), value.items)
             given += 1
 
     def read_messages(self, roster: Roster, tick: int) -> None:
         """Take commands while there is room. The rest wait in the stream, which holds few."""
-        receiver, body = self.line.receiver, Reader(Bytes(), 0)
-        while (
-            len(self.orders) < PENDING_COMMANDS and len(self.orders.commands.data) < LARGEST_COMMAND
-        ):
+        receiver, pending, body = self.connection.receiver, self.pending, Reader(Bytes(), 0)
+        while len(pending) < PENDING_COMMANDS and len(pending.commands.data) < LARGEST_COMMAND:
             kind = receiver.peek(receiver.position, LARGEST_MESSAGE, body)
             if kind < 0:
                 return
@@ -101,15 +98,15 @@ class RemotePlayer:
                 self.wants_world = True
             elif kind != Message.COMMAND:
                 malformed("a client sent a server's message")
-            elif body.number() == roster.places[self.player].sequence + len(self.orders):
+            elif body.number() == roster.slots[self.player].sequence + len(pending):
                 wanted = least(body.below(1 << 62), tick + len(self.inputs.ticks))
-                take_command(body, roster.game, self.orders.commands, self.player)
-                self.orders.schedule(wanted)
+                take_command(body, roster.game, pending.commands, self.player)
+                pending.schedule(wanted)
             receiver.consume(body)
 
     def is_far_behind(self) -> bool:
         """Say whether some of its stream has gone unacknowledged for too long."""
-        sender, now = self.line.sender, self.setup.office.now
+        sender, now = self.connection.sender, self.setup.context.now
         if sender.acknowledged < self.world_end:
             self.oldest_time = now
             return now - self.world_time > KEPT_TICKS_WITH_WORLD
@@ -119,20 +116,20 @@ class RemotePlayer:
 
     def send_world(self, shared: Output) -> None:
         """Add a WORLD to its stream, given the part that is the same for everyone."""
-        body = self.setup.office.body
+        body = self.setup.context.body
         body.clear()
         put_number(body, self.player)
         put_bytes(body, address_of(self.cookie[0]), COOKIE_SIZE)
         put_text(body, self.setup.room)
         put_bytes(body, shared.items, len(shared))
-        self.line.sender.add(Message.WORLD, body)
+        self.connection.sender.add(Message.WORLD, body)
         body.release()
         self.has_world, self.wants_world, self.knows_successors = True, False, False
-        self.world_time, self.world_end = self.setup.office.now, self.line.sender.end()
+        self.world_time, self.world_end = self.setup.context.now, self.connection.sender.end()
 
     def flush(self, tick: int, new_ticks: int) -> None:
         """Send this update's datagrams."""
-        extra, hashes = self.setup.office.extra, self.setup.hashes
+        extra, hashes = self.setup.context.extra, self.setup.hashes
         extra.clear()
         put_signed(extra, self.lag // STAMP)
         put_number(extra, tick)
@@ -140,10 +137,10 @@ class RemotePlayer:
             if not hashes.has(hashed):
                 break
             put_word(extra, hashes.at(hashed))
-        self.line.flush(self.setup.office)
+        self.connection.flush(self.setup.context)
 
     def release(self) -> None:
-        self.line.restart(0)
+        self.connection.restart(0)
         self.inputs.release()
-        self.orders.release()
+        self.pending.release()
         free(self)

@@ -18,8 +18,8 @@ from tidemill.engine.world.storage.world_state import WorldState
 def post_command(number: int, target: int, value: Bytes) -> None:
     """Send a command from local code. It waits for whatever drives the match to schedule it."""
     me = runner()
-    commands = me.orders.commands
-    if len(me.orders) == MOST_WAITING:
+    commands = me.pending.commands
+    if len(me.pending) == MOST_WAITING:
         raise OverflowError("more than 1,024 commands are waiting for a tick; send fewer")
     start = len(commands.data)
     pack_command(commands.data, me.game.events[number], value)

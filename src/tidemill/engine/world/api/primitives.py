@@ -1,4 +1,4 @@
-"""What `compiler.world` works out at compile time. Each `subject` is a type or a value of it."""
+"""What the compiler works out at compile time. Each `subject` is a type or a value of it."""
 
 from typing import Any, TypeVar
 

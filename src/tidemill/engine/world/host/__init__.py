@@ -1,1 +1,7 @@
-"""What a host calls to make, step and free worlds."""
+"""What a host calls to make, step and free worlds.
+
+Worlds are native memory, which whoever made them must free, after any snapshots of them. Every new
+turn is built by `turn_taking.play_turn`, so a match has the same rules alone, in tests and online.
+
+Read `lifecycle`, `turn_taking`, `stepping` (plain Python's `Match`) and `episodes` (learning).
+"""

@@ -6,8 +6,8 @@ from tidemill.engine.core.primitives.marks import export
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, free, host_free, size_of
 from tidemill.engine.world.schedule.local_handlers import close_listening, open_listening
-from tidemill.engine.world.schedule.parallel_systems import free_crew
-from tidemill.engine.world.schedule.player_inputs import open_seats
+from tidemill.engine.world.schedule.parallel_systems import free_job
+from tidemill.engine.world.schedule.player_inputs import init_inputs
 from tidemill.engine.world.schedule.tick import time_of
 from tidemill.engine.world.state.collector import collect, release_heap
 from tidemill.engine.world.storage.allocation import add_table, drop_tables
@@ -25,7 +25,7 @@ def open_game(game: GameInfo) -> Runner:
     """Give this thread's context a runner and a local world."""
     me = new_runner(game)
     install(Slot.WORLD, me)
-    me.orders, me.announced, me.local_fields = CommandQueue(), Queue(), Queue()
+    me.pending, me.announced, me.local_fields = CommandQueue(), Queue(), Queue()
     me.local = _new_world(game, True, 0)
     open_listening(me)
     collect(me.local)
@@ -38,8 +38,8 @@ def close_game() -> None:
     me = runner()
     free_world(me.local)
     close_listening(me)
-    free_crew(me)
-    me.orders.release()
+    free_job(me)
+    me.pending.release()
     me.announced.release()
     me.local_fields.release()
     free_runner(me)
@@ -55,7 +55,7 @@ def new_match(seed: int) -> WorldState:
     time = time_of(world)
     time.dt = 1.0 / float(game.tick_rate)
     time.tick_rate, time.seed, time.max_rewind = game.tick_rate, seed, game.max_rewind
-    open_seats(world)
+    init_inputs(world)
     collect(world)
     return world
 
@@ -113,7 +113,7 @@ def free_world(world: WorldState) -> None:
     world.vacated.release()
     world.freed.release()
     world.spare.release()
-    world.arrivals.release()
+    world.discontinuities.release()
     world.changes.release()
     world.newest_changes.release()
     free(world)

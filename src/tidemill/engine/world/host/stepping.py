@@ -11,7 +11,7 @@ from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes, fill_byt
 from tidemill.engine.core.primitives.reflect import TypeInfo
 from tidemill.engine.serialisation.wire import Output
 from tidemill.engine.world.api.command_packing import pack_command, queue_command
-from tidemill.engine.world.host.turn_taking import Attendance, play_turn
+from tidemill.engine.world.host.turn_taking import PresenceChange, play_turn
 from tidemill.engine.world.schedule.describe import new_bundle
 from tidemill.engine.world.schedule.drain import drain
 from tidemill.engine.world.schedule.input_layout import check_input
@@ -27,8 +27,8 @@ from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation, Queue
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import (
-    FIRST_PLAYER_SEAT,
-    SEATS,
+    FIRST_PLAYER_ROW,
+    INPUT_TABLE,
     SINGLETONS,
     WorldState,
 )
@@ -60,34 +60,34 @@ def give_presence(turn: Turn, player: int, joined: bool) -> None:
 class Viewer:
     """The `Players` of a stepped match. The host gives the rest, so only views' commands remain."""
 
-    orders: CommandQueue
+    pending: CommandQueue
 
     @inline
     def player_count(self) -> int:
         return 1
 
     @inline
-    def attendance(self, player: int, tick: int) -> Attendance:
-        return Attendance.UNCHANGED
+    def presence_change(self, player: int, tick: int) -> PresenceChange:
+        return PresenceChange.UNCHANGED
 
     @inline
     def input_for(self, player: int, tick: int) -> Bytes:
         return Bytes()
 
     @inline
-    def orders_of(self, player: int) -> CommandQueue | None:
-        return self.orders
+    def commands_of(self, player: int) -> CommandQueue | None:
+        return self.pending
 
 
 @export
 def run_ticks(world: WorldState, turn: Turn, count: int) -> None:
     """Run some ticks. The first takes the turn, and all take the commands that views have sent."""
     viewer = Viewer()
-    viewer.orders = runner().orders
-    if len(viewer.orders) > 0:
+    viewer.pending = runner().pending
+    if len(viewer.pending) > 0:
         if runner().player < 0:  # With no players, nobody can have sent them.
-            viewer.orders.clear()
-        viewer.orders.schedule(0)
+            viewer.pending.clear()
+        viewer.pending.schedule(0)
     for _ in range(count):
         try:
             play_turn(world, turn, viewer)
@@ -240,6 +240,6 @@ def has_component(world: WorldState, handle: int, number: int) -> bool:
 
 
 @export
-def seated_players(world: WorldState) -> int:
-    """Count the places that may have an input."""
-    return world.tables[SEATS].count - FIRST_PLAYER_SEAT
+def input_row_count(world: WorldState) -> int:
+    """Count the players that have a row of inputs."""
+    return world.tables[INPUT_TABLE].count - FIRST_PLAYER_ROW

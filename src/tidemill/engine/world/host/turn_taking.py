@@ -11,23 +11,23 @@ from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
 
-class Attendance(IntEnum):
+class PresenceChange(IntEnum):
     UNCHANGED = 0
     JOINS = 1
     LEAVES = 2
 
 
 class Players(Protocol):
-    """Those who give a match its turns. They are numbered from 0."""
+    """The source of a match's joins, leaves, inputs and commands. Players count from 0."""
 
     def player_count(self) -> int: ...
 
-    def attendance(self, player: int, tick: int) -> Attendance: ...
+    def presence_change(self, player: int, tick: int) -> PresenceChange: ...
 
     def input_for(self, player: int, tick: int) -> Bytes:
         """Return a player's new input, or null to keep the last."""
 
-    def orders_of(self, player: int) -> CommandQueue | None: ...
+    def commands_of(self, player: int) -> CommandQueue | None: ...
 
 
 def play_turn(world: WorldState, turn: Turn, players: Players) -> None:
@@ -38,18 +38,18 @@ def play_turn(world: WorldState, turn: Turn, players: Players) -> None:
     """
     tick, count = world.tick, players.player_count()
     for player in range(count):
-        attendance = players.attendance(player, tick)
-        if attendance != Attendance.UNCHANGED:
-            turn.add_presence(player, attendance == Attendance.JOINS)
+        presence_change = players.presence_change(player, tick)
+        if presence_change != PresenceChange.UNCHANGED:
+            turn.add_presence(player, presence_change == PresenceChange.JOINS)
         if value := players.input_for(player, tick):
             turn.add_input(world.game, player, value, False)
     for step in range(count):
         sender = (tick + step) % count  # Each has the first claim on a full turn in rotation.
-        orders = players.orders_of(sender)
-        if orders is not None and (len(orders) > 0 or orders.spent > 0):
-            orders.offer(turn.commands, sender, tick, world.game.tick_rate)
+        pending = players.commands_of(sender)
+        if pending is not None and (len(pending) > 0 or pending.spent > 0):
+            pending.offer(turn.commands, sender, tick, world.game.tick_rate)
     notify_observers(world, turn)
     run_tick(world, turn)
     for call in turn.commands.calls:
-        if (orders := players.orders_of(call.sender)) is not None:
-            orders.drop(1)
+        if (pending := players.commands_of(call.sender)) is not None:
+            pending.drop(1)

@@ -17,7 +17,7 @@ from tidemill.engine.serialisation.schema import MOST_PARTS, WORLD_MAGIC, Schema
 from tidemill.engine.serialisation.type_queries import Info, same_name
 from tidemill.engine.serialisation.wire import Reader, malformed
 from tidemill.engine.world.saves.stored_tasks import StoredTasks, lists_tasks
-from tidemill.engine.world.state.change_tracking import ledger_of
+from tidemill.engine.world.state.change_tracking import tracker_of
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.field_plans import Plans
 from tidemill.engine.world.storage.allocation import MOST_TABLES, reserve_rows, table_for, write_row
@@ -26,7 +26,7 @@ from tidemill.engine.world.storage.structural_changes import prepare
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import (
     FIRST_ENTITY_TABLE,
-    FIRST_PLAYER_SEAT,
+    FIRST_PLAYER_ROW,
     INDEX_MASK,
     SINGLETONS,
     WorldState,
@@ -74,7 +74,7 @@ class Loader:
         source = scanner.source
         self.schema.read(source, WORLD_MAGIC)
         self.tasks.match(self.schema, self.converter, world)
-        self._describe_components(ledger_of(world).plans)
+        self._describe_components(tracker_of(world).plans)
         self._read_components(source)
         self._read_slots(source)
         count = source.below(least(MOST_TABLES + 1, source.left()))
@@ -188,8 +188,8 @@ class Loader:
             stored.first_row = stored.table.count
         else:
             stored.table, stored.first_row = world.tables[number], 0
-            most = 1 if number == SINGLETONS else FIRST_PLAYER_SEAT + world.game.max_players
-            fewest = 1 if number == SINGLETONS else 0 if world.local else FIRST_PLAYER_SEAT
+            most = 1 if number == SINGLETONS else FIRST_PLAYER_ROW + world.game.max_players
+            fewest = 1 if number == SINGLETONS else 0 if world.local else FIRST_PLAYER_ROW
             if not fewest <= stored.count <= most:
                 malformed("it is for another number of players")
         self._make_rows(stored)

@@ -12,7 +12,7 @@ from tidemill.engine.core.primitives.raw import Bytes, Ptr
 from tidemill.engine.serialisation.encoding import Encoder
 from tidemill.engine.serialisation.schema import WORLD_MAGIC, TypeTable, put_name, seal
 from tidemill.engine.serialisation.wire import Output, put_bytes, put_number, put_signed, put_word
-from tidemill.engine.world.state.change_tracking import ledger_of
+from tidemill.engine.world.state.change_tracking import tracker_of
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.field_plans import Plans
 from tidemill.engine.world.storage.table import Table
@@ -28,12 +28,12 @@ def save_for_host(out: Ptr[Output], world: WorldState) -> None:
 def save_world(out: Output, world: WorldState) -> None:
     """Append a match or a local world."""
     collect(world)
-    start, plans = len(out), ledger_of(world).plans
-    catalogue, encoder, value = TypeTable(), Encoder(), Buffer[uint8]()
+    start, plans = len(out), tracker_of(world).plans
+    type_table, encoder, value = TypeTable(), Encoder(), Buffer[uint8]()
     value.reserve(plans.largest)
     try:
-        _put_components(encoder.out, world, plans, catalogue)
-        catalogue.put(out, WORLD_MAGIC)
+        _put_components(encoder.out, world, plans, type_table)
+        type_table.put(out, WORLD_MAGIC)
         _put_entities(encoder.out, world)
         for table in world.tables:
             _put_values(encoder, world, plans, table, value.items)
@@ -41,12 +41,12 @@ def save_world(out: Output, world: WorldState) -> None:
         put_bytes(out, encoder.out.items, len(encoder.out))
         seal(out, start)
     finally:
-        catalogue.types.release()
+        type_table.types.release()
         encoder.release()
         value.release()
 
 
-def _put_components(out: Output, world: WorldState, plans: Plans, catalogue: TypeTable) -> None:
+def _put_components(out: Output, world: WorldState, plans: Plans, type_table: TypeTable) -> None:
     put_number(out, len(world.game.components))
     for component in world.game.components:
         put_name(out, component.info[0].name)
@@ -54,7 +54,7 @@ def _put_components(out: Output, world: WorldState, plans: Plans, catalogue: Typ
         put_number(out, plans.starts[component.number + 1] - plans.starts[component.number])
         for field in plans.fields_of(component.number):
             put_name(out, field.name)
-            put_number(out, catalogue.number_of(field.info))
+            put_number(out, type_table.number_of(field.info))
 
 
 def _put_entities(out: Output, world: WorldState) -> None:

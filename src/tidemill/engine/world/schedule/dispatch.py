@@ -19,10 +19,10 @@ from tidemill.engine.world.storage.queue import Operation
 from tidemill.engine.world.storage.runner import FLAGS_SIZE, LONGEST_RANGE, Runner
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import (
-    FIRST_PLAYER_SEAT,
-    NOBODY_SEAT,
-    SEATS,
-    SERVER_SEAT,
+    FIRST_PLAYER_ROW,
+    INPUT_TABLE,
+    NOBODY_ROW,
+    SERVER_ROW,
     SINGLETONS,
     WorldState,
 )
@@ -60,14 +60,15 @@ def owner_of(table: Table, row: int) -> int:
     return places[row] - 1 if places else -1
 
 
-def take_seat(me: Runner, world: WorldState, owner: int) -> None:
+def select_input(me: Runner, world: WorldState, owner: int) -> None:
     """Point the runner at the input that an owner's entities read."""
-    seats, seat = world.tables[SEATS], SERVER_SEAT
+    inputs, input_row = world.tables[INPUT_TABLE], SERVER_ROW
     if 0 <= owner < world.game.max_players:
-        seat = FIRST_PLAYER_SEAT + owner if FIRST_PLAYER_SEAT + owner < seats.count else NOBODY_SEAT
-    offset = seat * world.game.components[INPUT].size
-    me.input = seats.blocks[INPUT].data + offset
-    me.last_input = seats.blocks[LAST_INPUT].data + offset
+        input_row = FIRST_PLAYER_ROW + owner
+        input_row = input_row if input_row < inputs.count else NOBODY_ROW
+    offset = input_row * world.game.components[INPUT].size
+    me.input = inputs.blocks[INPUT].data + offset
+    me.last_input = inputs.blocks[LAST_INPUT].data + offset
 
 
 @inline
@@ -80,7 +81,7 @@ def run_once(me: Runner, world: WorldState, routine: Routine) -> None:
     poll()
     begin_routine(me, world, routine)
     if routine.takes_input:
-        take_seat(me, world, -1)
+        select_input(me, world, -1)
     routine.run(world.tables[SINGLETONS], 0, 1)
 
 
@@ -98,7 +99,7 @@ def run_handler(me: Runner, world: WorldState, routine: Routine, target: int) ->
                 begin_routine(me, world, routine)
                 stamp_writes(world, routine, table)
                 if unlikely(routine.takes_input):
-                    take_seat(me, world, owner_of(table, row))
+                    select_input(me, world, owner_of(table, row))
                 routine.run(table, row, row + 1)
 
 
@@ -129,7 +130,7 @@ def run_rows(
             stop = _end_of_owner(table, begin, stop, owner)
             wanted = _passes(routine, owner, me.player)
             if routine.takes_input:
-                take_seat(me, world, owner)
+                select_input(me, world, owner)
         if unlikely(routine.confirmed is not None):
             stop = begin + 1
             if wanted and _find_confirmed(me, world, routine, table.handles[begin]):

@@ -13,7 +13,7 @@ from tidemill.engine.world.schedule.orphans import queue_orphans
 from tidemill.engine.world.storage.allocation import reserve_rows, selects
 from tidemill.engine.world.storage.entity_slots import LOOK_AHEAD, free_handle
 from tidemill.engine.world.storage.game_info import DESTROYED, SPAWNED, EventInfo, Routine
-from tidemill.engine.world.storage.history import note_arrival
+from tidemill.engine.world.storage.history import note_discontinuity
 from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation, Run
 from tidemill.engine.world.storage.runner import Runner
 from tidemill.engine.world.storage.structural_changes import (
@@ -81,7 +81,7 @@ def _apply(me: Runner, world: WorldState, run: Run, items: Bytes, count: int) ->
         if is_scene(world, handle):
             return _unload(me, world, items, count)
     elif handle != 0 or operation == Operation.SNAP_SINGLETON:
-        note_arrival(world, handle, run.subject if handle == 0 else -1, True)
+        note_discontinuity(world, handle, run.subject if handle == 0 else -1, True)
     return 1
 
 

@@ -1,6 +1,6 @@
 """Running a system's rows on several threads.
 
-Each piece records on a queue and a log of its own. They are merged in row order, and only then
+Each share records on a queue and a log of its own. They are merged in row order, and only then
 do spawns get their handles, so the outcome is that of one thread.
 """
 
@@ -48,7 +48,7 @@ class ParallelJob:
     world: WorldState
     routine: Routine
     tables: Buffer[Table]  # Borrowed from the world.
-    pieces: Buffer[RowShare]
+    shares: Buffer[RowShare]
 
 
 def run_system(me: Runner, world: WorldState, routine: Routine) -> None:
@@ -70,10 +70,10 @@ def run_system(me: Runner, world: WorldState, routine: Routine) -> None:
 def _run_split(
     me: Runner, world: WorldState, routine: Routine, tables: Buffer[Table], rows: int, count: int
 ) -> None:
-    if not me.crew:
-        me.crew = bit_cast(Bytes, ParallelJob())
-    crew = bit_cast(ParallelJob, me.crew)
-    crew.world, crew.routine, crew.tables = world, routine, tables
+    if not me.job:
+        me.job = bit_cast(Bytes, ParallelJob())
+    job = bit_cast(ParallelJob, me.job)
+    job.world, job.routine, job.tables = world, routine, tables
     begin_routine(me, world, routine)
     for table in tables:
         stamp_writes(world, routine, table)
@@ -81,62 +81,62 @@ def _run_split(
     if size > 64:
         size = (size + 15) & ~15  # So that two threads seldom write one cache line.
     for index in range(count):
-        if index == crew.pieces.count:
-            crew.pieces.append(_new_piece(me))
-        _deal(me, crew.pieces[index], index * size, least((index + 1) * size, rows))
+        if index == job.shares.count:
+            job.shares.append(_new_piece(me))
+        _assign_rows(me, job.shares[index], index * size, least((index + 1) * size, rows))
     log = context().slots[Slot.LOG]
     try:
-        run_chunks(code_of(_run_piece), me.crew, count)
+        run_chunks(code_of(_run_piece), me.job, count)
     finally:
         install(Slot.WORLD, me)
         install(Slot.LOG, log)
-        _merge(me, crew, count)
+        _merge(me, job, count)
 
 
 def _new_piece(me: Runner) -> RowShare:
-    piece = RowShare()
-    piece.log = Log()
-    piece.runner = new_runner(me.game)
-    piece.runner.queue = Queue()
-    piece.runner.in_match = piece.runner.defers_handles = True
-    return piece
+    share = RowShare()
+    share.log = Log()
+    share.runner = new_runner(me.game)
+    share.runner.queue = Queue()
+    share.runner.in_match = share.runner.defers_handles = True
+    return share
 
 
-def _deal(me: Runner, piece: RowShare, begin: int, end: int) -> None:
-    piece.begin, piece.end, piece.finished = begin, end, False
-    helper = piece.runner
+def _assign_rows(me: Runner, share: RowShare, begin: int, end: int) -> None:
+    share.begin, share.end, share.finished = begin, end, False
+    helper = share.runner
     helper.match, helper.local, helper.singletons = me.match, me.local, me.singletons
     helper.routine, helper.handled = me.routine, me.handled
     helper.entity = helper.failed_entity = 0
 
 
 def _run_piece(data: Bytes, index: int) -> None:
-    crew = bit_cast(ParallelJob, data)
-    piece = crew.pieces[index]
-    install(Slot.WORLD, piece.runner)
-    install(Slot.LOG, piece.log)
+    job = bit_cast(ParallelJob, data)
+    share = job.shares[index]
+    install(Slot.WORLD, share.runner)
+    install(Slot.LOG, share.log)
     first = 0
-    for table in crew.tables:
-        begin, end = greatest(piece.begin - first, 0), least(piece.end - first, table.count)
+    for table in job.tables:
+        begin, end = greatest(share.begin - first, 0), least(share.end - first, table.count)
         if begin < end:
-            run_rows(piece.runner, crew.world, crew.routine, table, begin, end)
+            run_rows(share.runner, job.world, job.routine, table, begin, end)
         first += table.count
-    piece.finished = True
+    share.finished = True
 
 
-def _merge(me: Runner, crew: ParallelJob, count: int) -> None:
+def _merge(me: Runner, job: ParallelJob, count: int) -> None:
     """Take each piece's entries and output, up to and including the first that failed."""
     wanted = True
     for index in range(count):
-        piece = crew.pieces[index]
+        share = job.shares[index]
         if wanted:
-            _hand_out_handles(crew.world, piece.runner.queue)
-            me.queue.take(piece.runner.queue)
-            _pass_on(piece.log)
-            me.failed_entity = piece.runner.failed_entity
-        wanted = wanted and piece.finished
-        piece.runner.queue.clear()
-        piece.log.data.clear()
+            _hand_out_handles(job.world, share.runner.queue)
+            me.queue.take(share.runner.queue)
+            _pass_on(share.log)
+            me.failed_entity = share.runner.failed_entity
+        wanted = wanted and share.finished
+        share.runner.queue.clear()
+        share.log.data.clear()
 
 
 def _hand_out_handles(world: WorldState, queue: Queue) -> None:
@@ -156,14 +156,14 @@ def _pass_on(log: Log) -> None:
         host_log(log.data.items, size)
 
 
-def free_crew(me: Runner) -> None:
-    if me.crew:
-        crew = bit_cast(ParallelJob, me.crew)
-        for piece in crew.pieces:
-            piece.runner.queue.release()
-            free_runner(piece.runner)
-            piece.log.data.release()
-            free(piece.log)
-            free(piece)
-        crew.pieces.release()
-        free(crew)
+def free_job(me: Runner) -> None:
+    if me.job:
+        job = bit_cast(ParallelJob, me.job)
+        for share in job.shares:
+            share.runner.queue.release()
+            free_runner(share.runner)
+            share.log.data.release()
+            free(share.log)
+            free(share)
+        job.shares.release()
+        free(job)

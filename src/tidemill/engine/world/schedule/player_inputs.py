@@ -8,75 +8,76 @@ from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import (
-    FIRST_PLAYER_SEAT,
-    NOBODY_SEAT,
-    SEATS,
-    SERVER_SEAT,
+    FIRST_PLAYER_ROW,
+    INPUT_TABLE,
+    NOBODY_ROW,
+    SERVER_ROW,
     WorldState,
 )
 
 
 @inline
-def _place(world: WorldState, component: int, seat: int) -> Bytes:
-    return world.tables[SEATS].blocks[component].data + seat * world.game.components[INPUT].size
+def _place(world: WorldState, component: int, row: int) -> Bytes:
+    column = world.tables[INPUT_TABLE].blocks[component].data
+    return column + row * world.game.components[INPUT].size
 
 
 @inline
-def _copy(world: WorldState, component: int, seat: int, value: Bytes) -> None:
-    move_bytes(_place(world, component, seat), value, world.game.components[INPUT].size)
+def _copy(world: WorldState, component: int, row: int, value: Bytes) -> None:
+    move_bytes(_place(world, component, row), value, world.game.components[INPUT].size)
 
 
-def open_seats(world: WorldState) -> None:
-    """Give a new match its first seats, which hold the repaired defaults."""
-    world.tables[SEATS].count = 1
-    nobody = _place(world, INPUT, NOBODY_SEAT)
+def init_inputs(world: WorldState) -> None:
+    """Give a new match its first rows of inputs, which hold the repaired defaults."""
+    world.tables[INPUT_TABLE].count = 1
+    nobody = _place(world, INPUT, NOBODY_ROW)
     default_input(nobody)
     world.game.repair(nobody)
-    _copy(world, LAST_INPUT, NOBODY_SEAT, nobody)
-    world.game.find_edges(nobody, _place(world, LAST_INPUT, NOBODY_SEAT))
-    _reach(world, SERVER_SEAT)
+    _copy(world, LAST_INPUT, NOBODY_ROW, nobody)
+    world.game.find_edges(nobody, _place(world, LAST_INPUT, NOBODY_ROW))
+    _reach(world, SERVER_ROW)
 
 
-def _reach(world: WorldState, seat: int) -> None:
-    seats = world.tables[SEATS]
-    reserve_rows(world.game, seats, seat + 1)
-    while seats.count <= seat:
-        seats.handles[seats.count] = 0
-        _copy(world, INPUT, seats.count, _place(world, INPUT, NOBODY_SEAT))
-        _copy(world, LAST_INPUT, seats.count, _place(world, INPUT, NOBODY_SEAT))
-        seats.count += 1
+def _reach(world: WorldState, row: int) -> None:
+    inputs = world.tables[INPUT_TABLE]
+    reserve_rows(world.game, inputs, row + 1)
+    while inputs.count <= row:
+        inputs.handles[inputs.count] = 0
+        _copy(world, INPUT, inputs.count, _place(world, INPUT, NOBODY_ROW))
+        _copy(world, LAST_INPUT, inputs.count, _place(world, INPUT, NOBODY_ROW))
+        inputs.count += 1
 
 
 def take_inputs(world: WorldState, turn: Turn) -> None:
     """Fix each player's input for the tick, and the server's."""
-    game, seats = world.game, world.tables[SEATS]
+    game, inputs = world.game, world.tables[INPUT_TABLE]
     size = game.components[INPUT].size
     if size == 0:
         return
-    seats.stamp = world.clock
-    copy_bytes(_place(world, LAST_INPUT, 0), _place(world, INPUT, 0), seats.count * size)
+    inputs.stamp = world.clock
+    copy_bytes(_place(world, LAST_INPUT, 0), _place(world, INPUT, 0), inputs.count * size)
     for given in turn.inputs:
         if 0 <= given.player < game.max_players:
-            seat = FIRST_PLAYER_SEAT + given.player
-            _reach(world, seat)
-            _copy(world, INPUT, seat, turn.data.items + given.start)
-            game.repair(_place(world, INPUT, seat))
+            row = FIRST_PLAYER_ROW + given.player
+            _reach(world, row)
+            _copy(world, INPUT, row, turn.data.items + given.start)
+            game.repair(_place(world, INPUT, row))
             if given.guessed:
-                _copy(world, LAST_INPUT, seat, _place(world, INPUT, seat))
+                _copy(world, LAST_INPUT, row, _place(world, INPUT, row))
     for change in turn.presence:
-        seat = FIRST_PLAYER_SEAT + change.player
+        row = FIRST_PLAYER_ROW + change.player
         if 0 <= change.player < game.max_players:
-            _reach(world, seat)
+            _reach(world, row)
             if not change.joined:
-                _copy(world, INPUT, seat, _place(world, INPUT, NOBODY_SEAT))
-    host = FIRST_PLAYER_SEAT + turn.host
-    if FIRST_PLAYER_SEAT <= host < seats.count:
-        _copy(world, INPUT, SERVER_SEAT, _place(world, INPUT, host))
-        _copy(world, LAST_INPUT, SERVER_SEAT, _place(world, LAST_INPUT, host))
+                _copy(world, INPUT, row, _place(world, INPUT, NOBODY_ROW))
+    host = FIRST_PLAYER_ROW + turn.host
+    if FIRST_PLAYER_ROW <= host < inputs.count:
+        _copy(world, INPUT, SERVER_ROW, _place(world, INPUT, host))
+        _copy(world, LAST_INPUT, SERVER_ROW, _place(world, LAST_INPUT, host))
     else:
-        _copy(world, INPUT, SERVER_SEAT, _place(world, INPUT, NOBODY_SEAT))
-    for seat in range(SERVER_SEAT, seats.count):
-        game.find_edges(_place(world, INPUT, seat), _place(world, LAST_INPUT, seat))
+        _copy(world, INPUT, SERVER_ROW, _place(world, INPUT, NOBODY_ROW))
+    for row in range(SERVER_ROW, inputs.count):
+        game.find_edges(_place(world, INPUT, row), _place(world, LAST_INPUT, row))
 
 
 @export

@@ -19,9 +19,9 @@ from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.storage.entity_slots import reserve_handle
 from tidemill.engine.world.storage.game_info import PLAYER_JOINED, PLAYER_LEFT, TIME, PrefabInfo
 from tidemill.engine.world.storage.history import begin_history, end_history
-from tidemill.engine.world.storage.observers import Lap
+from tidemill.engine.world.storage.observers import ProfileZone
 from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation
-from tidemill.engine.world.storage.runner import Runner, lap, runner
+from tidemill.engine.world.storage.runner import Runner, end_zone, runner
 from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import SINGLETONS, WorldState
 
@@ -102,7 +102,7 @@ def run_tick(world: WorldState, turn: Turn) -> None:
     """Run one tick. If it fails, the host calls `abandon_tick` once it has read the failure."""
     game = world.game
     with changing(world) as me:
-        lap(me, Lap.NOTHING)
+        end_zone(me, ProfileZone.NOTHING)
         begin_history(world)
         take_inputs(world, turn)
         for change in turn.presence:
@@ -113,19 +113,19 @@ def run_tick(world: WorldState, turn: Turn) -> None:
         if turn.commands.calls.count > 0:
             queue_commands(world, turn.commands)
         running = not time_of(world).paused
-        lap(me, Lap.UPKEEP)
+        end_zone(me, ProfileZone.UPKEEP)
         for index in range(len(game.systems) if running else 0):
             run_system(me, world, game.systems[index])
-            lap(me, Lap.FIRST_ROUTINE + index)
+            end_zone(me, ProfileZone.FIRST_ROUTINE + index)
         drain(me, world)
         if running and game.resume_tasks:
             game.resume_tasks()
             drain(me, world)
         _settle_scenes(me, world)
-        lap(me, Lap.CHANGES)
+        end_zone(me, ProfileZone.CHANGES)
         _advance(world, running)
         end_history(world)
-    lap(runner(), Lap.UPKEEP)
+    end_zone(runner(), ProfileZone.UPKEEP)
 
 
 def _settle_scenes(me: Runner, world: WorldState) -> None:

@@ -14,9 +14,9 @@ from tidemill.engine.world.schedule.tick import queue_scene
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.game_info import Routine, ViewMode
-from tidemill.engine.world.storage.observers import Lap
+from tidemill.engine.world.storage.observers import ProfileZone
 from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation
-from tidemill.engine.world.storage.runner import Runner, lap, runner
+from tidemill.engine.world.storage.runner import Runner, end_zone, runner
 from tidemill.engine.world.storage.world_state import SINGLETONS, WorldState
 
 
@@ -52,9 +52,9 @@ def begin_frame(dt: float) -> None:
 def run_views(alpha: float) -> None:
     """Run the local handlers of the match's events, and then the views. `end_frame` follows."""
     me = _enter()
-    lap(me, Lap.NOTHING)
+    end_zone(me, ProfileZone.NOTHING)
     run_heard(me)
-    lap(me, Lap.LOCAL_CHANGES)
+    end_zone(me, ProfileZone.LOCAL_CHANGES)
     match, verified = me.match, me.verified
     if match is not None:
         me.singletons = match.tables[SINGLETONS]
@@ -64,13 +64,13 @@ def run_views(alpha: float) -> None:
             me.correct(match)
     if verified is not None and verified is not match:
         show_blended(verified, me.verified_alpha)
-    lap(me, Lap.BLENDING)
+    end_zone(me, ProfileZone.BLENDING)
     try:
         for index in range(len(me.game.views)):
             view = me.game.views[index]
             if view.editor != (ViewMode.GAME if me.in_editor else ViewMode.ONLY):
                 _run_view(me, view)
-                lap(me, Lap.FIRST_ROUTINE + len(me.game.systems) + index)
+                end_zone(me, ProfileZone.FIRST_ROUTINE + len(me.game.systems) + index)
     finally:
         if match is not None:
             show_stored(match)
@@ -102,7 +102,7 @@ def end_frame() -> None:
         me.game.resume_local_tasks()
         drain(me, local)
     _settle_scenes(me)
-    lap(me, Lap.LOCAL_CHANGES)
+    end_zone(me, ProfileZone.LOCAL_CHANGES)
     local.tick += 1
     me.routine = None
 
@@ -127,7 +127,7 @@ def collect_local() -> None:
 @export
 def sent_commands() -> CommandQueue:
     """Return the commands that local code has sent, and no tick has run."""
-    return runner().orders
+    return runner().pending
 
 
 @export

@@ -10,16 +10,16 @@ from tidemill.engine.core.primitives.raw import Bytes, Fixed, copy_bytes, free, 
 from tidemill.engine.serialisation.digest import digest_of
 from tidemill.engine.serialisation.type_queries import Packing
 
-SPARE_ALLOWANCE = 1 << 22  # Bytes that a store keeps for reuse, beyond twice what is in use.
+SPARE_ALLOWANCE = 1 << 22  # Bytes that a pool keeps for reuse, beyond twice what is in use.
 
 
 @native
 class Blob:
     """Some bytes as they were at one time. It points at the originals until it is `kept`."""
 
-    store: "BlobPool"
+    pool: "BlobPool"
     holders: int
-    serial: int  # No other blob of its store has had this.
+    serial: int  # No other blob of its pool has had this.
     data: Bytes
     size: int
     packing: Packing
@@ -54,7 +54,7 @@ class Blob:
     def drop(self) -> None:
         self.holders -= 1
         if self.holders == 0:
-            self.store.take_back(self)
+            self.pool.take_back(self)
 
 
 @inline
@@ -84,7 +84,7 @@ class BlobPool:
         blob = self.spare[size_class]
         if blob is None:
             blob = Blob()
-            blob.store, blob.size_class = self, size_class
+            blob.pool, blob.size_class = self, size_class
         else:
             self.spare[size_class] = blob.next_spare
             self.spare_size -= _room_of(size_class)
@@ -119,18 +119,16 @@ class BlobCache:
     position: int  # Of the next run that `refresh` or `put_back` is given.
 
     @inline
-    def refresh(
-        self, store: BlobPool, data: Bytes, size: int, packing: Packing, stamp: int
-    ) -> Blob:
+    def refresh(self, pool: BlobPool, data: Bytes, size: int, packing: Packing, stamp: int) -> Blob:
         """Return the blob for the next run, which is a new one if the run has changed."""
         at = self.position
         self.position += 1
         if at == len(self.blobs):
-            self.blobs.append(store.borrow(data, size, packing))
+            self.blobs.append(pool.borrow(data, size, packing))
             self.clocks.append(0)
         elif stamp >= self.clocks[at] or size != self.blobs[at].size:
             self.blobs[at].drop()
-            self.blobs[at] = store.borrow(data, size, packing)
+            self.blobs[at] = pool.borrow(data, size, packing)
         elif not self.blobs[at].is_kept():
             self.blobs[at].data = data
         return self.blobs[at]

@@ -35,7 +35,7 @@ class Memo:
 
 @native
 class ChangeTracker:
-    store: BlobPool
+    pool: BlobPool
     plans: Plans
     columns: BlobCache
     slots: BlobCache
@@ -52,60 +52,60 @@ class ChangeTracker:
 
 
 @inline
-def ledger_of(world: WorldState) -> ChangeTracker:
-    """Return a world's ledger, which is made on first use."""
+def tracker_of(world: WorldState) -> ChangeTracker:
+    """Return a world's tracker, which is made on first use."""
     heap = heap_of(world)
-    if unlikely(not heap.ledger):
+    if unlikely(not heap.tracker):
         _open(world, heap)
-    return bit_cast(ChangeTracker, heap.ledger)
+    return bit_cast(ChangeTracker, heap.tracker)
 
 
 def _open(world: WorldState, heap: Heap) -> None:
-    ledger = ChangeTracker()
-    ledger.store = BlobPool()
-    ledger.plans.make(world.game)
-    heap.ledger = bit_cast(Bytes, ledger)
+    tracker = ChangeTracker()
+    tracker.pool = BlobPool()
+    tracker.plans.make(world.game)
+    heap.tracker = bit_cast(Bytes, tracker)
 
 
-def release_ledger(heap: Heap) -> None:
-    if heap.ledger:
-        ledger = bit_cast(ChangeTracker, heap.ledger)
-        ledger.columns.release()
-        ledger.slots.release()
-        ledger.pages.release()
-        ledger.store.free_spares()
-        free(ledger.store)
-        ledger.plans.release()
-        ledger.encoder.release()
-        ledger.row.release()
-        ledger.alone.release()
-        ledger.constants.release()
-        free(ledger)
+def release_tracker(heap: Heap) -> None:
+    if heap.tracker:
+        tracker = bit_cast(ChangeTracker, heap.tracker)
+        tracker.columns.release()
+        tracker.slots.release()
+        tracker.pages.release()
+        tracker.pool.free_spares()
+        free(tracker.pool)
+        tracker.plans.release()
+        tracker.encoder.release()
+        tracker.row.release()
+        tracker.alone.release()
+        tracker.constants.release()
+        free(tracker)
 
 
 def review(world: WorldState) -> ChangeTracker:
     """Give each run of bytes that has changed a new blob. The world must have been collected."""
-    ledger, heap = ledger_of(world), heap_of(world)
+    tracker, heap = tracker_of(world), heap_of(world)
     for table in world.tables:
-        _review_table(ledger, world, table, heap.moved)
-        if table.number >= FIRST_ENTITY_TABLE and table.stamp >= ledger.reviewed:
+        _review_table(tracker, world, table, heap.moved)
+        if table.number >= FIRST_ENTITY_TABLE and table.stamp >= tracker.reviewed:
             _stamp_slots(world, table)
     for first in range(0, len(world.slots), SLOTS_PER_PAGE):
         data = (world.slots.items + first).cast(uint8)
         size = least(SLOTS_PER_PAGE, len(world.slots) - first) * size_of(EntitySlot)
         stamp = world.page_stamps[first // SLOTS_PER_PAGE % len(world.page_stamps)]
-        ledger.slots.refresh(ledger.store, data, size, Packing.EXACT, stamp)
+        tracker.slots.refresh(tracker.pool, data, size, Packing.EXACT, stamp)
     for segment in heap.segments:
         for offset in range(0, segment.used, PAGE_SIZE):
             stamp = greatest(heap.stamps[segment.first_page + offset // PAGE_SIZE], heap.moved)
             size = least(PAGE_SIZE, segment.used - offset)
-            ledger.pages.refresh(ledger.store, segment.start + offset, size, Packing.MIXED, stamp)
+            tracker.pages.refresh(tracker.pool, segment.start + offset, size, Packing.MIXED, stamp)
     world.clock += 1
-    ledger.reviewed = world.clock
-    ledger.columns.close(world.clock)
-    ledger.slots.close(world.clock)
-    ledger.pages.close(world.clock)
-    return ledger
+    tracker.reviewed = world.clock
+    tracker.columns.close(world.clock)
+    tracker.slots.close(world.clock)
+    tracker.pages.close(world.clock)
+    return tracker
 
 
 def _stamp_slots(world: WorldState, table: Table) -> None:
@@ -118,12 +118,12 @@ def _stamp_slots(world: WorldState, table: Table) -> None:
             world.stamp_slot(first)
 
 
-def _review_table(ledger: ChangeTracker, world: WorldState, table: Table, moved: int) -> None:
-    shelf, store = ledger.columns, ledger.store
-    shelf.refresh(store, table.handles.cast(uint8), table.count * 8, Packing.EXACT, table.stamp)
+def _review_table(tracker: ChangeTracker, world: WorldState, table: Table, moved: int) -> None:
+    cache, pool = tracker.columns, tracker.pool
+    cache.refresh(pool, table.handles.cast(uint8), table.count * 8, Packing.EXACT, table.stamp)
     for number in table.components:
         leaves, block = world.game.components[number].leaves, table.blocks[number].data
-        for field in ledger.plans.fields_of(number):
+        for field in tracker.plans.fields_of(number):
             for index in range(field.first_leaf, field.end_leaf):
                 leaf = leaves[index]
                 stamp = greatest(world.stamp_of(table, number, leaf), moved if leaf.cells else 0)
@@ -131,4 +131,4 @@ def _review_table(ledger: ChangeTracker, world: WorldState, table: Table, moved:
                 if field.role == Role.COLUMNS:
                     packing = packing_of(leaf.info) if leaf.info else Packing.EXACT
                 data, size = column(block, table, leaf), table.count * leaf.size
-                shelf.refresh(store, data, size, packing, stamp)
+                cache.refresh(pool, data, size, packing, stamp)

@@ -1,8 +1,18 @@
-"""Moving the cells that a world can reach out of the scratch arena and into its heap.
+"""The garbage collector: it copies the cells that a world can reach into the world's heap.
 
-A minor collection starts from the columns and the heap cells that were written. A major one, once
-the heap has doubled, copies everything that is reachable into new segments. Both are Cheney's
-walk, in which the cells just copied are the queue. One that runs out of memory is undone.
+Cells are born in the scratch arena and most die there. A collection copies the survivors out and
+resets the arena, so garbage costs nothing. It runs only when no game code does, so the roots are
+just the columns, and there is no stack to scan.
+
+A minor collection starts from the columns with new stamps and from the heap cells that were
+written. Those are known because a heap cell is `GUARDED`: the first write to it notes it in the
+arena. Heap cells stay where they are, which lets snapshots share their pages. A major collection,
+once the heap has doubled, copies everything that is reachable into new segments.
+
+Both are Cheney's algorithm: the cells just copied are the queue, so a long chain needs no stack,
+and a copied cell's header is marked `MOVED` and points to the copy. A cell of the other world is
+copied without that mark, since its owner still uses it. A collection that runs out of memory is
+undone, by pointing each copy back at its origin and visiting the roots again.
 """
 
 from tidemill.engine.core.containers.equality import identity_of
@@ -39,7 +49,7 @@ from tidemill.engine.serialisation.cell_sizes import (
     size_in_use,
 )
 from tidemill.engine.serialisation.type_queries import Info, cell_places, info_of, item_places
-from tidemill.engine.world.state.change_tracking import release_ledger
+from tidemill.engine.world.state.change_tracking import release_tracker
 from tidemill.engine.world.state.heap import Heap, Segment, find_segment, heap_of
 from tidemill.engine.world.storage.allocation import column
 from tidemill.engine.world.storage.game_info import ComponentInfo
@@ -63,7 +73,7 @@ class Collector:
     scan_segment: int
     scan_offset: int
     copies: AddressMap  # Of the other world's cells, which stay where they are.
-    trespasser: Info  # The type of a mutable one among those.
+    foreign_type: Info  # The type of a mutable one among those.
     has_begun: bool
     is_undoing: bool
     used_before: int
@@ -129,7 +139,7 @@ class Collector:
     def _borrowed(self, cell: Bytes) -> Bytes:
         """Copy a cell of the other world. Only text and tuples reach an array directly."""
         if info_of(cell)[0].kind == Kind.CELL and not cell.cast(Header)[0].state & CONSTANT:
-            self.trespasser = self.trespasser if self.trespasser else info_of(cell)
+            self.foreign_type = self.foreign_type if self.foreign_type else info_of(cell)
         known = self.copies.place(cell)
         if known[0] == 0:
             known[0] = self._copied(cell).address
@@ -239,7 +249,7 @@ class Collector:
         heap.origins.clear()
 
     @cold
-    def turn_round(self) -> None:
+    def reverse_forwarding(self) -> None:
         """Make each copy lead to its origin, so that visiting the roots again puts them back."""
         self.is_undoing = True
         for origin in self.heap.origins:
@@ -290,9 +300,9 @@ def collect(world: WorldState) -> None:
     """
     if not world.local and not scratch_in_use():
         return
-    trespasser = settle(world)
-    if trespasser:
-        name = from_terminated(trespasser[0].name)
+    foreign_type = settle(world)
+    if foreign_type:
+        name = from_terminated(foreign_type[0].name)
         raise RuntimeError(
             f"local state cannot keep a `{name}` of the match past the frame; "
             "keep a `deepcopy` of it, or the entity that has it"
@@ -323,16 +333,16 @@ def settle(world: WorldState) -> Info:
     if not world.local:
         match.commit(world)
     reset_scratch()
-    return local.trespasser
+    return local.foreign_type
 
 
 @cold
 def _undo(world: WorldState, local: Collector, match: Collector) -> None:
     """A root of the match may lead through the copies of both, so each step is done for both."""
     if match.has_begun:
-        match.turn_round()
+        match.reverse_forwarding()
     if local.has_begun:
-        local.turn_round()
+        local.reverse_forwarding()
         local.visit_roots(world)
     if match.has_begun:
         match.visit_roots(world)
@@ -347,7 +357,7 @@ def release_heap(world: WorldState) -> None:
         heap = heap_of(world)
         if scratch_in_use():  # Notes of writes must not outlive their cells.
             _forget_writes(heap)
-        release_ledger(heap)
+        release_tracker(heap)
         heap.drop_segments(0)
         heap.segments.release()
         heap.stamps.release()

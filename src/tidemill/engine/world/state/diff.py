@@ -19,7 +19,7 @@ from tidemill.engine.serialisation.type_queries import (
     is_address,
     read_integer,
 )
-from tidemill.engine.world.state.change_tracking import ledger_of
+from tidemill.engine.world.state.change_tracking import tracker_of
 from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import FIRST_ENTITY_TABLE, INDEX_MASK, WorldState
@@ -165,7 +165,7 @@ def _row_difference(own: WorldState, other: WorldState, table: Table, row: int) 
         )
     if twin_row >= twin.count:
         return ""
-    plans, values, search = ledger_of(own).plans, Buffer[uint8](), Comparison()
+    plans, values, search = tracker_of(own).plans, Buffer[uint8](), Comparison()
     values.reserve(2 * plans.largest + 8)
     try:
         for number in table.components:

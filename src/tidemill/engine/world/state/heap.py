@@ -32,7 +32,7 @@ class Heap:
     survived: int  # What `used` was after the last major collection.
     collected: int  # The world's clock just after the last collection.
     moved: int  # The world's clock when every cell last moved.
-    ledger: Bytes  # What snapshots and hashes remember about the world.
+    tracker: Bytes  # What snapshots and hashes remember about the world.
     origins: Buffer[Bytes]  # The cells that the collection in hand has moved here, for undoing it.
 
     @inline

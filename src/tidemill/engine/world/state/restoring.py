@@ -35,88 +35,84 @@ def rewind(world: WorldState, snapshot: Snapshot) -> None:
     """Restore a snapshot. Local fields are zeroed in each table whose rows differ."""
     if scratch_in_use():
         settle(world)
-    ledger, heap = review(world), heap_of(world)
+    tracker, heap = review(world), heap_of(world)
     world.tick, world.seed, world.ended = snapshot.tick, snapshot.seed, snapshot.ended
     world.first_free, world.has_history = snapshot.first_free, False
     world.scenes.clear()
     for scene in snapshot.scenes:
         world.scenes.append(scene)
-    _restore_tables(world, ledger, snapshot)
-    _restore_slots(world, ledger, snapshot)
-    in_place = _restore_heap(heap, ledger, snapshot)
+    _restore_tables(world, tracker, snapshot)
+    _restore_slots(world, tracker, snapshot)
+    in_place = _restore_heap(heap, tracker, snapshot)
     world.clock += 1
-    if snapshot.store is ledger.store:
-        ledger.columns.adopt(snapshot.columns, world.clock)
-        ledger.slots.adopt(snapshot.slots, world.clock)
-        ledger.pages.adopt(snapshot.pages, world.clock)
+    if snapshot.pool is tracker.pool:
+        tracker.columns.adopt(snapshot.columns, world.clock)
+        tracker.slots.adopt(snapshot.slots, world.clock)
+        tracker.pages.adopt(snapshot.pages, world.clock)
     else:
-        ledger.columns.forget()
-        ledger.slots.forget()
-        ledger.pages.forget()
-    heap.collected = ledger.reviewed = world.clock
+        tracker.columns.forget()
+        tracker.slots.forget()
+        tracker.pages.forget()
+    heap.collected = tracker.reviewed = world.clock
     if not in_place:
         _shift_cells(world, heap, snapshot.segments)
         heap.moved = world.clock
 
 
-def _restore_tables(world: WorldState, ledger: ChangeTracker, snapshot: Snapshot) -> None:
+def _restore_tables(world: WorldState, tracker: ChangeTracker, snapshot: Snapshot) -> None:
     number, at = 0, 0
     while at < len(snapshot.shapes):
         rows, count = snapshot.shapes[at], snapshot.shapes[at + 1]
         components = snapshot.shapes.items + (at + 2)
         if number >= len(world.tables) or not _has_shape(world.tables[number], components, count):
             drop_tables(world, number)
-            ledger.columns.cut(ledger.columns.position)
+            tracker.columns.cut(tracker.columns.position)
             add_table(world, components, count)
         table = world.tables[number]
         reserve_rows(world.game, table, rows)
         table.count = rows
-        _restore_columns(world, ledger, snapshot, table)
+        _restore_columns(world, tracker, snapshot, table)
         number, at = number + 1, at + 2 + count
     drop_tables(world, number)
 
 
 def _has_shape(table: Table, components: Ptr[int32], count: int) -> bool:
-    if len(table.components) != count:
-        return False
-    for index in range(count):
-        if table.components[index] != components[index]:
-            return False
-    return True
+    ours = table.components
+    return len(ours) == count and all(ours[index] == components[index] for index in range(count))
 
 
 def _restore_columns(
-    world: WorldState, ledger: ChangeTracker, snapshot: Snapshot, table: Table
+    world: WorldState, tracker: ChangeTracker, snapshot: Snapshot, table: Table
 ) -> None:
-    rows_differ = changed = ledger.columns.put_back(snapshot.columns, table.handles.cast(uint8))
+    rows_differ = changed = tracker.columns.put_back(snapshot.columns, table.handles.cast(uint8))
     for number in table.components:
         for leaf in world.game.components[number].leaves:
             data = column(table.blocks[number].data, table, leaf)
             if not leaf.local:
-                changed = ledger.columns.put_back(snapshot.columns, data) or changed
+                changed = tracker.columns.put_back(snapshot.columns, data) or changed
             elif rows_differ and leaf.cells:
                 fill_bytes(data, 0, table.count * leaf.size)
     if changed:
         table.stamp = world.clock
 
 
-def _restore_slots(world: WorldState, ledger: ChangeTracker, snapshot: Snapshot) -> None:
+def _restore_slots(world: WorldState, tracker: ChangeTracker, snapshot: Snapshot) -> None:
     world.slots.reserve(snapshot.slot_count)
     world.slots.count = snapshot.slot_count
     for first in range(0, snapshot.slot_count, SLOTS_PER_PAGE):
-        ledger.slots.put_back(snapshot.slots, (world.slots.items + first).cast(uint8))
+        tracker.slots.put_back(snapshot.slots, (world.slots.items + first).cast(uint8))
 
 
-def _restore_heap(heap: Heap, ledger: ChangeTracker, snapshot: Snapshot) -> bool:
+def _restore_heap(heap: Heap, tracker: ChangeTracker, snapshot: Snapshot) -> bool:
     """Copy the cells back, and say whether they are at their old addresses."""
     saved = snapshot.segments
-    in_place = snapshot.store is ledger.store and len(saved) <= len(heap.segments)
+    in_place = snapshot.pool is tracker.pool and len(saved) <= len(heap.segments)
     for index in range(len(saved) if in_place else 0):
         now = heap.segments[index]
         in_place = in_place and now.start == saved[index].start and now.size == saved[index].size
     heap.drop_segments(len(saved) if in_place else 0)
     if not in_place:
-        ledger.pages.cut(0)
+        tracker.pages.cut(0)
     heap.used, heap.survived = 0, snapshot.survived
     for index in range(len(saved)):
         if not in_place:
@@ -125,7 +121,7 @@ def _restore_heap(heap: Heap, ledger: ChangeTracker, snapshot: Snapshot) -> bool
         segment.used = saved[index].used
         heap.used += segment.used
         for offset in range(0, segment.used, PAGE_SIZE):
-            ledger.pages.put_back(snapshot.pages, segment.start + offset)
+            tracker.pages.put_back(snapshot.pages, segment.start + offset)
     return in_place
 
 

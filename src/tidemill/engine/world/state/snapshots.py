@@ -1,4 +1,10 @@
-"""Snapshots of a match, which share every column and heap page that did not change."""
+"""Snapshots of a match, which share every column and heap page that did not change.
+
+A snapshot is three lists of reference-counted blobs: columns, pages of entity slots and heap pages.
+`review` gives a new blob only to what was written since it last looked, and only new blobs are
+copied, so a snapshot copies as much as the tick changed. Heap pages are copied as they lie,
+pointers included, and no object is walked; `restoring` handles the addresses.
+"""
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import export, native
@@ -16,7 +22,7 @@ from tidemill.engine.world.storage.world_state import WorldState
 class Snapshot:
     """A match between two ticks. It must be cleared before the world that it was taken of goes."""
 
-    store: BlobPool
+    pool: BlobPool
     tick: int
     seed: int
     ended: bool
@@ -35,8 +41,8 @@ class Snapshot:
         """Replace the contents with a world's. If it is `hashable`, `hash` may follow later."""
         collect(world)
         self.clear()
-        ledger, heap = review(world), heap_of(world)
-        self.store, self.survived = ledger.store, heap.survived
+        tracker, heap = review(world), heap_of(world)
+        self.pool, self.survived = tracker.pool, heap.survived
         self.tick, self.seed, self.ended = world.tick, world.seed, world.ended
         self.first_free, self.slot_count = world.first_free, len(world.slots)
         for scene in world.scenes:
@@ -48,10 +54,10 @@ class Snapshot:
             shape = self.shapes.extend(count + 2)
             shape[0], shape[1] = table.count, count
             copy_bytes(shape + 2, table.components.items, count * size_of(int32))
-        _keep_all(self.columns, ledger.columns.blobs)
-        _keep_all(self.slots, ledger.slots.blobs)
-        _keep_all(self.pages, ledger.pages.blobs)
-        self.begun_hash = begin_hash(world, ledger) if hashable else uint64(0)
+        _keep_all(self.columns, tracker.columns.blobs)
+        _keep_all(self.slots, tracker.slots.blobs)
+        _keep_all(self.pages, tracker.pages.blobs)
+        self.begun_hash = begin_hash(world, tracker) if hashable else uint64(0)
 
     def hash(self) -> uint64:
         """Return what `hash_world` would have given when this was taken."""

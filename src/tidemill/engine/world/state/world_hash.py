@@ -1,7 +1,13 @@
-"""The hash of a world: 64 bits that two machines agree on exactly when their worlds are equal.
+"""The hash of a world: 64 bits by which two machines check that their worlds are equal.
 
-Plain columns are digested as they lie, each only when it has changed. Fields that hold text or
-cells are digested in their canonical encoding.
+Equal worlds may differ in addresses, capacities and padding, so none of those is hashed. A field's
+`Role` says how that is avoided. Plain columns are digested as they lie, each only when it has
+changed. Fields with text or padding are digested in their canonical encoding. Fields that reach
+cells are all encoded together, since which of them share a cell is part of the state. Each such
+digest is remembered under the serial numbers of the blobs that it came from.
+
+The work is in two halves so that a predicted tick, which may be rolled back, pays only for
+`begin_hash`. `finish_hash` needs only a snapshot, and waits until the tick is confirmed.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer
@@ -11,7 +17,7 @@ from tidemill.engine.core.primitives.raw import address_of, size_of
 from tidemill.engine.serialisation.digest import combine, digest_of
 from tidemill.engine.serialisation.type_queries import Packing
 from tidemill.engine.world.state.blobs import Blob
-from tidemill.engine.world.state.change_tracking import ChangeTracker, review
+from tidemill.engine.world.state.change_tracking import ChangeTracker, review, tracker_of
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.field_plans import Field, Role
 from tidemill.engine.world.state.heap import heap_of
@@ -23,8 +29,8 @@ from tidemill.engine.world.storage.world_state import WorldState
 def hash_world(world: WorldState) -> uint64:
     """Hash all of a match's state, and nothing else."""
     collect(world)
-    ledger = review(world)
-    return finish_hash(begin_hash(world, ledger), ledger.columns.blobs, ledger.slots.blobs)
+    tracker = review(world)
+    return finish_hash(begin_hash(world, tracker), tracker.columns.blobs, tracker.slots.blobs)
 
 
 def finish_hash(begun: uint64, columns: Buffer[Blob], slots: Buffer[Blob]) -> uint64:
@@ -38,36 +44,36 @@ def finish_hash(begun: uint64, columns: Buffer[Blob], slots: Buffer[Blob]) -> ui
     return combine(begun, pages)
 
 
-def begin_hash(world: WorldState, ledger: ChangeTracker) -> uint64:
+def begin_hash(world: WorldState, tracker: ChangeTracker) -> uint64:
     """Hash what needs the living world, which has just been reviewed."""
     scenes = world.scenes
     digest = digest_of(scenes.items.cast(uint8), len(scenes) * size_of(int), Packing.EXACT)
     for number in (world.tick, world.seed, int(world.ended), world.first_free):
         digest = combine(digest, uint64(number))
-    _prepare(world, ledger)
+    _prepare(world, tracker)
     shared_key, blob, memo = uint64(0), 0, 0
     for table in world.tables:
         blob += 1
         for number in table.components:
             digest = combine(digest, uint64(number))
-            for field in ledger.plans.fields_of(number):
+            for field in tracker.plans.fields_of(number):
                 end = blob + field.end_leaf - field.first_leaf
                 if field.role == Role.SHARED:
-                    shared_key = _key_of(shared_key, ledger.columns.blobs, blob, end)
+                    shared_key = _key_of(shared_key, tracker.columns.blobs, blob, end)
                 elif field.role == Role.ALONE:
-                    key = _key_of(uint64(0), ledger.columns.blobs, blob, end)
-                    alone = _digest_alone(world, ledger, table, number, field, memo, key)
+                    key = _key_of(uint64(0), tracker.columns.blobs, blob, end)
+                    alone = _digest_alone(world, table, number, field, memo, key)
                     digest, memo = combine(digest, alone), memo + 1
                 blob = end
-    return combine(digest, _digest_shared(world, ledger, shared_key)) if shared_key else digest
+    return combine(digest, _digest_shared(world, tracker, shared_key)) if shared_key else digest
 
 
-def _prepare(world: WorldState, ledger: ChangeTracker) -> None:
-    ledger.row.reserve(ledger.plans.largest)
-    ledger.encoder.constants = address_of(ledger.constants)
-    if ledger.constants_moved != heap_of(world).moved:  # Copies of constants are in the heap.
-        ledger.constants_moved = heap_of(world).moved
-        ledger.constants.clear()
+def _prepare(world: WorldState, tracker: ChangeTracker) -> None:
+    tracker.row.reserve(tracker.plans.largest)
+    tracker.encoder.constants = address_of(tracker.constants)
+    if tracker.constants_moved != heap_of(world).moved:  # Copies of constants are in the heap.
+        tracker.constants_moved = heap_of(world).moved
+        tracker.constants.clear()
 
 
 def _key_of(key: uint64, blobs: Buffer[Blob], start: int, end: int) -> uint64:
@@ -77,39 +83,34 @@ def _key_of(key: uint64, blobs: Buffer[Blob], start: int, end: int) -> uint64:
 
 
 def _put_rows(
-    world: WorldState, ledger: ChangeTracker, table: Table, number: int, field: Field
+    world: WorldState, tracker: ChangeTracker, table: Table, number: int, field: Field
 ) -> None:
     component = world.game.components[number]
     for row in range(table.count):
-        ledger.encoder.put(field.info, field.gather(component, table, row, ledger.row.items))
+        tracker.encoder.put(field.info, field.gather(component, table, row, tracker.row.items))
 
 
 def _digest_alone(
-    world: WorldState,
-    ledger: ChangeTracker,
-    table: Table,
-    number: int,
-    field: Field,
-    at: int,
-    key: uint64,
+    world: WorldState, table: Table, number: int, field: Field, at: int, key: uint64
 ) -> uint64:
-    if at == len(ledger.alone):
-        ledger.alone.resize(at + 1)
-    memo = ledger.alone[at]
+    tracker = tracker_of(world)
+    if at == len(tracker.alone):
+        tracker.alone.resize(at + 1)
+    memo = tracker.alone[at]
     if memo.key != key:
-        _put_rows(world, ledger, table, number, field)
-        memo.key, memo.digest = key, ledger.encoder.take_digest(0)
+        _put_rows(world, tracker, table, number, field)
+        memo.key, memo.digest = key, tracker.encoder.take_digest(0)
     return memo.digest
 
 
-def _digest_shared(world: WorldState, ledger: ChangeTracker, key: uint64) -> uint64:
-    key = _key_of(key, ledger.pages.blobs, 0, len(ledger.pages.blobs))
-    if ledger.shared.key != key:
+def _digest_shared(world: WorldState, tracker: ChangeTracker, key: uint64) -> uint64:
+    key = _key_of(key, tracker.pages.blobs, 0, len(tracker.pages.blobs))
+    if tracker.shared.key != key:
         for table in world.tables:
             for number in table.components:
-                for field in ledger.plans.fields_of(number):
+                for field in tracker.plans.fields_of(number):
                     if field.role == Role.SHARED:
-                        _put_rows(world, ledger, table, number, field)
-        ledger.encoder.finish()
-        ledger.shared.key, ledger.shared.digest = key, ledger.encoder.take_digest(0)
-    return ledger.shared.digest
+                        _put_rows(world, tracker, table, number, field)
+        tracker.encoder.finish()
+        tracker.shared.key, tracker.shared.digest = key, tracker.encoder.take_digest(0)
+    return tracker.shared.digest

@@ -29,11 +29,8 @@ class Commands:
         start = self.data.count
         copy_bytes(self.data.extend(size), data, size)
         call = self.calls.extend(1)[0]
-        call.event = event
-        call.sender = sender
-        call.target = target
-        call.start = start
-        call.size = size
+        call.event, call.sender, call.target = event, sender, target
+        call.start, call.size = start, size
 
     def clear(self) -> None:
         self.calls.clear()

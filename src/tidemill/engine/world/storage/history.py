@@ -37,7 +37,7 @@ def keeps_history(world: WorldState) -> bool:
 
 def begin_history(world: WorldState) -> None:
     """Note the values that this tick starts from."""
-    world.arrivals.clear()
+    world.discontinuities.clear()
     world.changes.clear()
     world.departed.clear()
     world.has_history = world.watched
@@ -78,7 +78,7 @@ def _unshare(copier: Copier, component: ComponentInfo, table: Table, first: int)
 def begin_rows(world: WorldState, component: ComponentInfo, table: Table, first: int) -> None:
     """Start the history of a component that the rows from `first` on have just gained."""
     for row in range(first, table.count):
-        note_arrival(world, table.handles[row], component.number, False)
+        note_discontinuity(world, table.handles[row], component.number, False)
         _restart_row(component, table, row)
     if component.has_copied and table.blocks[component.number].previous:
         copier = Copier()
@@ -88,12 +88,10 @@ def begin_rows(world: WorldState, component: ComponentInfo, table: Table, first:
             copier.release()
 
 
-def note_arrival(world: WorldState, handle: int, component: int, jumped: bool) -> None:
+def note_discontinuity(world: WorldState, handle: int, component: int, jumped: bool) -> None:
     """Note that an entity or a component has no earlier value to blend from."""
-    arrival = world.arrivals.extend(1)[0]
-    arrival.handle = handle
-    arrival.component = component
-    arrival.jumped = jumped
+    entry = world.discontinuities.extend(1)[0]
+    entry.handle, entry.component, entry.jumped = handle, component, jumped
     if not jumped and world.game.components[component].remembered:
         if not _arrived(world, handle, component):
             _note_change(world, handle, component, -1)
@@ -103,13 +101,13 @@ def end_history(world: WorldState) -> None:
     """Make what arrived or jumped in this tick blend from where it ended."""
     if not world.watched:
         return
-    for arrival in world.arrivals:
-        slot = world.find(arrival.handle)
-        if not slot and arrival.handle != 0:
+    for entry in world.discontinuities:
+        slot = world.find(entry.handle)
+        if not slot and entry.handle != 0:
             continue
         table = world.tables[slot[0].table if slot else SINGLETONS]
         for number in table.components:
-            if arrival.component == -1 or arrival.component == number:
+            if entry.component == -1 or entry.component == number:
                 _restart_row(world.game.components[number], table, slot[0].row if slot else 0)
 
 

@@ -1,4 +1,4 @@
-"""Where tools attach to a running game: observers of its turns, and the profiler's laps."""
+"""Where tools attach to a running game: observers of its turns, and the profiler's zones."""
 
 from enum import IntEnum
 
@@ -11,7 +11,7 @@ from tidemill.engine.world.storage.world_state import WorldState
 
 @record
 class TickObserver:
-    """Is told of each turn that is final. Its functions take `state` first, and may be null."""
+    """It is told of each turn that is final. Its functions take `state` first, and may be null."""
 
     state: Bytes
     # This machine runs the match, and is about to run a turn.
@@ -23,8 +23,8 @@ class TickObserver:
     before_free: Code[[Bytes, WorldState], None]
 
 
-class Lap(IntEnum):
-    """What the time since the last lap went on. Systems follow, and then views."""
+class ProfileZone(IntEnum):
+    """A part of a frame that is timed. One for each system follows, then one for each view."""
 
     NOTHING = 0
     UPKEEP = 1  # Of a tick: inputs, history and collection.

@@ -102,11 +102,8 @@ class Queue:
         if unlikely(self.runs.count * size_of(Run) > LARGEST):
             _overflow()
         run = self.runs.extend(1)[0]
-        run.operation = operation
-        run.subject = subject
-        run.detail = detail
-        run.size = size
-        run.count = 0
+        run.operation, run.subject, run.detail = operation, subject, detail
+        run.size, run.count = size, 0
 
     def take(self, other: "Queue") -> None:
         """Move another queue's entries to the back of this one."""

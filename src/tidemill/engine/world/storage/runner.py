@@ -51,12 +51,12 @@ class Runner:
     flags: Ptr[bool]  # A flag for each row of the running range, then room to list those set.
     copies: Ptr[Bytes]  # By component: the running entity's working copy, where `set` can reach it.
 
-    orders: CommandQueue  # The commands that local code has sent, and no tick has run.
+    pending: CommandQueue  # The commands that local code has sent, and no tick has run.
     sent_in_frame: int  # How many it has sent since a session last settled.
     announced: Queue  # The engine's own local events, which go first in the frame's drain.
     local_fields: Queue  # Kept while a match goes back.
     listening: Bytes  # The `LocalHandlers` of `local_handlers.py`.
-    crew: Bytes  # The `ParallelJob` of `parallel_systems.py`.
+    job: Bytes  # The `ParallelJob` of `parallel_systems.py`.
     observers: Buffer[TickObserver]
     profiler: Code[[int], None]
 
@@ -68,8 +68,8 @@ def runner() -> Runner:
 
 
 @inline
-def lap(me: Runner, part: int) -> None:
-    """Tell the profiler, if it is on, which `Lap` has just ended."""
+def end_zone(me: Runner, part: int) -> None:
+    """Tell the profiler, if it is on, which `ProfileZone` has just ended."""
     if unlikely(bool(me.profiler)):
         me.profiler(part)
 

@@ -16,9 +16,9 @@ from tidemill.engine.world.storage.queue import Queue
 from tidemill.engine.world.storage.table import Table
 
 # Two tables hold no entities. The first has one row, of every singleton. The second has a row of
-# INPUT and LAST_INPUT for nobody, for the server, and then for each place that has been used.
-SINGLETONS, SEATS, FIRST_ENTITY_TABLE = range(3)
-NOBODY_SEAT, SERVER_SEAT, FIRST_PLAYER_SEAT = range(3)
+# INPUT and LAST_INPUT for nobody, for the server, and then for each player slot that has been used.
+SINGLETONS, INPUT_TABLE, FIRST_ENTITY_TABLE = range(3)
+NOBODY_ROW, SERVER_ROW, FIRST_PLAYER_ROW = range(3)
 
 INDEX_MASK = (1 << 32) - 1
 SLOTS_PER_PAGE = 1 << 14
@@ -35,7 +35,7 @@ class EntitySlot:
 
 
 @record
-class Arrival:
+class Discontinuity:
     """An entity that gained a component or jumped in this tick, and so has nothing to blend."""
 
     handle: int  # 0 for a singleton.
@@ -85,7 +85,7 @@ class WorldState:
     heard: bool  # Local handlers hear this world's events.
     watched: bool  # Views will show this tick, so it keeps what they blend from.
     has_history: bool  # The `previous` of blocks that blend is that of the newest tick.
-    arrivals: Buffer[Arrival]
+    discontinuities: Buffer[Discontinuity]
     changes: Buffer[Change]
     newest_changes: Buffer[int]  # By slot. It is never cleared, so an item may be out of date.
     departed: Queue  # Remembered components that were removed in this tick, as they began it.
