@@ -15,9 +15,9 @@ def _defines(options: Options) -> tuple[str, ...]:
     return (*options.define, *(() if options.release else ("DEBUG",)))
 
 
-def request_for(options: Options, source: str | ModuleType | None = None) -> Request:
-    """Find `source`, or else the game in `options`, to build for another target."""
-    return Request(find_sources(source or options.game), _defines(options), options.scene)
+def request_for(options: Options) -> Request:
+    """Find the game in `options`, to build for another target."""
+    return Request(find_sources(options.game), _defines(options), options.scene)
 
 
 def load_game(options: Options, source: str | ModuleType | Game | None = None) -> Game:

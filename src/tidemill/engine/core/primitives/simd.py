@@ -46,20 +46,12 @@ class f32x4(Lanes[float]): ...
 class f32x8(Lanes[float]): ...
 
 
-@mark(builtin="floatx16")
-class f32x16(Lanes[float]): ...
-
-
 @mark(builtin="int32x4")
 class i32x4(Lanes[int]): ...
 
 
 @mark(builtin="int32x8")
 class i32x8(Lanes[int]): ...
-
-
-@mark(builtin="int32x16")
-class i32x16(Lanes[int]): ...
 
 
 @mark(builtin="uint32x4")
@@ -70,10 +62,6 @@ class u32x4(Lanes[int]): ...
 class u32x8(Lanes[int]): ...
 
 
-@mark(builtin="uint32x16")
-class u32x16(Lanes[int]): ...
-
-
 @mark(builtin="uint64x2")
 class u64x2(Lanes[int]): ...
 
@@ -82,32 +70,12 @@ class u64x2(Lanes[int]): ...
 class u64x4(Lanes[int]): ...
 
 
-@mark(builtin="int16x4")
-class i16x4(Lanes[int]): ...
-
-
-@mark(builtin="int16x8")
-class i16x8(Lanes[int]): ...
-
-
-@mark(builtin="int16x16")
-class i16x16(Lanes[int]): ...
-
-
-@mark(builtin="uint16x4")
-class u16x4(Lanes[int]): ...
-
-
 @mark(builtin="uint16x8")
 class u16x8(Lanes[int]): ...
 
 
 @mark(builtin="uint16x16")
 class u16x16(Lanes[int]): ...
-
-
-@mark(builtin="uint16x32")
-class u16x32(Lanes[int]): ...
 
 
 @mark(builtin="uint8x4")
