@@ -61,7 +61,7 @@ def geometry_for(solid: Solid) -> int:
     index = find_geometry(solid)
     if index >= 0:
         return index
-    index = new_geometry(solid, size_of(Vertex) if solid == Solid.SQUARE else size_of(Vertex3))
+    index = new_geometry(solid)
     geometry = draw_list().meshes.geometries[index]
     if solid == Solid.SQUARE or solid == Solid.PLANE:
         for corner in range(4):

@@ -81,13 +81,13 @@ def find_geometry(digest: int) -> int:
     return greatest(index, -1)
 
 
-def new_geometry(digest: int, vertex_size: int) -> int:
+def new_geometry(digest: int) -> int:
     """Add an empty geometry, and return its index."""
     drawing = draw_list()
     geometries, index = drawing.meshes.geometries, drawing.meshes.geometries.count
     geometries.resize(index + 1)
     geometry = geometries[index]
-    geometry.digest, geometry.seen, geometry.vertex_size = digest, drawing.frame, vertex_size
+    geometry.digest, geometry.seen = digest, drawing.frame
     drawing.meshes.by_digest.put(digest, index)
     return index
 
@@ -101,7 +101,7 @@ def geometry_of(vertices: Run, indices: Run) -> int:
     index = find_geometry(digest)
     if index >= 0:
         return index
-    index = new_geometry(digest, vertices.size)
+    index = new_geometry(digest)
     geometry, size = draw_list().meshes.geometries[index], vertices.count * vertices.size
     geometry.vertex_count = vertices.count
     copy_bytes(geometry.vertices.extend(size), vertices.first, size)

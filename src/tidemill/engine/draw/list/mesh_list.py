@@ -18,7 +18,6 @@ class Geometry:
     digest: int  # Of the contents, so a renderer can keep what it uploaded.
     seen: int  # The newest frame that drew it.
     vertex_count: int32
-    vertex_size: int32
     vertices: Buffer[uint8]  # The game's own structs.
     indices: Buffer[int32]  # Whole triangles, with every index in range.
 
