@@ -121,7 +121,7 @@ def _mesh_shader(program: Program, kinds: Sequence[Type], span: Span) -> Shader:
 
 def _is_solid(vertex: Type) -> bool:
     assert isinstance(vertex, types.Class)
-    return any(field.name == "position" and field.type.name == "float3" for field in vertex.fields)
+    return any(field.name == "position" and field.type.hook == "float3" for field in vertex.fields)
 
 
 def _texture_uses(writer: ShaderWriter, inputs: list[tuple[Type, int]]) -> list[tuple[int, ...]]:

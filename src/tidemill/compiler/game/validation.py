@@ -12,7 +12,7 @@ from tidemill.compiler.check.core.reachability import reach
 from tidemill.compiler.game.declaring.field_rules import class_problems
 from tidemill.compiler.game.effects.access import WRITING, Access
 from tidemill.compiler.game.effects.analysis import Effects
-from tidemill.compiler.game.effects.rights import Rights, broken_seals, unsteady
+from tidemill.compiler.game.effects.rights import Rights, broken_restrictions, unsteady
 from tidemill.compiler.game.generated import blends, primitives  # noqa: F401
 from tidemill.compiler.game.generated.inputs import Inputs
 from tidemill.compiler.game.model.declarations import Declarations, Listed, Routine, Start
@@ -79,7 +79,7 @@ def validate(checked: Game, tasks: Sequence[Plan]) -> tuple[list[Plan], Inputs]:
         rights = Rights(plan.side, decl, plan.parameters, plan.summary, targeted, selected, once)
         problems += rights.problems()
     for function in effects.own_functions():
-        problems += broken_seals(function, effects.of(function))
+        problems += broken_restrictions(function, effects.of(function))
     for function in effects.marked("steady"):
         problems += unsteady(function, effects.of(function))
     inputs = Inputs(program, effects, _the_input(classes, problems), list(plans.values()))

@@ -251,7 +251,7 @@ class Unreachable(Stmt):
     pass
 
 
-class Seal(NamedTuple):
+class Restriction(NamedTuple):
     """A block that may not draw or change a world, itself or through its calls."""
 
     span: Span
@@ -274,7 +274,7 @@ class Function:
     # `pure` to promise that a linked function's result depends on its arguments alone.
     attributes: set[str] = field(default_factory=set)
     origin: Span = NOWHERE  # The line of the game that first needed it.
-    seals: set[Seal] = field(default_factory=set)
+    restrictions: set[Restriction] = field(default_factory=set)
     _index: _Index | None = field(default=None, init=False)
 
     @property

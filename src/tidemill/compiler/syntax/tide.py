@@ -1,6 +1,6 @@
 """The constructs of a language with declared locals and value semantics.
 
-`check.strict` says what each means. Where a node of `tree` has the same meaning, it is used.
+`check.tide` says what each means. Where a node of `tree` has the same meaning, it is used.
 """
 
 from __future__ import annotations

@@ -21,7 +21,7 @@ _OWN_NAMES = {
     "devices.keyboard": "Button",
     "draw.api.cubemaps": "Cubemap",
     "draw.api.draw": "RenderTarget",
-    "draw.gpu.bindings": "Region",
+    "draw.gpu.bindings": "Region dpdx dpdy",
     "draw.gpu.meshes": "captured_types fragment vertex",
     "draw.images.depth_textures": "DepthTexture",
     "draw.images.fonts": "Font",
@@ -43,7 +43,7 @@ _OWN_NAMES = {
     "fail_unsuitable read_key read_key_or write_key",
     "math.color": "Color",
     "math.rect": "Rect",
-    "math.vectors": "VECTORS",
+    "math.vectors": "VECTORS float3",
     "net.requests": "ask_to_start_prefab",
     "random": "Random",
     "tide.grids": "grid_blocks list_blocks",
@@ -144,9 +144,13 @@ MODULE_TRAITS = {
     "devices": Traits(of_devices=True),
     "gui": Traits(of_gui=True),
     "draw.gpu.bindings": Traits(on_gpu=True),
-    **dict.fromkeys(
-        ("tide.text", "tide.lists", "tide.maps", "math.functions"), Traits(only_result=True)
-    ),
+    **{f"tide.{name}": Traits(only_result=True) for name in ("text", "lists", "maps")},
+    "math.functions": Traits(only_result=True),
+    **{f"core.memory.{name}": Traits(unsafe=True) for name in ("cells", "buffer", "scratch")},
+    **{
+        f"core.primitives.{name}": Traits(unsafe=True)
+        for name in ("raw", "simd", "instructions", "reflect", "context")
+    },
 }
 
 

@@ -15,6 +15,7 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Layout
 from tidemill.compiler.ir.types import Type
 from tidemill.engine.draw.gpu.bindings import REGION_BITS, SETUP_SIZE, STORED, TEXTURES, Region
+from tidemill.engine.library.index import HOOK_OF
 
 MOST_VARYINGS = 15
 
@@ -113,7 +114,7 @@ class ShaderWriter:
         if function.linkage == "foreign":
             if function.decl is None or not function.decl.traits.on_gpu:
                 raise NotForGpu(CPU_ONLY)
-            is_slope = function.decl.name in ("dpdx", "dpdy")
+            is_slope = HOOK_OF.get(function.decl.symbol) in ("dpdx", "dpdy")
             return "no_slope" if is_slope and self._stage == "v" else function.decl.name
         if function in self._writing:
             raise NotForGpu("recursion")

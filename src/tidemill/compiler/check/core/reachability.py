@@ -43,7 +43,7 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
     pending = [*roots][::-1] + [checked.note_frame]
     constants: set[ir.Data] = set()
     late: dict[ir.Function, None] = {}
-    while pending or (pending := _unveil(program, checked, late)):
+    while pending or (pending := _add_lazy_subclasses(program, checked, late)):
         function = pending.pop()
         if function in checked.calls:
             continue
@@ -77,18 +77,20 @@ def finish(program: Program, roots: Iterable[ir.Function]) -> Checked:
     program.diagnostics = list(dict.fromkeys(program.diagnostics))
     if any(found.severity == "error" for found in program.diagnostics):
         raise CompileError(program.diagnostics)
-    seal(program, checked)
+    analyse_calls(program, checked)
     return checked
 
 
-def _unveil(program: Program, checked: Checked, late: Iterable[ir.Function]) -> list[ir.Function]:
-    """Return what is left to check once every use of a veiled class as its base is known."""
+def _add_lazy_subclasses(
+    program: Program, checked: Checked, late: Iterable[ir.Function]
+) -> list[ir.Function]:
+    """Return what is left to check once every use of a lazy subclass as its base is known."""
     left = []
-    for kind, heirs in list(checked.subclasses.items()):
-        for heir in classes.unveiled(program, kind) if types.is_cell(kind) else ():
-            if heir not in heirs:
-                heirs.append(heir)
-                left += _describe(program, checked, heir)
+    for kind, subclasses in list(checked.subclasses.items()):
+        for subclass in classes.lazy_subclasses(program, kind) if types.is_cell(kind) else ():
+            if subclass not in subclasses:
+                subclasses.append(subclass)
+                left += _describe(program, checked, subclass)
     return left or [function for function in late if function not in checked.calls][:1]
 
 
@@ -128,7 +130,7 @@ def _describe_fields(program: Program, checked: Checked, kind: types.Class) -> l
     return list(made.values())
 
 
-def seal(program: Program, checked: Checked) -> None:
+def analyse_calls(program: Program, checked: Checked) -> None:
     """Bound recursion, and work out which functions can fail."""
     for function in graphs.cycle_breakers(checked.calls):
         if function.linkage != "shared":

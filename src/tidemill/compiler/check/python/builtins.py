@@ -73,8 +73,8 @@ def _type(site: Site) -> ir.Expr:
 
     def exact(value: ir.Expr) -> ir.Expr:
         kind = types.unreferenced(value.type)
-        heirs = [] if body.trusted else classes.subclasses(body.program, kind)
-        options = [(ops.is_exactly(value, sub), ops.type_value(sub)) for sub in heirs]
+        subclasses = [] if body.trusted else classes.subclasses(body.program, kind)
+        options = [(ops.is_exactly(value, sub), ops.type_value(sub)) for sub in subclasses]
         return unions.branch(body, [*options, (ir.TRUE, ops.type_value(kind))], lambda t: t)
 
     steps: list[ir.Stmt] = []

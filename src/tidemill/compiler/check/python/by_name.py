@@ -39,7 +39,7 @@ class _Lookup:
         return self.body.call(failure, [owner, self.name], self.span)
 
     def choose(self, owner: ir.Expr, names: Iterable[str], use: Use, absent: ir.Expr) -> ir.Expr:
-        """Use the member that the name turns out to be. One that `use` refuses raises."""
+        """Pick a member by its name at run time. Naming one that `use` refuses raises."""
         body, tests, results = self.body, [], []
         for name in names:
             tests.append(comparisons.compare(body, "==", self.name, body.text(name), self.span))

@@ -74,7 +74,7 @@ class TideChecker(TideState):
                 return optionals.propagate(self, node)
             case tide.Has():
                 return optionals.has(self, node)
-            case tree.Await() if self.blocks or self.sealed_level:
+            case tree.Await() if self.blocks or self.restricted_level:
                 raise Refusal(node.span, "`await` cannot go in a block that is passed to a call")
             case tree.Await():
                 value = super().expression(node, want)

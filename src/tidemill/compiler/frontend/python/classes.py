@@ -58,7 +58,7 @@ class LiveBody:
         return file.converter.span(node) if node else file.line(1)
 
     def _near(self) -> Span:
-        """A span for messages that spares parsing the engine's files."""
+        """Return an approximate span for messages, without parsing the engine's files."""
         return NOWHERE if self.home.trusted else self.span()
 
     def fields(self) -> Sequence[FieldDecl]:
@@ -171,7 +171,7 @@ class LiveBody:
 
     @cached_property
     def _own(self) -> Mapping[str, Any]:
-        """Its own members, and those that it takes from a protocol, which is no base class."""
+        """Find a member in the class itself, or in a protocol that it lists as a base."""
         if self.home.trusted:
             return vars(self.cls)
         nearest = {n: (c, v) for c in reversed(self.cls.__mro__) for n, v in vars(c).items()}

@@ -97,10 +97,10 @@ class PythonFront:
         name = traits_of(error).name or error.__name__
         original = getattr(builtins, name, None) if _ERRORS.get(name) is error else None
         return [
-            heir
-            for heir in (type.__subclasses__(original) if original else ())
-            if heir.__module__ in self._class_homes
-            and (heir.__module__ in self.own or not libraries.is_installed(heir.__module__))
+            subclass
+            for subclass in (type.__subclasses__(original) if original else ())
+            if subclass.__module__ in self._class_homes
+            and (subclass.__module__ in self.own or not libraries.is_installed(subclass.__module__))
         ]
 
     def is_current(self, subclass: type, base: type) -> bool:

@@ -72,18 +72,6 @@ FIXES = {
 }
 ELSEWHERE = "compute it at the module's top level, or in an `@interpreted` function"
 
-# Engine modules that could corrupt memory.
-UNSAFE = (
-    "tidemill.engine.core.primitives.raw",
-    "tidemill.engine.core.primitives.simd",
-    "tidemill.engine.core.primitives.instructions",
-    "tidemill.engine.core.primitives.reflect",
-    "tidemill.engine.core.memory.cells",
-    "tidemill.engine.core.primitives.context",
-    "tidemill.engine.core.memory.buffer",
-    "tidemill.engine.core.memory.scratch",
-)
-
 
 def public_name(value: object) -> str:
     """Return the dotted name that a library's function or class is documented under."""

@@ -5,11 +5,10 @@ from __future__ import annotations
 import ast
 import builtins
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from tidemill.compiler.frontend.python import libraries
 from tidemill.compiler.frontend.python.files import File
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -19,6 +18,16 @@ from tidemill.engine.library.index import MODULE_TRAITS
 
 if TYPE_CHECKING:
     from tidemill.compiler.frontend.python.front import PythonFront
+
+
+@cache
+def _module_traits(name: str) -> Traits:
+    """Return the traits that the index gives to everything that a module declares."""
+    found = Traits()
+    for module, traits in MODULE_TRAITS.items():
+        if f"{name}.".startswith(f"tidemill.engine.{module}."):
+            found |= traits
+    return found
 
 
 class Globals:
@@ -36,20 +45,12 @@ class Globals:
         self.inner = inner or {}
         self.name: str = values.get("__name__", "")
         self.language, self.trusted = PYTHON, trusted
+        self.traits = _module_traits(self.name)
         self._found: dict[str, Symbol] = {}
 
     @cached_property
     def file(self) -> File:
         return self.front.file(self.values.get("__file__") or "", self.trusted)
-
-    @cached_property
-    def traits(self) -> Traits:
-        """Those that the index gives to everything declared here."""
-        found = Traits()
-        for module, traits in MODULE_TRAITS.items():
-            if f"{self.name}.".startswith(f"tidemill.engine.{module}."):
-                found |= traits
-        return found
 
     def within(self, inner: dict[str, Any]) -> Globals:
         return Globals(self.front, self.values, self.trusted, inner) if inner else self
@@ -69,7 +70,7 @@ class Globals:
         return self._found[name]
 
     def _symbol(self, name: str, value: object, span: Span) -> Symbol:
-        if not span.source.engine and getattr(value, "__module__", None) in libraries.UNSAFE:
+        if not span.source.engine and _module_traits(str(getattr(value, "__module__", ""))).unsafe:
             raise Refusal(span, f"`{name}` is internal to the engine", "import from `tidemill`")
         symbol = self.front.symbol_of(value, span, name, self)
         if isinstance(symbol, Captured) and not self.trusted:

@@ -17,7 +17,10 @@ _HOUSEKEEPING = ("__init__", "__subclasshook__", "__init_subclass__", "__annotat
 def implementers(
     protocol: type, modules: Iterable[dict[str, Any]], is_games: Callable[[str], bool]
 ) -> list[type]:
-    """List them, in these modules and those that they import. A class stands for its heirs."""
+    """List the classes that satisfy a protocol, in these modules and those that they import.
+
+    A listed class covers its subclasses.
+    """
     needed = _members(protocol) - set(_HOUSEKEEPING)
     found = [cls for cls in _classes(modules, is_games) if needed <= _members(cls)]
     return [cls for cls in found if not any(base in found for base in cls.__mro__[1:])]

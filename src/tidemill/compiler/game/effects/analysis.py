@@ -320,7 +320,7 @@ class _Walk:
             if value := getattr(traits, mark):
                 self.note("mark", (mark, value, name), site)
         if traits.of_gui or traits.of_devices:
-            self.note("module", callee.decl.home.name.split(".")[2], site)
+            self.note("module", "gui" if traits.of_gui else "devices", site)
 
     def pass_on(self, arguments: Sequence[ir.Expr]) -> None:
         """Visit the arguments of a function whose summary says what becomes of them."""

@@ -39,21 +39,23 @@ class Breach(NamedTuple):
     field: str = ""
 
 
-def broken_seals(function: ir.Function, summary: Summary) -> Iterator[Diagnostic]:
-    """Blame each line of a sealed block that draws or changes a world."""
+def broken_restrictions(function: ir.Function, summary: Summary) -> Iterator[Diagnostic]:
+    """Blame each line of a restricted block that draws or changes a world."""
     blamed: dict[int, Diagnostic] = {}
-    for seal in function.seals:
+    for restriction in function.restrictions:
         for fact, sites in summary.facts.items():
             match fact:
                 case Fact("effect", (Effect.DRAW, _)):
                     deed = "draw"
-                case Fact("action", Action(name=name)) if name != "send" or not seal.may_send:
+                case Fact("action", Action(name=name)) if (
+                    name != "send" or not restriction.may_send
+                ):
                     deed = name
                 case _:
                     continue
-            for site in (each for each in sites if seal.span.holds(each.span)):
+            for site in (each for each in sites if restriction.span.holds(each.span)):
                 what = f"call `{site.via}`, since that would {deed}" if site.via else deed
-                message = f"a {seal.name} cannot {what}"
+                message = f"a {restriction.name} cannot {what}"
                 blamed[site.span.line] = Diagnostic(site.span, message, "do it afterwards")
     yield from blamed.values()
 

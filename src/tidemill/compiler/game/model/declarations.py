@@ -1,14 +1,7 @@
 """A game as either front end hands it over.
 
-A class says what it is with traits:
-
-| Trait | Value |
-|---|---|
-| `role` | "component", "scene", "singleton", "event" or "input" |
-| `local` | True if it belongs to one machine |
-| `command` | True on an event that local code may send to the match |
-
-Its fields say the rest with options:
+A class says what it is with its traits `role`, `local` and `command`. Its fields say the rest
+with options:
 
 | Option | Value |
 |---|---|

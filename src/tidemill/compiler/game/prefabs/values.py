@@ -56,7 +56,7 @@ class ValueBody(TideChecker):
             return self._handles[self._entity(node)]
         if isinstance(node, tide.StructLiteral):
             kind = self.annotation(node.kind)
-            if isinstance(kind, Class) and sorts.is_authors(kind):
+            if isinstance(kind, Class) and sorts.is_game_type(kind):
                 if not class_traits(kind).own_names:
                     return self._python_instance(kind, node)
         return super().expression(node, want)

@@ -149,9 +149,11 @@ def _builtin(
             return types.union_of(_literal(setting, node) for node in given or ())
         case "type", [_]:
             named = types.unreferenced(each(inline=True)[0])
-            has_heirs = isinstance(named, types.Class) and named.decl.body.subclasses()
+            has_subclasses = isinstance(named, types.Class) and named.decl.body.subclasses()
             return (
-                types.ANY if has_heirs and not open_types.is_open(named) else types.type_of(named)
+                types.ANY
+                if has_subclasses and not open_types.is_open(named)
+                else types.type_of(named)
             )
         case "Ptr", [_]:
             return types.pointer_to(each(inline=True)[0])

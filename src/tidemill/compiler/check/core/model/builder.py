@@ -102,14 +102,14 @@ class Builder(ABC):
         return held
 
     def fail(self, hook: str, arguments: Sequence[ir.Expr], span: Span) -> ir.Stmt:
-        """Return a statement that raises by way of a hook."""
+        """Return a statement that raises, by calling one of the engine's `fail_*` hooks."""
         flow = self.flow
         failing = ir.Do(self.hook(hook, arguments, span))
         self.flow = flow
         return failing
 
     def merge(self, *ways: Flow | None) -> None:
-        """Go on from a point that any of these ways may have led to."""
+        """Continue from a join point, with what is known on all of the paths that reach it."""
         self.flow = merge(ways, lambda a, b: a if a is b else types.union_of((a, b)))
 
     # Mistakes

@@ -52,7 +52,7 @@ class Checker(Builder):
     @staticmethod
     @abstractmethod
     def special_type(setting: Setting, node: tree.Special) -> Type:
-        """Return the type that syntax of this language's own names."""
+        """Evaluate a type annotation that only this language has, such as Tide's `T?`."""
 
     # Syntax
 
@@ -84,11 +84,11 @@ class Checker(Builder):
 
     @abstractmethod
     def enter(self, parameter: tree.Parameter, value: ir.Expr, is_open: bool) -> None:
-        """Name a parameter. One whose annotation is open may later be given another type."""
+        """Declare a parameter. One whose annotation is open may later be given another type."""
 
     @abstractmethod
     def carry(self, name: str, value: ir.Expr) -> Variable:
-        """Name a value that a closure has brought from the function around it."""
+        """Declare a variable that a closure has captured from the function around it."""
 
     @abstractmethod
     def give(self, value: ir.Expr, span: Span) -> ir.Expr:
@@ -160,5 +160,5 @@ def default_of(setting: Setting, node: tree.Expr) -> Callable[[Type | None, Span
 
 
 def given(values: Sequence[ir.Expr], span: Span) -> Arguments:
-    """Pass values that are already checked."""
+    """Wrap values that are already checked as a call's arguments."""
     return [tree.Argument(tree.Known(span, value)) for value in values]

@@ -137,13 +137,13 @@ def subclasses(program: Program, kind: Type) -> list[Class]:
     return found
 
 
-def unveiled(program: Program, kind: Type) -> list[Class]:
-    """Return the list of `veiled` subclasses that the game has used as this class, so far.
+def lazy_subclasses(program: Program, kind: Type) -> list[Class]:
+    """Return the list of lazy subclasses that the game has used as this class, so far.
 
     Such a class costs a game nothing until then. Only `late` functions, which are checked after
     all others, and `TypeInfo` tell it from its base.
     """
-    found: list[Class] = program.memo(("unveiled", kind), list)
+    found: list[Class] = program.memo(("lazy_subclasses", kind), list)
     return found
 
 
@@ -182,7 +182,7 @@ def open_class(body: Builder, decl: ClassDecl) -> Class:
 
 
 def initialiser_of(kind: Class) -> FunctionDecl | symbols.Overloads | Class | None:
-    """Return the nearest `__init__`, or the dataclass that made one."""
+    """Return the nearest `__init__`, or the nearest dataclass with a generated one."""
     for each in kind.lineage():
         if isinstance(
             written := each.decl.body.member("__init__"), FunctionDecl | symbols.Overloads

@@ -36,7 +36,7 @@ def concrete(program: Program, kind: Type) -> Type:
 
 
 def exact_container(program: Program, kind: Type) -> Type:
-    """Make such as `list[Drawable]` concrete, so that it is the type that a field of it has."""
+    """Resolve a container of protocols, such as `list[Drawable]`, as a field would store it."""
     if isinstance(kind, types.Class) and _has_interface(kind):
         found = concrete(program, kind)
         return kind if is_open(found) else found

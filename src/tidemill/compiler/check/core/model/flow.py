@@ -44,7 +44,7 @@ def _depends_on(path: Path, written: Path) -> bool:
 
 @dataclass(frozen=True)
 class Flow:
-    """Immutable, so branches share it freely. `None` in its place is an unreachable point."""
+    """What is known of the variables at one point. Immutable; `None` means unreachable."""
 
     assigned: frozenset[Variable] = frozenset()
     narrowed: dict[Path, Type] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Flow:
 
 
 def merge(flows: Iterable[Flow | None], join: Callable[[Type, Type], Type]) -> Flow | None:
-    """Return what holds whichever of several ways a point was reached by."""
+    """Return what is known on every one of the paths that reach a join point."""
     merged: Flow | None = None
     for flow in filter(None, flows):
         if merged is None or merged is flow:

@@ -84,7 +84,7 @@ class Program:
         return self.class_type(decl, arguments)
 
     def is_large(self, kind: Type) -> bool:
-        """Say whether a value is better passed by its address, where nothing can tell."""
+        """Say whether a value is large enough to pass by address, where that cannot be observed."""
         return self.layout.size(kind) > LARGEST_BY_VALUE
 
     def class_type(self, decl: ClassDecl, arguments: Iterable[Type] = ()) -> types.Class:

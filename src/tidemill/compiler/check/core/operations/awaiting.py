@@ -20,7 +20,7 @@ def awaited_calls(program: Program) -> set[ir.Expr]:
 
 
 def results_of(value: ir.Expr) -> Iterator[ir.Expr]:
-    """Visit the expressions of which one gives this one's value."""
+    """Visit each branch of an expression that may give its value."""
     if isinstance(value, ir.Then):
         yield from results_of(value.value)
     elif isinstance(value, ir.Choose):

@@ -37,7 +37,7 @@ class Bound:
 
 
 def always(value: ir.Expr) -> Callable[[Type | None, Span], ir.Expr]:
-    """Return a slot's default that is already checked."""
+    """Wrap a value that is already checked as a slot's default."""
     return lambda kind, span: value
 
 

@@ -135,10 +135,10 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
 def _have_like_parts(first: Type, second: Type, by_fields: bool) -> bool:
     if kinds.is_tuple(first) and kinds.is_tuple(second):
         return len(first.parts) == len(second.parts)
-    return first is second and by_fields and not _has_heirs(first)
+    return first is second and by_fields and not _has_subclasses(first)
 
 
-def _has_heirs(kind: Type) -> bool:
+def _has_subclasses(kind: Type) -> bool:
     return (
         isinstance(kind, types.Class) and types.is_cell(kind) and bool(kind.decl.body.subclasses())
     )

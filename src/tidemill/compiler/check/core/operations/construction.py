@@ -108,7 +108,7 @@ def _instance(body: Checker, kind: Class, arguments: checker.Arguments, span: Sp
 
 
 def _reaches_base(initialiser: FunctionDecl | symbols.Overloads | Class | None) -> bool:
-    """Say whether an exception's initialiser is the engine's, or calls on towards that."""
+    """Say whether an exception's initialiser is the engine's, or calls that through `super()`."""
     return any(
         decl.home.trusted
         or any(getattr(node, "name", "") == "__init__" for node in walk(decl.node.body))
@@ -252,7 +252,7 @@ def replaced(body: Checker, original: ir.Expr, changes: checker.Arguments, span:
 
 
 def _vector(body: Checker, kind: types.Class, arguments: checker.Arguments, span: Span) -> ir.Expr:
-    """Check a constructor, whose numbers and vectors are laid end to end."""
+    """Check a vector's constructor, whose numbers and vectors are flattened into its lanes."""
     count, steps = len(kind.parts), list[ir.Stmt]()
     if any(argument.name for argument in arguments):
         slots = field_slots(body, kind) or [

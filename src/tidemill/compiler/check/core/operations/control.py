@@ -33,6 +33,6 @@ def jump(body: Checker, node: tree.Jump) -> None:
 
 
 def plain(body: Checker, value: ir.Expr) -> Test:
-    """Return a test that reveals nothing, unless it is constant."""
+    """Return a test that narrows no type. If it is constant, one branch is unreachable."""
     fixed = ops.known(value)
     return Test(value, None if fixed is False else body.flow, None if fixed else body.flow)

@@ -130,17 +130,19 @@ def is_prebuilt(program: Program, decl: FunctionDecl) -> bool:
     owner = decl.owner
     if owner is None and decl.kind != "function":
         return False
-    if owner and (owner.variables or (decl.kind == "method" and _has_inline_heirs(owner))):
+    if owner and (owner.variables or (decl.kind == "method" and _has_inline_subclasses(owner))):
         return False
     setting = setting_of(program, decl, None)
     kinds = [*(slot.type for slot in signature(setting, decl)), result_of(setting, decl.node)]
     return not decl.node.generator and not any(map(is_open, kinds))
 
 
-def _has_inline_heirs(owner: ClassDecl) -> bool:
+def _has_inline_subclasses(owner: ClassDecl) -> bool:
     """An inline class that inherits a method needs its own copy, for its own layout."""
     inline = (Storage.VALUE, Storage.RECORD)
-    return any(sub.storage in inline or _has_inline_heirs(sub) for sub in owner.body.subclasses())
+    return any(
+        sub.storage in inline or _has_inline_subclasses(sub) for sub in owner.body.subclasses()
+    )
 
 
 def instance(

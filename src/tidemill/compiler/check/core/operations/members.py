@@ -99,7 +99,7 @@ def read(body: Checker, owner: ir.Expr, name: str, span: Span, want: Type | None
     """Read an attribute."""
     kind = owner.type
     if owner in body.unnarrowed:
-        return unions.whatever_it_is(body, owner, lambda o: read(body, o, name, span, want), span)
+        return unions.at_declared_type(body, owner, lambda o: read(body, o, name, span, want), span)
     if isinstance(owner, Super):
         return _use(body, owner.receiver, _inherited(body, owner, name, span), name, span, want)
     if isinstance(kind, types.Union):
@@ -164,7 +164,7 @@ def _use(
 def dispatch(
     body: Checker, owner: ir.Expr, name: str, use: Callable[[ir.Expr, Symbol], ir.Expr]
 ) -> ir.Expr:
-    """Use a member as the class that `owner` really is declares it."""
+    """Use a member by dynamic dispatch, on the class that `owner` has at run time."""
 
     def use_own(each: ir.Expr) -> ir.Expr:
         member = find(body, each.type, name)
@@ -173,10 +173,10 @@ def dispatch(
 
     own = find(body, owner.type, name)
     takes_class = isinstance(own, FunctionDecl) and own.kind == "class"
-    heirs = None if takes_class else classes.overriders(body.program, owner.type, name)
+    subclasses = None if takes_class else classes.overriders(body.program, owner.type, name)
     inherited = getattr(getattr(own, "getter", own), "traits", Type.traits).live
     is_abstract = getattr(inherited, "__isabstractmethod__", False)
-    return unions.by_class(body, owner, use_own, heirs, with_base=not is_abstract)
+    return unions.by_class(body, owner, use_own, subclasses, with_base=not is_abstract)
 
 
 def _class_of(body: Checker, meaning: object) -> Type | None:
@@ -236,7 +236,7 @@ def call_member(
     """Call a method, or whatever an attribute holds."""
     kind = owner.type
     if owner in body.unnarrowed:
-        return unions.whatever_it_is(
+        return unions.at_declared_type(
             body, owner, lambda each: call_member(body, each, name, arguments, span, want), span
         )
 

@@ -90,7 +90,7 @@ def joined(body: Builder, values: Sequence[ir.Expr], span: Span = NOWHERE) -> li
 
 
 def landing(body: Builder, given: Type, declared: Type) -> Type:
-    """Return the part of a declared type that a value of another ends up as."""
+    """Return the member of a declared type that a value of another type converts to."""
     if not isinstance(declared, types.Union):
         return given if classes.is_subclass(given, declared) else declared
     landed = (_member_for(body, ir.Local(each), declared) for each in types.members_of(given))
@@ -149,7 +149,7 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
         return body.reference(value) if given is kind.target else None
     if classes.is_subclass(given, kind):
         if given.traits.lazy_subclass and isinstance(given, types.Class):
-            known = classes.unveiled(body.program, kind)
+            known = classes.lazy_subclasses(body.program, kind)
             known += [given] * (given.shape.base is kind and given not in known)
         return ops.retype(value, kind)
     if given.traits.str_enum and kind.traits.text:

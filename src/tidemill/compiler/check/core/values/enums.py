@@ -25,7 +25,7 @@ def searching(
     build: Callable[[Builder, ir.Expr], None],
     span: Span,
 ) -> ir.Expr:
-    """Call a function that is made once for each enum, so that no use repeats its tests."""
+    """Look a member up through a function that is generated once for each enum."""
     parameter = ir.Local(subject.type, "subject")
     symbol = f"{purpose}({subject.type.symbol}, {result.symbol})"
     function = body.program.memo(

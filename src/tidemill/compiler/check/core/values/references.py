@@ -29,7 +29,7 @@ def pinned(body: Builder, place: ir.Expr, steps: list[ir.Stmt], writing: bool = 
 
 
 def _steady(body: Builder, address: ir.Expr, steps: list[ir.Stmt]) -> ir.Expr:
-    """A parameter needs no copy, and without one its effects are plain to see."""
+    """Evaluate a value once, unless it is a parameter, which effect analysis follows best as is."""
     return address if address in body.function.parameters else body.let(address, steps)
 
 

@@ -76,10 +76,10 @@ def narrow_checked(body: Builder, value: ir.Expr, kind: Type, span: Span) -> ir.
     return ir.then(steps, narrow(body, held, kind))
 
 
-def whatever_it_is(
+def at_declared_type(
     body: Builder, narrowed: ir.Expr, operation: Callable[[ir.Expr], ir.Expr], span: Span
 ) -> ir.Expr:
-    """Use a narrowed value that a call may have changed, as all it can be if that is as good."""
+    """Use a narrowed value that a call may have changed at its declared type, if that works too."""
     before, result = body.flow, operation(copy(narrowed))
     if wide := loosened(body, narrowed, span):
         after, body.flow = body.flow, before
@@ -92,7 +92,7 @@ def whatever_it_is(
 
 
 def loosened(body: Builder, narrowed: ir.Expr, span: Span) -> ir.Expr | None:
-    """Undo a checked narrowing, apart from its ruling out `None`, if it did more than that."""
+    """Undo a checked narrowing, keeping only the part that rules out `None`."""
     wide = body.unnarrowed.get(narrowed, narrowed)
     present = types.union_of(m for m in types.members_of(wide.type) if m is not types.NONE)
     if wide is narrowed or present is narrowed.type:
@@ -116,19 +116,23 @@ def by_class(
     body: Builder,
     value: ir.Expr,
     operation: Callable[[ir.Expr], ir.Expr],
-    heirs: Sequence[Type] | None = None,
+    subclasses: Sequence[Type] | None = None,
     with_base: bool = True,
 ) -> ir.Expr:
     """Apply an operation to a cell as the first of some subclasses that it is, or else as it is.
 
-    Without `heirs`, every subclass is told apart.
+    Without `subclasses`, every subclass is told apart.
     """
-    heirs = classes.subclasses(body.program, value.type)[::-1] if heirs is None else heirs
-    if not heirs:
+    subclasses = (
+        classes.subclasses(body.program, value.type)[::-1] if subclasses is None else subclasses
+    )
+    if not subclasses:
         return operation(value)
     steps: list[ir.Stmt] = []
     held = body.let(value, steps)
-    options = [(is_instance(body, held, heir), ops.retype(held, heir)) for heir in heirs]
+    options = [
+        (is_instance(body, held, subclass), ops.retype(held, subclass)) for subclass in subclasses
+    ]
     return ir.then(steps, branch(body, options + [(ir.TRUE, held)] * with_base, operation))
 
 

@@ -54,7 +54,7 @@ def _too_large(node: tree.Expr) -> Refusal:
 
 
 def check_binary(body: PythonState, node: tree.Binary, want: Type | None) -> ir.Expr:
-    """A container that is added to or repeated takes its type from what is wanted of the whole."""
+    """Check a binary operation. With `+` and `*`, `want` gives a container operand its type."""
     if not body.trusted and (whole := _literal(body, node)):
         return whole
     passes = want if isinstance(want, types.Class) and not kinds.is_vector(want) else None
@@ -67,14 +67,14 @@ def check_binary(body: PythonState, node: tree.Binary, want: Type | None) -> ir.
     is_sought = node.operator in (Operator.AND, Operator.SUBTRACT) and isinstance(
         node.right, tree.Display
     )
-    if not body.trusted and (divided := _by_vast_divisor(body, node, left)):
+    if not body.trusted and (divided := _by_huge_divisor(body, node, left)):
         return divided
     right = body.expression(node.right, None if is_sought else alike)
     return operators.binary(body, node.operator, left, right, node.span)
 
 
-def _by_vast_divisor(body: PythonState, node: tree.Binary, left: ir.Expr) -> ir.Expr | None:
-    """Check `x % 2**64` or `x / 2**64`, which hashes and dice use, though no `int` is so large."""
+def _by_huge_divisor(body: PythonState, node: tree.Binary, left: ir.Expr) -> ir.Expr | None:
+    """Check `x % 2**64` or `x / 2**64`, common in hashes, whose divisor is too large for `int`."""
     if node.operator not in (Operator.MODULO, Operator.DIVIDE):
         return None
     divisor = _literal_value(node.right) or 0

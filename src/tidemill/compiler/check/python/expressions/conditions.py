@@ -33,13 +33,15 @@ def truth(body: PythonState, value: ir.Expr, span: Span) -> ir.Expr:
     for name in _TRUTHS:
         if members.find(body, kind, name):
             return truth(body, body.method(value, name, [], span), span)
-    if heirs := [each for name in _TRUTHS for each in classes.overriders(body.program, kind, name)]:
-        heirs.sort(key=lambda heir: -len(heir.lineage()))
+    if subclasses := [
+        each for name in _TRUTHS for each in classes.overriders(body.program, kind, name)
+    ]:
+        subclasses.sort(key=lambda subclass: -len(subclass.lineage()))
         return unions.by_class(
             body,
             value,
             lambda each: ir.TRUE if each.type is kind else truth(body, each, span),
-            heirs,
+            subclasses,
         )
     if kind.traits.str_enum:
         return truth(body, enums.as_text(body, value, span), span)
@@ -115,7 +117,7 @@ def _logical(body: PythonState, node: tree.Logical) -> Test:
 
 
 def _decided(value: ir.Expr, otherwise: Flow | None, answer: bool) -> ir.Expr:
-    """Make it plain that a test has only one answer, when the other way out cannot be taken."""
+    """Fold a test to a constant when narrowing shows that one branch is unreachable."""
     return value if otherwise else ops.after(value, ir.Const(BOOL, answer))
 
 
@@ -133,8 +135,8 @@ def _comparison(body: PythonState, node: tree.Compare) -> Test:
         value = comparisons.compare(body, relation, left, right, node.span)
         match node.first:
             case tree.Call(callee=tree.Name(text="type"), arguments=[subject]):
-                return _revealing_class(body, subject.value, relation, right.type, value)
-        return _revealing(body, node.first, relation, left, right, value)
+                return _narrowing_class(body, subject.value, relation, right.type, value)
+        return _narrowing(body, node.first, relation, left, right, value)
     left, tests = body.let(left, steps), []
     for relation, other in node.rest:
         later: list[ir.Stmt] = []
@@ -144,7 +146,7 @@ def _comparison(body: PythonState, node: tree.Compare) -> Test:
     return control.plain(body, ir.then(steps, ops.both(tests)))
 
 
-def _revealing(
+def _narrowing(
     body: PythonState, node: tree.Expr, relation: str, left: ir.Expr, right: ir.Expr, value: ir.Expr
 ) -> Test:
     """Narrow the left side of a comparison with `None`, or with something that is never `None`."""
@@ -164,10 +166,10 @@ def _revealing(
     return split(body, value, variables.path_of(body, node), yes, no)
 
 
-def _revealing_class(
+def _narrowing_class(
     body: PythonState, subject: tree.Expr, relation: str, named: Type, value: ir.Expr
 ) -> Test:
-    """Narrow the subject of `type(subject) is T`. Failing that, it may still be an heir of `T`."""
+    """Narrow the subject of `type(subject) is T`. If that is false, it may still be a subclass."""
     exact = getattr(named, "meaning", None)
     if relation not in ("is", "==", "is not", "!=") or not isinstance(exact, Type):
         return control.plain(body, value)
@@ -175,8 +177,8 @@ def _revealing_class(
     if path is None or body.trusted:
         return control.plain(body, value)
     kind = body.expression(subject).type
-    has_heirs = bool(classes.subclasses(body.program, exact))
-    others = types.union_of(m for m in types.members_of(kind) if has_heirs or m is not exact)
+    has_subclasses = bool(classes.subclasses(body.program, exact))
+    others = types.union_of(m for m in types.members_of(kind) if has_subclasses or m is not exact)
     matched = exact if any(classes.is_subclass(exact, m) for m in types.members_of(kind)) else kind
     yes, no = (matched, others) if relation in ("is", "==") else (others, matched)
     return split(body, value, path, yes, no)

@@ -110,7 +110,7 @@ def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr
 def _from_table(
     body: PythonState, kind: types.Class, node: tree.Display, steps: list[ir.Stmt]
 ) -> ir.Expr | None:
-    """Copy a long list of constants from the object file, and spare an `append` for each."""
+    """Copy a long list of constants from the object file, to avoid one `append` for each."""
     appended = [step.value for step in steps if isinstance(step, ir.Do)]
     items = [call.arguments[-1] for call in appended if isinstance(call, ir.Call)]
     if node.kind != "list" or len(items) != len(node.items) or len(items) < 4:

@@ -112,7 +112,7 @@ def _learn_from(body: PythonState, nested: Nested, closure: Type, waiting: list[
 
 @contextmanager
 def outlasting(body: PythonState, node: tree.Node) -> Iterator[None]:
-    """Check an expression whose closures live on, and so share what later lines assign."""
+    """Check an expression whose closures outlive it, so that they see later assignments."""
     outer, start = body.changing, (node.span.line, node.span.column)
     assigned = scopes.bindings(body.node.body if body.node else [])
     body.changing = outer | {n.text for n in assigned if (n.span.line, n.span.column) > start}

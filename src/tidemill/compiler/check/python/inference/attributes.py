@@ -100,7 +100,7 @@ def _discover(program: Program, kind: types.Class, method: FunctionDecl) -> None
 def declare_field(
     body: PythonState, node: tree.Attribute, given: Type, annotated: bool = False
 ) -> None:
-    """Add the field that an initialiser's `self.name = ...` brings into being."""
+    """Add the field that an initialiser declares by assigning `self.name`."""
     kind = body.discovering
     if kind is None or kind.field_index(node.name) is not None:
         return

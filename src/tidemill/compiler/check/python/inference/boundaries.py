@@ -31,7 +31,7 @@ def _is_record_reference(kind: Type) -> bool:
 
 
 def outliving(body: PythonState, value: ir.Expr, span: Span) -> ir.Expr:
-    """Make a result stay good after this function returns, or refuse one that cannot."""
+    """Keep a result valid after this function returns, or refuse one that would dangle."""
     is_yielded = body.node and body.node.generator
     if types.is_record(value.type) and body.function.result is not value.type and not is_yielded:
         is_fresh = references.is_fresh(value)

@@ -31,7 +31,7 @@ def offer_in_double(
 
 
 def widest(body: PythonState, value: ir.Expr) -> ir.Expr:
-    """Give such as `damage * 0.7` as a `double`, where its last digit decides a whole number."""
+    """Evaluate an expression such as `damage * 0.7` as a `double`, before it is rounded."""
     if isinstance(value, ir.Const | ir.Convert) and value.weak and value.type is FLOAT:
         return ops.convert(value, DOUBLE)
     return body.in_double[value]() if value in body.in_double else value

@@ -18,7 +18,7 @@ def reference(body: PythonState, value: ir.Expr) -> ir.Expr:
 
 
 def _template_name(body: PythonState, value: ir.Expr) -> str:
-    """Name a module-level record. Only those are inline in a container, so it shows there too."""
+    """Return the name of the module-level record that a value is a copy of, if it is one."""
     place = value
     while isinstance(place, ir.Field | ir.Then) and not _is_tuple_item(place):
         place = place.value if isinstance(place, ir.Then) else place.owner

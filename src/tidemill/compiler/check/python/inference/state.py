@@ -28,6 +28,6 @@ class PythonState(BaseChecker):
 
 
 def in_python(body: Checker) -> PythonState:
-    """See the checker of what only Python can write as Python's."""
+    """Downcast a checker to Python's, in a rule that only Python code can reach."""
     assert isinstance(body, PythonState)
     return body

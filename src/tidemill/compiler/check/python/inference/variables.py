@@ -31,7 +31,7 @@ def find(body: PythonState, name: str) -> Variable | None:
 
 
 def obtain(body: PythonState, target: tree.Name) -> Variable:
-    """Find the variable that an assignment means, or bring it into being."""
+    """Find the variable that an assignment names, or declare it."""
     if found := find(body, target.text):
         return _prepare(body, found)
     if target.text in body.module_names:
@@ -92,7 +92,7 @@ def assign(body: PythonState, variable: Variable, value: ir.Expr, span: Span) ->
         if not kinds.is_number(widened):
             value = given
     assert variable.place is not None
-    if _stays_whole(body, variable, value):
+    if _stays_integer(body, variable, value):
         variable.whole = variable.whole or ir.Local(types.INT, variable.name)
         body.emit(ir.Assign(variable.whole, ops.convert(value, types.INT), span))
         value = variable.whole
@@ -107,7 +107,7 @@ def assign(body: PythonState, variable: Variable, value: ir.Expr, span: Span) ->
         body.flow = body.flow and body.flow.narrowing((variable,), types.INT)
 
 
-def _stays_whole(body: PythonState, variable: Variable, value: ir.Expr) -> bool:
+def _stays_integer(body: PythonState, variable: Variable, value: ir.Expr) -> bool:
     """Say whether this is an `int` for a variable that is a float only because of other lines."""
     inferred = not (variable.declared or variable.shared or body.trusted)
     floating = variable.place is not None and isinstance(variable.place.type, types.Float)

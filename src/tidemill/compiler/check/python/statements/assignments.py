@@ -46,7 +46,7 @@ def assign(body: PythonState, node: tree.Assign) -> None:
 
 
 def _kept_generator(body: PythonState, node: tree.Assign, value: tree.Expr) -> ir.Expr:
-    """A generator runs where it is used, from its start, so a name for it may be used only once."""
+    """Check a generator that is given a name. It is inlined, so it may be used only once."""
     match node.targets:
         case [tree.Name() as name] if body.node and scopes.is_used_once(body.node, name):
             with nested_functions.outlasting(body, value):

@@ -21,7 +21,7 @@ def check_all(body: PythonState, nodes: Sequence[tree.Stmt]) -> None:
 
 
 def for_effect(body: PythonState, node: tree.Expr) -> ir.Expr:
-    """Check an expression whose value is dropped, and refuse one that only names what to do."""
+    """Check an expression whose value is dropped, and refuse one such as an uncalled function."""
     value = body.expression(node)
     if not body.trusted:
         if isinstance(value.type, types.Generator) and isinstance(node, tree.Call):

@@ -46,7 +46,7 @@ def check_raise(body: PythonState, node: tree.Raise) -> None:
 
 
 def _made(body: PythonState, node: tree.Expr) -> ir.Expr:
-    """Check an exception, for which its class may stand."""
+    """Check what `raise` is given: an exception, or a class, which is then called."""
     error = body.expression(node)
     return body.call(error, [], node.span) if isinstance(error.type, types.Static) else error
 
@@ -77,7 +77,7 @@ def check_assert(body: PythonState, node: tree.Assert) -> None:
 
 
 def _at_any_point(body: PythonState, entry: Flow | None, first_write: int) -> Flow | None:
-    """Return what holds however far some code got before it failed."""
+    """Return what is known in a handler, wherever in the `try` body the failure happened."""
     return entry and entry.forgetting(body.writes[first_write:])
 
 

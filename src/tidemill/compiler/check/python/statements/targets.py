@@ -330,7 +330,7 @@ def _unpack(body: PythonState, targets: Sequence[tree.Expr], value: ir.Expr, spa
 def _counted(
     body: PythonState, value: ir.Expr, count: int, star: int | None, span: Span
 ) -> list[ir.Expr]:
-    """Take items from something whose length is known only at run time."""
+    """Unpack a sequence whose length is known only at run time."""
     if not kinds.is_iterable(value.type):
         fix = (
             "test that it is not `None` first" if types.NONE in types.members_of(value.type) else ""

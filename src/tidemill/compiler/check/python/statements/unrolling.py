@@ -110,8 +110,8 @@ def cases(
     options = []
     for member in types.members_of(held.type):
         value, present = ops.as_member(held, member), ops.has_member(held, member)
-        heirs = classes.subclasses(body.program, member)
-        for sub in heirs + (classes.unveiled(body.program, member) if late else []):
+        subclasses = classes.subclasses(body.program, member)
+        for sub in subclasses + (classes.lazy_subclasses(body.program, member) if late else []):
             options.append(
                 (ops.both([present, ops.is_exactly(value, sub)]), ops.retype(value, sub))
             )

@@ -153,7 +153,7 @@ def _function(
 
 
 def _spread(given: Given) -> list[Given]:
-    """A mesh stands for its vertices and its indices."""
+    """Expand a mesh argument to two: its vertices and its indices."""
     if given.place is None or sorts.sort_of(given.place.type) != "Model":
         return [given]
     parts = (accesses.Field(given.place, index, given.node.span) for index in range(2))

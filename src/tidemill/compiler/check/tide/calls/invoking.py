@@ -41,7 +41,7 @@ def _of_game(call: Passing, span: Span) -> ir.Expr:
 
 
 def _check_not_circular(body: TideState, callee: ir.Function, span: Span) -> None:
-    """A function that takes a block is written out in place, so it cannot lead back to itself."""
+    """Refuse recursion in a function that takes a block, since such a function is inlined."""
     if body.node is None or not body.node.generator:
         return
     edges: dict[ir.Function, list[ir.Function]] = body.program.memo("block takers", dict)
@@ -109,7 +109,7 @@ def _of_engine(call: Passing, span: Span) -> ir.Expr:
 
 
 def _stays_long(call: Passing, result: ir.Expr) -> bool:
-    """Say whether a 64-bit result is so because a generic function was given a `long`."""
+    """Say whether a result keeps 64 bits, because a generic function was given a `long`."""
     if result.type is not types.INT:
         return False
     setting = functions.setting_of(call.body.program, call.decl, None)

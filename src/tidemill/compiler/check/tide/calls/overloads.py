@@ -184,7 +184,7 @@ def _check(
 
 
 def _suits(node: tree.Expr, kind: Type) -> bool:
-    """Say whether an untyped argument has the right shape. It never makes one fit the better."""
+    """Say whether an untyped argument can go to a parameter. It never affects the ranking."""
     inner = sorts.optional_item(kind) or kind
     match node:
         case tree.Constant():

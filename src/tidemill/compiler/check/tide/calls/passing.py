@@ -69,7 +69,7 @@ class Passing:
         return ir.then(steps, body.let(value, steps))
 
     def lent(self, value: ir.Expr) -> ir.Expr:
-        """Pass a large value by its address. `unshared` has seen to it that it will not change."""
+        """Pass a large value by address. `unshared` has already copied one that could change."""
         if (
             self.is_engines
             or self.decl.node.asynchronous
@@ -107,7 +107,7 @@ class Passing:
         return value
 
     def _sampled(self, place: Place, value: ir.Expr) -> ir.Expr:
-        """A grid whose field says how it is sampled goes to a draw as a texture that says so."""
+        """Pass a grid to a draw as a texture, with the filter and wrap that its field declares."""
         options = place.field.options if isinstance(place, accesses.Field) else {}
         named = [name for name in ("filter", "wrap") if name in options]
         if not (named and self.is_engines and sorts.sort_of(value.type) == "Grid2"):
@@ -120,7 +120,7 @@ class Passing:
         return body.call_value(maker, arguments, span)
 
     def _settled(self, node: tree.Expr, parameter: Parameter) -> Type:
-        """Pick a type for an untyped argument, where the engine takes many."""
+        """Pick a type for an untyped argument to a generic engine function."""
         program = self.body.program
         if isinstance(node, tide.Items) and node.items and not values.is_untyped(node.items[0]):
             return program.hook_type("list", self.body.operand(node.items[0]).type)

@@ -74,14 +74,14 @@ def leave_unassigned(body: TideState, slot: Slot) -> None:
     if slot.fixed:
         slot.unset = Variable(slot.name, object())
         body.flow = body.flow and body.flow.assigning(slot.unset)
-    elif isinstance(kind, types.Class) and sorts.is_authors(kind):
+    elif isinstance(kind, types.Class) and sorts.is_game_type(kind):
         slot.fields = [Variable(f"{slot.name}.{field.name}", object()) for field in kind.fields]
 
 
 def prepare_store(body: TideState, place: Place) -> Callable[[], None]:
-    """Check that a place can be stored to. Return what notes that it has been."""
+    """Check that a place is writable, and return a callback that marks it as assigned."""
     slot, whole = place.slot, not isinstance(place, accesses.Step)
-    if slot and whole and slot.unset and slot.level > body.sealed_level:
+    if slot and whole and slot.unset and slot.level > body.restricted_level:
         scope.check_first_assignment(body, slot, place.span)
         body.writes.append((slot,))
     else:

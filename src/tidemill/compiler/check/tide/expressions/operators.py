@@ -43,7 +43,7 @@ def _fix(symbol: str, given: list[Type]) -> str:
         return "compare the components, as in `a.x == b.x && a.y == b.y`"
     if any(isinstance(kind, types.Enum) for kind in given):
         return "take an enum's number with `int(x)`"
-    if sorts.is_authors(given[0]):
+    if sorts.is_game_type(given[0]):
         return f"declare `operator {symbol}` in `{given[0]}`"
     if symbol == "*" and classes.member(given[0], "identity"):
         return "use `Math.Mul`"
@@ -52,7 +52,7 @@ def _fix(symbol: str, given: list[Type]) -> str:
 
 def _declared(body: TideState, symbol: str, operands: list[ir.Expr], span: Span) -> ir.Expr | None:
     """Call an operator that one of the operands' structs declares."""
-    owners = dict.fromkeys(each.type for each in operands if sorts.is_authors(each.type))
+    owners = dict.fromkeys(each.type for each in operands if sorts.is_game_type(each.type))
     found = [f for kind in owners for f in functions_of(classes.member(kind, f"operator{symbol}"))]
     fitting = [function for function in found if len(function.node.parameters) == len(operands)]
     return body.call_accessor(Callee(symbol, span, fitting), operands) if fitting else None
@@ -150,7 +150,7 @@ def _is_null(value: ir.Expr) -> bool:
 
 def _is_engine_enum(kind: Type) -> bool:
     """Say whether it is one of the engine's handles that games use like an enum, such as a font."""
-    if sorts.is_authors(kind) or not kind.traits.frozen or len(kind.parts) != 1:
+    if sorts.is_game_type(kind) or not kind.traits.frozen or len(kind.parts) != 1:
         return False
     return isinstance(kind.parts[0], types.Int)
 

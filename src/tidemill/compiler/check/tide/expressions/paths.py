@@ -123,7 +123,7 @@ def _labelled(body: TideState, slot: Slot, node: tree.Attribute) -> Place:
         raise Refusal(node.span, f"`{slot.name}` has no `{node.name}`", fix)
     value, writable = slot.named[node.name]
     place = Place(body, value, node.span, slot)
-    if not writable or slot.level <= body.sealed_level:
+    if not writable or slot.level <= body.restricted_level:
         place.read_only = scope.why_read_only(body, slot)
     return place
 
@@ -136,7 +136,7 @@ def _is_input(body: TideState, place: Place) -> bool:
 
 
 def _edge(body: TideState, held: Place, node: tree.Attribute) -> ir.Expr:
-    """Compare a `bool` of the input with the same one in the tick before."""
+    """Check `.down` or `.up`, by comparing an input's `bool` with its value a tick earlier."""
 
     def before(path: tree.Expr) -> tree.Expr:
         if isinstance(path, tree.Attribute | tree.Index):
@@ -170,7 +170,7 @@ def member(body: TideState, owner: Place, name: str, span: Span) -> Place:
 
 def _field(body: TideState, owner: Place, index: int, span: Span) -> Place:
     place = accesses.Field(owner, index, span)
-    if sorts.is_authors(owner.type):
+    if sorts.is_game_type(owner.type):
         return place
     if owner.type.traits.frozen or types.is_address(owner.type):
         place.read_only = "it can only be read", ""
@@ -216,7 +216,9 @@ def _index(body: TideState, owner: Place, node: tree.Index) -> Place:
         at = _position(body, written, axes, span)
         return sweeps.redirect(body, accesses.Cell(owner, at, span), node)
     indexed = isinstance(kind, types.Fixed) or sort in ("list", "dict", "str")
-    if not indexed and (sort or sorts.is_authors(kind) or not classes.member(kind, "__getitem__")):
+    if not indexed and (
+        sort or sorts.is_game_type(kind) or not classes.member(kind, "__getitem__")
+    ):
         messages.require_unwrapped(body, kind, span, f"`{node.owner.span.text}`")
         fix = "name a component, such as `.x`" if kinds.is_vector(kind) else ""
         raise Refusal(span, f"{messages.a(body, kind)} cannot be indexed", fix)

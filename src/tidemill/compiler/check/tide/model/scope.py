@@ -74,8 +74,11 @@ def check_first_assignment(body: TideState, slot: Slot, span: Span) -> None:
 
 def why_read_only(body: TideState, slot: Slot) -> tuple[str, str] | None:
     """Return the reason and the fix, if code here may not change a variable."""
-    if slot.level <= body.sealed_level:
-        return f"`{slot.name}` is outside this {body.sealed_by}", "change only its own variables"
+    if slot.level <= body.restricted_level:
+        return (
+            f"`{slot.name}` is outside this {body.restricted_by}",
+            "change only its own variables",
+        )
     if not slot.fixed:
         return None
     if slot.role == "receiver":

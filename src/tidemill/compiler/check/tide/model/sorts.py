@@ -38,7 +38,7 @@ def is_handle(kind: Type) -> bool:
     return bool(kind.traits.handle) or sort_of(kind) == "PlayerID"
 
 
-def is_authors(kind: Type) -> bool:
+def is_game_type(kind: Type) -> bool:
     """Say whether the game declared a class or an enum."""
     return isinstance(kind, types.Class | types.Enum) and not kind.decl.home.trusted
 

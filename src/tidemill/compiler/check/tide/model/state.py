@@ -51,7 +51,7 @@ class Slot(Variable):
 
     @property
     def is_borrowed(self) -> bool:
-        """Say whether it is somebody else's variable, which other names may reach too."""
+        """Say whether it refers to storage that it does not own, so other names may alias it."""
         return self.may_change and self.role != "local"
 
 
@@ -87,8 +87,8 @@ class TideState(BaseChecker):
         self.discarded: tree.Expr | None = None  # The statement's own expression.
         self.trailing: tree.Expr | None = None  # The callee that is given a block.
         # Inside a `Sort` block or a `parallel` step, which cannot change the scopes around it.
-        self.sealed_level = 0
-        self.sealed_by = ""
+        self.restricted_level = 0
+        self.restricted_by = ""
         self.answer: tuple[ir.Local, ir.Label] | None = None  # What a `Sort` block returns to.
         self.sweep: Sweep | None = None
 
@@ -117,13 +117,13 @@ class TideState(BaseChecker):
     def only_constants(self, what: str, assets: bool = False) -> AbstractContextManager[None]:
         return self._setting(constant=what, constants_take_assets=assets, conditional="")
 
-    def sealing(
-        self, seal: ir.Seal, answer: tuple[ir.Local, ir.Label] | None = None
+    def restricting(
+        self, restriction: ir.Restriction, answer: tuple[ir.Local, ir.Label] | None = None
     ) -> AbstractContextManager[None]:
-        self.function.seals.add(seal)
+        self.function.restrictions.add(restriction)
         return self._setting(
-            sealed_level=len(self.scopes),
-            sealed_by=seal.name,
+            restricted_level=len(self.scopes),
+            restricted_by=restriction.name,
             answer=answer,
             breaks=[],
             continues=[],
@@ -131,7 +131,7 @@ class TideState(BaseChecker):
 
     @contextmanager
     def resuming(self, flow: Flow | None) -> Iterator[None]:
-        """Go on from a point. If that cannot be reached, check the code but keep nothing of it."""
+        """Continue from a flow state. If that is unreachable, check the code and discard its IR."""
         self.flow = flow or Flow()
         if flow:
             yield

@@ -126,7 +126,7 @@ def select(body: TideState, node: tide.Select, want: Type | None) -> ir.Expr:
 
 
 def departing(body: TideState, node: tree.Expr, kind: Type, what: str) -> ir.Expr:
-    """Check a value that leaves the function. A local's own collections go without a copy."""
+    """Check a returned value. A local's own collections are moved, not copied."""
     value = body.expression(node, kind)
     slot = body.borrowed.get(value)
     if not (slot and slot.role == "local" and not slot.shares):
@@ -141,9 +141,9 @@ def check_return(body: TideState, node: tree.Return) -> None:
             if node.value is None:
                 raise Refusal(node.span, "this block returns whether its first item goes first")
             body.emit(ir.Assign(place, body.expect(node.value, BOOL, "`Sort`")), ir.Leave(label))
-        elif body.sealed_level:
+        elif body.restricted_level:
             raise Refusal(
-                node.span, f"`return` cannot leave this {body.sealed_by}", "use `continue`"
+                node.span, f"`return` cannot leave this {body.restricted_by}", "use `continue`"
             )
         else:
             finish(body, _returned(body, node), node.span)

@@ -43,7 +43,7 @@ def _leave_by(body: TideState, breaks: Exit, steps: list[ir.Stmt]) -> None:
 
 
 def _polled(body: TideState, steps: list[ir.Stmt], span: Span) -> list[ir.Stmt]:
-    """A loop that is bounded looks for Ctrl-C only if it holds another, so it can be vectorised."""
+    """Add a Ctrl-C poll, except to an innermost bounded loop, which can then be vectorised."""
     nests = any(isinstance(each, ir.Loop | ir.Each) for each in ir.walk(steps))
     return [*iteration.poll(body, span), *steps] if nests else steps
 
@@ -129,7 +129,7 @@ def _source(body: TideState, place: Place) -> tuple[ir.Local, Driver]:
 
         return item, drive
     messages.require_unwrapped(body, kind, span)
-    if sorts.is_authors(kind) or not classes.member(kind, "__iter__"):
+    if sorts.is_game_type(kind) or not classes.member(kind, "__iter__"):
         fix = "count with `for (var i = 0; i < n; i++)`" if sorts.is_number(kind) else ""
         raise Refusal(span, f"{messages.a(body, kind)} cannot be looped over", fix)
     return by_generator(body.method(place.load(), "__iter__", [], span), span)
@@ -261,8 +261,8 @@ def sort(body: TideState, node: tide.Sort) -> None:
     asked = ir.AddressOf(types.reference_to(BOOL), answer)
     sorting = body.hook("merge_sort", [place.load(), asked], node.span)
     pair, drive = by_generator(sorting, node.span)
-    seal = ir.Seal(extent(node.body, node.span), "`Sort` block")
-    with body.sealing(seal, (answer, done)), repeated(body):
+    restriction = ir.Restriction(extent(node.body, node.span), "`Sort` block")
+    with body.restricting(restriction, (answer, done)), repeated(body):
         for index, name in enumerate((node.first, node.second)):
             item = ir.field_of(pair, index)
             scope.bind(body, name, "item", body.coerce(item, sorts.inner_types(place.type)[0]))
@@ -276,6 +276,6 @@ def sort(body: TideState, node: tide.Sort) -> None:
 
 def check_jump(body: TideState, node: tree.Jump) -> None:
     exits: Sequence[Exit] = body.breaks if node.kind == "break" else body.continues
-    if not exits and body.sealed_level:
-        raise Refusal(node.span, f"`{node.kind}` cannot leave this {body.sealed_by}")
+    if not exits and body.restricted_level:
+        raise Refusal(node.span, f"`{node.kind}` cannot leave this {body.restricted_by}")
     jump(body, node)

@@ -79,8 +79,10 @@ def force(body: TideState, node: tide.Force) -> ir.Expr:
 
 def _own_error(body: TideState, span: Span, keyword: str) -> Type:
     """Return the type that the function being checked fails with."""
-    if body.answer or body.sealed_level:
-        raise Refusal(span, f"`{keyword}` cannot leave this {body.sealed_by}", "use `??` or `is`")
+    if body.answer or body.restricted_level:
+        raise Refusal(
+            span, f"`{keyword}` cannot leave this {body.restricted_by}", "use `??` or `is`"
+        )
     if sorts.is_outcome(body.result):
         return body.result.parts[2]
     decl = body.function.decl

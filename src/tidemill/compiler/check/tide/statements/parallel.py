@@ -20,14 +20,14 @@ LARGEST_BLOCK = 64
 
 def check(body: TideState, node: tide.Parallel) -> None:
     decl = body.function.decl
-    if body.sealed_level or decl is None or not decl.traits.run_as:
+    if body.restricted_level or decl is None or not decl.traits.run_as:
         fix = "use `foreach`, or move the loop"
         raise Refusal(node.span, "`parallel` goes only directly in a system, view or handler", fix)
     place = paths.locate(body, node.iterable)
     sort = sorts.sort_of(place.type)
-    seal = ir.Seal(loops.extent(node.body, node.span), "`parallel` step")
+    restriction = ir.Restriction(loops.extent(node.body, node.span), "`parallel` step")
     if place.slot and place.slot.labels and node.block_size is None:
-        with body.sealing(seal._replace(may_send=True)):
+        with body.restricting(restriction._replace(may_send=True)):
             loops.foreach(body, tide.Foreach(node.span, node.name, None, node.iterable, node.body))
         return
     if (
@@ -45,7 +45,7 @@ def check(body: TideState, node: tide.Parallel) -> None:
     corner = values.from_engine(body, item)
     sweep = Sweep(node, place, ir.Local(place.type), corner, size)
     entry, written, continues = body.flow, len(body.writes), Exit()
-    with body.sealing(seal), loops.repeated(body):
+    with body.restricting(restriction), loops.repeated(body):
         scope.bind(body, node.name, "item", corner)
         body.sweep = sweep
         body.continues.append(continues)

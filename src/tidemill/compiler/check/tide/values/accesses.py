@@ -28,7 +28,7 @@ class Step(Place):
         self.owner.require_assigned()
 
     def change(self, change: Change) -> list[ir.Stmt]:
-        """For a place that can only be read and stored whole."""
+        """Change a place that can only be read and stored whole, by way of a copy."""
         held = ir.Local(self.type)
         return [ir.Assign(held, self.load()), *change(held), *self.store(held)]
 
@@ -140,7 +140,7 @@ class Entry(Guarded):
 
 
 class Accessed(Step):
-    """What a function gets and another sets."""
+    """A place that is read by a getter and written by a setter."""
 
     def __init__(self, owner: Place, kind: Type, span: Span, get: Use, put: Change | None) -> None:
         super().__init__(owner, kind, span)

@@ -37,7 +37,7 @@ def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -
 
 def _instead(kind: Type, name: str) -> str:
     """Say how to make a value of a type that cannot be called."""
-    if isinstance(kind, types.Class) and (sorts.is_authors(kind) or kind.traits.role):
+    if isinstance(kind, types.Class) and (sorts.is_game_type(kind) or kind.traits.role):
         return f"`{name} {{ field = value }}`"
     if sorts.is_text(kind) or sorts.is_collection(kind):
         return '`$"{x}"`' if sorts.is_text(kind) else "`[]`"

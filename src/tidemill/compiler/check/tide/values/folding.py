@@ -79,7 +79,7 @@ class _Folder:
         raise _Unknown
 
     def call(self, function: Any, node: ir.Call) -> ir.Expr:
-        """The engine's mathematics gives the same bits in CPython, for 32-bit floats."""
+        """Run an engine function in CPython, where its mathematics gives the same 32-bit floats."""
         if any(types.DOUBLE in (each.type, *each.type.parts) for each in node.arguments):
             raise _Unknown
         arguments = [self.live(each) for each in node.arguments]

@@ -18,10 +18,10 @@ from tidemill.engine.tide.index import ADVICE, EXTENSIONS
 
 
 def _spellings(body: TideState, kind: Type, name: str) -> Sequence[str]:
-    return (name,) if sorts.is_authors(kind) else body.language.spellings(name)
+    return (name,) if sorts.is_game_type(kind) else body.language.spellings(name)
 
 
-def _is_sealed(kind: Type) -> bool:
+def _hides_python_members(kind: Type) -> bool:
     """Say whether a type shows only its extension's members, and none of Python's."""
     return sorts.is_text(kind) or sorts.is_collection(kind) or bool(kind.traits.given)
 
@@ -40,9 +40,9 @@ def is_extension(body: TideState, kind: Type, function: FunctionDecl) -> bool:
 
 
 def field_index(body: TideState, kind: Type, name: str, span: Span) -> int | None:
-    if not isinstance(kind, types.Class) or _is_sealed(kind):
+    if not isinstance(kind, types.Class) or _hides_python_members(kind):
         return None
-    if not sorts.is_authors(kind):
+    if not sorts.is_game_type(kind):
         named = name[0].islower() and "_" not in name
         return members.field_index(body, kind, name, span) if named else None
     index = kind.field_index(name)
@@ -56,8 +56,8 @@ def member(body: TideState, kind: Type, name: str) -> Symbol | None:
     extension = _extension(body, kind)
     for spelling in _spellings(body, kind, name):
         found = extension.body.member(spelling) if extension else None
-        found = found or (None if _is_sealed(kind) else classes.member(kind, spelling))
-        if found and (sorts.is_authors(kind) or _fits_case(found, name)):
+        found = found or (None if _hides_python_members(kind) else classes.member(kind, spelling))
+        if found and (sorts.is_game_type(kind) or _fits_case(found, name)):
             return widgets.adapted(body.program, extension, found) if extension else found
     return None
 
@@ -77,21 +77,23 @@ def _written(name: str, capital: bool) -> str:
 
 
 def field_names(kind: Type) -> list[str]:
-    if not isinstance(kind, types.Class) or _is_sealed(kind):
+    if not isinstance(kind, types.Class) or _hides_python_members(kind):
         return []
     names = [field.name for field in kind.fields]
-    return names if sorts.is_authors(kind) else [_written(n, False) for n in names if n[0] != "_"]
+    return names if sorts.is_game_type(kind) else [_written(n, False) for n in names if n[0] != "_"]
 
 
 def _member_names(body: TideState, kind: Type) -> list[str]:
-    if sorts.is_authors(kind):
+    if sorts.is_game_type(kind):
         return classes.member_names(kind)
     if isinstance(kind, types.Enum):
         return [_written(name, True) for name in kind.decl.numbers]
     holders = [each.decl for each in kind.lineage()] if isinstance(kind, types.Class) else []
     return field_names(kind) + [
         _written(name, _is_method(holder.body.member(name)))
-        for holder in filter(None, (_extension(body, kind), *holders * (not _is_sealed(kind))))
+        for holder in filter(
+            None, (_extension(body, kind), *holders * (not _hides_python_members(kind)))
+        )
         for name in holder.body.member_names()
         if not name.startswith("_")
     ]

@@ -72,7 +72,7 @@ def _built(body: TideState, pieces: list[Piece], span: Span) -> ir.Expr:
 def _is_printable(kind: Type) -> bool:
     if isinstance(kind, types.Static | types.Generator) or sorts.axes_of(kind):
         return False
-    if not isinstance(kind, types.Class) or sorts.is_authors(kind):
+    if not isinstance(kind, types.Class) or sorts.is_game_type(kind):
         return True
     its = kind.traits
     if sorts.sort_of(kind) or any((its.vector, its.quaternion, its.handle, its.role, its.random)):

@@ -98,7 +98,7 @@ def owned(body: TideState, node: tree.Expr, kind: Type, what: str) -> ir.Expr:
 
 def implied(body: TideState, node: tide.Implied, want: Type | None) -> ir.Expr:
     kind = wanted(node, want)
-    if not isinstance(kind, types.Enum) and (sorts.is_authors(kind) or not kind.parts):
+    if not isinstance(kind, types.Enum) and (sorts.is_game_type(kind) or not kind.parts):
         message = f"`.{node.name}` is an enum's member, but this needs `{body.show(kind)}`"
         raise Refusal(node.span, message)
     return naming.static_member(body, kind, node.name, node.span)
@@ -180,7 +180,7 @@ def with_fields(
 
 
 def from_engine(body: TideState, value: ir.Expr) -> ir.Expr:
-    """See what the engine gives as Tide does: its integers are 32 bits."""
+    """Convert an engine function's result to Tide's types, where `int` has 32 bits."""
     kind = value.type
     if isinstance(kind, types.Reference):
         return ir.Deref(kind.target, value)

@@ -79,7 +79,7 @@ def _reader(game: Game, kind: Type, options: dict[str, Any]) -> Callable[[str], 
         return partial(read_asset, kind=AssetKind.TEXT)
     if kind is game.program.hook_type("list", types.UINT8):
         return lambda path: list(read_asset(path, AssetKind.BYTES))
-    if not isinstance(kind, types.Class) or sorts.is_authors(kind):
+    if not isinstance(kind, types.Class) or sorts.is_game_type(kind):
         return None
     if sort == "Grid2":
         return _color_grid if kinds.is_color(kind.arguments[0]) else None
@@ -98,7 +98,7 @@ def _color_grid(path: str) -> object:
 
 def _live_vertex(game: Game, kind: Type) -> object:
     """Return a dataclass with the numbers and vectors of a vertex struct, for a model to fill."""
-    if not isinstance(kind, types.Class) or not sorts.is_authors(kind):
+    if not isinstance(kind, types.Class) or not sorts.is_game_type(kind):
         return kind.traits.live
     fields = []
     for each in kind.fields:
