@@ -64,7 +64,7 @@ def _write(cells: Ptr[Cell], columns: int, rows: int, quad: Quad, clip: Area) ->
 
 
 def _cover(
-    cells: Ptr[Cell], columns: int, rows: int, batch: Batch, quad_axes: QuadAxes, area: Area
+    cells: Ptr[Cell], columns: int, rows: int, batch: Batch, axes: QuadAxes, area: Area
 ) -> None:
     """Erase or tint the characters whose cells have their centres under a quad."""
     size = draw_list().cell
@@ -79,7 +79,7 @@ def _cover(
                 continue
             source = f32x4(1.0)
             if batch.kind != BatchKind.CLEAR:
-                source = _light_at(batch, quad_axes, (float2(x, y) + 0.5) * size)
+                source = _light_at(batch, axes, (float2(x, y) + 0.5) * size)
             under, alpha = floats_of(cell.color), source[3]
             if batch.kind != BatchKind.CLEAR and batch.blend == Blend.ADD:
                 cell.color = rgba_of(source + under)
@@ -91,19 +91,15 @@ def _cover(
                 cell.color = rgba_of(source + under * (1.0 - alpha))
 
 
-def _light_at(batch: Batch, quad_axes: QuadAxes, at: float2) -> f32x4:
-    quad = quad_axes.quad
+def _light_at(batch: Batch, axes: QuadAxes, at: float2) -> f32x4:
+    quad = axes.quad
     if quad.kind != QuadKind.SPRITE:
-        red, green, blue, alpha, _ = shade(quad_axes, at.x, at.y)
+        red, green, blue, alpha, _ = shade(axes, at.x, at.y)
         return f32x4(red, green, blue, alpha)
-    own_x, own_y = own_axes(quad_axes, at.x, at.y)
+    own_x, own_y = own_axes(axes, at.x, at.y)
     source = source_of(draw_list().images[batch.image], batch.filter, batch.wrap)
-    if (
-        not source.pixels
-        or magnitude(own_x) > quad_axes.half.x
-        or magnitude(own_y) > quad_axes.half.y
-    ):
+    if not source.pixels or magnitude(own_x) > axes.half.x or magnitude(own_y) > axes.half.y:
         return f32x4(0.0)
-    share = float2(own_x, own_y) / quad_axes.half * 0.5 + 0.5
+    share = float2(own_x, own_y) / axes.half * 0.5 + 0.5
     texel = float2(quad.a, quad.b) + float2(quad.c - quad.a, quad.d - quad.b) * share
     return sample(source, texel) * floats_of(quad.color)

@@ -70,13 +70,13 @@ class ShapePixel:
 
 @frag
 def fill(vertex: Vertex, filled: FilledShape) -> ShapePixel | None:
-    quad_axes, at = quad_axes_of(filled.quad), filled.corner + vertex.uv * filled.span
-    x, y = own_axes(quad_axes, round_down(at.x) + 0.5, round_down(at.y) + 0.5)
-    whole, band = cover(quad_axes, edge_distance(quad_axes, x, y), x, y)
+    axes, at = quad_axes_of(filled.quad), filled.corner + vertex.uv * filled.span
+    x, y = own_axes(axes, round_down(at.x) + 0.5, round_down(at.y) + 0.5)
+    whole, band = cover(axes, edge_distance(axes, x, y), x, y)
     if not whole > 0.0:
         return None
     rim = unpack(filled.quad.outline_color, filled.quad.gain) * band
-    uv = float2(x, y) / quad_axes.half * 0.5 + 0.5
+    uv = float2(x, y) / axes.half * 0.5 + 0.5
     uv = float2(least(greatest(uv.x, 0.0), 1.0), least(greatest(uv.y, 0.0), 1.0))
     return ShapePixel(uv, filled.size, filled.tint, filled.brightest, whole - rim.w, rim)
 

@@ -42,21 +42,21 @@ def vertex(index: int, instance: int) -> tuple[f32x4, Quad, None]:
 
 
 @inline
-def _textured(quad_axes: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
-    quad = quad_axes.quad
-    own_x, own_y = own_axes(quad_axes, x, y)
+def _textured(axes: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
+    quad = axes.quad
+    own_x, own_y = own_axes(axes, x, y)
     corner, opposite = float2(quad.a, quad.b), float2(quad.c, quad.d)
-    scale = (opposite - corner) * 0.5 / quad_axes.half
+    scale = (opposite - corner) * 0.5 / axes.half
     at = (corner + opposite) * 0.5 + float2(own_x, own_y) * scale
     if quad.kind == QuadKind.GLYPH:
         coverage = sample(source_at(1, 0, Filter.BILINEAR, Wrap.CLAMP), at)[0]
         return f32x4(coverage), coverage if coverage > 0.001 else 0.0
     across, down = (
-        float2(quad_axes.to_x.x, quad_axes.to_y.x) * scale,
-        float2(quad_axes.to_x.y, quad_axes.to_y.y) * scale,
+        float2(axes.to_x.x, axes.to_y.x) * scale,
+        float2(axes.to_x.y, axes.to_y.y) * scale,
     )
     source = source_at(0, 0, uniforms().filter, uniforms().wrap).keep_within(corner, opposite)
-    is_in = magnitude(own_x) < quad_axes.half.x + 0.5 and magnitude(own_y) < quad_axes.half.y + 0.5
+    is_in = magnitude(own_x) < axes.half.x + 0.5 and magnitude(own_y) < axes.half.y + 0.5
     return sample_slot(0, source, at, greatest(norm(across), norm(down))), 1.0 if is_in else 0.0
 
 

@@ -41,17 +41,17 @@ def paint_glyph(band: Band, quad: Quad, area: Area) -> None:
 
 
 def _resample(band: Band, quad: Quad, area: Area) -> None:
-    quad_axes, light = quad_axes_of(quad), light_of(quad)
-    box_strips(quad_axes, 0.0).fill(band.outer, area)
+    axes, light = quad_axes_of(quad), light_of(quad)
+    box_strips(axes, 0.0).fill(band.outer, area)
     texels = band.drawing.atlas.texels.items
     half_u, half_v = (quad.c - quad.a) * 0.5, (quad.d - quad.b) * 0.5
     for y in range(area.top, area.bottom):
         for x in range(band.outer.left[y - area.top], band.outer.right[y - area.top]):
-            own_x, own_y = own_axes(quad_axes, x + 0.5, y + 0.5)
-            if not (magnitude(own_x) < quad_axes.half.x and magnitude(own_y) < quad_axes.half.y):
+            own_x, own_y = own_axes(axes, x + 0.5, y + 0.5)
+            if not (magnitude(own_x) < axes.half.x and magnitude(own_y) < axes.half.y):
                 continue
-            u = greatest(quad.a + half_u * (own_x / quad_axes.half.x + 1.0) - 0.5, 0.0)
-            v = greatest(quad.b + half_v * (own_y / quad_axes.half.y + 1.0) - 0.5, 0.0)
+            u = greatest(quad.a + half_u * (own_x / axes.half.x + 1.0) - 0.5, 0.0)
+            v = greatest(quad.b + half_v * (own_y / axes.half.y + 1.0) - 0.5, 0.0)
             column, row = round_down(u), round_down(least(v, quad.d - 0.5))
             corner = texels + (int(row) * WIDTH + int(column))
             near = f32x4(corner[0], corner[1], corner[WIDTH], corner[WIDTH + 1])

@@ -117,9 +117,9 @@ def paint_line(band: Band, quad: Quad, area: Area) -> None:
 
 @inline
 def _put_mixed(
-    band: Band, quad_axes: QuadAxes, index: int, whole: f32x4, rim: f32x4, own_y: f32x4
+    band: Band, axes: QuadAxes, index: int, whole: f32x4, rim: f32x4, own_y: f32x4
 ) -> None:
-    red, green, blue, alpha = mix(quad_axes, whole, rim, own_y)
+    red, green, blue, alpha = mix(axes, whole, rim, own_y)
     if band.is_plain:
         place = (band.target.pixels + index * 4).cast(u8x16)
         place[0] = over(place[0], packed(red, green, blue, alpha), band.covered_channels())
@@ -127,29 +127,25 @@ def _put_mixed(
         put_group(band, index, red, green, blue, alpha, whole)
 
 
-def _shade_inside(band: Band, quad_axes: QuadAxes, y: int, left: int, right: int) -> None:
+def _shade_inside(band: Band, axes: QuadAxes, y: int, left: int, right: int) -> None:
     """Fill the groups of a row that are well inside a shape which is not one plain colour."""
-    quad, row = quad_axes.quad, y * band.target.stride
-    if band.is_plain and quad_axes.to_y.x == 0.0:
-        red, green, blue, alpha = mix(
-            quad_axes, 1.0, 0.0, (y + 0.5 - quad.center.y) * quad_axes.to_y.y
-        )
+    quad, row = axes.quad, y * band.target.stride
+    if band.is_plain and axes.to_y.x == 0.0:
+        red, green, blue, alpha = mix(axes, 1.0, 0.0, (y + 0.5 - quad.center.y) * axes.to_y.y)
         rgba = rgba_of(f32x4(red, green, blue, alpha))
         fill_groups(band.group_at(left, y), (right - left) >> 2, rgba, band.covered)
         return
     for x in range(left, right, 4):
-        _, own_y = own_axes(quad_axes, centers_from(x), f32x4(y + 0.5))
-        _put_mixed(band, quad_axes, row + x, f32x4(1.0), f32x4(0.0), own_y)
+        _, own_y = own_axes(axes, centers_from(x), f32x4(y + 0.5))
+        _put_mixed(band, axes, row + x, f32x4(1.0), f32x4(0.0), own_y)
 
 
 def paint_shape(band: Band, quad: Quad, area: Area) -> None:
     """Draw any smooth shape: fill its inside, and then work out the rest of each row."""
-    quad_axes = quad_axes_of(quad)
-    shape_strips(quad_axes, reach(quad)).fill(band.outer, area)
-    shape_strips(quad_axes, -greatest(quad_axes.outline + 0.5, -quad_axes.soft)).fill(
-        band.inner, area
-    )
-    has_inside = not quad_axes.is_hollow and quad_axes.soft >= 0.0
+    axes = quad_axes_of(quad)
+    shape_strips(axes, reach(quad)).fill(band.outer, area)
+    shape_strips(axes, -greatest(axes.outline + 0.5, -axes.soft)).fill(band.inner, area)
+    has_inside = not axes.is_hollow and axes.soft >= 0.0
     is_even = band.is_plain and quad.bottom_color == quad.color
     for row in range(area.bottom - area.top):
         left, right = (band.inner.left[row] + 3) & ~3, band.inner.right[row] & ~3
@@ -158,23 +154,19 @@ def paint_shape(band: Band, quad: Quad, area: Area) -> None:
             first = band.group_at(left, area.top + row)
             fill_groups(first, (right - left) >> 2, quad.color, band.covered)
         elif has_inside and left < right:
-            _shade_inside(band, quad_axes, area.top + row, left, right)
+            _shade_inside(band, axes, area.top + row, left, right)
     is_flat = is_even and quad.outline_color == 0
-    if is_flat and quad.kind <= QuadKind.BOX and quad_axes.soft == 0.0:
+    if is_flat and quad.kind <= QuadKind.BOX and axes.soft == 0.0:
         # The commonest edges get a copy of the loop with the other cases folded away.
-        quad_axes.quad.kind, quad_axes.soft = QuadKind.BOX, 0.0
-        _paint_edges(band, quad_axes, area, True)
+        axes.quad.kind, axes.soft = QuadKind.BOX, 0.0
+        _paint_edges(band, axes, area, True)
     else:
-        _paint_edges(band, quad_axes, area, is_flat)
+        _paint_edges(band, axes, area, is_flat)
 
 
 @inline
-def _paint_edges(band: Band, quad_axes: QuadAxes, area: Area, is_flat: bool) -> None:
-    rgba, covered, stride = (
-        repeated(quad_axes.quad.color),
-        band.covered_channels(),
-        band.target.stride,
-    )
+def _paint_edges(band: Band, axes: QuadAxes, area: Area, is_flat: bool) -> None:
+    rgba, covered, stride = (repeated(axes.quad.color), band.covered_channels(), band.target.stride)
     pixels = band.group_at(0, 0)
     for row in range(area.bottom - area.top):
         x, right, y = band.outer.left[row] & ~3, band.outer.right[row], area.top + row
@@ -182,12 +174,12 @@ def _paint_edges(band: Band, quad_axes: QuadAxes, area: Area, is_flat: bool) -> 
         x = past_gap if x == gap else x
         while x < right:
             live = live_bytes(x, area.left, area.right)
-            own_x, own_y = own_axes(quad_axes, centers_from(x), center)
-            whole, rim = cover(quad_axes, edge_distance(quad_axes, own_x, own_y), own_x, own_y)
+            own_x, own_y = own_axes(axes, centers_from(x), center)
+            whole, rim = cover(axes, edge_distance(axes, own_x, own_y), own_x, own_y)
             if is_flat:
                 group = pixels + ((y * stride + x) >> 2)
                 group[0] = over(group[0], scaled(rgba & live, spread(whole * 255.0)), covered)
             else:
                 kept = select(bit_cast(i32x4, live) != 0, f32x4(1.0), f32x4(0.0))
-                _put_mixed(band, quad_axes, y * stride + x, whole * kept, rim * kept, own_y)
+                _put_mixed(band, axes, y * stride + x, whole * kept, rim * kept, own_y)
             x = past_gap if x + 4 == gap else x + 4

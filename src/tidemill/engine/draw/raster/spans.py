@@ -64,42 +64,39 @@ def _whole(edge: f32x4, first: float, last: float) -> i32x4:
 
 
 @inline
-def box_strips(quad_axes: QuadAxes, margin: float) -> Strips:
+def box_strips(axes: QuadAxes, margin: float) -> Strips:
     """Return a quad's parallelogram, grown by a margin."""
-    strips = Strips(quad_axes.quad.center, float2(0.0), float2(ENDLESS), ENDLESS)
-    half = quad_axes.half + margin
+    strips = Strips(axes.quad.center, float2(0.0), float2(ENDLESS), ENDLESS)
+    half = axes.half + margin
     # An edge that is all but level bounds the rows instead, and `slack` allows for its tilt.
-    slack = 0.0 if margin > 0.0 else magnitude(quad_axes.half.x + quad_axes.half.y)
-    if magnitude(quad_axes.to_x.x) > 1e-4:
-        strips.lean.x = -quad_axes.to_x.y / quad_axes.to_x.x
-        strips.half.x = half.x / magnitude(quad_axes.to_x.x)
+    slack = 0.0 if margin > 0.0 else magnitude(axes.half.x + axes.half.y)
+    if magnitude(axes.to_x.x) > 1e-4:
+        strips.lean.x = -axes.to_x.y / axes.to_x.x
+        strips.half.x = half.x / magnitude(axes.to_x.x)
     elif margin < 0.0:
-        strips.height = half.x - slack * magnitude(quad_axes.to_x.x)
-    if magnitude(quad_axes.to_y.x) > 1e-4:
-        strips.lean.y = -quad_axes.to_y.y / quad_axes.to_y.x
-        strips.half.y = half.y / magnitude(quad_axes.to_y.x)
+        strips.height = half.x - slack * magnitude(axes.to_x.x)
+    if magnitude(axes.to_y.x) > 1e-4:
+        strips.lean.y = -axes.to_y.y / axes.to_y.x
+        strips.half.y = half.y / magnitude(axes.to_y.x)
     elif margin < 0.0:
-        strips.height = half.y - slack * magnitude(quad_axes.to_y.x)
+        strips.height = half.y - slack * magnitude(axes.to_y.x)
     return strips
 
 
-def shape_strips(quad_axes: QuadAxes, margin: float) -> Strips:
+def shape_strips(axes: QuadAxes, margin: float) -> Strips:
     """Return bounds around all that is within `margin` of a shape.
 
     For a margin under 0, return bounds of what is surely that far inside.
     """
-    quad = quad_axes.quad
+    quad = axes.quad
     radius = quad.a
     if quad.kind == QuadKind.CORNERS:
         larger = greatest(greatest(quad.a, quad.b), greatest(quad.c, quad.d))
         radius = larger if margin < 0.0 else 0.0
-    smaller = least(quad_axes.half.x, quad_axes.half.y)
+    smaller = least(axes.half.x, axes.half.y)
     if smaller + margin <= 0.0:
         return Strips(quad.center, float2(0.0), float2(0.0), -1.0)
-    if (
-        quad.kind == QuadKind.ELLIPSE
-        or radius >= greatest(quad_axes.half.x, quad_axes.half.y) * 0.9999
-    ):
+    if quad.kind == QuadKind.ELLIPSE or radius >= greatest(axes.half.x, axes.half.y) * 0.9999:
         scale = 1.0 + margin / smaller
         rise = float2(quad.across.y, quad.down.y)
         height = square_root(rise.x * rise.x + rise.y * rise.y)
@@ -107,7 +104,7 @@ def shape_strips(quad_axes: QuadAxes, margin: float) -> Strips:
         width = magnitude(quad.across.x * rise.y - quad.down.x * rise.x) / height
         half, high = float2(ENDLESS, width * scale), height * scale
         return Strips(quad.center, float2(0.0, lean), half, high, high, width / height)
-    half, rounding = quad_axes.half + margin, greatest(radius + margin, 0.0)
+    half, rounding = axes.half + margin, greatest(radius + margin, 0.0)
     if quad.across.y == 0.0 and quad.down.x == 0.0:
         return Strips(quad.center, float2(0.0), float2(ENDLESS, half.x), half.y, rounding, 1.0)
-    return box_strips(quad_axes, margin - rounding * CORNER_CUT if margin < 0.0 else margin)
+    return box_strips(axes, margin - rounding * CORNER_CUT if margin < 0.0 else margin)

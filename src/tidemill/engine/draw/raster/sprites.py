@@ -44,15 +44,12 @@ def paint_sprite(band: Band, quad: Quad, area: Area) -> None:
         if overhang < 1.0 / 64.0 and half.x > 0.0 and half.y > 0.0:
             _copy(band, source, quad.color, corner + half - quad.center, area)
             return
-    quad_axes = quad_axes_of(quad)
-    along_u, along_v = (
-        quad_axes.to_x * (half.x / quad_axes.half.x),
-        quad_axes.to_y * (half.y / quad_axes.half.y),
-    )
+    axes = quad_axes_of(quad)
+    along_u, along_v = (axes.to_x * (half.x / axes.half.x), axes.to_y * (half.y / axes.half.y))
     to_texels = Affine(float2(along_u.x, along_v.x), float2(along_u.y, along_v.y), corner + half)
     footprint = greatest(norm(to_texels.x_axis), norm(to_texels.y_axis))
     footprint = footprint if band.batch.filter == Filter.TRILINEAR else 0.0
-    strips = box_strips(quad_axes, 0.5 if is_upright else 0.0)  # An upright one is all of its area.
+    strips = box_strips(axes, 0.5 if is_upright else 0.0)  # An upright one is all of its area.
     strips.fill(band.outer, area)
     to_texels.origin -= to_texels.vector(quad.center - float2(area.left, area.top))
     if not is_quick or footprint > 1.0:

@@ -125,29 +125,26 @@ def _ellipse_distance(x: Wide, y: Wide, half: float2) -> Wide:
 
 
 @inline
-def own_axes(quad_axes: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide]:
+def own_axes(axes: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     """Return a pixel's place from the quad's centre, along the quad's axes."""
-    dx, dy = x - quad_axes.quad.center.x, y - quad_axes.quad.center.y
-    return (
-        dx * quad_axes.to_x.x + dy * quad_axes.to_x.y,
-        dx * quad_axes.to_y.x + dy * quad_axes.to_y.y,
-    )
+    dx, dy = x - axes.quad.center.x, y - axes.quad.center.y
+    return (dx * axes.to_x.x + dy * axes.to_x.y, dx * axes.to_y.x + dy * axes.to_y.y)
 
 
 @inline
-def edge_distance(quad_axes: QuadAxes, x: Wide, y: Wide) -> Wide:
+def edge_distance(axes: QuadAxes, x: Wide, y: Wide) -> Wide:
     """Return the distance from a place on the quad's axes to the shape's outer edge."""
-    quad = quad_axes.quad
+    quad = axes.quad
     if quad.kind == QuadKind.DISC or quad.kind == QuadKind.ARC:
         return disc_distance(x, y, quad.a)
     if quad.kind == QuadKind.ELLIPSE:
-        if quad_axes.outline > 0.0 or quad_axes.soft != 0.0:
-            return _ellipse_distance(x, y, quad_axes.half)
-        return _near_ellipse(x, y, quad_axes.half)
+        if axes.outline > 0.0 or axes.soft != 0.0:
+            return _ellipse_distance(x, y, axes.half)
+        return _near_ellipse(x, y, axes.half)
     if quad.kind == QuadKind.CORNERS:
         left, right = select(y < 0.0, quad.a, quad.d), select(y < 0.0, quad.b, quad.c)
-        return _box_distance(x, y, quad_axes.half, select(x < 0.0, left, right))
-    return _box_distance(x, y, quad_axes.half, quad.a)
+        return _box_distance(x, y, axes.half, select(x < 0.0, left, right))
+    return _box_distance(x, y, axes.half, quad.a)
 
 
 @inline
@@ -161,21 +158,21 @@ def _sector(quad: Quad, x: Wide, y: Wide) -> Wide:
 
 
 @inline
-def cover(quad_axes: QuadAxes, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
+def cover(axes: QuadAxes, distance: Wide, x: Wide, y: Wide) -> tuple[Wide, Wide]:
     """Return how much of a pixel a shape covers, and how much of it the outline does."""
     whole = inside(distance)
-    if quad_axes.soft > 0.0:
-        left = _unit(1.0 - distance * (1.0 / quad_axes.soft))
+    if axes.soft > 0.0:
+        left = _unit(1.0 - distance * (1.0 / axes.soft))
         whole = left * left
     band = whole - whole
-    if quad_axes.outline > 0.0:
-        band = greatest(whole - inside(distance + quad_axes.outline), 0.0)
-    if quad_axes.soft < 0.0:
-        left = _unit(1.0 - distance * (1.0 / quad_axes.soft))
+    if axes.outline > 0.0:
+        band = greatest(whole - inside(distance + axes.outline), 0.0)
+    if axes.soft < 0.0:
+        left = _unit(1.0 - distance * (1.0 / axes.soft))
         whole, band = whole * left * left, band * left * left
-    if quad_axes.quad.kind == QuadKind.ARC:
-        band = band * _sector(quad_axes.quad, x, y)
-    return (band if quad_axes.is_hollow else whole), band
+    if axes.quad.kind == QuadKind.ARC:
+        band = band * _sector(axes.quad, x, y)
+    return (band if axes.is_hollow else whole), band
 
 
 @inline
@@ -198,13 +195,13 @@ def unpack(rgba: uint32, gain: float) -> float4:
 
 
 @inline
-def mix(quad_axes: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide]:
+def mix(axes: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide]:
     """Return the premultiplied colour of a pixel with so much of the shape and its outline."""
-    quad = quad_axes.quad
+    quad = axes.quad
     top = unpack(quad.color, quad.gain)
     fall = unpack(quad.bottom_color, quad.gain) - top
     rim = unpack(quad.outline_color, quad.gain)
-    t = _unit(y * (0.5 / quad_axes.half.y) + 0.5)
+    t = _unit(y * (0.5 / axes.half.y) + 0.5)
     fill = whole - band * rim.w
     return (
         (t * fall.x + top.x) * fill + band * rim.x,
@@ -215,11 +212,11 @@ def mix(quad_axes: QuadAxes, whole: Wide, band: Wide, y: Wide) -> tuple[Wide, Wi
 
 
 @inline
-def shade(quad_axes: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide, Wide]:
+def shade(axes: QuadAxes, x: Wide, y: Wide) -> tuple[Wide, Wide, Wide, Wide, Wide]:
     """Return a pixel centre's red, green, blue and alpha, all times the coverage, and that too."""
-    own_x, own_y = own_axes(quad_axes, x, y)
-    whole, band = cover(quad_axes, edge_distance(quad_axes, own_x, own_y), own_x, own_y)
-    if quad_axes.quad.kind == QuadKind.LINE:
-        whole = line_cover(quad_axes.quad, x, y)
-    red, green, blue, alpha = mix(quad_axes, whole, band, own_y)
+    own_x, own_y = own_axes(axes, x, y)
+    whole, band = cover(axes, edge_distance(axes, own_x, own_y), own_x, own_y)
+    if axes.quad.kind == QuadKind.LINE:
+        whole = line_cover(axes.quad, x, y)
+    red, green, blue, alpha = mix(axes, whole, band, own_y)
     return red, green, blue, alpha, whole
