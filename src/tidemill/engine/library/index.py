@@ -40,7 +40,7 @@ _OWN_NAMES = {
     "library.modules.copy": "copy_objects",
     "library.modules.deques": "Deque",
     "library.modules.typed_dicts": "fail_no_attribute fail_no_key fail_undeclared_key "
-    "fail_unsuitable read_key read_key_or write_key",
+    "fail_unsuitable",
     "math.color": "Color",
     "math.rect": "Rect",
     "math.vectors": "VECTORS float3",
