@@ -45,7 +45,7 @@ def test_source_past_a_limit_is_refused_at_its_line(tmp_path, name, source, reas
 
 def test_an_input_that_is_too_large_to_send_is_refused(tmp_path):
     game = write_game(tmp_path, WIDE_INPUT)
-    assert "900 bytes" in refusal("run", game, "--frames", 5, "--players", 2)
+    assert "may take only 900" in refusal("run", game, "--frames", 5, "--players", 2)
 
 
 @pytest.mark.parametrize(

@@ -87,7 +87,8 @@ def test_a_run_removes_what_a_kill_left(tmp_path):
         ("game.py", VIEW + 'Session.start(); print(Path.combine("a", Date.now().text))', None),
     ],
 )
-def test_a_desktop_build_needs_an_id_only_if_it_saves(tmp_path, name, source, fix):
+def test_a_desktop_build_needs_an_id_only_if_it_saves(tmp_path, monkeypatch, name, source, fix):
+    monkeypatch.setattr("tidemill.tools.desktop.ASSETS", {})  # Without other tests' files.
     (folder := tmp_path / "farm").mkdir()
     game = write_game(folder, source, name)
     options = Namespace(game=game, define=[], release=True, scene=None, title=None)

@@ -13,6 +13,6 @@ only those further down:
 | `ir` | The typed program |
 | `syntax` | The tree, declarations and diagnostics |
 
-This file imports nothing, and neither does a package's own: a cached start reads an object file
-through `backend` without loading the checker.
+This file imports nothing, and nor does any subpackage's `__init__.py`: a cached start reads an
+object file through `backend` without loading the checker.
 """

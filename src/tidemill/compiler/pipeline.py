@@ -1,7 +1,7 @@
 """The passes that take a game's declarations to the IR that the back ends read, in order.
 
 A pass rewrites the IR of an `Assembly` in place. To add one, write it in `passes`, give it a line
-in `PASSES`, and give it a case in `tests/compiler/passes/cases`.
+in `PASSES` before `recursion`, where builds stop, and a case in `tests/compiler/passes/cases`.
 """
 
 from collections.abc import Callable, Iterator, Sequence

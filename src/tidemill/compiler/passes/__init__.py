@@ -1,7 +1,7 @@
 """The rewrites from checked IR to the IR that the back ends read. `pipeline` has their order.
 
-A pass takes well-typed IR and leaves it so, which `ir.verifier` checks after each. It never changes
-what a game computes, to the bit, and never asks which language the code was written in.
+A pass takes well-typed IR and leaves it so, which `ir.verifier` checks under `TIDEMILL_CHECKED=1`.
+It never changes what a game computes, to the bit, and never asks which language it was in.
 
 Read `generators` and `unboxing` first, which are short. Then `tasks`, `rows` and `lanes`, which
 `rows` calls for one loop at a time. `description` generates the entry that lists a game's routines.

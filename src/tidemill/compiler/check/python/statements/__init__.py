@@ -1,1 +1,1 @@
-"""Python's statements, and comprehensions, which are loops. They emit, and keep the flow true."""
+"""Python's statements, and comprehensions, which are loops. They emit, and update `flow`."""
