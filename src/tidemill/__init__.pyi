@@ -1,5 +1,6 @@
 # The public API, one name a line. `__init__.py` reads this file.
 from tidemill.engine.core.primitives.numbers import double as double
+from tidemill.engine.core.primitives.numbers import float32 as float32
 from tidemill.engine.core.primitives.numbers import int8 as int8
 from tidemill.engine.core.primitives.numbers import int16 as int16
 from tidemill.engine.core.primitives.numbers import int32 as int32

@@ -28,7 +28,6 @@ def show() -> None:
         ("return len(str(x)) * 1.0", "text"),
         ("return (int(x) * 747796405 & 0xFFFFFFFF) / 1e9", "4,294,967,295"),
         ("if int(x) > 1 << 40: x = 0.0\n    return x", "64 bits"),
-        ("return hash32(double(x)) * 1.0", "64 bits of a `double`"),
         ("return Random(int(x)).next_float()", "64 bits"),
     ],
 )

@@ -147,7 +147,7 @@ def _parts_read(kind: Type, sampled: set[str]) -> list[int]:
         return [DEPTHS]
     # The low half of the address of a grid of colours or floats serves as its handle.
     cells = kind.arguments if isinstance(kind, types.Class) and kind.hook == "Grid2" else ()
-    is_picture = any(cell is types.FLOAT or cell.hook == "Color" for cell in cells)
+    is_picture = any(isinstance(cell, types.Float) or cell.hook == "Color" for cell in cells)
     return [0] if kind.hook in ("Texture", "Cubemap") or is_picture else []
 
 

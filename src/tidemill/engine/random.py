@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, TypeVar
 from tidemill.engine.core.primitives.context import context
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, record
-from tidemill.engine.core.primitives.numbers import int32, uint32, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32, uint64
 from tidemill.engine.core.primitives.raw import address_of
 from tidemill.engine.math.functions import TAU, direction, sqrt
 from tidemill.engine.math.hashing import mix
@@ -28,7 +28,7 @@ UNIT_CUBE = float3(1.0)
 
 
 @inline
-def _float_below(x: float) -> float:
+def _float_below(x: float32) -> float32:
     bits = float_bits(x)
     return float_from_bits(bits - 1 if x > 0.0 else (bits | -0x80000000) + 1)
 
@@ -102,7 +102,7 @@ class Random:
         return low + signed((span >> 32) * bits + ((span & 0xFFFFFFFF) * bits >> 32))
 
     @rolls
-    def next_float(self, limit: float = 1.0, end: float | None = None) -> float:
+    def next_float(self, limit: float32 = 1.0, end: float32 | None = None) -> float32:
         """Roll from 0 up to but excluding `limit`, or from `limit` up to but excluding `end`."""
         low, high = (single(0.0), limit) if end is None else (limit, end)
         value = low + single(int32(self.next_bits() >> 8)) * 5.9604644775390625e-08 * (high - low)

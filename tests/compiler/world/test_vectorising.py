@@ -16,7 +16,7 @@ game = game_fixture("""
 
     @system
     def move(particle: Particle, time: Time) -> None:
-        particle.velocity.y -= 9.81 * time.dt
+        particle.velocity.y -= 9.81 * float32(time.dt)
         particle.position += particle.velocity * time.dt
         if particle.position.y < 0:
             particle.position.y = -particle.position.y

@@ -153,6 +153,7 @@ def test_frames_become_fixed_steps_and_a_blend(tmp_path, capsys):
 def test_structs_have_operators_and_arithmetic_is_never_fused():
     assert output_of("""
         from dataclasses import dataclass
+        from tidemill import float32
 
         @dataclass(frozen=True)
         class Pair:
@@ -168,7 +169,7 @@ def test_structs_have_operators_and_arithmetic_is_never_fused():
         def main() -> None:
             pair = Pair(1, 2)
             pair += Pair(3, 4) * 0.5
-            a, c = float("1.000244140625"), float("-1.00048828125")
+            a, c = float32("1.000244140625"), float32("-1.00048828125")
             print(pair, a * a + c)
     """).split() == ["Pair(a=2.5,", "b=4.0)", "0.0"]
 

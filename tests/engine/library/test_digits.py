@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 
 from tests.support import compile_functions, printed
-from tidemill import double
+from tidemill import double, float32
 
 
 def show_double(x: double, places: int) -> None:
     print(x, f"{x:.{places}f} {x:.{places}e}", round(x, places - 5), double(f"{x:.{places}e}"))
 
 
-def show_float(x: float, y: float, places: int) -> None:
-    print(x, float(str(x)) == x, x % y, x // y, round(x, places))
+def show_float(x: float32, y: float32, places: int) -> None:
+    print(x, float32(str(x)) == x, x % y, x // y, round(x, places))
 
 
 @pytest.fixture(scope="module")

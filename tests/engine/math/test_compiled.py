@@ -27,7 +27,7 @@ def test_a_system_rolls_on_the_type_and_vectorises_its_trigonometry(tmp_path):
     source = """
         @component
         class Wave:
-            x: float
+            x: float32
             seed: int
 
         @start

@@ -46,8 +46,8 @@ def assert_within(ulps, found, exact, kind):
 @np.errstate(all="ignore")
 def test_floats_are_all_but_correctly_rounded(name):
     for args in arguments(PEERS[name].nin, 127):
-        args = [float(np.float32(x)) for x in args]
-        assert_within(0.52, getattr(tm, name)(*args), PEERS[name](*args), np.float32)
+        args = [tm.float32(x) for x in args]
+        assert_within(0.52, getattr(tm, name)(*args), PEERS[name](*map(float, args)), np.float32)
 
 
 @pytest.mark.parametrize("name", [*PEERS, "fmod"])
@@ -62,8 +62,8 @@ def test_doubles_are_within_an_ulp(name):
 def test_the_angles_nearest_to_a_right_angle_keep_their_digits():
     assert elementary.cos(6381956970095103 * 2.0**797) == -4.687165924254628e-19
     assert elementary.sin(1e22) == -0.8522008497671888
-    hardest = 16367173 * 2.0**72
-    assert float(tm.cos(hardest)) == float(np.float32(elementary.cos(hardest)))
+    hardest = tm.float32(16367173 * 2.0**72)
+    assert float(tm.cos(hardest)) == float(np.float32(elementary.cos(float(hardest))))
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ def test_integer_lanes_wrap_and_widen():
     assert int2(2**31 - 1, 1) + 1 == int2(-(2**31), 2)
     assert int2(7, -7) // 2 == int2(3, -4)
     assert type(int2(1, 2) * 0.5) is type(int2(1, 2) / 2) is float2
-    assert type(float2(1) + double2(1)) is type(float2(1) * double(2)) is double2
+    assert type(float2(1) + double2(1)) is type(double2(1) * 0.1) is double2
+    assert type(float2(1) * double(2)) is float2
     with pytest.raises(TypeError, match="float2 with float3"):
         float2(1) + float3(1)
 

@@ -73,7 +73,7 @@ def fold_integers(node: ir.Prim | ir.Convert) -> ir.Expr:
 def constant_of(kind: Type, number: Any) -> ir.Const:
     """Round, saturate or wrap a number to a type."""
     if isinstance(kind, types.Float):
-        return ir.Const(kind, types.single(number) if kind is types.FLOAT else float(number))
+        return ir.Const(kind, types.single(number) if kind is types.FLOAT32 else float(number))
     storage = kind.storage if isinstance(kind, types.Enum) else kind
     if not isinstance(storage, types.Int):
         return ir.Const(kind, bool(number))

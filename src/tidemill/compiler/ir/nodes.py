@@ -94,13 +94,9 @@ class Data(Expr):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Convert(Expr):
-    """A change between numbers, enums or lanes of one count. Floats saturate; integers wrap.
-
-    A weak one narrows a `double` that would rather stay wide.
-    """
+    """A change between numbers, enums or lanes of one count. Floats saturate; integers wrap."""
 
     value: Expr
-    weak: bool = False
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -9,7 +9,7 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import type_key
 from tidemill.compiler.ir.folding import constant_of
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, DOUBLE, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT, Type
 
 
 def retype(value: ir.Expr, kind: Type) -> ir.Expr:
@@ -111,13 +111,11 @@ def class_key(kind: Type) -> ir.Expr:
 
 def convert(value: ir.Expr, kind: Type) -> ir.Expr:
     """Change a number to another type of number, as `int(x)` and `float(x)` do."""
-    if isinstance(value, ir.Convert) and value.weak:
-        value = value.value
     if not isinstance(value, ir.Const) or isinstance(kind, types.Lanes):
         return value if value.type is kind else ir.Convert(kind, value)
     number = 0 if value.value is None else value.value
     if isinstance(value.type, types.Float) and not isinstance(kind, types.Float):
-        return ir.Convert(kind, ir.Const(DOUBLE, float(number or 0)))
+        return ir.Convert(kind, ir.Const(FLOAT, float(number or 0)))
     return constant_of(kind, number)
 
 

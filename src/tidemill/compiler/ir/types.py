@@ -72,8 +72,10 @@ class Int(Type):
 
 
 class Float(Type):
-    def __init__(self, name: str, bits: int) -> None:
-        super().__init__(name)
+    """Its symbol is C's name for its width, which is what keys and stored files know it by."""
+
+    def __init__(self, name: str, symbol: str, bits: int) -> None:
+        super().__init__(name, symbol)
         self.bits = bits
 
 
@@ -97,11 +99,11 @@ UINT32 = Int("uint32", 32, False)
 UINT16 = Int("uint16", 16, False)
 UINT8 = Int("uint8", 8, False)
 CHAR = Int("char", 32, True)  # A code point.
-FLOAT = Float("float", 32)
-DOUBLE = Float("double", 64)
+FLOAT32 = Float("float32", "float", 32)
+FLOAT = Float("float", "double", 64)
 SCALARS = {
     t.name: t
-    for t in (BOOL, INT, INT32, INT16, INT8, UINT64, UINT32, UINT16, UINT8, CHAR, FLOAT, DOUBLE)
+    for t in (BOOL, INT, INT32, INT16, INT8, UINT64, UINT32, UINT16, UINT8, CHAR, FLOAT32, FLOAT)
 }
 
 
@@ -109,7 +111,7 @@ class Lanes(Type):
     """A SIMD vector. Lanes of `bool` are a mask."""
 
     def __init__(self, item: Type, count: int) -> None:
-        super().__init__(f"{item}x{count}")
+        super().__init__(f"{item}x{count}", f"{item.symbol}x{count}")
         self.item = item
         self.count = count
 

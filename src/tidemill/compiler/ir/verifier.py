@@ -94,5 +94,5 @@ def _mismatch(values: Sequence[ir.Expr], kinds: Sequence[Type]) -> str:
         return f"has {len(values)} values where {len(kinds)} belong"
     for value, kind in zip(values, kinds):
         if value.type is not kind and value.type is not types.NEVER:
-            return f"has a `{value.type.symbol}` where a `{kind.symbol}` belongs"
+            return f"has a `{value.type}` where a `{kind}` belongs"
     return ""

@@ -43,6 +43,10 @@ class Namespace(Protocol):
     def trusted(self) -> bool:
         """Whether this is engine code, which may use raw memory and does not poll for Ctrl-C."""
 
+    @property
+    def single(self) -> bool:
+        """Whether a float literal here is a `float32` unless it meets a wider float."""
+
     def lookup(self, name: str, span: Span) -> Symbol | None:
         """Find a name. It may raise `Refusal` for one that exists but cannot be used."""
 

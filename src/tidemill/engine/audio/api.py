@@ -11,6 +11,7 @@ from tidemill.engine.audio.audio_frame import (
 )
 from tidemill.engine.audio.clips import Clip
 from tidemill.engine.core.primitives.marks import Effect, effect, mark
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.math.quaternions import quaternion, right
 from tidemill.engine.math.vectors import float2, float3
@@ -24,17 +25,17 @@ class Audio:
 
     @overload
     @staticmethod
-    def play(clip: Clip, volume: float = 1.0, pitch: float = 1.0) -> None:
+    def play(clip: Clip, volume: float32 = 1.0, pitch: float32 = 1.0) -> None:
         _shoot(clip, False, float3(0, 0, 0), volume, pitch)
 
     @overload
     @staticmethod
-    def play(clip: Clip, position: float2, volume: float = 1.0, pitch: float = 1.0) -> None:
+    def play(clip: Clip, position: float2, volume: float32 = 1.0, pitch: float32 = 1.0) -> None:
         _shoot(clip, True, float3(position, 0), volume, pitch)
 
     @overload
     @staticmethod
-    def play(clip: Clip, position: float3, volume: float = 1.0, pitch: float = 1.0) -> None:
+    def play(clip: Clip, position: float3, volume: float32 = 1.0, pitch: float32 = 1.0) -> None:
         _shoot(clip, True, position, volume, pitch)
 
     @staticmethod
@@ -64,21 +65,21 @@ class Audio:
 
     @staticmethod
     @mark(for_a_frame=True)
-    def set_falloff(near: float, far: float) -> None:
+    def set_falloff(near: float32, far: float32) -> None:
         """Make sounds fade from full at `near` to silent at `far`. The default is 1 to 50."""
         audio_frame().near = near if near > SMALLEST_NEAR else SMALLEST_NEAR
         audio_frame().far = far
 
     @staticmethod
     @mark(for_a_frame=True)
-    def set_volume(bus: int, volume: float) -> None:
+    def set_volume(bus: int, volume: float32) -> None:
         """Set the volume of one of 16 buses. Bus 0 is the master, which the others feed."""
         if not 0 <= bus < BUSES:
             raise ValueError("a bus is a number from 0 to 15")
         audio_frame().volumes[bus] = audible(volume)
 
 
-def _shoot(clip: Clip, spatial: bool, position: float3, volume: float, pitch: float) -> None:
+def _shoot(clip: Clip, spatial: bool, position: float3, volume: float32, pitch: float32) -> None:
     if pitch > 0:
         state = audio_frame()
         parameters = VoiceParameters(0, clip.handle, volume, pitch, False, spatial, position, 0)

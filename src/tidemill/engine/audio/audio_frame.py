@@ -6,7 +6,7 @@ from typing import Literal
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.context import Slot, context, current, install
 from tidemill.engine.core.primitives.marks import native, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.math.functions import clamp, dot, length
 from tidemill.engine.math.vectors import float2, float3
@@ -23,8 +23,8 @@ class VoiceParameters:
 
     id: int  # The number of a `Sound`'s voice, or 0 for a one-shot.
     clip: int32
-    volume: float
-    pitch: float
+    volume: float32
+    pitch: float32
     loop: bool
     spatial: bool
     position: float3
@@ -40,9 +40,9 @@ class AudioFrame:
     sounds: Buffer[VoiceParameters]
     listener: float3
     right: float3
-    near: float
-    far: float
-    volumes: Fixed[float, Literal[16]]
+    near: float32
+    far: float32
+    volumes: Fixed[float32, Literal[16]]
 
     def reset(self) -> None:
         """Start a frame."""
@@ -63,17 +63,17 @@ class AudioFrame:
         if not parameters.spatial:
             return float2(gain, gain)
         offset = parameters.position - self.listener
-        distance: float = length(offset)
+        distance: float32 = length(offset)
         if not distance < self.far and not distance <= self.near:
             return float2(0, 0)
         if distance > self.near:
             floor = self.near / self.far
             gain *= (self.near / distance - floor) / (1 - floor)
-        pan: float = clamp(dot(offset, self.right) / max(distance, self.near), -1.0, 1.0)
+        pan: float32 = clamp(dot(offset, self.right) / max(distance, self.near), -1.0, 1.0)
         return float2(audible(gain * min(1.0, 1 - pan)), audible(gain * min(1.0, 1 + pan)))
 
 
-def audible(gain: float) -> float:
+def audible(gain: float32) -> float32:
     """Bring a gain within its range. NaN is silent."""
     return min(gain, LOUDEST) if gain > 0 else 0.0
 

@@ -9,7 +9,7 @@ from typing import Any
 from tidemill._providers import provider
 from tidemill.engine.assets import ASSETS, AssetKind, load_asset
 from tidemill.engine.core.primitives.marks import mark, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.math.vectors import float2, float3
 
 MADE: dict[int, Any] = {}  # The samples of clips that came from no file, by negative handles.
@@ -54,8 +54,8 @@ class Sound:
     clip: Clip = Clip()
     playing: bool = False
     loop: bool = False
-    volume: float = 1.0
-    pitch: float = 1.0
+    volume: float32 = 1.0
+    pitch: float32 = 1.0
     spatial: bool = False  # It is heard from `position`.
     position: float3 | float2 = float3(0, 0, 0)
     bus: int = 0

@@ -17,7 +17,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.context import Slot, current, install
 from tidemill.engine.core.primitives.instructions import greatest, least, round_even
 from tidemill.engine.core.primitives.marks import export, native
-from tidemill.engine.core.primitives.numbers import double, int16, int32
+from tidemill.engine.core.primitives.numbers import double, float32, int16, int32
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Fixed,
@@ -41,8 +41,8 @@ class Mixer:
     recordings: Buffer[Recording]
     voices: Buffer[Voice]
     finder: SoundFinder
-    left: Fixed[float, Literal[260]]
-    right: Fixed[float, Literal[260]]
+    left: Fixed[float32, Literal[260]]
+    right: Fixed[float32, Literal[260]]
     block: Fixed[int16, Literal[512]]
     unplayed: int  # Frames at the end of `block`.
 
@@ -141,7 +141,7 @@ def _mix_block(mixer: Mixer) -> None:
     mixer.unplayed = BLOCK
 
 
-def _quantised(sample: float) -> int:
+def _quantised(sample: float32) -> int:
     return int(round_even(least(greatest(sample, -32768.0), 32767.0)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tidemill.engine.audio.audio_frame import VoiceParameters
 from tidemill.engine.core.primitives.instructions import least, quotient, remainder
 from tidemill.engine.core.primitives.marks import inline, record, struct
-from tidemill.engine.core.primitives.numbers import int16, int32
+from tidemill.engine.core.primitives.numbers import float32, int16, int32
 from tidemill.engine.core.primitives.raw import Ptr, bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, u32x4
 from tidemill.engine.math.vectors import float2
@@ -41,7 +41,7 @@ class Voice:
     fading: bool  # It ends after the next block.
     is_requested: bool  # This frame still has its `Sound`.
 
-    def mix(self, left: Ptr[float], right: Ptr[float]) -> None:
+    def mix(self, left: Ptr[float32], right: Ptr[float32]) -> None:
         """Add a block to two channels, each with three spare floats after it."""
         length = self.recording.frames * ONE
         # Without a loop, stop short of blending the last frame into the first.
@@ -68,8 +68,8 @@ class Voice:
 @inline
 def _add(
     voice: Voice,
-    left: Ptr[float],
-    right: Ptr[float],
+    left: Ptr[float32],
+    right: Ptr[float32],
     count: int,
     gains: float2,
     slope: float2,
@@ -96,7 +96,7 @@ def _add(
             from_right = _between(_second(pairs), _second(following), weight)
             if to_mono:
                 from_left = from_right = (from_left + from_right) * 0.5
-        inside = frame < float(count)
+        inside = frame < float32(count)
         louder_left = select(inside, frame * slope.x + gains.x, f32x4(0))
         louder_right = select(inside, frame * slope.y + gains.y, f32x4(0))
         (left + done).cast(f32x4)[0] += from_left * louder_left

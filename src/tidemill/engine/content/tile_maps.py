@@ -8,6 +8,7 @@ from os import PathLike
 
 from tidemill.engine.assets import AssetKind, read_asset
 from tidemill.engine.core.primitives.marks import mark
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.vectors import float2, int2
 
@@ -18,9 +19,9 @@ class Described:
 
     properties: dict[str, str]
 
-    def number(self, name: str, default: float = 0.0) -> float:
+    def number(self, name: str, default: float32 = 0.0) -> float32:
         """Return a property that is an int or a float."""
-        return float(self.properties[name]) if name in self.properties else default
+        return float32(self.properties[name]) if name in self.properties else default
 
     def flag(self, name: str) -> bool:
         """Return a property that is a bool, or false."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tidemill.engine.core.primitives.marks import inline, record, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed, zeroed
 from tidemill.engine.devices.keyboard import Button, Keyboard
 from tidemill.engine.math.vectors import float2
@@ -62,8 +62,8 @@ class Gamepad:
     connected: bool
     left_stick: float2
     right_stick: float2
-    left_trigger: float
-    right_trigger: float
+    left_trigger: float32
+    right_trigger: float32
     button_south: Button  # A on an Xbox pad.
     button_east: Button  # B
     button_west: Button  # X

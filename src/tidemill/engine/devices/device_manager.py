@@ -11,7 +11,7 @@ from typing import Literal
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.context import Slot, context, current, install
 from tidemill.engine.core.primitives.marks import export, inline, native, record, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Bytes, Code, Fixed, Ptr, free
 from tidemill.engine.devices.api import Devices
 from tidemill.engine.devices.controls import TEXT, Controls
@@ -29,8 +29,8 @@ class Requests:
     lock_cursor: bool  # Hide the cursor, and report MOUSE_BY.
     typing: bool  # Text is being entered: show a phone's keyboard, or the input method's window.
     shows_field: bool  # The player could start typing at any moment.
-    caret_x: float  # Where that window belongs, in logical pixels from the top left.
-    caret_y: float
+    caret_x: float32  # Where that window belongs, in logical pixels from the top left.
+    caret_y: float32
     copy: bool  # Put `copied` on the clipboard.
     copied_count: int32
     copied: Fixed[int32, Literal[255]]  # Code points.
@@ -51,8 +51,8 @@ class DeviceManager:
 
     requests: Requests
     hardware: Hardware
-    dt: float
-    height: float
+    dt: float32
+    height: float32
     hidden: Controls
     passes: Buffer[InputGrant]
     scratch: InputSample
@@ -100,7 +100,7 @@ def close_devices() -> None:
 
 
 @export
-def begin_devices(events: Ptr[Event], count: int, dt: float, height: float) -> None:
+def begin_devices(events: Ptr[Event], count: int, dt: float32, height: float32) -> None:
     """Take a frame's events. `height` is the screen's, in logical pixels."""
     state = device_manager()
     state.dt = dt

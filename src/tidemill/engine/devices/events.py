@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 
 
 class EventKind(IntEnum):
@@ -32,5 +32,5 @@ class Event:
 
     kind: int32
     code: int32
-    x: float
-    y: float
+    x: float32
+    y: float32

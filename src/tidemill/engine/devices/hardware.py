@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices.controls import (
     AXIS,
@@ -65,7 +65,7 @@ class Hardware:
     lock_broken: bool  # The user took the cursor back, and keeps it until they click.
     interrupted: bool  # The window lost the focus, so this frame's releases are not clicks.
     repeating: int
-    repeat_in: float
+    repeat_in: float32
     letter: int  # On the repeating key.
 
     def reset(self) -> None:
@@ -79,7 +79,7 @@ class Hardware:
         self.keystrokes.drop_delivered()
         self.interrupted = False
 
-    def finish(self, dt: float) -> None:
+    def finish(self, dt: float32) -> None:
         """Close the interval, which lasted `dt` seconds."""
         if self.repeating != NOBODY and not self.frame.down.has(self.repeating):
             self.repeat_in -= dt

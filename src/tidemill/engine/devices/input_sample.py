@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed, address_of
 from tidemill.engine.devices.api import Devices, Dpad, Gamepad, Mouse, Pointer, Touch
 from tidemill.engine.devices.controls import (
@@ -86,7 +86,7 @@ class InputSample:
                 self.touch_ids[slot] = 0
 
 
-def show(reading: InputSample, places: PointerPositions, height: float, devices: Devices) -> None:
+def show(reading: InputSample, places: PointerPositions, height: float32, devices: Devices) -> None:
     """Fill in all of `devices` but the typed text. `places` count down from `height`."""
     keys = address_of(devices.keyboard.a)
     for control in range(KEY_COUNT):
@@ -122,7 +122,7 @@ def show(reading: InputSample, places: PointerPositions, height: float, devices:
             screen.touches._slots[slot] = touch
 
 
-def _flipped(point: float2, height: float) -> float2:
+def _flipped(point: float2, height: float32) -> float2:
     return float2(point.x, height - point.y)
 
 
@@ -160,12 +160,12 @@ def sound_axis(axis: int, value: float2) -> float2:
     return float2(_limited(value.x, lowest), _limited(value.y, lowest))
 
 
-def finite(value: float) -> float:
+def finite(value: float32) -> float32:
     """Return a number, or 0 for NaN and infinities."""
     return value if value - value == 0 else 0.0
 
 
-def _limited(value: float, lowest: float) -> float:
+def _limited(value: float32, lowest: float32) -> float32:
     if value != value:
         return 0.0
     return lowest if value < lowest else 1.0 if value > 1 else value

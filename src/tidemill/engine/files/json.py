@@ -4,7 +4,7 @@ from copy import copy
 from typing import Any, TypeVar, cast
 
 from tidemill.engine.core.containers.text_builder import TextBuilder
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.reflect import (
     Kind,
     blank,
@@ -169,7 +169,7 @@ def _read(source: Source, kind: type[T], value: Any) -> T:
     if same_type(kind, double):
         return cast(T, double(source.numeral()))
     if kind_of(kind) == Kind.FLOAT:
-        return cast(T, float(source.numeral()))
+        return cast(T, float32(source.numeral()))
     if kind_of(kind) == Kind.ENUM or kind_of(kind) == Kind.TEXT:
         return _named(kind, source.string())
     if isinstance(value, dict):

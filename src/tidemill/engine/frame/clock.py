@@ -6,16 +6,16 @@ Time is counted in flicks, which divide the common frame and tick lengths exactl
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline, record
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 
 SECOND = 705_600_000
 MOST_OWED = SECOND // 4
 
 
 @inline
-def seconds(flicks: int) -> float:
+def seconds(flicks: int) -> float32:
     """Convert a length of time."""
-    return float(double(flicks) / SECOND)
+    return float32(double(flicks) / SECOND)
 
 
 @record
@@ -33,6 +33,6 @@ class TickClock:
         return due
 
     @inline
-    def alpha(self) -> float:
+    def alpha(self) -> float32:
         """Return how far views blend from the tick before the newest, from 0 to 1."""
         return seconds(self.phase)

@@ -2,6 +2,7 @@
 
 from tidemill.engine.core.primitives.context import Slot, current
 from tidemill.engine.core.primitives.marks import inline, native
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes, Code
 from tidemill.engine.frame.clock import TickClock
 
@@ -17,7 +18,7 @@ class FrameState:
     has_quit: bool
     seed: int  # For each match that starts here.
     clock: TickClock
-    advance: Code[[int], float]  # Runs the ticks that are due in so many flicks, and gives alpha.
+    advance: Code[[int], float32]  # Runs the ticks that are due in so many flicks, and gives alpha.
     settle: Code[[], None]  # Passes on what local code asked of the match in this frame.
     close: Code[[], None]
     driver: Bytes

@@ -2,6 +2,7 @@
 
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.draw.api.draw import Draw, Screen
 from tidemill.engine.draw.api.overlay import cell_size, overlay
@@ -19,7 +20,7 @@ DIM = Color(0.62, 0.64, 0.7)
 ALARM = Color(1.0, 0.45, 0.4)
 
 
-def _pitch() -> float:
+def _pitch() -> float32:
     return cell_size().y or TEXT_SIZE + 5.0
 
 
@@ -35,7 +36,7 @@ def draw_profile(table: Bytes) -> None:
     _draw_table(table, 0.0)
 
 
-def _draw_table(table: Bytes, toward: float) -> float2:
+def _draw_table(table: Bytes, toward: float32) -> float2:
     """Draw lines of a label, a tab and a value, `toward` the bottom right, and return where."""
     rows = [line.partition("\t") for line in from_terminated(table).split("\n")]
     with overlay():
@@ -72,7 +73,7 @@ def _lines_of(report: Bytes) -> list[str]:
     return [line for line in lines if line.strip(" |^") or not line]
 
 
-def _height_of(line: str, width: float) -> float:
+def _height_of(line: str, width: float32) -> float32:
     return Draw.measure_text(line, TEXT_SIZE, width=width).y + (0.0 if cell_size().y else 5.0)
 
 

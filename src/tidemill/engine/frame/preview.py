@@ -1,6 +1,7 @@
 """The editor's preview: a world in which only editor views run, and the editor's camera."""
 
 from tidemill.engine.core.primitives.marks import export, native
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, code_of, free
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.draw.api.overlay import overlay
@@ -25,13 +26,13 @@ CHOSEN = Color(1.0, 0.72, 0.2)
 class Rig:
     """The camera. Seen face on, the 2D one shows the plane of its target as the 3D one does."""
 
-    x: float
-    y: float
-    z: float
-    yaw: float
-    pitch: float
-    distance: float
-    spacing: float  # Of the grid.
+    x: float32
+    y: float32
+    z: float32
+    yaw: float32
+    pitch: float32
+    distance: float32
+    spacing: float32  # Of the grid.
     upright: bool  # The grid is the plane of 2D drawing, and not the ground.
 
 
@@ -69,7 +70,7 @@ def _aim() -> Rig:
     return rig
 
 
-def _advance(flicks: int) -> float:
+def _advance(flicks: int) -> float32:
     rig = _aim()
     Draw.clear(BACKDROP)
     Draw.set_screen()
@@ -90,14 +91,14 @@ def _draw_grid(rig: Rig) -> None:
     middle = functions.floor(float2(rig.x, rig.y if rig.upright else rig.z) / rig.spacing)
     for row in range(-GRID_REACH, GRID_REACH):
         for column in range(-GRID_REACH, GRID_REACH):
-            fade = 1.0 - float(row * row + column * column) / float(GRID_REACH * GRID_REACH)
+            fade = 1.0 - float32(row * row + column * column) / float32(GRID_REACH * GRID_REACH)
             cell = middle + float2(column, row)
             corner = across * cell.x + along * cell.y
             _draw_edge(corner, across, fade * (0.3 if cell.y == 0.0 else 0.08))
             _draw_edge(corner, along, fade * (0.3 if cell.x == 0.0 else 0.08))
 
 
-def _draw_edge(corner: float3, step: float3, alpha: float) -> None:
+def _draw_edge(corner: float3, step: float3, alpha: float32) -> None:
     start, end = _project(corner), _project(corner + step)
     if alpha > 0.0 and start.z > 0.0 and end.z > 0.0:
         Draw.line(start.xy, end.xy, Color(1.0, 1.0, 1.0, alpha))

@@ -2,6 +2,7 @@
 
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.draw.api.draw import Draw, Screen
 from tidemill.engine.draw.api.overlay import overlay
@@ -21,7 +22,7 @@ HIGHLIGHT = Color(0.2, 0.3, 0.5)
 
 
 @export
-def draw_panel(left: float, title: Bytes, rows: Bytes, chosen: int) -> None:
+def draw_panel(left: float32, title: Bytes, rows: Bytes, chosen: int) -> None:
     """Draw lines, indented by their leading spaces. After a tab comes a value, and `#` is bold."""
     box = Rect(left, 0.0, WIDTH, Screen.height)
     with overlay(), Draw.clip(box):

@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import export, inline, native
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, bit_cast, code_of, free
 from tidemill.engine.frame.frame_state import frame_state
 from tidemill.engine.world.host.lifecycle import free_world, new_match
@@ -72,7 +72,7 @@ def take_match(match: WorldState) -> None:
     runner().match, runner().player = match, PLAYER
 
 
-def _advance(flicks: int) -> float:
+def _advance(flicks: int) -> float32:
     state, match = frame_state(), runner().match
     if match is None:
         return 1.0

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any, overload
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import call_site, compiled_only
 from tidemill.engine.devices.controls import CLICKS, KEYBOARD
 from tidemill.engine.devices.device_manager import device_manager, open_devices
@@ -34,7 +35,7 @@ class GUI:
 
     @staticmethod
     @inline
-    def label(rect: Rect, text: str, size: float = 0.0) -> None:
+    def label(rect: Rect, text: str, size: float32 = 0.0) -> None:
         """Show text, at the theme's size unless one is given."""
         buttons.label(gui(), rect, text, size)
 
@@ -54,8 +55,14 @@ class GUI:
     @staticmethod
     @inline
     def slider(
-        rect: Rect, label: str, value: float, min: float, max: float, *, site: int = call_site()
-    ) -> float:
+        rect: Rect,
+        label: str,
+        value: float32,
+        min: float32,
+        max: float32,
+        *,
+        site: int = call_site(),
+    ) -> float32:
         """Show a slider, and return its new value."""
         return sliders.slider(gui(), site, rect, label, value, min, max)
 
@@ -81,7 +88,7 @@ class GUI:
 
     @staticmethod
     @inline
-    def float_field(rect: Rect, label: str, value: float, *, site: int = call_site()) -> float:
+    def float_field(rect: Rect, label: str, value: float32, *, site: int = call_site()) -> float32:
         """Show a number to edit. The result changes when the editing ends."""
         return fields.float_field(gui(), site, rect, label, value)
 
@@ -245,8 +252,8 @@ class GUI:
     @staticmethod
     @inline
     def animate(
-        target: float, seconds: float, start: float | None = None, *, site: int = call_site()
-    ) -> float:
+        target: float32, seconds: float32, start: float32 | None = None, *, site: int = call_site()
+    ) -> float32:
         first = target if start is None else start
         return animation.animate(gui(), site, float4(target), seconds, float4(first)).x
 
@@ -254,7 +261,7 @@ class GUI:
     @staticmethod
     @inline
     def animate(
-        target: float2, seconds: float, start: float2 | None = None, *, site: int = call_site()
+        target: float2, seconds: float32, start: float2 | None = None, *, site: int = call_site()
     ) -> float2:
         first = target if start is None else start
         return animation.animate(gui(), site, float4(target, 0, 0), seconds, float4(first, 0, 0)).xy
@@ -263,7 +270,7 @@ class GUI:
     @staticmethod
     @inline
     def animate(
-        target: Color, seconds: float, start: Color | None = None, *, site: int = call_site()
+        target: Color, seconds: float32, start: Color | None = None, *, site: int = call_site()
     ) -> Color:
         first = target if start is None else start
         return Color(animation.animate(gui(), site, float4(target), seconds, float4(first)))
@@ -276,8 +283,8 @@ class GUI:
     @staticmethod
     @inline
     def tween(
-        target: float, seconds: float, start: float | None = None, *, site: int = call_site()
-    ) -> float:
+        target: float32, seconds: float32, start: float32 | None = None, *, site: int = call_site()
+    ) -> float32:
         """Return a value that moves to `target` at a constant speed, taking `seconds`."""
         return animation.tween(gui(), site, target, seconds, target if start is None else start)
 

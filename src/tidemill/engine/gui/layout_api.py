@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import call_site
 from tidemill.engine.draw.list.modes import Anchor
 from tidemill.engine.gui.base import layout
@@ -21,7 +22,7 @@ class GUILayout:
 
     @staticmethod
     @inline
-    def label(text: str, size: float = 0.0) -> None:
+    def label(text: str, size: float32 = 0.0) -> None:
         """Show text, at the theme's size unless one is given."""
         buttons.label(gui(), None, text, size)
 
@@ -41,8 +42,8 @@ class GUILayout:
     @staticmethod
     @inline
     def slider(
-        label: str, value: float, min: float, max: float, *, site: int = call_site()
-    ) -> float:
+        label: str, value: float32, min: float32, max: float32, *, site: int = call_site()
+    ) -> float32:
         """Show a slider, and return its new value."""
         return sliders.slider(gui(), site, None, label, value, min, max)
 
@@ -66,7 +67,7 @@ class GUILayout:
 
     @staticmethod
     @inline
-    def float_field(label: str, value: float, *, site: int = call_site()) -> float:
+    def float_field(label: str, value: float32, *, site: int = call_site()) -> float32:
         """Show a number to edit. The result changes when the editing ends."""
         return fields.float_field(gui(), site, None, label, value)
 
@@ -96,13 +97,13 @@ class GUILayout:
 
     @staticmethod
     @inline
-    def space(size: float) -> None:
+    def space(size: float32) -> None:
         """Leave a gap along the container's direction."""
         layout.space(gui(), size)
 
     @staticmethod
     @inline
-    def reserve(size: float2, min_width: float = -1.0, expand_width: bool = False) -> Rect:
+    def reserve(size: float2, min_width: float32 = -1.0, expand_width: bool = False) -> Rect:
         """Take room for your own drawing. It may shrink to `min_width`, or grow like a button."""
         return layout.reserve(gui(), size, min_width, expand_width)
 

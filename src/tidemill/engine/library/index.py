@@ -95,8 +95,8 @@ HOOKS = {
     "str_of": "library.text.printing:str_of",  # (value)
     "ascii_of": "library.text.printing:ascii_of",  # (value)
     "int_of": "library.text.number_parsing:int_of",  # (value, base=10)
+    "float32_of": "library.text.number_parsing:float32_of",  # (value)
     "float_of": "library.text.number_parsing:float_of",  # (value)
-    "double_of": "library.text.number_parsing:double_of",  # (value)
     # Tuples of one length, and dataclasses of one class, that have no method of their own.
     "equal_parts": "library.builtins.comparing:equal_parts",  # (a, b)
     "ordered_parts": "library.builtins.comparing:ordered_parts",  # (a, b, or_equal)
@@ -136,13 +136,15 @@ HOOKS = {
 SYMBOLS = {hook: f"tidemill.engine.{path.replace(':', '.')}" for hook, path in HOOKS.items()}
 HOOK_OF = {symbol: hook for hook, symbol in SYMBOLS.items()}
 
+_SINGLE = "audio content draw frame kit net.client random terminal tide".split()
 # Traits of everything that is declared in a module, or anywhere in a package.
 MODULE_TRAITS = {
-    "math": Traits(constant=True),
+    "math": Traits(constant=True, single=True),
     "math.elementary": Traits(speculable=True),
     "tide.mathematics": Traits(constant=True),
-    "devices": Traits(of_devices=True),
-    "gui": Traits(of_gui=True),
+    **dict.fromkeys(_SINGLE, Traits(single=True)),
+    "devices": Traits(of_devices=True, single=True),
+    "gui": Traits(of_gui=True, single=True),
     "draw.gpu.bindings": Traits(on_gpu=True),
     **{f"tide.{name}": Traits(only_result=True) for name in ("text", "lists", "maps")},
     "math.functions": Traits(only_result=True),

@@ -6,6 +6,7 @@ Each picks its case as it compiles. The overloads are stubs for type checkers.
 from typing import Any, TypeVar, overload
 
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math import functions
 from tidemill.engine.math.matrices import M, Matrix, apply, each_column, invert
 from tidemill.engine.math.quaternions import compose, conjugate, normalized, quaternion, turn
@@ -22,9 +23,9 @@ AnyVector = Vector[Any, Any, Any]
 @overload
 def dot(a: AnyIntVector, b: AnyIntVector) -> int: ...
 @overload
-def dot(a: AnyVector, b: AnyVector) -> float: ...
+def dot(a: AnyVector, b: AnyVector) -> float32: ...
 @overload
-def dot(a: quaternion, b: quaternion) -> float: ...
+def dot(a: quaternion, b: quaternion) -> float32: ...
 @inline
 def dot(a: Any, b: Any) -> Any:
     """Return the dot product of two vectors or two quaternions."""

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from tidemill.engine.core.primitives.marks import inline, mark, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.functions import fabs, frac, lerp, saturate, step
 from tidemill.engine.math.precision import rounded
 from tidemill.engine.math.vector_base import RealVector
@@ -11,13 +12,13 @@ from tidemill.engine.math.vectors import float3
 
 @struct
 @mark(vector="rgba")
-class Color(RealVector[None, None, float]):
+class Color(RealVector[None, None, float32]):
     """Red, green, blue and alpha, never clamped. `Color(r, g, b)` is opaque."""
 
-    r: float
-    g: float
-    b: float
-    a: float
+    r: float32
+    g: float32
+    b: float32
+    a: float32
 
     WHITE: ClassVar["Color"]
     BLACK: ClassVar["Color"]
@@ -40,14 +41,14 @@ class Color(RealVector[None, None, float]):
     @staticmethod
     @rounded
     @inline
-    def hsv(hue: float, saturation: float = 1.0, value: float = 1.0) -> "Color":
+    def hsv(hue: float32, saturation: float32 = 1.0, value: float32 = 1.0) -> "Color":
         """Return an opaque colour. `hue` is in turns from red, and wraps."""
         sixths = frac(hue) * 6.0 + float3(0.0, 4.0, 2.0)
         pure = saturate(fabs(sixths - step(6.0, sixths) * 6.0 - 3.0) - 1.0)
         return Color(lerp(float3(1.0), pure, saturation) * value, 1.0)
 
     @inline
-    def with_alpha(self, alpha: float) -> "Color":
+    def with_alpha(self, alpha: float32) -> "Color":
         """Return the same colour at another opacity."""
         return Color(self.r, self.g, self.b, alpha)
 

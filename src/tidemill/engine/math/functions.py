@@ -1,13 +1,14 @@
 """Functions of numbers, which also work on each lane of a vector, and functions of vectors.
 
-Integers convert to floats unless a function says otherwise, and a `double` makes a call double.
+Integers convert to `float32` unless a function says otherwise. A `float` makes a call 64-bit,
+unless it has a vector of 32-bit lanes.
 """
 
 from typing import Any, TypeVar
 
 from tidemill.engine.core.primitives import instructions
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.reflect import parts, unroll
 from tidemill.engine.core.primitives.simd import select
 from tidemill.engine.math import elementary, singles
@@ -18,17 +19,17 @@ from tidemill.engine.math.lanewise import (
     real_measure,
     reshaping,
 )
-from tidemill.engine.math.precision import Single, in_cpython, real, single
+from tidemill.engine.math.precision import Single, in_cpython, is_wide, real, single
 from tidemill.engine.math.vector_base import Vector
 from tidemill.engine.math.vectors import float2
 
-N = TypeVar("N", int, float)
+N = TypeVar("N", int, float32)
 AnyVector = TypeVar("AnyVector", bound=Vector[Any, Any, Any])
-Real = Any  # A `float` or a `double`, as the arguments are.
+Real = Any  # A `float32` or a `float`, as the arguments are.
 
-PI: float = Single(3.141592653589793)
-TAU: float = Single(6.283185307179586)
-E: float = Single(2.718281828459045)
+PI: float32 = Single(3.141592653589793)
+TAU: float32 = Single(6.283185307179586)
+E: float32 = Single(2.718281828459045)
 SMALLEST_NORMAL = 1.1754943508222875e-38
 
 
@@ -131,7 +132,7 @@ def _wide(x: N) -> double:
 @lanewise
 def sin(x: N) -> Real:
     """Return the sine of an angle in radians."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.sin(double(x))
     return single(singles.sin(_wide(x)))
 
@@ -139,7 +140,7 @@ def sin(x: N) -> Real:
 @lanewise
 def cos(x: N) -> Real:
     """Return the cosine of an angle in radians."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.cos(double(x))
     return single(singles.cos(_wide(x)))
 
@@ -147,7 +148,7 @@ def cos(x: N) -> Real:
 @lanewise
 def tan(x: N) -> Real:
     """Return the tangent of an angle in radians."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.tan(double(x))
     return single(singles.sin(_wide(x)) / singles.cos(_wide(x)))
 
@@ -155,7 +156,7 @@ def tan(x: N) -> Real:
 @lanewise
 def asin(x: N) -> Real:
     """Return the inverse sine, or NaN outside -1..1."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.asin(double(x))
     return single(singles.atan2(_wide(x), singles.other_side(_wide(x))))
 
@@ -163,7 +164,7 @@ def asin(x: N) -> Real:
 @lanewise
 def acos(x: N) -> Real:
     """Return the inverse cosine, or NaN outside -1..1."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.acos(double(x))
     return single(singles.atan2(singles.other_side(_wide(x)), _wide(x)))
 
@@ -171,7 +172,7 @@ def acos(x: N) -> Real:
 @lanewise
 def atan(x: N) -> Real:
     """Return the inverse tangent."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.atan(double(x))
     return single(singles.atan2(_wide(x), 1.0))
 
@@ -179,7 +180,7 @@ def atan(x: N) -> Real:
 @lanewise
 def exp(x: N) -> Real:
     """Return e to the power `x`."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.exp(double(x))
     return single(singles.exp2(_wide(x) * singles.LOG2_E))
 
@@ -187,7 +188,7 @@ def exp(x: N) -> Real:
 @lanewise
 def exp2(x: N) -> Real:
     """Return 2 to the power `x`."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.exp2(double(x))
     return single(singles.exp2(_wide(x)))
 
@@ -195,7 +196,7 @@ def exp2(x: N) -> Real:
 @lanewise
 def log(x: N) -> Real:
     """Return the natural logarithm: minus infinity at 0, and NaN below."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.log(double(x))
     return single(singles.log2(_wide(x)) * singles.LN2)
 
@@ -203,7 +204,7 @@ def log(x: N) -> Real:
 @lanewise
 def log2(x: N) -> Real:
     """Return the logarithm in base 2."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.log2(double(x))
     return single(singles.log2(_wide(x)))
 
@@ -211,7 +212,7 @@ def log2(x: N) -> Real:
 @lanewise
 def log10(x: N) -> Real:
     """Return the logarithm in base 10."""
-    if isinstance(x, double):
+    if is_wide(x):
         return elementary.log10(double(x))
     return single(singles.log2(_wide(x)) * singles.LOG10_2)
 
@@ -219,7 +220,7 @@ def log10(x: N) -> Real:
 @lanewise
 def atan2(y: N, x: N) -> Real:
     """Return the angle of the point (x, y), from -pi to pi."""
-    if isinstance(x, double) or isinstance(y, double):
+    if is_wide(x) or is_wide(y):
         return elementary.atan2(double(y), double(x))
     return single(singles.atan2(_wide(y), _wide(x)))
 
@@ -227,7 +228,7 @@ def atan2(y: N, x: N) -> Real:
 @lanewise
 def power(x: N, y: N) -> Real:
     """Return `x` to the power `y`, or NaN for a negative `x` and a fractional `y`."""
-    if isinstance(x, double) or isinstance(y, double):
+    if is_wide(x) or is_wide(y):
         return elementary.power(double(x), double(y))
     return single(singles.power(_wide(x), _wide(y)))
 
@@ -235,7 +236,7 @@ def power(x: N, y: N) -> Real:
 @lanewise
 def step(edge: N, x: N) -> Real:
     """Return 1 from `edge` up, and otherwise 0."""
-    if isinstance(x, double) or isinstance(edge, double):
+    if is_wide(x) or is_wide(edge):
         return double(x >= edge)
     return single(real(x) >= edge)
 
@@ -349,7 +350,7 @@ def reflect(v: Any, normal: Any) -> Any:
 
 
 @inline
-def direction(angle: float) -> float2:
+def direction(angle: float32) -> float2:
     """Return the unit vector at an angle from +x toward +y."""
     return float2(cos(angle), sin(angle))
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import double, int32, uint32, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32, uint64
 from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.math.functions import lanes_of
 from tidemill.engine.math.lanewise import lanewise_bits
-from tidemill.engine.math.precision import double_bits, float_bits, float_from_bits, signed
+from tidemill.engine.math.precision import double_bits, float_bits, float_from_bits, is_wide, signed
 from tidemill.engine.math.vector_base import Vector
 
 PRIME1, PRIME2, PRIME3, PRIME4, PRIME5 = 0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D, 0x27D4EB2F, 0x165667B1
@@ -16,13 +16,13 @@ STRIPE_TURNS = (1, 7, 12, 18)
 
 
 @lanewise_bits
-def as_int(x: float) -> int32:
+def as_int(x: float32) -> int32:
     """Return the 32 bits of a float, or of each component, as an integer."""
     return float_bits(x)
 
 
 @lanewise_bits
-def as_float(bits: int) -> float:
+def as_float(bits: int) -> float32:
     """Undo `as_int`."""
     return float_from_bits(bits)
 
@@ -56,7 +56,7 @@ def hash32(value: Any) -> int32:
         if isinstance(value.x, float):
             return xxhash(lanes_of(as_int(value)))
         return xxhash(lanes_of(value))
-    if isinstance(value, double):
+    if is_wide(value):
         return xxhash((double_bits(value), double_bits(value) >> 32))
     if isinstance(value, float):
         return xxhash((float_bits(value),))

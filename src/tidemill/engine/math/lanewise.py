@@ -11,7 +11,7 @@ from functools import wraps
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 from tidemill.engine.core.primitives.marks import inline, mark
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.math.precision import Double, Single
 from tidemill.engine.math.vector_base import IntVector, RealVector, Vector, each_lane
 
@@ -80,8 +80,12 @@ def _spread(function: Callable[..., Any], keeps_integers: bool) -> Any:
     def on_numbers(*numbers: Any) -> Any:
         if keeps_integers and all(isinstance(number, int) for number in numbers):
             return function(*numbers)
-        kind = Double if any(isinstance(number, double) for number in numbers) else Single
-        return kind(function(*map(kind, numbers)))
+        if any(isinstance(number, double) for number in numbers):
+            return Double(function(*map(Double, numbers)))
+        floats = [number for number in numbers if isinstance(number, float)]
+        if floats and not any(isinstance(number, float32) for number in floats):
+            return float(function(*map(Double, numbers)))
+        return Single(function(*map(Single, numbers)))
 
     marked = mark(lanewise=True)(inline(function))
     return wraps(marked)(lambda *args: each_lane(on_numbers, *args))

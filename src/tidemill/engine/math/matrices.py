@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from tidemill.engine.core.primitives.marks import inline, mark, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.reflect import map_parts, parts, unroll
 from tidemill.engine.math.functions import cross, dot, lanes_of, tan
 from tidemill.engine.math.precision import in_cpython, rounded
@@ -14,7 +15,7 @@ from tidemill.engine.math.quaternions import forward, quaternion, right, up
 from tidemill.engine.math.vectors import double2, double3, double4, float2, float3, float4
 
 Column = TypeVar("Column")
-Factor = TypeVar("Factor", int, float)
+Factor = TypeVar("Factor", int, float32)
 M = TypeVar("M", bound="Matrix[Any]")
 
 
@@ -150,7 +151,7 @@ class float4x4(Matrix[float4]):
 
     @staticmethod
     @inline
-    def scale(*factors: float | float3) -> "float4x4":
+    def scale(*factors: float32 | float3) -> "float4x4":
         """Scale by one factor, or by one for each axis."""
         x, y, z = float3(*factors)
         return float4x4(x, 0, 0, 0, 0, y, 0, 0, 0, 0, z, 0, 0, 0, 0, 1)
@@ -164,7 +165,7 @@ class float4x4(Matrix[float4]):
 
     @staticmethod
     @rounded
-    def perspective_fov(fov_y: float, aspect: float, near: float, far: float) -> "float4x4":
+    def perspective_fov(fov_y: float32, aspect: float32, near: float32, far: float32) -> "float4x4":
         """Project down -z, with depth from -1 to 1."""
         k, depth = 1.0 / tan(fov_y * 0.5), near - far
         a, b = (far + near) / depth, 2.0 * near * far / depth
@@ -172,7 +173,7 @@ class float4x4(Matrix[float4]):
 
     @staticmethod
     @rounded
-    def ortho(width: float, height: float, near: float, far: float) -> "float4x4":
+    def ortho(width: float32, height: float32, near: float32, far: float32) -> "float4x4":
         """Project down -z without perspective, with depth from -1 to 1."""
         m = float4x4.scale(2.0 / width, 2.0 / height, -2.0 / (far - near))
         m.c3.z = -(far + near) / (far - near)

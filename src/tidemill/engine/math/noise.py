@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.functions import (
     clamp,
     csum,
@@ -32,7 +33,7 @@ def _hash3(cell: int3, seed: int) -> int:
 
 
 @inline
-def _slope2(cell: int2, offset: float2, seed: int) -> float:
+def _slope2(cell: int2, offset: float2, seed: int) -> float32:
     """Return the height at `offset` of the cell's gradient, one of 8 of length 1."""
     bits = _hash2(cell, seed)
     x, y = -offset.x if bits & 1 else offset.x, -offset.y if bits & 2 else offset.y
@@ -40,7 +41,7 @@ def _slope2(cell: int2, offset: float2, seed: int) -> float:
 
 
 @inline
-def _slope3(cell: int3, offset: float3, seed: int) -> float:
+def _slope3(cell: int3, offset: float3, seed: int) -> float32:
     """Do the same with one of the 12 gradients that point at a cube's edges."""
     bits = _hash3(cell, seed)
     plane = (bits >> 2) % 3
@@ -53,7 +54,7 @@ def _fade(t: Any) -> Any:
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
 
 
-def _perlin2(p: float2, seed: int) -> float:
+def _perlin2(p: float2, seed: int) -> float32:
     cell, offset = int2(floor(p)), p - floor(p)
     blend = _fade(offset)
     total = single(0.0)
@@ -64,7 +65,7 @@ def _perlin2(p: float2, seed: int) -> float:
     return _within_one(total * 1.4142135)
 
 
-def _perlin3(p: float3, seed: int) -> float:
+def _perlin3(p: float3, seed: int) -> float32:
     cell, offset = int3(floor(p)), p - floor(p)
     blend = _fade(offset)
     total = single(0.0)
@@ -76,17 +77,17 @@ def _perlin3(p: float3, seed: int) -> float:
 
 
 @inline
-def _within_one(x: float) -> float:
+def _within_one(x: float32) -> float32:
     return clamp(x, -1.0, 1.0) if x == x else x
 
 
 @inline
-def _falloff(offset: Any) -> float:
+def _falloff(offset: Any) -> float32:
     near = maximum(0.5 - length_sq(offset), 0.0)
     return near * near * (near * near)
 
 
-def _simplex2(p: float2, seed: int) -> float:
+def _simplex2(p: float2, seed: int) -> float32:
     base = floor(p + csum(p) * SKEW)
     offset = p - (base - csum(base) * UNSKEW)
     middle = int2(1, 0) if offset.x > offset.y else int2(0, 1)
@@ -98,7 +99,7 @@ def _simplex2(p: float2, seed: int) -> float:
     return _within_one(total * 99.2)
 
 
-def _simplex3(p: float3, seed: int) -> float:
+def _simplex3(p: float3, seed: int) -> float32:
     base = floor(p + csum(p) / 3.0)
     offset = p - (base - csum(base) / 6.0)
     x, y, z = offset
@@ -112,7 +113,7 @@ def _simplex3(p: float3, seed: int) -> float:
 
 
 @inline
-def _two_nearest(known: float2, square: float) -> float2:
+def _two_nearest(known: float2, square: float32) -> float2:
     return float2(minimum(known.x, square), minimum(known.y, maximum(known.x, square)))
 
 
@@ -123,7 +124,7 @@ def _feature(bits: int) -> float3:
 
 
 @inline
-def _gap(offset: Any, cell: Any) -> float:
+def _gap(offset: Any, cell: Any) -> float32:
     """Return the square of the distance to the nearest place in a cell."""
     return length_sq(clamp(offset, cell, cell + 1) - offset)
 
@@ -151,13 +152,13 @@ def _cellular3(p: float3, seed: int) -> float2:
 
 
 @inline
-def perlin(p: Point, seed: int = 0) -> float:
+def perlin(p: Point, seed: int = 0) -> float32:
     """Return gradient noise from -1 to 1. It is 0 at whole coordinates."""
     return _perlin2(p, seed) if isinstance(p, float2) else _perlin3(p, seed)
 
 
 @inline
-def simplex(p: Point, seed: int = 0) -> float:
+def simplex(p: Point, seed: int = 0) -> float32:
     """Return noise from -1 to 1 that shows less of its grid than `perlin` does."""
     return _simplex2(p, seed) if isinstance(p, float2) else _simplex3(p, seed)
 

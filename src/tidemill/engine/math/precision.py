@@ -1,6 +1,6 @@
 """Numbers that make CPython round as compiled code does, and the decorators that use them.
 
-A compiled `float` has 32 bits, and CPython's has 64. The decorators here turn arguments into
+CPython has no arithmetic in 32 bits. The decorators here turn arguments into
 `Single`s, whose operators round, so one formula gives one answer in both. The compiler sees
 through each decorator to the function inside.
 """
@@ -13,8 +13,9 @@ from struct import Struct
 from typing import Any, ParamSpec, Self, TypeVar, cast
 
 from tidemill.engine.core.primitives.marks import inline, mark
-from tidemill.engine.core.primitives.numbers import double, int32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, int32, uint64
 from tidemill.engine.core.primitives.raw import bit_cast
+from tidemill.engine.core.primitives.reflect import same_type
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -96,8 +97,8 @@ class Strict(float):
     __hash__ = float.__hash__
 
 
-class Single(Strict):
-    """A compiled `float`."""
+class Single(Strict, float32):
+    """A compiled `float32`."""
 
     __slots__ = ()
     nearest = staticmethod(_to_binary32)
@@ -125,31 +126,46 @@ def _as_declared(annotation: object, value: Any) -> Any:
     if isinstance(value, int | float):
         if annotation is double:
             return Double(value)
-        if annotation is float or annotation == float | None:
+        if annotation is float32 or annotation == float32 | None:
             return Single(value)
-        if isinstance(annotation, TypeVar) and not isinstance(value, double):
-            return Single(value) if float in (type(value), *annotation.__constraints__) else value
     return value
 
 
+def _widths(declared: dict[str, Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return the annotations, with the width of each type variable that stands for a float."""
+    met: dict[TypeVar, list[float]] = {}
+    for name, value in arguments.items():
+        if isinstance(variable := declared.get(name), TypeVar) and isinstance(value, int | float):
+            met.setdefault(variable, []).append(value)
+    bound = {}
+    for variable, values in met.items():
+        if float32 in variable.__constraints__ or any(isinstance(v, float) for v in values):
+            is_single = any(isinstance(v, float32) for v in values) and not any(
+                map(is_wide, values)
+            )
+            bound[variable] = float32 if is_single else double
+    return declared | {name: bound[kind] for name, kind in declared.items() if kind in bound}
+
+
 def rounded(function: Callable[P, R]) -> Callable[P, R]:
-    """In CPython, give each `float` or `double` argument and the result its declared width."""
-    declared = function.__annotations__
+    """In CPython, give each `float32` or `double` argument and the result its declared width."""
     names = function.__code__.co_varnames[: function.__code__.co_argcount]
-    positions = [declared.get(name) for name in names]
     defaults = dict(zip(reversed(names), reversed(function.__defaults__ or ())))
 
     def call(*args: Any, **keywords: Any) -> Any:
         omitted = {name: defaults[name] for name in names[len(args) :] if name in defaults}
-        named = {k: _as_declared(declared.get(k), v) for k, v in (omitted | keywords).items()}
-        result = function(*map(_as_declared, positions, args), *args[len(names) :], **named)
+        keywords = omitted | keywords
+        declared = _widths(function.__annotations__, dict(zip(names, args)) | keywords)
+        placed = (_as_declared(declared.get(name), value) for name, value in zip(names, args))
+        named = {name: _as_declared(declared.get(name), value) for name, value in keywords.items()}
+        result = function(*placed, *args[len(names) :], **named)
         return _as_declared(declared.get("return"), result)
 
     return wraps(function)(call)
 
 
 def rounded_fields(cls: C) -> C:
-    """In CPython, give each `float` or `double` field its declared width as it is assigned."""
+    """In CPython, give each `float32` or `double` field its declared width as it is assigned."""
     declared = cls.__annotations__
 
     def assign(self: object, name: str, value: object) -> None:
@@ -161,9 +177,17 @@ def rounded_fields(cls: C) -> C:
 
 @in_cpython(Single)
 @inline
-def single(x: Any) -> float:
+def single(x: Any) -> float32:
     """Convert a number to a 32-bit float."""
-    return float(x)
+    return float32(x)
+
+
+@in_cpython(lambda x: isinstance(x, double))
+@inline
+@mark(folds=True)
+def is_wide(x: Any) -> bool:
+    """Say whether a number is a float of 64 bits."""
+    return same_type(x, double)
 
 
 @in_cpython(lambda x: Double(x if isinstance(x, int | double) else Single(x)))
@@ -176,7 +200,7 @@ def wide(x: Any) -> double:
 @in_cpython(lambda x: x if isinstance(x, Strict) else Single(x))
 @inline
 def real(x: Any) -> Any:
-    """Convert an integer to a `float`, and leave a `float` or a `double` as it is."""
+    """Convert an integer to a `float32`, and leave a float of either width as it is."""
     return x * 1.0
 
 
@@ -196,16 +220,16 @@ def double_from_bits(bits: int) -> double:
 
 @in_cpython(lambda x: _INT32.unpack(_BINARY32.pack(Single(x)))[0])
 @inline
-def float_bits(x: float) -> int32:
+def float_bits(x: float32) -> int32:
     """Return the 32 bits of a float, as a signed integer."""
     return bit_cast(int32, x)
 
 
 @in_cpython(lambda bits: Single(_BINARY32.unpack(_INT32.pack(int32(bits)))[0]))
 @inline
-def float_from_bits(bits: int) -> float:
+def float_from_bits(bits: int) -> float32:
     """Undo `float_bits`."""
-    return bit_cast(float, int32(bits))
+    return bit_cast(float32, int32(bits))
 
 
 @in_cpython(lambda bits: (bits + 2**63) % 2**64 - 2**63)

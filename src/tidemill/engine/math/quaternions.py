@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from tidemill.engine.core.primitives.marks import inline, mark, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.functions import (
     SMALLEST_NORMAL,
     acos,
@@ -49,13 +50,13 @@ class quaternion:
     @staticmethod
     @rounded
     @inline
-    def axis_angle(axis: float3, angle: float) -> "quaternion":
+    def axis_angle(axis: float3, angle: float32) -> "quaternion":
         """Turn about an axis of length 1."""
         return quaternion(axis * sin(angle * 0.5), cos(angle * 0.5))
 
     @staticmethod
     @inline
-    def euler(*angles: float | float3) -> "quaternion":
+    def euler(*angles: float32 | float3) -> "quaternion":
         """Turn about the world's z, then x, then y. Takes x, y and z, or one `float3`."""
         return _from_euler(float3(*angles))
 
@@ -167,14 +168,14 @@ def conjugate(q: quaternion) -> quaternion:
 
 @rounded
 @inline
-def nlerp(a: quaternion, b: quaternion, t: float) -> quaternion:
+def nlerp(a: quaternion, b: quaternion, t: float32) -> quaternion:
     """Blend two rotations the short way round. It is cheaper than `slerp`, and less even."""
     end = -b.value if dot(a.value, b.value) < 0.0 else b.value
     return normalized(quaternion(lerp(a.value, end, t)))
 
 
 @rounded
-def slerp(a: quaternion, b: quaternion, t: float) -> quaternion:
+def slerp(a: quaternion, b: quaternion, t: float32) -> quaternion:
     """Blend two rotations the short way round, at a steady rate."""
     cosine = dot(a.value, b.value)
     end = -b.value if cosine < 0.0 else b.value
@@ -186,6 +187,6 @@ def slerp(a: quaternion, b: quaternion, t: float) -> quaternion:
     return quaternion(blend / sqrt(1.0 - cosine * cosine))
 
 
-def angle(a: quaternion, b: quaternion) -> float:
+def angle(a: quaternion, b: quaternion) -> float32:
     """Return the angle between two rotations, from 0 to pi."""
     return 2.0 * asin(minimum(length(normalized(compose(conjugate(a), b)).value.xyz), 1.0))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.functions import clamp
 from tidemill.engine.math.precision import rounded_fields
 from tidemill.engine.math.vectors import float2
@@ -14,10 +15,10 @@ from tidemill.engine.math.vectors import float2
 class Rect:
     """A rectangle from its top left corner, with y down."""
 
-    x: float
-    y: float
-    width: float
-    height: float
+    x: float32
+    y: float32
+    width: float32
+    height: float32
 
     @property
     @inline

@@ -23,12 +23,16 @@ def _to_int32(x: float) -> int:
     return int32(x) if isinstance(x, int) else max(-(2**31), min(2**31 - 1, truncate(x)))
 
 
-_CONVERT: dict[str, Callable[[Any], Any]] = {"int32": _to_int32, "float": Single, "double": Double}
+_CONVERT: dict[str, Callable[[Any], Any]] = {
+    "int32": _to_int32,
+    "float32": Single,
+    "double": Double,
+}
 
 
 @mark(host=True)
 def _lane_type(lane: float) -> str:
-    return "double" if isinstance(lane, double) else "int32" if isinstance(lane, int) else "float"
+    return "double" if isinstance(lane, double) else "int32" if isinstance(lane, int) else "float32"
 
 
 def each_lane(function: Callable[..., Any], *args: Any) -> Any:
@@ -39,6 +43,8 @@ def each_lane(function: Callable[..., Any], *args: Any) -> Any:
     names = shapes[0]._names
     if any(shape._names != names for shape in shapes):
         raise TypeError("cannot combine " + " with ".join(type(s).__name__ for s in shapes))
+    if all(shape._lane_type != "double" for shape in shapes):
+        args = tuple(Single(arg) if isinstance(arg, float) else arg for arg in args)
     columns = (arg if isinstance(arg, Vector) else [arg] * len(names) for arg in args)
     lanes = list(map(function, *columns))
     if names == "rgba":

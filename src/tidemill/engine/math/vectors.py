@@ -1,7 +1,7 @@
 """The vector types. Each is a value, with lane-wise operators and swizzles such as `v.yx`."""
 
 from tidemill.engine.core.primitives.marks import mark, struct
-from tidemill.engine.core.primitives.numbers import double, int32
+from tidemill.engine.core.primitives.numbers import double, float32, int32
 from tidemill.engine.math.vector_base import VECTORS as VECTORS, IntVector, RealVector
 
 
@@ -40,8 +40,8 @@ class int4(IntVector["int2", "int3", "float4"]):
 class float2(RealVector["float2", "float3", int2]):
     """Two 32-bit floats."""
 
-    x: float
-    y: float
+    x: float32
+    y: float32
 
 
 @struct
@@ -49,9 +49,9 @@ class float2(RealVector["float2", "float3", int2]):
 class float3(RealVector["float2", "float3", int3]):
     """Three 32-bit floats."""
 
-    x: float
-    y: float
-    z: float
+    x: float32
+    y: float32
+    z: float32
 
 
 @struct
@@ -59,10 +59,10 @@ class float3(RealVector["float2", "float3", int3]):
 class float4(RealVector["float2", "float3", int4]):
     """Four 32-bit floats."""
 
-    x: float
-    y: float
-    z: float
-    w: float
+    x: float32
+    y: float32
+    z: float32
+    w: float32
 
 
 @struct

@@ -11,7 +11,7 @@ from tidemill.engine.core.containers.arrays import is_whole
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cells import is_instance
 from tidemill.engine.core.primitives.marks import record, struct
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import Bytes, copy_bytes, fill_bytes, size_of
 from tidemill.engine.core.primitives.reflect import Kind, Part
 from tidemill.engine.migration.locating import Items, Stored, locate
@@ -134,8 +134,8 @@ class Converter:
         stored, info, scanner = value.info, target.info, self.decoder.scanner
         name, reason = stored[0].name, Reason.ROUNDED
         if stored[0].kind == Kind.FLOAT:
-            data, narrow = scanner.source.take(stored[0].size), stored[0].size == size_of(float)
-            real = double(data.cast(float)[0]) if narrow else data.cast(double)[0]
+            data, narrow = scanner.source.take(stored[0].size), stored[0].size == size_of(float32)
+            real = double(data.cast(float32)[0]) if narrow else data.cast(double)[0]
             fit = convert_real(real, info, target.place)
         elif stored[0].kind != Kind.ENUM:
             unsigned = stored[0].kind == Kind.UNSIGNED

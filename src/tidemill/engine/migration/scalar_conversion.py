@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from tidemill.engine.core.primitives.numbers import double, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, size_of
 from tidemill.engine.core.primitives.reflect import Kind
 from tidemill.engine.serialisation.type_queries import (
@@ -51,13 +51,13 @@ def convert_real(real: double, info: Info, place: Bytes) -> Fit:
         if not _is_integer(real, huge):
             return Fit.NONE
         return convert_integer(_integer_of(real), huge, info, place)
-    if info[0].size != size_of(float):
+    if info[0].size != size_of(float32):
         place.cast(double)[0] = real
         return Fit.WHOLE
-    narrow = float(real)
+    narrow = float32(real)
     if narrow - narrow != 0 and real - real == 0:  # It overflows.
         return Fit.NONE
-    place.cast(float)[0] = narrow
+    place.cast(float32)[0] = narrow
     return Fit.WHOLE if double(narrow) == real or real != real else Fit.PART
 
 

@@ -4,7 +4,7 @@ from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.primitives.context import Slot, current, install
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import export, inline
-from tidemill.engine.core.primitives.numbers import uint8, uint64
+from tidemill.engine.core.primitives.numbers import float32, uint8, uint64
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Code,
@@ -146,7 +146,7 @@ def exchange(messages: Bytes, size: int, flicks: int) -> bool:
     return runner().match is not None
 
 
-def _advance(flicks: int) -> float:
+def _advance(flicks: int) -> float32:
     manager = session_manager()
     manager.update(flicks)
     if not manager.is_in:

@@ -103,7 +103,7 @@ def restore_machine(kept: ReloadState) -> None:
         free_world(match)
         raise
     time, game = time_of(match), me.game
-    time.dt, time.tick_rate = 1.0 / float(game.tick_rate), game.tick_rate
+    time.dt, time.tick_rate = 1 / game.tick_rate, game.tick_rate
     time.max_rewind = game.max_rewind
     match.tables[SINGLETONS].stamp = match.clock
     collect(me.local)

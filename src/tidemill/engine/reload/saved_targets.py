@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.memory.buffer import Buffer, allocate_native
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Ptr,
@@ -71,7 +71,7 @@ def _copy_target(copy: Image, image: Image) -> None:
     if image.block:
         copy.allocate()
         copy_bytes(copy.pixels, image.pixels, area * image.pixel_size())
-    copy.depth = _duplicate(image.depth.cast(uint8), area * size_of(float)).cast(float)
+    copy.depth = _duplicate(image.depth.cast(uint8), area * size_of(float32)).cast(float32)
     copy.stencil = _duplicate(image.stencil, area)
 
 

@@ -1,7 +1,7 @@
 """Playing back what `recorder` wrote, from bytes that are not trusted."""
 
 from tidemill.engine.core.primitives.marks import export, native
-from tidemill.engine.core.primitives.numbers import uint64
+from tidemill.engine.core.primitives.numbers import float32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, bit_cast, code_of, free
 from tidemill.engine.frame.frame_state import frame_state
 from tidemill.engine.migration.losses import Report
@@ -147,7 +147,7 @@ def watch_playback(playback: ReplayPlayer) -> None:
     playback.read_ahead()
 
 
-def _advance(flicks: int) -> float:
+def _advance(flicks: int) -> float32:
     state = frame_state()
     playback = bit_cast(ReplayPlayer, state.driver)
     playback.play(state.clock.advance(flicks, runner().game.tick_rate), True)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import inline, record
-from tidemill.engine.core.primitives.numbers import double, uint8, uint32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, uint8, uint32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, address_of, bit_cast, copy_bytes
 from tidemill.engine.core.primitives.simd import any_lane, f32x8, shuffle, u32x8, u64x4
 from tidemill.engine.serialisation.type_queries import Packing
@@ -87,7 +87,7 @@ def _sum_tidied(sums: Sums, data: Bytes, size: int, packing: Packing) -> None:
     copy_bytes(copy, data, size)
     if packing == Packing.FLOATS:
         for index in range(size // 4):
-            single = copy.cast(float)[index]
+            single = copy.cast(float32)[index]
             copy.cast(uint32)[index] = FLOAT_NAN if single != single else bit_cast(uint32, single)
     elif packing == Packing.DOUBLES:
         for index in range(size // 8):

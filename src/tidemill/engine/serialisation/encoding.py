@@ -17,7 +17,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cell_header import CONSTANT, Header
 from tidemill.engine.core.memory.scratch import MEMORY_LIMIT, too_large
 from tidemill.engine.core.primitives.marks import inline, record
-from tidemill.engine.core.primitives.numbers import double, uint8, uint32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, uint8, uint32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast, size_of
 from tidemill.engine.core.primitives.reflect import Kind
 from tidemill.engine.serialisation.address_map import AddressMap
@@ -83,8 +83,8 @@ class Encoder:
             self._put_address(info[0].item, place.cast(Bytes)[0])
 
     def _put_float(self, info: Info, place: Bytes) -> None:
-        if info[0].size == size_of(float):
-            single = place.cast(float)[0]
+        if info[0].size == size_of(float32):
+            single = place.cast(float32)[0]
             bits = FLOAT_NAN if single != single else bit_cast(uint32, single)
             self.out.extend(4).cast(uint32)[0] = bits
         else:

@@ -8,6 +8,7 @@ from tidemill.engine.core.memory.cells import Array, Header
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import (
     double,
+    float32,
     int8,
     int16,
     int32,
@@ -98,7 +99,7 @@ def packing_of(info: Info) -> Packing:
     """Classify a type's bytes."""
     kind = info[0].kind
     if kind == Kind.FLOAT:
-        return Packing.FLOATS if info[0].size == size_of(float) else Packing.DOUBLES
+        return Packing.FLOATS if info[0].size == size_of(float32) else Packing.DOUBLES
     if kind <= Kind.ENUM:
         return Packing.EXACT
     if kind == Kind.FIXED:
@@ -143,7 +144,7 @@ def write_integer(info: Info, place: Bytes, value: int) -> None:
 def read_float(info: Info, place: Bytes) -> double:
     """Load a float of either size."""
     return (
-        place.cast(double)[0] if info[0].size == size_of(double) else double(place.cast(float)[0])
+        place.cast(double)[0] if info[0].size == size_of(double) else double(place.cast(float32)[0])
     )
 
 
@@ -152,7 +153,7 @@ def write_float(info: Info, place: Bytes, value: double) -> None:
     if info[0].size == size_of(double):
         place.cast(double)[0] = value
     else:
-        place.cast(float)[0] = float(value)
+        place.cast(float32)[0] = float32(value)
 
 
 def name_size(name: Bytes) -> int:

@@ -6,7 +6,7 @@ the mode's pixels for each cell, and may be read up to `2 * LANES` pixels past i
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, shuffle
 from tidemill.engine.terminal.cell_grid import LANES, RGB, Cells
@@ -102,7 +102,7 @@ class _Split:
         )
 
     @inline
-    def or_better(self, glyph: int, lean: Colors, foreground_pixels: float) -> "_Split":
+    def or_better(self, glyph: int, lean: Colors, foreground_pixels: float32) -> "_Split":
         """Consider another. It lowers the squared error in proportion to `gain`."""
         gain = lean.squared() * (12 / (foreground_pixels * (4 - foreground_pixels)))
         better = gain > self.gain
@@ -193,8 +193,8 @@ def make_braille(cells: Cells, pixels: Ptr[int32]) -> None:
                 total = total + left + right
                 above = above + left * in_left + right * in_right
                 count += in_left + in_right
-                dots += in_left * float(1 << line if line < 3 else 64)
-                dots += in_right * float(8 << line if line < 3 else 128)
+                dots += in_left * float32(1 << line if line < 3 else 64)
+                dots += in_right * float32(8 << line if line < 3 else 128)
             below = (total - above) * (1.0 / (8.0 - count))
             above = above * (1.0 / select(count > zero, count, one))
             high = select(count > zero, above.packed(), below.packed())

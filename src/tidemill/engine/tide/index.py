@@ -12,8 +12,8 @@ NUMBERS = {
     "char": "char",
     "int": "int32",
     "long": "int",
-    "float": "float",
-    "double": "double",
+    "float": "float32",
+    "double": "float",
 }
 
 NAMES = {
@@ -45,8 +45,8 @@ EXTENSIONS = {
     "set": "tide.maps:SetMembers",
     "int32": "tide.numbers:IntMembers",
     "int": "tide.numbers:LongMembers",
-    "float": "tide.numbers:FloatMembers",
-    "double": "tide.numbers:DoubleMembers",
+    "float32": "tide.numbers:FloatMembers",
+    "float": "tide.numbers:DoubleMembers",
     "Grid2": "tide.grids:GridMembers",
     "Grid3": "tide.grids:GridMembers",
     "RenderTarget": "tide.drawing:TargetMembers",
@@ -54,6 +54,7 @@ EXTENSIONS = {
     "Entity": "tide.world:EntityMembers",
     "LocalEntity": "tide.world:EntityMembers",
     "Random": "tide.world:RandomMembers",
+    "Time": "tide.world:TimeMembers",
     "World": "tide.world:WorldMembers",
     "Json": "tide.files:JsonMembers",
     "Storage": "tide.world:StorageMembers",

@@ -2,7 +2,7 @@
 
 import math
 
-from tidemill.engine.core.primitives.numbers import double, int32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, int32, uint64
 from tidemill.engine.core.primitives.raw import Out
 from tidemill.engine.library.text.number_parsing import read_float
 from tidemill.engine.tide.text import char_at
@@ -66,9 +66,9 @@ class LongMembers:
 
 class FloatMembers:
     @staticmethod
-    def try_parse(text: str, value: Out[float]) -> bool:
+    def try_parse(text: str, value: Out[float32]) -> bool:
         found = _read_real(text, True)
-        value.value = 0.0 if found is None else float(found)
+        value.value = 0.0 if found is None else float32(found)
         return found is not None
 
 

@@ -6,7 +6,7 @@ from tidemill.engine.core.containers.text import code_at
 from tidemill.engine.core.containers.text_builder import TextBuilder
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.primitives.instructions import magnitude, round_down
-from tidemill.engine.core.primitives.numbers import double, uint32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, uint32, uint64
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.reflect import (
     Kind,
@@ -135,7 +135,7 @@ def write_value(builder: TextBuilder, value: Any, quoted: bool, letter: int, cou
     elif kind_of(value) == Kind.INT or kind_of(value) == Kind.UNSIGNED:
         write_whole(builder, value, same_type(value, int), letter, count)
     elif kind_of(value) == Kind.FLOAT:
-        write_real(builder, double(value), same_type(value, float), letter, count)
+        write_real(builder, double(value), same_type(value, float32), letter, count)
     elif kind_of(value) == Kind.ENUM:
         write_member(builder, type_info(value), value.value, not trait(value, "own_names"))
     elif kind_of(value) == Kind.UNION or kind_of(value) == Kind.NULLABLE:

@@ -5,6 +5,7 @@ from copy import deepcopy
 from typing import Any, TypeVar
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Out
 from tidemill.engine.core.primitives.reflect import (
     holds_cells,
@@ -17,6 +18,7 @@ from tidemill.engine.core.primitives.reflect import (
 from tidemill.engine.tide.values import zero_of
 from tidemill.engine.world.api.access import World
 from tidemill.engine.world.api.actions import Handle, send
+from tidemill.engine.world.api.builtin import Time
 from tidemill.engine.world.api.entity import PlayerID
 from tidemill.engine.world.api.primitives import number_of
 from tidemill.engine.world.api.waits import Delay
@@ -34,6 +36,30 @@ class EntityMembers:
     @mark(acts="send")
     def send(entity: Handle, event: object) -> None:
         send(event, entity)
+
+
+class TimeMembers:
+    """Tide's seconds have 32 bits."""
+
+    @staticmethod
+    @inline
+    @mark(getter=True)
+    def dt(time: Time) -> float32:
+        return float32(time.dt)
+
+    @staticmethod
+    @inline
+    @mark(getter=True)
+    def t(time: Time) -> float32:
+        """In a tick it is `tick * dt`, worked in 32 bits. A view's is between two ticks."""
+        is_blended = time.t != float(time.tick) / time.tick_rate
+        return float32(time.t) if is_blended else float32(time.tick) * float32(time.dt)
+
+    @staticmethod
+    @inline
+    @mark(getter=True)
+    def max_rewind(time: Time) -> float32:
+        return float32(time.max_rewind)
 
 
 class RandomMembers:

@@ -15,7 +15,8 @@ from tidemill.engine.core.primitives.marks import traits_of
 _SCALARS: dict[object, Any] = {
     bool: ctypes.c_bool,
     int: ctypes.c_int64,
-    float: ctypes.c_float,
+    float: ctypes.c_double,
+    numbers.float32: ctypes.c_float,
     numbers.double: ctypes.c_double,
     **{
         getattr(numbers, name): getattr(ctypes, f"c_{name}")

@@ -90,4 +90,4 @@ def signature_code(kind: Type) -> str:
     if isinstance(scalar, types.Int):
         code = {8: "b", 16: "h", 32: "i", 64: "q"}[scalar.bits]
         return code if scalar.signed else code.upper()
-    return {types.BOOL: "?", types.FLOAT: "f", types.DOUBLE: "d"}.get(kind, "")
+    return {types.BOOL: "?", types.FLOAT32: "f", types.FLOAT: "d"}.get(kind, "")

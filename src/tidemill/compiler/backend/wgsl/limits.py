@@ -8,7 +8,7 @@ from tidemill.compiler.syntax.source import Span
 CPU_ONLY = "text, a new container or a call into the engine"
 USUAL_FIX = "a shader computes with numbers, vectors, colours and structs, and reads constant lists"
 WIDTH_FIX = (
-    "its `int` and its `double` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random`"
+    "its `int` and its `float` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random`"
 )
 # The low 32 bits of these depend only on the low 32 bits of their operands.
 WRAPPING = (Op.ADD, Op.SUB, Op.MUL, Op.OR, Op.XOR)
@@ -32,5 +32,5 @@ def check_number(kind: Type, value: object, wraps: bool = False) -> None:
 
 
 def check_operation(node: ir.Prim) -> None:
-    if node.operation is Op.BIT_CAST and types.DOUBLE in (node.type, node.operands[0].type):
-        raise NotForGpu("the 64 bits of a `double`", WIDTH_FIX)
+    if node.operation is Op.BIT_CAST and types.FLOAT in (node.type, node.operands[0].type):
+        raise NotForGpu("the 64 bits of a `float`", WIDTH_FIX)

@@ -160,7 +160,7 @@ class ShaderWriter:
             offsets = self.layout.of(kind).offsets
             parts = [self.load(part, f"{address} + {at}u") for part, at in zip(kind.parts, offsets)]
             return f"{name}({', '.join(parts)})"
-        if kind is types.DOUBLE:
+        if kind is types.FLOAT:
             return f"narrowed({address})"
         bits = _from_word(f"word({address})", "u32" if name == "bool" else name)
         if size < 4:

@@ -10,16 +10,17 @@ from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, BYTES, FLOAT, INT, NONE, Type
+from tidemill.compiler.ir.types import BOOL, BYTES, INT, NONE, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl
 
 
 def _alike(site: Site, values: Sequence[ir.Expr], floating: bool = False) -> list[ir.Expr]:
     """Bring numbers and lanes to one type. Narrow integers of one type stay narrow."""
+    values = coercion.adapted(values)
     kind = coercion.join_all(site.body, [value.type for value in values])
     if floating and kinds.is_integer(kind):
-        kind = FLOAT
+        kind = site.body.real
     if kinds.is_number(kind):
         return [coercion.to_number(value, kind) for value in values]
     return [site.body.coerce(value, kind, site.span) for value in values]

@@ -27,7 +27,6 @@ from tidemill.compiler.check.python.expressions import (
 from tidemill.compiler.check.python.inference import (
     attributes,
     boundaries,
-    precision,
     records,
     variables,
 )
@@ -49,10 +48,16 @@ from tidemill.compiler.syntax.source import Span
 
 class PythonChecker(PythonState):
     integer = types.INT
+    narrows_scalars = True
 
     # Syntax
 
     def expression(self, node: tree.Expr, want: Type | None = None) -> ir.Expr:
+        value = self._expression(node, want)
+        is_narrowed = self.setting.shading and value.type is types.FLOAT
+        return ops.convert(value, types.FLOAT32) if is_narrowed else value
+
+    def _expression(self, node: tree.Expr, want: Type | None) -> ir.Expr:
         match node:
             case tree.Name():
                 return names.read(self, node, want)
@@ -201,18 +206,10 @@ class PythonChecker(PythonState):
     def promoted(self, value: ir.Expr) -> ir.Expr:
         return value if self.trusted else ops.convert(value, types.INT)
 
-    def arithmetic(
-        self, operator: tree.Operator, left: ir.Expr, right: ir.Expr, span: Span
-    ) -> ir.Expr:
-        number = super().arithmetic(operator, left, right, span)
-        if number.type is types.FLOAT and not self.trusted:
-            precision.offer_in_double(self, number, operator, (left, right), span)
-        return number
-
     def comparison_type(self, left: ir.Expr, right: ir.Expr) -> Type:
         kind = super().comparison_type(left, right)
-        is_inexact = kind is types.FLOAT and any(map(precision.outgrows_float, (left, right)))
-        return types.DOUBLE if is_inexact else kind
+        is_inexact = kind is types.FLOAT32 and any(map(_outgrows_float32, (left, right)))
+        return types.FLOAT if is_inexact else kind
 
     # Calls
 
@@ -239,9 +236,14 @@ class PythonChecker(PythonState):
         if spreading.has_star(arguments):
             again = partial(self.call_function, callee, receiver, span=span, want=want)
             return spreading.check(self, callee, arguments, again)
-        if packing.traits_of(callee).adapts or packing.traits_of(callee).widens:
-            return packing.call_at_best_precision(self, callee, arguments, span, want)
         return super().call_function(callee, receiver, arguments, span, want)
 
     def arguments_for(self, callee: Function, arguments: Arguments, span: Span) -> Arguments:
         return packing.packed(self, callee, arguments, span)
+
+
+def _outgrows_float32(value: ir.Expr) -> bool:
+    """Python compares an integer with a float exactly, and 32 bits hold only those to 2**24."""
+    if not isinstance(value.type, types.Int) or value.type.bits < 32:
+        return False
+    return not isinstance(value, ir.Const) or abs(value.value or 0) > 1 << 24

@@ -228,11 +228,11 @@ class TideChecker(TideState):
         """Only a conversion that loses nothing is implicit, or one of a literal that fits."""
         given = value.type
         if isinstance(given, types.Float):
-            return kind is types.DOUBLE
+            return kind is types.FLOAT
         if not isinstance(given, types.Int) or kind is types.CHAR:
             return False
         if isinstance(kind, types.Float):
-            return kind is types.DOUBLE or given.bits < 64
+            return kind is types.FLOAT or given.bits < 64
         fits = isinstance(value, ir.Const) and kind.wrap(value.value or 0) == (value.value or 0)
         return kind.bits >= given.bits or (fits and given is types.INT32)
 

@@ -80,7 +80,7 @@ def _check_default(
 def _check_static(owner: Type, decl: FunctionDecl, given: list[Type], result: Type) -> None:
     span = decl.node.span
     if not decl.traits.operator:
-        if [*given, result] != [owner, owner, types.FLOAT, owner]:
+        if [*given, result] != [owner, owner, types.FLOAT32, owner]:
             fix = f"write `{owner} Interpolate({owner} from, {owner} to, float t)`"
             raise Refusal(span, "`Interpolate` has the wrong parameters or result", fix)
     elif owner not in given:

@@ -28,6 +28,7 @@ from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, FunctionDecl, S
 from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.marks import Traits, traits_of
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.library.index import STAND_INS
 
 ENGINE_PACKAGE = "tidemill.engine"
@@ -135,7 +136,7 @@ class PythonFront:
             return symbols.Module(self.namespace(vars(value)))
         if isinstance(value, typing.TypeVar | typing.ParamSpec | typing.TypeVarTuple):
             choices = getattr(value, "__constraints__", ())
-            return symbols.TypeVariable(value.__name__, float in choices and int not in choices)
+            return symbols.TypeVariable(value.__name__, _is_real(choices))
         if not (inspect.isroutine(value) or isinstance(value, type) or _is_typing_form(value)):
             return None
         if known := libraries.BUILTINS.get(value) or traits_of(value).builtin:
@@ -308,3 +309,7 @@ def _type_parameters(function: FunctionType, owner: ClassDecl | None) -> dict[st
     """The `[T]` of Python 3.12's `def first[T]` and `class Stack[T]`."""
     holders = (owner.traits.live if owner else None, function)
     return {v.__name__: v for holder in holders for v in getattr(holder, "__type_params__", ())}
+
+
+def _is_real(choices: tuple[object, ...]) -> bool:
+    return (float in choices or float32 in choices) and int not in choices

@@ -13,12 +13,13 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.engine.core.primitives import numbers
 
-_SIZED = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64", "double")
+_SIZED = ("int8", "int16", "int32", "uint8", "uint16", "uint32", "uint64", "float32")
 
 # What the checker itself knows, and the name that it knows each by.
 BUILTINS: dict[object, str] = {
     **{getattr(numbers, name): name for name in _SIZED},
     **{known: known.__name__ for known in (int, float, bool, tuple, type, len, isinstance, super)},
+    numbers.double: "float",
     **dict.fromkeys((typing.Any, object), "Any"),
     **dict.fromkeys((typing.NoReturn, typing.Never), "Never"),
     **dict.fromkeys((abc.Iterable, abc.Collection, abc.Reversible), "Iterable"),

@@ -46,6 +46,7 @@ class Globals:
         self.name: str = values.get("__name__", "")
         self.language, self.trusted = PYTHON, trusted
         self.traits = _module_traits(self.name)
+        self.single = self.traits.single
         self._found: dict[str, Symbol] = {}
 
     @cached_property

@@ -41,7 +41,7 @@ def number(span: Span, text: str, negated: bool = False) -> tree.Constant:
         raise Refusal(span, f"`{text}` is too large for a `{kind}`", fix)
     if suffix == "deg":
         value = _narrow(value * RADIANS_PER_DEGREE)
-    return typed(span, -value if negated else value, "double" if suffix == "d" else "float")
+    return typed(span, -value if negated else value, "float" if suffix == "d" else "float32")
 
 
 def _integer(span: Span, digits: str, long: bool, negated: bool) -> tree.Constant:

@@ -26,7 +26,7 @@ LARGEST_ALIAS = 256
 class Space:
     """One namespace, with what all files declare in it."""
 
-    language, trusted = TIDE, False
+    language, trusted, single = TIDE, False, True
 
     def __init__(self, name: str = "", parent: Space | None = None) -> None:
         self.name = name
@@ -87,7 +87,7 @@ class Home:
     usings: list[Space]
     prelude: Prelude
     own: Mapping[str, Symbol] = field(default_factory=dict)
-    language, trusted = TIDE, False
+    language, trusted, single = TIDE, False, True
 
     @property
     def name(self) -> str:

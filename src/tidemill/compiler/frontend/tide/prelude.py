@@ -44,7 +44,7 @@ class Prelude:
     """Types, objects such as `Draw`, and the functions that are not mathematics."""
 
     name = ""
-    language, trusted = TIDE, False
+    language, trusted, single = TIDE, False, True
 
     def __init__(self, python: PythonFront) -> None:
         self.python = python
@@ -92,7 +92,7 @@ class Math:
     """Every public function and number."""
 
     name = "Math"
-    language, trusted = TIDE, False
+    language, trusted, single = TIDE, False, True
 
     def __init__(self, python: PythonFront) -> None:
         self.python = python
@@ -115,7 +115,7 @@ class Math:
 class Library:
     """One of the public modules."""
 
-    language, trusted = TIDE, False
+    language, trusted, single = TIDE, False, True
 
     def __init__(self, python: PythonFront, name: str) -> None:
         self.python = python

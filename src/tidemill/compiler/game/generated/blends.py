@@ -17,7 +17,7 @@ from tidemill.compiler.game.model.roles import (
 )
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
-from tidemill.compiler.ir.types import FLOAT, INT, NONE, Class, Type
+from tidemill.compiler.ir.types import FLOAT32, INT, NONE, Class, Type
 from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.engine.world.storage.game_info import Blend
 
@@ -78,7 +78,7 @@ def interpolation(program: Program, kind: Class, seen: set[Path]) -> ir.Function
         return None
     registry = registry_of(program)
     table = ir.Local(registry.program.hook_type("Table"), "table")
-    alpha, row = ir.Local(FLOAT, "alpha"), ir.Local(INT, "row")
+    alpha, row = ir.Local(FLOAT32, "alpha"), ir.Local(INT, "row")
 
     def blend_row(body: Builder) -> None:
         blocks = build.offset(build.member(table, "blocks"), ir.integer(registry.number(kind)))
@@ -121,7 +121,7 @@ def _blended(body: Builder, old: ir.Expr, new: ir.Expr, alpha: ir.Expr) -> ir.Ex
 
 def trial(program: Program, kind: Type) -> ir.Function:
     """Generate a call of a class's blend, so that it is checked even if no view reads it."""
-    old, new, alpha = ir.Local(kind, "old"), ir.Local(kind, "new"), ir.Local(FLOAT, "alpha")
+    old, new, alpha = ir.Local(kind, "old"), ir.Local(kind, "new"), ir.Local(FLOAT32, "alpha")
 
     def write(body: Builder) -> None:
         body.emit(ir.Do(_blended(body, old, new, alpha)))

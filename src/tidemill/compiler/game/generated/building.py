@@ -23,7 +23,7 @@ def do(body: Builder, hook: str, *arguments: ir.Expr | int | bool) -> None:
 def constant(value: ir.Expr | int | float | bool) -> ir.Expr:
     if isinstance(value, ir.Expr):
         return value
-    kinds = {bool: types.BOOL, float: types.FLOAT}
+    kinds = {bool: types.BOOL, float: types.FLOAT32}
     return ir.Const(kinds.get(type(value), types.INT), value)
 
 

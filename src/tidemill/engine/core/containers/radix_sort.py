@@ -10,7 +10,15 @@ from tidemill.engine.core.containers.text import code_at, is_wide
 from tidemill.engine.core.memory.cells import Array, new_array
 from tidemill.engine.core.primitives.instructions import greatest, leading_zeros, least
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import double, int8, int16, int32, uint32, uint64
+from tidemill.engine.core.primitives.numbers import (
+    double,
+    float32,
+    int8,
+    int16,
+    int32,
+    uint32,
+    uint64,
+)
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Ptr,
@@ -126,7 +134,7 @@ def _split(
 @inline
 def _rank_number(place: Bytes, leaf: _Leaf) -> uint64:
     if leaf.kind == Kind.FLOAT:
-        number = place.cast(double)[0] if leaf.size == 8 else double(place.cast(float)[0])
+        number = place.cast(double)[0] if leaf.size == 8 else double(place.cast(float32)[0])
         bits = bit_cast(int, number + 0.0)  # Adding zero makes -0.0 tie with 0.0.
         return uint64(bits ^ (bits >> 63 | -1 << 63))
     if leaf.size == 8:

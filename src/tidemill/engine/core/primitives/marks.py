@@ -122,10 +122,8 @@ class Traits(_Sparse):
     keywords: Literal["dict", "named"] | None = None  # As pairs, or each of a `keyword` class.
     keyword: bool = False
     counted: tuple[str | int, ...] = ()  # These, by name or position, are constant counts.
-    exact: bool = False  # Its one argument keeps its widest precision.
-    adapts: bool = False  # Its result takes the precision of what it meets.
-    widens: bool = False  # Its arguments are widened if its result is wanted as a `double`.
     keeps_function: bool = False  # It stores the function that it is given.
+    single: bool = False  # In its body, a literal that meets no other float is a `float32`.
 
     # Shaders.
     shader: str = ""  # It is a "vert" or a "frag".

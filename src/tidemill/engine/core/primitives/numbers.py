@@ -1,10 +1,11 @@
-"""The number types beyond `int` (64 bits) and `float` (32 bits).
+"""The number types beyond `int` and `float`, which have 64 bits.
 
 A type checker sees each as a plain `int` or `float`. Compiled code widens the narrow integers to
 `int` as it computes, and narrows on a store or a call such as `uint32(x)`. `uint64` stays itself.
 """
 
-from typing import TYPE_CHECKING, ClassVar, Self, SupportsInt
+import ctypes
+from typing import TYPE_CHECKING, ClassVar, Self, SupportsFloat, SupportsInt
 
 if TYPE_CHECKING:
     int8 = int
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     uint16 = int
     uint32 = int
     uint64 = int
+    float32 = float
     double = float
 
 else:
@@ -41,5 +43,13 @@ else:
     uint32 = _sized("uint32", 32, False)
     uint64 = _sized("uint64", 64, False)
 
+    class float32(float):
+        """A float of 32 bits, as a lane of a vector is. Dividing one by zero does not raise."""
+
+        __slots__ = ()
+
+        def __new__(cls, value: SupportsFloat | str = 0.0) -> Self:
+            return super().__new__(cls, ctypes.c_float(float(value)).value)
+
     class double(float):
-        """A 64-bit float."""
+        """Another name for `float`, which has 64 bits."""

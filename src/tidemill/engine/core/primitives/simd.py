@@ -8,10 +8,11 @@ gives a mask, which takes `&`, `|`, `^` and `~`. `f32x4(x)` fills, `f32x4(a, b, 
 from typing import Any, Generic, Self, TypeVar
 
 from tidemill.engine.core.primitives.marks import mark, primitive
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import compiled_only
 
 T = TypeVar("T")
-N = TypeVar("N", int, float)
+N = TypeVar("N", int, float32)
 
 
 class Lanes(Generic[N]):
@@ -38,12 +39,12 @@ class Lanes(Generic[N]):
     __lt__ = __le__ = __gt__ = __ge__ = __eq__ = __ne__ = _compare
 
 
-@mark(builtin="floatx4")
-class f32x4(Lanes[float]): ...
+@mark(builtin="float32x4")
+class f32x4(Lanes[float32]): ...
 
 
-@mark(builtin="floatx8")
-class f32x8(Lanes[float]): ...
+@mark(builtin="float32x8")
+class f32x8(Lanes[float32]): ...
 
 
 @mark(builtin="int32x4")

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, overload
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.draw.api.shape_quads import heading
 from tidemill.engine.draw.list import camera_3d
@@ -23,7 +24,7 @@ else:
     Block = Any
 
 
-def _affine_of(offset: float2, rotation: float, scale: float2) -> Affine:
+def _affine_of(offset: float2, rotation: float32, scale: float2) -> Affine:
     ahead = heading(rotation)
     return Affine(ahead * scale.x, quarter_turn(ahead) * scale.y, offset)
 
@@ -54,14 +55,14 @@ class CameraCalls(Surface):
         self._state().camera_3d.is_set = False
 
     @overload
-    def set_camera(self, center: float2, size: float) -> None:
+    def set_camera(self, center: float2, size: float32) -> None:
         """Show `size` units above and below `center`, with y up."""
         state = self._state()
         state.aim(state.looking_at(center, size))
 
     @overload
     @inline
-    def set_camera(self, position: float3, rotation: quaternion, field_of_view: float) -> None:
+    def set_camera(self, position: float3, rotation: quaternion, field_of_view: float32) -> None:
         """Look along the rotation's +z, through a vertical angle in degrees."""
         self._state().camera_3d = camera_3d.perspective_camera(
             self._state(), position, rotation, field_of_view
@@ -96,13 +97,13 @@ class CameraCalls(Surface):
 
     @overload
     @inline
-    def camera(self, center: float2, size: float) -> Block:
+    def camera(self, center: float2, size: float32) -> Block:
         """Use a 2D camera inside, as for `set_camera`."""
         return self._seen_by(self._state().looking_at(center, size))
 
     @overload
     @inline
-    def camera(self, position: float3, rotation: quaternion, field_of_view: float) -> Block:
+    def camera(self, position: float3, rotation: quaternion, field_of_view: float32) -> Block:
         """Use a 3D camera inside, as for `set_camera`."""
         camera = camera_3d.perspective_camera(self._state(), position, rotation, field_of_view)
         return self._seen_in_depth(camera)
@@ -123,12 +124,12 @@ class CameraCalls(Surface):
         self._state().transform_3d.is_set = False
 
     @overload
-    def set_transform(self, offset: float2, rotation: float = 0.0, scale: float = 1.0) -> None:
+    def set_transform(self, offset: float2, rotation: float32 = 0.0, scale: float32 = 1.0) -> None:
         """Scale, then turn, then move later 2D draws."""
         self.set_transform(offset, rotation, float2(scale))
 
     @overload
-    def set_transform(self, offset: float2, rotation: float, scale: float2) -> None:
+    def set_transform(self, offset: float2, rotation: float32, scale: float2) -> None:
         """The same, with a scale for each axis."""
         self._state().place(_affine_of(offset, rotation, scale))
 
@@ -165,13 +166,13 @@ class CameraCalls(Surface):
 
     @overload
     @inline
-    def transform(self, offset: float2, rotation: float = 0.0, scale: float = 1.0) -> Block:
+    def transform(self, offset: float2, rotation: float32 = 0.0, scale: float32 = 1.0) -> Block:
         """Scale, then turn, then move the 2D draws inside, before the current transform."""
         return self._placed_by(_affine_of(offset, rotation, float2(scale)))
 
     @overload
     @inline
-    def transform(self, offset: float2, rotation: float, scale: float2) -> Block:
+    def transform(self, offset: float2, rotation: float32, scale: float2) -> Block:
         """The same, with a scale for each axis."""
         return self._placed_by(_affine_of(offset, rotation, scale))
 

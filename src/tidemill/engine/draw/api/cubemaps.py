@@ -7,7 +7,7 @@ from typing import Any, overload
 from tidemill.engine.assets import AssetKind, load_asset
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.draw.api.draw import RenderTarget, target_of
 from tidemill.engine.draw.images.render_targets import (
@@ -53,7 +53,7 @@ class Cubemap:
 
     @overload
     @effect(Effect.LOCAL)
-    def __init__(self, size: float, format: Format = Format.RGBA8) -> None:
+    def __init__(self, size: float32, format: Format = Format.RGBA8) -> None:
         """Make six clear faces of so many pixels a side, in a view or a local handler."""
         self._handle = new_cube(size, format)
 
@@ -86,7 +86,7 @@ class Cubemap:
         return image_index(self._handle) != 0
 
     @effect(Effect.LOCAL)
-    def resize(self, size: float) -> None:
+    def resize(self, size: float32) -> None:
         """Give the faces a new size, and lose their contents."""
         if self.is_valid and self._handle < 0:
             size_cube(self._handle, size)
@@ -108,7 +108,7 @@ class Cubemap:
         span = 0.0
         if filter > Filter.POINT:
             span = greatest(span_of(on_cube.xy), span_of(on_cube.yz))
-        side = float(size_of_image(self._handle).y) * 0.5
+        side = float32(size_of_image(self._handle).y) * 0.5
         if side == 0.0:
             return Color(0.0, 0.0, 0.0, 1.0)
         if x >= y and x >= z:

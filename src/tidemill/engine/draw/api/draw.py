@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Final, overload
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import compiled_only, zeroed
 from tidemill.engine.core.primitives.reflect import refuse, same_type, unroll
 from tidemill.engine.draw.api.camera_calls import CameraCalls
@@ -52,8 +52,8 @@ class RenderTarget(DrawCalls):
     @overload
     def __init__(
         self,
-        width: float,
-        height: float,
+        width: float32,
+        height: float32,
         format: Format = Format.RGBA8,
         *more: Format,
         samples: int = 1,
@@ -64,9 +64,9 @@ class RenderTarget(DrawCalls):
     @overload
     def __init__(
         self,
-        width: float,
-        height: float,
-        pixels_per_unit: float,
+        width: float32,
+        height: float32,
+        pixels_per_unit: float32,
         format: Format = Format.RGBA8,
         *more: Format,
         samples: int = 1,
@@ -84,7 +84,7 @@ class RenderTarget(DrawCalls):
     @overload
     @staticmethod
     def window(
-        factor: float = 1.0, format: Format = Format.RGBA8, *more: Format, samples: int = 1
+        factor: float32 = 1.0, format: Format = Format.RGBA8, *more: Format, samples: int = 1
     ) -> "RenderTarget":
         """Make a target of the window's size times `factor`. It empties when that changes."""
         return target_of(new_target(float2(1.0), 0.0, factor, _packed(format, more), samples))
@@ -120,7 +120,7 @@ class RenderTarget(DrawCalls):
         open_drawing()
         return self._handle == WINDOW or image_index(self._handle) != 0
 
-    def resize(self, width: float, height: float) -> None:
+    def resize(self, width: float32, height: float32) -> None:
         """Take a new size, and lose the contents."""
         drawing = open_drawing()
         image = drawing.images[image_index(self._handle)]
@@ -187,12 +187,12 @@ class Display:
     """The area that views draw in. Sizes are in logical pixels."""
 
     @property
-    def width(self) -> float:
+    def width(self) -> float32:
         """The width in logical pixels."""
         return draw_list().state.size.x
 
     @property
-    def height(self) -> float:
+    def height(self) -> float32:
         """The height in logical pixels."""
         return draw_list().state.size.y
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from tidemill.engine.core.primitives.instructions import greatest, least, round_down
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import size_of
 from tidemill.engine.core.primitives.reflect import holds_cells, may_change, refuse, takes
 from tidemill.engine.core.primitives.simd import f32x4
@@ -44,7 +45,7 @@ class FilledShape:
     span: float2
     size: float2  # In the units of the call.
     tint: Color
-    brightest: float
+    brightest: float32
 
 
 @struct
@@ -55,8 +56,8 @@ class ShapePixel:
     uv: float2
     size: float2
     tint: Color
-    brightest: float
-    filled: float  # How much of it shows the fill.
+    brightest: float32
+    filled: float32  # How much of it shows the fill.
     rim: float4  # What the outline adds, premultiplied.
 
     @inline
@@ -82,7 +83,7 @@ def fill(vertex: Vertex, filled: FilledShape) -> ShapePixel | None:
 
 
 @inline
-def radii_of(radius: float | float4) -> float4:
+def radii_of(radius: float32 | float4) -> float4:
     return radius if isinstance(radius, float4) else float4(radius)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.reflect import refuse, same_type, unroll
 from tidemill.engine.draw.list.affine import norm
 from tidemill.engine.math.algebra import dot
@@ -26,7 +27,7 @@ class Gradient:
         return _along(1.0, 0.0, colors)
 
     @staticmethod
-    def linear(angle: float, *colors: Color) -> Any:
+    def linear(angle: float32, *colors: Color) -> Any:
         """Blend from corner to corner, at an angle from the right towards the bottom."""
         ahead = direction(angle)
         ahead /= magnitude(ahead.x) + magnitude(ahead.y)
@@ -43,7 +44,7 @@ class Gradient:
         return radial
 
 
-def _along(across: float, down: float, colors: Any) -> Any:
+def _along(across: float32, down: float32, colors: Any) -> Any:
     _check(colors)
 
     def linear(uv: float2) -> Color:
@@ -62,7 +63,7 @@ def _check(colors: Any) -> None:
 
 
 @inline
-def _color_at(share: float, colors: Any) -> Color:
+def _color_at(share: float32, colors: Any) -> Color:
     """Blend premultiplied, so that a clear colour lends its neighbour no tinge."""
     place, total = least(greatest(share, 0.0), 1.0) * (len(colors) - 1), Color(0.0, 0.0, 0.0, 0.0)
     for color in unroll(colors):

@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast, overload
 from tidemill.engine.core.containers.lists import List
 from tidemill.engine.core.memory.cells import GUARDED, header_of
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, struct
-from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.numbers import float32, int32, uint8
 from tidemill.engine.core.primitives.raw import compiled_only, size_of
 from tidemill.engine.core.primitives.reflect import (
     has_member,
@@ -139,21 +139,21 @@ class MeshCalls(Surface):
         compiled_only()
 
     @inline
-    def sphere(self, center: float3, radius: float, color: Color) -> None:
+    def sphere(self, center: float3, radius: float32, color: Color) -> None:
         """Draw a ball."""
         size = float3(radius * 2.0)
         add_primitive(self._state(), Solid.SPHERE, center, quaternion.identity, size, color)
 
     @overload
     @inline
-    def cylinder(self, center: float3, radius: float, height: float, color: Color) -> None:
+    def cylinder(self, center: float3, radius: float32, height: float32, color: Color) -> None:
         """Draw an upright cylinder with both ends closed."""
         self.cylinder(center, radius, height, quaternion.identity, color)
 
     @overload
     @inline
     def cylinder(
-        self, center: float3, radius: float, height: float, rotation: quaternion, color: Color
+        self, center: float3, radius: float32, height: float32, rotation: quaternion, color: Color
     ) -> None:
         """Draw a cylinder along the rotation's y axis."""
         size = float3(radius * 2.0, height, radius * 2.0)

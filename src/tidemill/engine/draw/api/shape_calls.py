@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, overload
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.draw.api.fills import add_filled, radii_of
 from tidemill.engine.draw.api.shape_quads import (
@@ -63,7 +64,7 @@ class ShapeCalls(Surface):
         add_whole_box(self._state(), center, size, color, False)
 
     @overload
-    def rect(self, center: float2, size: float2, rotation: float, color: Color) -> None:
+    def rect(self, center: float2, size: float2, rotation: float32, color: Color) -> None:
         """Fill a turned box with a smooth edge."""
         add_shape(self._state(), Shape(center, size, rotation, color=color))
 
@@ -73,7 +74,7 @@ class ShapeCalls(Surface):
         add_shape(self._state(), Shape(rect.center, rect.size, color=color))
 
     @overload
-    def rect(self, rect: Rect, radius: float, color: Color) -> None:
+    def rect(self, rect: Rect, radius: float32, color: Color) -> None:
         """Fill such a box with round corners."""
         add_shape(self._state(), Shape(rect.center, rect.size, radius=radius, color=color))
 
@@ -83,13 +84,13 @@ class ShapeCalls(Surface):
         add_corners(self._state(), rect.center, rect.size, radii, color)
 
     @overload
-    def rect(self, rect: Rect, radius: float | float4, fill: Callable[[float2], Color]) -> None:
+    def rect(self, rect: Rect, radius: float32 | float4, fill: Callable[[float2], Color]) -> None:
         """Fill such a box in the colours of a function of `uv`, such as a `Gradient`."""
         add_filled(self._state(), Shape(rect.center, rect.size), radii_of(radius), fill)
 
     @overload
     def rect(
-        self, rect: Rect, radius: float | float4, fill: Callable[[float2, float2], Color]
+        self, rect: Rect, radius: float32 | float4, fill: Callable[[float2, float2], Color]
     ) -> None:
         """The same, for a function that also takes the box's size."""
         add_filled(self._state(), Shape(rect.center, rect.size), radii_of(radius), fill)
@@ -103,7 +104,7 @@ class ShapeCalls(Surface):
         add_whole_box(self._state(), center, size, color, True)
 
     @overload
-    def wire_rect(self, center: float2, size: float2, width: float, color: Color) -> None:
+    def wire_rect(self, center: float2, size: float2, width: float32, color: Color) -> None:
         """Draw a smooth frame, inside the box's edge."""
         self._outline(Shape(center, size, color=color, outline=width))
 
@@ -111,13 +112,13 @@ class ShapeCalls(Surface):
         compiled_only()
 
     @overload
-    def round_rect(self, center: float2, size: float2, radius: float, color: Color) -> None:
+    def round_rect(self, center: float2, size: float2, radius: float32, color: Color) -> None:
         """Fill a box with round corners. Half its smaller side makes a pill."""
         add_shape(self._state(), Shape(center, size, radius=radius, color=color))
 
     @overload
     def round_rect(
-        self, center: float2, size: float2, radius: float, rotation: float, color: Color
+        self, center: float2, size: float2, radius: float32, rotation: float32, color: Color
     ) -> None:
         """Fill a turned box with round corners."""
         add_shape(self._state(), Shape(center, size, rotation, radius, color=color))
@@ -126,24 +127,24 @@ class ShapeCalls(Surface):
         compiled_only()
 
     def wire_round_rect(
-        self, center: float2, size: float2, radius: float, width: float, color: Color
+        self, center: float2, size: float2, radius: float32, width: float32, color: Color
     ) -> None:
         """Draw the outline of a box with round corners, inside its edge."""
         self._outline(Shape(center, size, radius=radius, color=color, outline=width))
 
     @inline
-    def circle(self, center: float2, radius: float, color: Color) -> None:
+    def circle(self, center: float2, radius: float32, color: Color) -> None:
         """Fill a disc."""
         add_disc(self._state(), center, radius, lanes_of(color))
 
     @overload
-    def wire_circle(self, center: float2, radius: float, color: Color) -> None:
+    def wire_circle(self, center: float2, radius: float32, color: Color) -> None:
         """Draw a ring that is one pixel thick."""
         state = self._state()
         self.wire_circle(center, radius, state.pixels.y / state.size.y / state.zoom, color)
 
     @overload
-    def wire_circle(self, center: float2, radius: float, width: float, color: Color) -> None:
+    def wire_circle(self, center: float2, radius: float32, width: float32, color: Color) -> None:
         """Draw a ring, inside the circle's edge."""
         self.wire_ellipse(center, float2(radius), width, color)
 
@@ -156,14 +157,14 @@ class ShapeCalls(Surface):
         self.ellipse(center, radii, 0.0, color)
 
     @overload
-    def ellipse(self, center: float2, radii: float2, rotation: float, color: Color) -> None:
+    def ellipse(self, center: float2, radii: float2, rotation: float32, color: Color) -> None:
         """Fill a turned ellipse."""
         add_shape(self._state(), Shape(center, radii * 2.0, rotation, ellipse=True, color=color))
 
     def ellipse(self, *args: Any, **keywords: Any) -> None:
         compiled_only()
 
-    def wire_ellipse(self, center: float2, radii: float2, width: float, color: Color) -> None:
+    def wire_ellipse(self, center: float2, radii: float2, width: float32, color: Color) -> None:
         """Draw an ellipse's outline, evenly thick and inside its edge."""
         self._outline(Shape(center, radii * 2.0, ellipse=True, color=color, outline=width))
 
@@ -173,7 +174,7 @@ class ShapeCalls(Surface):
         add_thin_line(self._state(), start, end, color)
 
     @overload
-    def line(self, start: float2, end: float2, width: float, color: Color) -> None:
+    def line(self, start: float2, end: float2, width: float32, color: Color) -> None:
         """Draw a smooth line with round ends."""
         add_capsule(self._state(), start, end, width, color)
 
@@ -181,12 +182,18 @@ class ShapeCalls(Surface):
         compiled_only()
 
     def arc(
-        self, center: float2, radius: float, start: float, sweep: float, width: float, color: Color
+        self,
+        center: float2,
+        radius: float32,
+        start: float32,
+        sweep: float32,
+        width: float32,
+        color: Color,
     ) -> None:
         """Draw part of a ring, with straight ends. A width of `radius` makes a slice of a disc."""
         add_arc(self._state(), center, radius, start, sweep, width, color)
 
-    def shadow(self, rect: Rect, radius: float, size: float, color: Color = SHADOW) -> None:
+    def shadow(self, rect: Rect, radius: float32, size: float32, color: Color = SHADOW) -> None:
         """Draw the shadow of a box with round corners. It fades over `size`."""
         center = rect.center + float2(0.0, size * 0.25 * self._state().down)
         add_shape(self._state(), Shape(center, rect.size, radius=radius, color=color, soft=size))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
 from tidemill.engine.core.primitives.marks import cold, inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.simd import f32x4, u8x16
 from tidemill.engine.draw.list.affine import FAR, norm, pixel_edge, quarter_turn
 from tidemill.engine.draw.list.draw_list import (
@@ -29,18 +30,18 @@ class Shape:
 
     center: float2 = float2(0.0)
     size: float2 = float2(0.0)
-    rotation: float = 0.0
-    radius: float = 0.0  # Of its corners.
+    rotation: float32 = 0.0
+    radius: float32 = 0.0  # Of its corners.
     ellipse: bool = False  # The ellipse that fits `size`, in place of a box.
     color: Color = Color.WHITE
     color2: Color = Color.NONE  # The fill at its bottom, if that differs.
-    outline: float = 0.0  # A width, inside the edge.
+    outline: float32 = 0.0  # A width, inside the edge.
     outline_color: Color = Color.WHITE
-    soft: float = 0.0  # How far the edge fades: outwards, or inwards if under 0.
+    soft: float32 = 0.0  # How far the edge fades: outwards, or inwards if under 0.
 
 
 @inline
-def heading(rotation: float) -> float2:
+def heading(rotation: float32) -> float2:
     return float2(1.0, 0.0) if rotation == 0.0 else direction(rotation)
 
 
@@ -59,7 +60,7 @@ def half_axes(state: DrawState, own: f32x4) -> tuple[float2, float2]:
 
 
 @inline
-def _positive(length: float) -> float:
+def _positive(length: float32) -> float32:
     return least(greatest(length, 0.0), LARGEST)
 
 
@@ -101,7 +102,7 @@ def add_box_or_ellipse(state: DrawState, shape: Shape, ahead: float2, is_hollow:
         gain = greatest(gain, state.gain_of(shape.color2))
     if has_outline:
         gain = greatest(gain, state.gain_of(shape.outline_color))
-    rgba, style = state.rgba(shape.color, gain), Style(c=soft, d=float(is_hollow), gain=gain)
+    rgba, style = state.rgba(shape.color, gain), Style(c=soft, d=float32(is_hollow), gain=gain)
     style.a = smaller if is_round else least(_positive(shape.radius * state.zoom), smaller)
     style.b = LARGEST if outline >= smaller else outline
     if has_gradient:
@@ -115,7 +116,7 @@ def add_shape(state: DrawState, shape: Shape) -> None:
     add_box_or_ellipse(state, shape, heading(shape.rotation), False)
 
 
-def add_disc(state: DrawState, center: float2, radius: float, color: f32x4) -> None:
+def add_disc(state: DrawState, center: float2, radius: float32, color: f32x4) -> None:
     """Add a circle. Games draw them by the thousand, so the usual case is kept apart."""
     disc = state.disc(center, radius)
     if state.is_plain(disc) and draw_list().is_ready_for(state):
@@ -125,7 +126,7 @@ def add_disc(state: DrawState, center: float2, radius: float, color: f32x4) -> N
 
 
 @cold
-def _add_any_disc(state: DrawState, center: float2, radius: float, lanes: f32x4) -> None:
+def _add_any_disc(state: DrawState, center: float2, radius: float32, lanes: f32x4) -> None:
     color = Color(lanes[0], lanes[1], lanes[2], lanes[3])
     if not state.is_uniform:
         ellipse = Shape(center, float2(radius * 2.0), ellipse=True, color=color)
@@ -153,10 +154,10 @@ def add_corners(
 def add_arc(
     state: DrawState,
     center: float2,
-    radius: float,
-    start: float,
-    sweep: float,
-    width: float,
+    radius: float32,
+    start: float32,
+    sweep: float32,
+    width: float32,
     color: Color,
 ) -> None:
     at, reach = state.to_pixels.point(center), radius * state.zoom
@@ -174,14 +175,14 @@ def add_arc(
         add_colored(state, QuadKind.ARC, at, across, quarter_turn(across), color, style)
 
 
-def add_capsule(state: DrawState, start: float2, end: float2, width: float, color: Color) -> None:
+def add_capsule(state: DrawState, start: float2, end: float2, width: float32, color: Color) -> None:
     span = norm(end - start)
     ahead = (end - start) / span if span > 0.0 else float2(1.0, 0.0)
     capsule = Shape((start + end) * 0.5, float2(span + width, width), radius=width, color=color)
     add_box_or_ellipse(state, capsule, ahead, False)
 
 
-def _hairline(state: DrawState) -> float:
+def _hairline(state: DrawState) -> float32:
     """Return how thick a one-pixel line is."""
     return greatest(round_down(state.pixels.y / state.size.y + 0.5), 1.0)
 
@@ -229,5 +230,5 @@ def add_thin_line(state: DrawState, start: float2, end: float2, color: Color) ->
         center, across, down = center.yx, across.yx, down.yx
     if state.may_show(center, extent_of(across, down)):
         add_colored(
-            state, QuadKind.LINE, center, across, down, color, Style(slope, float(is_steep))
+            state, QuadKind.LINE, center, across, down, color, Style(slope, float32(is_steep))
         )

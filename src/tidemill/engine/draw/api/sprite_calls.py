@@ -10,7 +10,7 @@ from tidemill.engine.core.primitives.instructions import (
     round_down,
 )
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, struct
-from tidemill.engine.core.primitives.numbers import int32, uint32
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32
 from tidemill.engine.core.primitives.reflect import refuse, type_name, unroll
 from tidemill.engine.core.primitives.simd import all_lanes, any_lane, f32x4
 from tidemill.engine.draw.api.options import option
@@ -61,7 +61,7 @@ class SpriteCalls(Surface):
         size: float2,
         *options: object,
         part: Rect = WHOLE,
-        rotation: float = 0.0,
+        rotation: float32 = 0.0,
         color: Color = Color.WHITE,
         filter: Filter | None = None,
         wrap: Wrap | None = None,
@@ -95,7 +95,7 @@ class SpriteCalls(Surface):
         texture: Texture,
         grid: Grid2[T],
         origin: float2,
-        cell_size: float | float2,
+        cell_size: float32 | float2,
         color: Color = Color.WHITE,
     ) -> None:
         """Draw the visible cells of a grid, where 0 is empty and n is the sheet's frame n - 1.
@@ -119,7 +119,7 @@ class SpriteCalls(Surface):
             for x in range(left - left % step, right, step):
                 number = int(grid[x, y])  # type: ignore[call-overload]
                 if number & TILE_BITS != 0 and number != -1:
-                    add_tile(state, texture, cells, float2(x, y), float(step), number, color)
+                    add_tile(state, texture, cells, float2(x, y), float32(step), number, color)
 
 
 @inline
@@ -178,7 +178,7 @@ def _is_cached(state: DrawState, source: TextureFrame, batch: int) -> bool:
 
 
 def add_whole_sprite(
-    state: DrawState, center: float2, reach: float, own: f32x4, source: TextureFrame
+    state: DrawState, center: float2, reach: float32, own: f32x4, source: TextureFrame
 ) -> None:
     """Do what `add_sprite` does for all of a frame in its own colours, which is most sprites."""
     at, cached = state.point(center.x, center.y), _cached_region(source)
@@ -192,7 +192,7 @@ def add_whole_sprite(
 def add_sprite(
     state: DrawState,
     center: float2,
-    reach: float,
+    reach: float32,
     own: f32x4,
     source: TextureFrame,
     part: f32x4,
@@ -264,7 +264,7 @@ def add_tile(
     texture: Texture,
     cells: Affine,
     at: float2,
-    span: float,
+    span: float32,
     number: int,
     color: Color,
 ) -> None:

@@ -4,6 +4,7 @@ from typing import Any, overload
 
 from tidemill.engine.core.primitives.instructions import round_down
 from tidemill.engine.core.primitives.marks import Effect, effect, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.draw.api.text_layout import TextScale, fit_of, lay_out, widest_line
 from tidemill.engine.draw.images.fonts import Font
@@ -30,18 +31,24 @@ class TextCalls(Surface):
         self,
         text: str,
         position: float2,
-        size: float,
+        size: float32,
         color: Color = Color.WHITE,
         anchor: Anchor = Anchor.UPPER_LEFT,
         font: Font = Font.REGULAR,
-        width: float = 0.0,
+        width: float32 = 0.0,
     ) -> None:
         """Draw text with the `anchor` of its box at `position`."""
         add_text(self._state(), text, position, size, color, anchor, font, width)
 
     @overload
     def text(
-        self, text: str, position: float2, size: float, color: Color, font: Font, width: float = 0.0
+        self,
+        text: str,
+        position: float2,
+        size: float32,
+        color: Color,
+        font: Font,
+        width: float32 = 0.0,
     ) -> None:
         """Draw text in a font, from its upper left."""
         self.text(text, position, size, color, Anchor.UPPER_LEFT, font, width)
@@ -50,7 +57,7 @@ class TextCalls(Surface):
         compiled_only()
 
     def measure_text(
-        self, text: str, size: float, font: Font = Font.REGULAR, width: float = 0.0
+        self, text: str, size: float32, font: Font = Font.REGULAR, width: float32 = 0.0
     ) -> float2:
         """Return the size of the box that `text` would draw here, in the units of the call."""
         return measure(self._state(), text, size, font, width)
@@ -60,11 +67,11 @@ def add_text(
     state: DrawState,
     text: str,
     position: float2,
-    size: float,
+    size: float32,
     color: Color,
     anchor: Anchor,
     font: Font,
-    width: float,
+    width: float32,
 ) -> None:
     at = state.to_pixels.point(position)
     bound = size * state.zoom * (len(text) + 1) * 4.0 + draw_list().cell.y * len(text) * 4.0
@@ -74,7 +81,7 @@ def add_text(
         _add_lines(state, at, fit, font, _share_of(anchor), color)
 
 
-def measure(state: DrawState, text: str, size: float, font: Font, width: float) -> float2:
+def measure(state: DrawState, text: str, size: float32, font: Font, width: float32) -> float2:
     if not _has_size(state, size):
         return float2(0.0)
     fit = fit_of(state, size)
@@ -83,7 +90,7 @@ def measure(state: DrawState, text: str, size: float, font: Font, width: float) 
     return float2(widest_line() * fit.unit.x, draw_list().line_widths.count * line)
 
 
-def _has_size(state: DrawState, size: float) -> bool:
+def _has_size(state: DrawState, size: float32) -> bool:
     return 0.0 < size * state.zoom < LARGEST
 
 
@@ -133,7 +140,7 @@ def _add_lines(
         high = float2(glyph.x, glyph.y) + size + rim
         style = Style(low.x, low.y, high.x, high.y, gain=gain, order=at.y)
         if in_cells:
-            style.a, style.b, style.c = letter.code, float(font == Font.BOLD), glyph.advance
+            style.a, style.b, style.c = letter.code, float32(font == Font.BOLD), glyph.advance
         add_quad(
             state,
             QuadKind.CHARACTER if in_cells else QuadKind.GLYPH,

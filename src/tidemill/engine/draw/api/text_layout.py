@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tidemill.engine.core.containers.text import code_at
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
 from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.list.atlas import IN_CELLS, LARGEST_SIZE
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import DrawState
@@ -26,11 +27,11 @@ class TextScale:
 
     size: int  # That its glyphs are rendered at, or `IN_CELLS`.
     unit: float2  # One step of the layout, in the units of the call.
-    pitch: float  # From line to line, in steps.
+    pitch: float32  # From line to line, in steps.
     is_sharp: bool  # A step is a pixel, or a cell, with the axes upright.
 
 
-def fit_of(state: DrawState, size: float) -> TextScale:
+def fit_of(state: DrawState, size: float32) -> TextScale:
     pitch = size * state.zoom
     across, down = state.to_pixels.x_axis.x, state.to_pixels.y_axis.y * state.down
     is_upright = state.is_upright and across > 0.0 and down > 0.0
@@ -43,10 +44,10 @@ def fit_of(state: DrawState, size: float) -> TextScale:
             int(whole), float2(1.0 / state.zoom), pitch, is_upright and state.is_uniform
         )
     rendered = LARGEST_SIZE if whole > 1.0 else 1
-    return TextScale(rendered, float2(size / rendered), float(rendered), False)
+    return TextScale(rendered, float2(size / rendered), float32(rendered), False)
 
 
-def lay_out(text: str, font: int, fit: TextScale, width: float) -> None:
+def lay_out(text: str, font: int, fit: TextScale, width: float32) -> None:
     """Fill the draw list's `placed` and `line_widths`, wrapping at `width` if that is above 0."""
     drawing = draw_list()
     atlas, placed, widths = drawing.atlas, drawing.placed, drawing.line_widths

@@ -4,6 +4,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 from tidemill.engine.core.primitives.marks import foreign, inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Ptr, compiled_only
 from tidemill.engine.core.primitives.simd import f32x4
 
@@ -56,60 +57,60 @@ def dpdy(x: f32x4) -> f32x4:
 
 
 @foreign
-def sin(x: float) -> float:
+def sin(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def cos(x: float) -> float:
+def cos(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def tan(x: float) -> float:
+def tan(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def asin(x: float) -> float:
+def asin(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def acos(x: float) -> float:
+def acos(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def atan(x: float) -> float:
+def atan(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def exp(x: float) -> float:
+def exp(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def exp2(x: float) -> float:
+def exp2(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def log(x: float) -> float:
+def log(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def log2(x: float) -> float:
+def log2(x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def atan2(y: float, x: float) -> float:
+def atan2(y: float32, x: float32) -> float32:
     compiled_only()
 
 
 @foreign
-def pow(x: float, y: float) -> float:
+def pow(x: float32, y: float32) -> float32:
     compiled_only()

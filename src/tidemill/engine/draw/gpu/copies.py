@@ -5,6 +5,7 @@ That shows a frame in the window, and makes each mip level from the one before.
 
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.gpu.bindings import dpdx, dpdy, extent, texel
 from tidemill.engine.math.vectors import float2
@@ -17,7 +18,7 @@ def vertex(index: int, instance: int) -> tuple[f32x4, None, float2]:
 
 
 @inline
-def fragment(position: f32x4, shared: None, uv: float2) -> tuple[f32x4, float]:
+def fragment(position: f32x4, shared: None, uv: float2) -> tuple[f32x4, float32]:
     at = f32x4(uv.x, uv.y, 0.0, 0.0) * extent(0)
     half = f32x4(dpdx(at)[0], dpdy(at)[1], 0.0, 0.0) * 0.5
     low, high = at - half + 0.01, at + half + 0.01
@@ -27,4 +28,4 @@ def fragment(position: f32x4, shared: None, uv: float2) -> tuple[f32x4, float]:
     for y in range(top, bottom):
         for x in range(left, right):
             total += texel(0, x, y, 0)
-    return total / float((right - left) * (bottom - top)), 1.0
+    return total / float32((right - left) * (bottom - top)), 1.0

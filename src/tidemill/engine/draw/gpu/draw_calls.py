@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import Literal
 
 from tidemill.engine.core.primitives.marks import foreign, mark, record, struct
-from tidemill.engine.core.primitives.numbers import int32, uint8, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint8, uint64
 from tidemill.engine.core.primitives.raw import Fixed, compiled_only
 from tidemill.engine.draw.list.modes import Cull, Depth, Filter, StencilOp, StencilTest, Wrap
 from tidemill.engine.draw.list.quads import Area, BatchKind
@@ -36,7 +36,7 @@ class Uniforms:
     filter: Filter
     wrap: Wrap
     size: float2  # Of the target.
-    brightest: float
+    brightest: float32
     alpha_is_coverage: int32
     with_mips: int32  # A bit for each slot whose smaller levels are up to date.
     output: int32

@@ -17,6 +17,7 @@ from tidemill.engine.core.primitives.instructions import (
     with_sign,
 )
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.draw.gpu import bindings
 from tidemill.engine.library.builtins.arithmetic import floor_divide_doubles, modulo_doubles
@@ -33,7 +34,7 @@ SMALL = 0.03  # Under this, four terms of a series beat subtracting 1.
 
 @inline
 def _size_bits(x: Any) -> int:
-    return float_bits(float(x)) & 0x7FFFFFFF
+    return float_bits(float32(x)) & 0x7FFFFFFF
 
 
 @inline
@@ -52,38 +53,40 @@ def isfinite(x: Any) -> bool:
 
 
 @inline
-def log10(x: Any) -> float:
-    return bindings.log2(float(x)) * 0.30103
+def log10(x: Any) -> float32:
+    return bindings.log2(float32(x)) * 0.30103
 
 
 @inline
-def log1p(x: Any) -> float:
-    z = float(x)
+def log1p(x: Any) -> float32:
+    z = float32(x)
     if magnitude(z) < SMALL:
         return z * (1.0 - z * (0.5 - z * (1.0 / 3.0 - z * 0.25)))
     return bindings.log(1.0 + z)
 
 
 @inline
-def expm1(x: Any) -> float:
-    z = float(x)
+def expm1(x: Any) -> float32:
+    z = float32(x)
     if magnitude(z) < SMALL:
         return z * (1.0 + z * (0.5 + z * (1.0 / 6.0 + z / 24.0)))
     return bindings.exp(z) - 1.0
 
 
 @inline
-def atan2(y: Any, x: Any) -> float:
+def atan2(y: Any, x: Any) -> float32:
     """WGSL leaves the angle of a point on an axis undefined."""
     if y == 0:
-        return with_sign(math.pi if float_bits(float(x)) < 0 else 0.0, float(y))
-    return with_sign(math.pi / 2.0, float(y)) if x == 0 else bindings.atan2(float(y), float(x))
+        return with_sign(math.pi if float_bits(float32(x)) < 0 else 0.0, float32(y))
+    return (
+        with_sign(math.pi / 2.0, float32(y)) if x == 0 else bindings.atan2(float32(y), float32(x))
+    )
 
 
 @inline
-def power(x: Any, y: Any) -> float:
+def power(x: Any, y: Any) -> float32:
     """WGSL leaves a base of zero or less undefined."""
-    base, exponent = float(x), float(y)
+    base, exponent = float32(x), float32(y)
     is_whole = round_even(exponent) == exponent
     if base == 0.0 and exponent != 0.0:
         return 0.0 if exponent > 0.0 else math.inf
@@ -96,7 +99,7 @@ def power(x: Any, y: Any) -> float:
 
 
 @inline
-def _whole_power(base: float, exponent: int) -> float:
+def _whole_power(base: float32, exponent: int) -> float32:
     result, left = 1.0, magnitude(exponent)
     while left != 0:
         result *= base if left & 1 else 1.0
@@ -105,9 +108,9 @@ def _whole_power(base: float, exponent: int) -> float:
 
 
 @inline
-def scale(x: Any, exponent: int) -> float:
+def scale(x: Any, exponent: int) -> float32:
     """Return `x * 2**exponent`. Three factors reach from either end of the floats to the other."""
-    result = float(x)
+    result = float32(x)
     for _ in unroll(range(3)):
         part = least(greatest(exponent, 1 - BIAS), BIAS)
         result *= float_from_bits(part + BIAS << FRACTION_BITS)
@@ -132,36 +135,36 @@ def frexp(x: Any) -> Any:
 
 
 @inline
-def fmod(x: Any, y: Any) -> float:
+def fmod(x: Any, y: Any) -> float32:
     """Divide in integers, since a GPU's quotient may fall on the wrong side of a whole number."""
     if not isfinite(x) or isnan(y) or y == 0:
         return math.nan
     if magnitude(x) < magnitude(y):
-        return float(x)
+        return float32(x)
     rest, exponent = _decompose(x)
     divisor, target = _decompose(y)
     while True:
         shift = least(exponent - target, 7)
         rest, exponent = remainder(rest << (shift & 7), divisor), exponent - shift
         if exponent <= target:
-            return with_sign(scale(rest, target), float(x))
+            return with_sign(scale(rest, target), float32(x))
 
 
 @inline
-def modulo(a: Any, b: Any) -> float:
-    return float(modulo_doubles(a, b))
+def modulo(a: Any, b: Any) -> float32:
+    return float32(modulo_doubles(a, b))
 
 
 @inline
-def floor_divide(a: Any, b: Any) -> float:
-    return float(floor_divide_doubles(a, b))
+def floor_divide(a: Any, b: Any) -> float32:
+    return float32(floor_divide_doubles(a, b))
 
 
 @inline
-def round_to_places(number: Any, places: int, single: bool) -> float:
+def round_to_places(number: Any, places: int, single: bool) -> float32:
     if places > 38 or places < -38:
-        return float(number) if places > 0 else 0.0
-    x, unit = float(number), _whole_power(10.0, magnitude(places))
+        return float32(number) if places > 0 else 0.0
+    x, unit = float32(number), _whole_power(10.0, magnitude(places))
     if places < 0:
         return round_even(x / unit) * unit
     return round_even(x * unit) / unit if magnitude(x) * unit < 2.0 * LEADING_ONE else x
@@ -178,7 +181,7 @@ def round_integer(number: int, places: int) -> int:
 
 @inline
 def isqrt(n: int) -> int:
-    root = least(int(square_root(float(greatest(n, 0)))), 46339)  # The square of one more fits.
+    root = least(int(square_root(float32(greatest(n, 0)))), 46339)  # The square of one more fits.
     return root - (root * root > n) + ((root + 1) * (root + 1) <= n)
 
 

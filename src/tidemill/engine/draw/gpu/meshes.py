@@ -3,7 +3,7 @@
 from typing import Any
 
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr
 from tidemill.engine.core.primitives.reflect import has_member
 from tidemill.engine.core.primitives.simd import f32x4
@@ -70,7 +70,7 @@ def vertex(kind: Any, item: Any, vert: Any, frag: Any, index: int, instance: int
 @inline
 def fragment(
     kind: Any, item: Any, vert: Any, frag: Any, position: f32x4, instance: int, smooth: Any
-) -> tuple[f32x4, float]:
+) -> tuple[f32x4, float32]:
     draw, seen = _draw(instance), smooth[0]
     most = uniforms().brightest
     tint, brightest = lanes_of(draw[0].tint), f32x4(most, most, most, 1.0)

@@ -5,6 +5,7 @@ from typing import Any
 
 from tidemill.engine.core.containers.equality import same_item
 from tidemill.engine.core.containers.hash_table import Table
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.gpu import bindings, maths, meshes, sampling
 from tidemill.engine.draw.images import sampling as cpu_sampling, texture_reads
 from tidemill.engine.draw.list import mesh_draws
@@ -13,9 +14,9 @@ from tidemill.engine.library.modules import integer_math, real_math
 from tidemill.engine.math import elementary, functions
 
 
-def _of_a_float(function: Callable[[float], float]) -> Callable[[Any], float]:
-    def of_any_number(x: Any) -> float:
-        return function(float(x))
+def _of_a_float(function: Callable[[float32], float32]) -> Callable[[Any], float32]:
+    def of_any_number(x: Any) -> float32:
+        return function(float32(x))
 
     return of_any_number
 
@@ -28,7 +29,7 @@ def _position(table: Any, key: Any) -> int:
     return -1
 
 
-_ELEMENTARY: dict[str, Callable[..., float]] = {
+_ELEMENTARY: dict[str, Callable[..., float32]] = {
     name: _of_a_float(getattr(bindings, name))
     for name in ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "exp2", "log", "log2")
 } | {"log10": maths.log10, "atan2": maths.atan2, "power": maths.power}

@@ -2,6 +2,7 @@
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.gpu.bindings import Region, start_of
 from tidemill.engine.draw.gpu.draw_calls import uniforms
@@ -42,7 +43,7 @@ def vertex(index: int, instance: int) -> tuple[f32x4, Quad, None]:
 
 
 @inline
-def _textured(axes: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
+def _textured(axes: QuadAxes, x: float32, y: float32) -> tuple[f32x4, float32]:
     quad = axes.quad
     own_x, own_y = own_axes(axes, x, y)
     corner, opposite = float2(quad.a, quad.b), float2(quad.c, quad.d)
@@ -61,7 +62,7 @@ def _textured(axes: QuadAxes, x: float, y: float) -> tuple[f32x4, float]:
 
 
 @inline
-def fragment(position: f32x4, quad: Quad, smooth: None) -> tuple[f32x4, float]:
+def fragment(position: f32x4, quad: Quad, smooth: None) -> tuple[f32x4, float32]:
     rgba = unpack(quad.color, quad.gain)
     color, coverage = f32x4(rgba.x, rgba.y, rgba.z, rgba.w), 1.0
     if quad.kind >= QuadKind.GLYPH:

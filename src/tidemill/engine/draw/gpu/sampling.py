@@ -6,7 +6,7 @@ index be taken apart again.
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_up
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.gpu.bindings import TEXTURES, dpdx, dpdy, extent, log2, texel
@@ -35,7 +35,7 @@ def texel_of(source: Source, index: int) -> f32x4:
 
 
 @inline
-def sample_slot(slot: int, source: Source, at: float2, footprint: float) -> f32x4:
+def sample_slot(slot: int, source: Source, at: float2, footprint: float32) -> f32x4:
     """Read a slot's largest level, or its mips for a pixel that spans more than one texel.
 
     Drivers inline every call, so all three reads go through one.
@@ -62,7 +62,7 @@ def changes_of(place: float2) -> f32x4:
 
 
 @inline
-def footprint_of(changes: f32x4, scale: float2) -> float:
+def footprint_of(changes: f32x4, scale: float2) -> float32:
     across, down = float2(changes[0], changes[1]), float2(changes[2], changes[3])
     return greatest(norm(across * scale), norm(down * scale))
 
@@ -99,12 +99,12 @@ def _straight(seen: f32x4) -> Color:
 
 
 @inline
-def span_of(place: float2) -> float:
+def span_of(place: float2) -> float32:
     return footprint_of(changes_of(place), float2(1.0))
 
 
 @inline
-def look_up_level(handle: int, uv: float2, filter: Filter, footprint: float) -> Color:
+def look_up_level(handle: int, uv: float2, filter: Filter, footprint: float32) -> Color:
     source = source_at(_slot_of(handle), 0, filter, Wrap.CLAMP)
     return _straight(sample_slot(_slot_of(handle), source, uv * source.size, footprint))
 
@@ -115,5 +115,5 @@ def size_of_depths(handle: int) -> float2:
 
 
 @inline
-def depth_at(handle: int, x: int, y: int) -> float:
+def depth_at(handle: int, x: int, y: int) -> float32:
     return texel(_slot_of(handle - DEPTHS), x, y, 0)[0]

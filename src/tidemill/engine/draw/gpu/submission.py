@@ -5,7 +5,7 @@ are 64-bit addresses, since a browser has no use for this module.
 """
 
 from tidemill.engine.core.primitives.marks import export, foreign
-from tidemill.engine.core.primitives.numbers import int32, uint32, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only
 from tidemill.engine.draw.gpu.bindings import SETUP_SIZE
 from tidemill.engine.draw.gpu.draw_calls import DrawSetup, Start, Step
@@ -69,7 +69,13 @@ def set_index_buffer(render: uint64, buffer: uint64, format: int32, at: int, siz
 
 @foreign
 def set_viewport(
-    render: uint64, x: float, y: float, width: float, height: float, near: float, far: float
+    render: uint64,
+    x: float32,
+    y: float32,
+    width: float32,
+    height: float32,
+    near: float32,
+    far: float32,
 ) -> None:
     compiled_only()
 

@@ -10,7 +10,7 @@ from typing import Literal
 from tidemill.engine.core.primitives.context import Slot, context, current
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import mark, record
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import Fixed, Ptr, address_of, fill_bytes
 from tidemill.engine.draw.list.affine import norm
 from tidemill.engine.math.vectors import float2
@@ -30,7 +30,7 @@ class PixelSamples:
     """One pixel's samples, by `SamplePass`."""
 
     counts: Fixed[uint8, Literal[4]]
-    footprint: float  # Of the newest.
+    footprint: float32  # Of the newest.
     places: Fixed[float2, Literal[16]]
 
 
@@ -46,7 +46,7 @@ class Derivatives:
         for index in range(count):
             fill_bytes(address_of(self.pixels[index].counts[0]), 0, 4)
 
-    def footprint(self, uv: float2, size: float2) -> float:
+    def footprint(self, uv: float2, size: float2) -> float32:
         """Note a sample, and in the last round return how many texels its pixel spans."""
         self.is_needed = True
         samples = self.pixels[self.pixel]
@@ -65,7 +65,7 @@ class Derivatives:
         return samples.footprint
 
 
-def footprint_of(place: float2, scale: float2) -> float:
+def footprint_of(place: float2, scale: float2) -> float32:
     """Return how far a place moves from pixel to pixel, times a scale. Outside a frag, 0."""
     if not context().slots[Slot.DERIVATIVES]:
         return 0.0

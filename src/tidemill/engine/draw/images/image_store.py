@@ -1,9 +1,11 @@
 """The draw list's images: loaded textures, copies of grids, and render targets."""
 
+from typing import Any
+
 from tidemill.engine.core.memory.byte_runs import hash_bytes
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import export
-from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.numbers import float32, uint32
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, size_of
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.list.draw_list import draw_list
@@ -67,9 +69,10 @@ def lend_texture(handle: int, pixels: Bytes, width: int, height: int) -> None:
     image.pixels = pixels
 
 
-def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_settled: bool) -> int:
+def handle_of_cells(cells: Bytes, width: int, height: int, size: int, is_settled: bool) -> int:
     """Return a texture that shows a grid's cells as they are now. Null cells are all zeros.
 
+    A cell's `size` tells whether it is a `Color`, a `float` or a `float32`.
     Textures are found by their contents, so an unchanged grid is not converted again. A settled
     grid has not been written since the last frame, so even its digest is needed only once.
     """
@@ -79,10 +82,11 @@ def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_se
         return 0
     if width <= 0 or height <= 0:
         return 0
+    is_color = size == size_of(Color)
     digest = drawing.by_address.get(cells.address) if is_settled and cells else MISSING
     if digest == MISSING:
-        size = width * height * (size_of(Color) if is_color else 4) if cells else 0
-        digest = int(hash_bytes(cells, size) >> 2) ^ (width << 20 | height << 1 | is_color)
+        digest = int(hash_bytes(cells, width * height * size if cells else 0) >> 2)
+        digest ^= width << 20 | height << 1 | is_color
         digest |= DIGEST_KEY
         if is_settled and cells:
             drawing.by_address.put(cells.address, digest)
@@ -105,7 +109,10 @@ def handle_of_cells(cells: Bytes, width: int, height: int, is_color: bool, is_se
             _convert_colors(row, cells.cast(f32x4) + y * width, width)
         else:
             wide = image.pixels.cast(f32x4) + y * image.stride
-            _convert_numbers(wide, cells.cast(float) + y * width, width)
+            if size == size_of(float):
+                _convert_numbers(wide, cells.cast(float) + y * width, width)
+            else:
+                _convert_numbers(wide, cells.cast(float32) + y * width, width)
     return image.handle
 
 
@@ -114,7 +121,7 @@ def _convert_colors(texels: Ptr[uint32], colors: Ptr[f32x4], count: int) -> None
         texels[x] = PackedTint(BYTES).rgba(colors[x])
 
 
-def _convert_numbers(texels: Ptr[f32x4], numbers: Ptr[float], count: int) -> None:
+def _convert_numbers(texels: Ptr[f32x4], numbers: Ptr[Any], count: int) -> None:
     for x in range(count):
-        number = numbers[x] if numbers[x] == numbers[x] else 0.0
+        number = float32(numbers[x]) if numbers[x] == numbers[x] else 0.0
         texels[x] = f32x4(least(greatest(number, -BRIGHTEST), BRIGHTEST), 0.0, 0.0, 1.0)

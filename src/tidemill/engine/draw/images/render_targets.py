@@ -7,7 +7,7 @@ image of three by two tiles, which are copies of the six targets that follow it.
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import code_of
 from tidemill.engine.draw.images.image_store import new_image
 from tidemill.engine.draw.images.multi_target import spread_batches
@@ -35,7 +35,7 @@ def _reserve_block() -> int:
     return WINDOW - (drawing.handles_made - BLOCK + 1)
 
 
-def _new_part(handle: int, format: Format, window_factor: float, follows_display: bool) -> Image:
+def _new_part(handle: int, format: Format, window_factor: float32, follows_display: bool) -> Image:
     image = new_image(handle)
     image.release()
     image.is_target, image.has_no_color = True, format == Format.DEPTH
@@ -45,7 +45,7 @@ def _new_part(handle: int, format: Format, window_factor: float, follows_display
     return image
 
 
-def new_target(size: float2, density: float, factor: float, formats: int, samples: int) -> int:
+def new_target(size: float2, density: float32, factor: float32, formats: int, samples: int) -> int:
     """Return the handle of a clear target. A density of 0 follows the display's.
 
     `formats` has one more than each `Format`, in `FORMAT_BITS` each, with the first lowest.
@@ -82,7 +82,7 @@ def _without_depth(formats: int) -> int:
     return formats
 
 
-def size_target(handle: int, size: float2, density: float) -> None:
+def size_target(handle: int, size: float2, density: float32) -> None:
     """Give all of a target's images a size, and empty them."""
     drawing = draw_list()
     for part in range(handle, handle - BLOCK, -1):
@@ -103,7 +103,7 @@ def dispose_target(handle: int) -> None:
             image.handle, image.seen = 0, drawing.frame
 
 
-def new_cube(side: float, format: Format) -> int:
+def new_cube(side: float32, format: Format) -> int:
     if format == Format.DEPTH:
         open_drawing()
         report(9, "a cube map cannot have the depth format, so it is RGBA8")
@@ -117,7 +117,7 @@ def new_cube(side: float, format: Format) -> int:
     return cube
 
 
-def size_cube(cube: int, side: float) -> None:
+def size_cube(cube: int, side: float32) -> None:
     pixels = least(side_of(side), LONGEST_SIDE // 3)
     size_target(cube, float2(pixels * 3, pixels * 2), 1.0)
     for face in range(FACES):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.instructions import greatest, least, round_down
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import int32, uint32, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32, uint64
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Ptr,
@@ -155,7 +155,7 @@ def sample_group(source: Source, u: f32x4, v: f32x4) -> u8x16:
 
 
 @inline
-def _neighbours(place: f32x4, size: float, wrap: Wrap, shift: int) -> tuple[i32x4, i32x4, i32x4]:
+def _neighbours(place: f32x4, size: float32, wrap: Wrap, shift: int) -> tuple[i32x4, i32x4, i32x4]:
     """Wrap places along one axis, and give them in `SUBTEXELS` with the two texels around each."""
     period = size + size if wrap == Wrap.MIRROR else size
     place -= round_down(place * (1.0 / period)) * period
@@ -196,7 +196,7 @@ def sample(source: Source, at: float2) -> f32x4:
     return upper + (lower - upper) * part[1]
 
 
-def sample_levels(image: Image, wrap: Wrap, uv: float2, footprint: float) -> f32x4:
+def sample_levels(image: Image, wrap: Wrap, uv: float2, footprint: float32) -> f32x4:
     """Blend the two mip levels whose texels are nearest to a pixel that spans so many."""
     smaller = image.smaller if footprint > 1.0 else None
     while smaller is not None and footprint >= 2.0:
@@ -211,7 +211,7 @@ def sample_levels(image: Image, wrap: Wrap, uv: float2, footprint: float) -> f32
     return color + (sample(coarse, uv * coarse.size) - color) * share
 
 
-def sample_minified(image: Image, wrap: Wrap, uv: float2, footprint: float) -> f32x4:
+def sample_minified(image: Image, wrap: Wrap, uv: float2, footprint: float32) -> f32x4:
     """Do what `sample_levels` does, for an image whose levels may not be up to date."""
     if footprint > 1.0:
         build_mips(image)
@@ -261,7 +261,7 @@ def shrink(image: Image, smaller: Image, area: Area) -> None:
             for row in range(y * step, bottom):
                 for column in range(x * step, right):
                     total += _texel(source, row * image.stride + column)
-            mean = total / float((bottom - y * step) * (right - x * step))
+            mean = total / float32((bottom - y * step) * (right - x * step))
             at = (area.top + y) * smaller.stride + area.left + x
             if source.is_float:
                 smaller.pixels.cast(f32x4)[at] = mean

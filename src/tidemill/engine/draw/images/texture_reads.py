@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import Effect, effect, inline
-from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.numbers import float32, uint32
 from tidemill.engine.core.primitives.raw import bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, shuffle, u8x8, u16x8, u32x4
 from tidemill.engine.draw.images.derivatives import footprint_of
@@ -51,14 +51,14 @@ def _straight(seen: f32x4) -> Color:
 
 
 @inline
-def span_of(place: float2) -> float:
+def span_of(place: float2) -> float32:
     """In a frag: return how far a place moves between neighbouring pixels."""
     return footprint_of(place, float2(1.0))
 
 
 @inline
 @effect(Effect.DRAW)
-def look_up_level(handle: int, uv: float2, filter: Filter, footprint: float) -> Color:
+def look_up_level(handle: int, uv: float2, filter: Filter, footprint: float32) -> Color:
     """Read a clamped image that exists, for a pixel that spans so many texels."""
     image = draw_list().images[image_index(handle)]
     if not image.pixels:
@@ -79,7 +79,7 @@ def size_of_depths(handle: int) -> float2:
 
 
 @inline
-def depth_at(handle: int, x: int, y: int) -> float:
+def depth_at(handle: int, x: int, y: int) -> float32:
     image = draw_list().images[drawn_index(image_index(handle))]
     return 1.0 - image.depth[y * image.stride + x]
 

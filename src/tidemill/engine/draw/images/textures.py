@@ -8,7 +8,7 @@ from tidemill.engine.assets import ASSETS, AssetError, AssetKind, load_asset
 from tidemill.engine.core.memory.cells import GUARDED, header_of
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
 from tidemill.engine.core.primitives.numbers import int32, uint8
-from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, size_of
 from tidemill.engine.core.primitives.reflect import (
     Kind,
     holds_cells,
@@ -66,14 +66,14 @@ class Texture:
     def of(grid: Grid2[T], filter: Filter = Filter.BILINEAR, wrap: Wrap = Wrap.CLAMP) -> "Texture":
         """Return a picture of a grid of colours or floats as it is now, for this frame."""
         cell = type(grid.cells[0])
-        if not (same_type(cell, Color) or same_type(cell, float)):
+        if not (same_type(cell, Color) or kind_of(cell) == Kind.FLOAT):
             refuse(
                 "a grid of `", type_name(cell), "` is no picture\nuse a grid of `Color` or `float`"
             )
         cells = grid.cells
         first = cells.items().cast(uint8) if cells.used > 0 else Ptr[uint8]()
         is_settled = header_of(cells).state & GUARDED != 0
-        handle = handle_of_cells(first, grid.width, grid.height, same_type(cell, Color), is_settled)
+        handle = handle_of_cells(first, grid.width, grid.height, size_of(cell), is_settled)
         return Texture(handle, filter, wrap)
 
     @staticmethod
@@ -154,7 +154,7 @@ def captured(grid: Grid2[T]) -> Texture:
 def capture_grids(value: Any) -> None:
     """Make the grids of colours or floats in a shader's input ready for `Texture.captured`."""
     if isinstance(value, Grid2):
-        if same_type(value.cells[0], Color) or same_type(value.cells[0], float):
+        if same_type(value.cells[0], Color) or kind_of(value.cells[0]) == Kind.FLOAT:
             name_image(Texture.captured(value).handle, Texture.of(value).handle)
     elif kind_of(value) == Kind.STRUCT and holds_cells(value):
         for part in unroll(parts(value)):

@@ -10,6 +10,7 @@ from tidemill.engine.core.primitives.instructions import (
     square_root,
 )
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.vectors import float2
 
 FAR = 1_000_000.0  # Pixels. Whole-pixel edges stop here, where floats are still exact.
@@ -51,13 +52,13 @@ def identity() -> Affine:
 
 
 @inline
-def wedge(a: float2, b: float2) -> float:
+def wedge(a: float2, b: float2) -> float32:
     """Return the signed area that two vectors span."""
     return a.x * b.y - a.y * b.x
 
 
 @inline
-def norm(v: float2) -> float:
+def norm(v: float2) -> float32:
     return square_root(v.x * v.x + v.y * v.y)
 
 
@@ -68,7 +69,7 @@ def quarter_turn(v: float2) -> float2:
 
 
 @inline
-def pixel_edge(position: float) -> float:
+def pixel_edge(position: float32) -> float32:
     """Return the first pixel whose centre is at or past a position.
 
     Rounding to 1/256 first gives two boxes that meet the same answer, despite float error.

@@ -1,6 +1,7 @@
 """The 3D camera and transform as matrices."""
 
 from tidemill.engine.core.primitives.instructions import magnitude
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.list.draw_state import Camera3D, DrawState
 from tidemill.engine.math.algebra import mul
 from tidemill.engine.math.functions import radians, tan
@@ -18,7 +19,7 @@ def camera_from(transform: float4x4, projection: float4x4) -> Camera3D:
 
 
 def perspective_camera(
-    state: DrawState, position: float3, rotation: quaternion, angle: float
+    state: DrawState, position: float3, rotation: quaternion, angle: float32
 ) -> Camera3D:
     """Return a camera with a vertical angle in degrees, and no far plane."""
     k = 1.0 / tan(radians(angle) * 0.5)

@@ -5,7 +5,7 @@ from typing import Any
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, square_root
 from tidemill.engine.core.primitives.marks import inline, mark, record, struct
-from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.numbers import float32, uint32
 from tidemill.engine.core.primitives.raw import bit_cast, zeroed
 from tidemill.engine.core.primitives.reflect import parts
 from tidemill.engine.core.primitives.simd import any_lane, f32x4, shuffle, u8x16, u32x4, u64x2
@@ -112,9 +112,9 @@ class DrawState:
     per_radius: float4  # A disc's radius goes in the last two lanes of its centre.
     disc_limits: float4  # What a plain disc's lanes are under, or zeros if none is plain.
     to_pixels: Affine  # From the units of a call to physical pixels.
-    zoom: float  # Its mean scale.
-    stretch: float  # No length grows by more. It is 0 if the plane is flattened.
-    down: float  # 1 if y goes down the screen, or -1.
+    zoom: float32  # Its mean scale.
+    stretch: float32  # No length grows by more. It is 0 if the plane is flattened.
+    down: float32  # 1 if y goes down the screen, or -1.
     is_uniform: bool  # It keeps circles round.
     is_upright: bool  # It keeps boxes upright.
 
@@ -145,7 +145,7 @@ class DrawState:
         self.cull = Cull.BACK
         self.aim(self.looking_at(float2(0.0), 0.0))
 
-    def looking_at(self, center: float2, size: float) -> Affine:
+    def looking_at(self, center: float2, size: float32) -> Affine:
         """Return the camera that shows `size` units above and below a point."""
         k = self.size.y / (2.0 * size) if size > 0.0 else 1.0
         return scaling(float2(k, -k), self.size * 0.5 - center * float2(k, -k))
@@ -186,7 +186,7 @@ class DrawState:
         self.white = self.packed_tint.rgba(f32x4(1.0))
 
     @inline
-    def point(self, x: float, y: float) -> f32x4:
+    def point(self, x: float32, y: float32) -> f32x4:
         """Return a point's pixel in the first two lanes."""
         return lanes_of(self.point_x) * x + lanes_of(self.point_y) * y + lanes_of(self.origin)
 
@@ -212,7 +212,7 @@ class DrawState:
         return x < bit_cast(uint32, self.pixels.x) and y < bit_cast(uint32, self.pixels.y)
 
     @inline
-    def disc(self, center: float2, radius: float) -> f32x4:
+    def disc(self, center: float2, radius: float32) -> f32x4:
         """Return a disc's pixel, its radius in pixels, and that less `SMALLEST`."""
         return self.point(center.x, center.y) + lanes_of(self.per_radius) * radius
 
@@ -228,7 +228,7 @@ class DrawState:
         return premultiplied(lanes_of(color) * lanes_of(self.tint), f32x4(top, top, top, 1.0))
 
     @inline
-    def gain_of(self, color: Color) -> float:
+    def gain_of(self, color: Color) -> float32:
         """Return the least `Quad.gain` that can show a colour."""
         if not self.is_float:
             return 1.0
@@ -236,7 +236,7 @@ class DrawState:
         return greatest(greatest(light[0], light[1]), greatest(light[2], 1e-6))
 
     @inline
-    def rgba(self, color: Color, gain: float) -> uint32:
+    def rgba(self, color: Color, gain: float32) -> uint32:
         """Return a colour as a quad stores it."""
         if not self.is_float:
             return self.packed_tint.rgba(lanes_of(color))

@@ -3,7 +3,7 @@
 from tidemill.engine.core.primitives.context import Slot, context, install
 from tidemill.engine.core.primitives.instructions import greatest, least, round_down
 from tidemill.engine.core.primitives.marks import export
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import Ptr, copy_bytes, free, size_of, zeroed
 from tidemill.engine.draw.list.draw_list import DrawList, Layer, draw_list
 from tidemill.engine.draw.list.image import LONGEST_SIDE, Image
@@ -27,7 +27,7 @@ def open_drawing() -> DrawList:
 
 
 @export
-def begin_drawing(width: int, height: int, screen_width: float, screen_height: float) -> None:
+def begin_drawing(width: int, height: int, screen_width: float32, screen_height: float32) -> None:
     """Start a frame of so many physical pixels, which `Screen` shows as so many logical ones."""
     drawing = open_drawing()
     drawing.frame += 1
@@ -61,7 +61,7 @@ def begin_drawing(width: int, height: int, screen_width: float, screen_height: f
 
 
 @export
-def set_cell_size(width: float, height: float) -> None:
+def set_cell_size(width: float32, height: float32) -> None:
     """Have small text drawn as characters in cells of so many physical pixels, or not if 0."""
     open_drawing().cell = float2(width, height)
 
@@ -78,9 +78,9 @@ def _empty(layer: Layer) -> None:
     layer.is_open = layer.is_sorted = False
 
 
-def side_of(length: float) -> int:
+def side_of(length: float32) -> int:
     """Return the pixels that a target has along a side."""
-    return int(least(greatest(round_down(length + 0.5), 1.0), float(LONGEST_SIDE)))
+    return int(least(greatest(round_down(length + 0.5), 1.0), float32(LONGEST_SIDE)))
 
 
 def fit_target(image: Image) -> None:

@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.memory.buffer import allocate_native
 from tidemill.engine.core.primitives.marks import inline, native
-from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.numbers import float32, int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, free, host_free
 from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.modes import Format
@@ -28,9 +28,9 @@ class Image:
     digest: int  # Of the grid that it was made from, or 0.
     seen: int  # The newest frame that used it.
     # How a target's size follows the window's.
-    window_factor: float
+    window_factor: float32
     follows_display: bool
-    density: float  # Its pixels to a logical one, unless it follows.
+    density: float32  # Its pixels to a logical one, unless it follows.
     wanted: float2  # Its size in pixels, before rounding.
     # The other images of its target, by their indexes, or 0. `targets.py` describes them.
     owner: int32  # The first, which may be itself.
@@ -43,7 +43,7 @@ class Image:
     needs_copy: bool
     # The CPU renderer's.
     block: Bytes
-    depth: Ptr[float]  # 1 less the depth, so that zero bytes are the farthest.
+    depth: Ptr[float32]  # 1 less the depth, so that zero bytes are the farthest.
     stencil: Bytes
     smaller: "Image | None"  # The next mip level.
     has_fresh_mips: int32
@@ -73,7 +73,7 @@ class Image:
     def forget_memory(self) -> None:
         """Let go of the pixels and all that was made from them, without giving them back."""
         self.block = self.pixels = self.stencil = Ptr[uint8]()
-        self.depth = Ptr[float]()
+        self.depth = Ptr[float32]()
         self.smaller, self.has_fresh_mips = None, 0
 
     def release(self) -> None:

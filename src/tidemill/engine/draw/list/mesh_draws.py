@@ -3,7 +3,7 @@
 from tidemill.engine.core.memory.byte_runs import hash_bytes, scramble
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import int32, uint8, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.draw.list.affine import Affine, scaling
 from tidemill.engine.draw.list.camera_3d import current_camera, placed
@@ -147,7 +147,7 @@ def _add(state: DrawState, call: Call, item: int) -> MeshDraw:
     return draw
 
 
-def _lifted(flat: Affine, z: float) -> float4x4:
+def _lifted(flat: Affine, z: float32) -> float4x4:
     x_axis, y_axis = float4(flat.x_axis, 0.0, 0.0), float4(flat.y_axis, 0.0, 0.0)
     return float4x4(x_axis, y_axis, float4(0.0, 0.0, 1.0, 0.0), float4(flat.origin, z, 1.0))
 

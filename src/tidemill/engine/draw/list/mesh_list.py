@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.numbers import float32, int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr
 from tidemill.engine.draw.list.int_map import IntMap
 from tidemill.engine.draw.list.modes import Cull, Depth
@@ -35,12 +35,12 @@ class MeshDraw:
     inputs: int32  # Where the values and the game state that its shaders read are in `data`.
     depth: Depth
     cull: Cull  # Already swapped if the mesh is mirrored.
-    order: float
+    order: float32
     screen: float2  # The destination's size in logical pixels.
 
 
 # The CPU renderer's stages, whose first argument is null. `raster.fragments` has their layouts.
-Prepare = Code[[Bytes, Ptr[MeshDraw], Ptr[float]], None]  # Writes a corner for each vertex.
+Prepare = Code[[Bytes, Ptr[MeshDraw], Ptr[float32]], None]  # Writes a corner for each vertex.
 Shade = Code[[Bytes, Bytes], None]  # Colours a run of pixels.
 
 

@@ -14,7 +14,7 @@ from enum import IntEnum
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import int32, uint32
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32
 from tidemill.engine.core.primitives.raw import Ptr, bit_cast
 from tidemill.engine.draw.list.modes import Blend, Filter, StencilOp, StencilTest, Wrap
 from tidemill.engine.math.vectors import float2
@@ -44,14 +44,14 @@ class QuadKind(IntEnum):
 class Style:
     """What a quad shows, apart from its place, its axes and its colour."""
 
-    a: float = 0.0
-    b: float = 0.0
-    c: float = 0.0
-    d: float = 0.0
+    a: float32 = 0.0
+    b: float32 = 0.0
+    c: float32 = 0.0
+    d: float32 = 0.0
     fade: uint32 = 0  # The bits in which the colour at its bottom differs.
     outline_color: uint32 = 0
-    gain: float = 1.0
-    order: float = 0.0  # For a letter: the height of its text, by which it is sorted.
+    gain: float32 = 1.0
+    order: float32 = 0.0  # For a letter: the height of its text, by which it is sorted.
 
 
 @struct
@@ -107,19 +107,19 @@ class Quad:
     down: float2
     kind: QuadKind
     color: uint32
-    a: float
-    b: float
-    c: float
-    d: float
+    a: float32
+    b: float32
+    c: float32
+    d: float32
     bottom_color: uint32
     outline_color: uint32
-    gain: float
+    gain: float32
 
 
 @inline
 def quad_of(instance: QuadInstance, words: Ptr[Word]) -> Quad:
     if instance.is_disc:
-        radius = bit_cast(float, instance.pose_bits)
+        radius = bit_cast(float32, instance.pose_bits)
         disc = Pose(float2(radius, 0.0), float2(0.0, radius), QuadKind.DISC)
         return _joined(instance, disc, Style(radius))
     pose = instance.pose_in(words)[0]

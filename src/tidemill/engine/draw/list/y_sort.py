@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import inline, record
-from tidemill.engine.core.primitives.numbers import int32, uint32
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32
 from tidemill.engine.core.primitives.raw import Ptr, bit_cast, code_of, copy_bytes, size_of
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.quads import Batch, BatchKind, QuadInstance, QuadKind
@@ -34,14 +34,14 @@ def set_sorting(on: bool) -> None:
 
 
 @inline
-def _key_of(height: float) -> int:
+def _key_of(height: float32) -> int:
     """Return a number that orders as the float does."""
     bits = bit_cast(uint32, height)
     return bits ^ (0xFFFFFFFF if bits >> 31 != 0 else 0x80000000)
 
 
 @inline
-def _height_of(kind: BatchKind, index: int) -> float:
+def _height_of(kind: BatchKind, index: int) -> float32:
     drawing = draw_list()
     if kind != BatchKind.QUADS:
         return drawing.meshes.draws[index].order if kind == BatchKind.MESH else -1e38

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import greatest, least, round_up
 from tidemill.engine.core.primitives.marks import inline, native, struct
-from tidemill.engine.core.primitives.numbers import int32, uint32
+from tidemill.engine.core.primitives.numbers import float32, int32, uint32
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, u8x16, u32x4
 from tidemill.engine.draw.list.draw_list import DrawList, extent_of
@@ -94,7 +94,7 @@ class Raster:
     output: Bytes
     pitch: int
     is_bgra: bool
-    corners: Buffer[float]  # The pass's vertices, after their verts and cameras.
+    corners: Buffer[float32]  # The pass's vertices, after their verts and cameras.
     triangles: Buffer[Triangle]
 
 
@@ -122,7 +122,7 @@ def area_of(quad: Quad, limit: Area) -> Area:
 @inline
 def centers_from(x: int) -> f32x4:
     """Return the centres of a group's pixels."""
-    return f32x4(0.5, 1.5, 2.5, 3.5) + float(x)
+    return f32x4(0.5, 1.5, 2.5, 3.5) + float32(x)
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import Literal
 from tidemill.engine.core.memory.buffer import allocate_native
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_even
 from tidemill.engine.core.primitives.marks import inline, record
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, Ptr, bit_cast
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.list.affine import wedge
@@ -47,7 +47,7 @@ def bin_meshes(data: Bytes, number: int) -> None:
         draw = meshes.draws[index]
         geometry, program = meshes.geometries[draw.geometry], meshes.programs[draw.program]
         if draw.depth != Depth.NONE and not target.depth:
-            target.depth = allocate_native(target.stride * target.height * 4).cast(float)
+            target.depth = allocate_native(target.stride * target.height * 4).cast(float32)
         size = program.corner_size
         binner.draw, binner.cull, binner.corner_size = index, draw.cull, size
         base, binned = raster.corners.count, raster.triangles.count
@@ -70,7 +70,7 @@ def bin_meshes(data: Bytes, number: int) -> None:
 
 
 @inline
-def _project(corner: Ptr[float], half_size: float2, is_cut: bool) -> None:
+def _project(corner: Ptr[float32], half_size: float2, is_cut: bool) -> None:
     x, y, z, w = corner[0], corner[1], corner[2], corner[3]
     is_inside = is_cut or (greatest(magnitude(x), magnitude(y)) <= w * GUARD and z >= -w)
     inverse = 1.0 / w
@@ -83,7 +83,7 @@ def _project(corner: Ptr[float], half_size: float2, is_cut: bool) -> None:
 
 
 @inline
-def _place(corners: Ptr[float], corner: int) -> float2:
+def _place(corners: Ptr[float32], corner: int) -> float2:
     return float2(corners[corner + ON_TARGET], corners[corner + ON_TARGET + 1])
 
 
@@ -105,7 +105,7 @@ def _bin(binner: TriangleBinner, first: int, second: int, third: int) -> None:
 
 
 @inline
-def _side(corner: Ptr[float], plane: int) -> float:
+def _side(corner: Ptr[float32], plane: int) -> float32:
     """Return how far inside the near plane, or a side of the guard band, a corner is."""
     if plane == 0:
         return corner[2] + corner[3]

@@ -4,6 +4,7 @@ from typing import Literal
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline, native
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Fixed, Ptr, address_of, bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, select, shuffle, u8x16
 from tidemill.engine.draw.images.derivatives import Derivatives
@@ -26,7 +27,7 @@ PLAIN_CORNER = VARYINGS + 8
 
 NARROWED = tuple(range(0, 32, 4))
 
-Lane = Fixed[float, Literal[128]]
+Lane = Fixed[float32, Literal[128]]
 
 
 @native
@@ -36,9 +37,9 @@ class Fragments:
     band: Band
     draw: Ptr[MeshDraw]
     # The varyings of the triangle's corners.
-    first: Ptr[float]
-    second: Ptr[float]
-    third: Ptr[float]
+    first: Ptr[float32]
+    second: Ptr[float32]
+    third: Ptr[float32]
     # How `triangles.Planes` change with each pixel across, and with each down.
     per_column: f32x4
     per_row: f32x4
@@ -56,7 +57,7 @@ class Fragments:
 
 
 @inline
-def group_of(lane: Ptr[float]) -> Ptr[f32x4]:
+def group_of(lane: Ptr[float32]) -> Ptr[f32x4]:
     return lane.cast(f32x4)
 
 
@@ -67,7 +68,7 @@ def brightest_of(band: Band) -> f32x4:
 
 
 @inline
-def mixed(run: Fragments, offset: int, to_second: float, to_third: float) -> f32x4:
+def mixed(run: Fragments, offset: int, to_second: float32, to_third: float32) -> f32x4:
     """Interpolate four varyings."""
     first = group_of(run.first + offset)[0]
     second, third = group_of(run.second + offset)[0], group_of(run.third + offset)[0]

@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.numbers import float32, uint32
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.draw.images.pixels import floats_of, rgba_of
 from tidemill.engine.draw.list.modes import Blend, Format, StencilOp, StencilTest
@@ -33,7 +33,7 @@ def passes_stencil(band: Band, index: int) -> bool:
 
 
 @inline
-def _blended(mode: Blend, under: f32x4, source: f32x4, coverage: float) -> f32x4:
+def _blended(mode: Blend, under: f32x4, source: f32x4, coverage: float32) -> f32x4:
     alpha = source[3]
     if mode == Blend.REPLACE:
         return source + under * (1.0 - coverage)
@@ -45,7 +45,7 @@ def _blended(mode: Blend, under: f32x4, source: f32x4, coverage: float) -> f32x4
 
 
 @inline
-def blend_pixel(band: Band, index: int, source: f32x4, coverage: float) -> None:
+def blend_pixel(band: Band, index: int, source: f32x4, coverage: float32) -> None:
     """Blend a premultiplied colour, which is already times its coverage, in any mode and format."""
     mode = band.batch.blend
     if band.batch.output == NO_COLOR:
@@ -60,7 +60,7 @@ def blend_pixel(band: Band, index: int, source: f32x4, coverage: float) -> None:
 
 
 @inline
-def put_pixel(band: Band, index: int, source: f32x4, coverage: float) -> None:
+def put_pixel(band: Band, index: int, source: f32x4, coverage: float32) -> None:
     if not band.has_stencil or passes_stencil(band, index):
         blend_pixel(band, index, source, coverage)
 

@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Code, Ptr, bit_cast, code_of, zeroed
 from tidemill.engine.core.primitives.reflect import Kind, has_member, kind_of, map_parts, type_info
 from tidemill.engine.core.primitives.simd import f32x4
@@ -37,7 +38,7 @@ def program_for(vertex: Any, item: Any, vert: Any, frag: Any) -> int:
 def _program_for(stages: S) -> int:
     """The stages' first argument is always null. Its type tells them what to compile."""
     vertex, _, vert, frag = stages
-    prepare: Code[[Ptr[S], Ptr[MeshDraw], Ptr[float]], None] = code_of(_prepare)
+    prepare: Code[[Ptr[S], Ptr[MeshDraw], Ptr[float32]], None] = code_of(_prepare)
     shade = zeroed(Code[[Ptr[S], Fragments], None])
     if frag is not None:
         typed: Code[[Ptr[S], Fragments], None] = code_of(_shade)
@@ -56,7 +57,7 @@ def _corner_size(vertex: Any, vert: Any, frag: Any) -> int:
     return VARYINGS + (room_for(vertex) + room_for(passed_on_by(vert))) // 4
 
 
-def _prepare(stages: Any, draw: Ptr[MeshDraw], corners: Ptr[float]) -> None:
+def _prepare(stages: Any, draw: Ptr[MeshDraw], corners: Ptr[float32]) -> None:
     vertex, item, vert, frag = zeroed(type(stages[0]))
     meshes = draw_list().meshes
     geometry, to_clip = meshes.geometries[draw[0].geometry], draw[0].to_clip
@@ -82,7 +83,7 @@ def _prepare(stages: Any, draw: Ptr[MeshDraw], corners: Ptr[float]) -> None:
 
 
 @inline
-def _between(first: Any, second: Any, third: Any, to_second: float, to_third: float) -> Any:
+def _between(first: Any, second: Any, third: Any, to_second: float32, to_third: float32) -> Any:
     """Interpolate every float of a value. Anything else is the first corner's."""
     if kind_of(first) == Kind.FLOAT:
         return first + (second - first) * to_second + (third - first) * to_third

@@ -2,6 +2,7 @@
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, u8x16
 from tidemill.engine.draw.images.pixels import (
@@ -49,7 +50,7 @@ def paint_small_disc(band: Band, quad: Quad, area: Area, adds: bool) -> None:
     This is `coverage.inside` with lengths scaled by the alpha, so that a pixel's share of the
     colour is one subtraction.
     """
-    alpha = float(quad.color >> 24)
+    alpha = float32(quad.color >> 24)
     color = repeated(rgba_of(floats_of(quad.color) * (255.0 / greatest(alpha, 1.0))))
     rim, none = f32x4((quad.a + 0.5) * alpha + (FIXED + 0.5)), f32x4(FIXED)
     first_dy = f32x4((area.top + 0.5 - quad.center.y) * alpha)
@@ -102,8 +103,8 @@ def paint_line(band: Band, quad: Quad, area: Area) -> None:
         area = Area(area.top, area.left, area.bottom, area.right)
     width = quad.down.x + quad.down.y
     length = quad.across.y if quad.b != 0.0 else quad.across.x
-    low = greatest(center.x - length, float(area.left))
-    high = least(center.x + length, float(area.right))
+    low = greatest(center.x - length, float32(area.left))
+    high = least(center.x + length, float32(area.right))
     if magnitude(slope) > 1e-4:
         one = center.x + (area.top - width - center.y) / slope
         other = center.x + (area.bottom + width - center.y) / slope

@@ -5,7 +5,7 @@ from typing import Literal
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, square_root
 from tidemill.engine.core.primitives.marks import inline, record, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed, address_of
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select
 from tidemill.engine.draw.list.quads import Area, QuadKind
@@ -32,14 +32,14 @@ class Strips:
     center: float2
     lean: float2  # How far each moves right for each row down.
     half: float2  # Along a row.
-    height: float  # Half of it.
-    radius: float = 0.0  # Of the second's rounding, down the rows.
-    stretch: float = 0.0  # How much wider that is than high.
+    height: float32  # Half of it.
+    radius: float32 = 0.0  # Of the second's rounding, down the rows.
+    stretch: float32 = 0.0  # How much wider that is than high.
 
     @inline
     def fill(self, spans: Spans, area: Area) -> None:
         """Find the pixels of an area whose centres are inside."""
-        first, last = float(area.left), float(area.right)
+        first, last = float32(area.left), float32(area.right)
         dy = f32x4(0.5, 1.5, 2.5, 3.5) + (area.top - self.center.y)
         for row in range(0, area.bottom - area.top, 4):
             one, other = dy * self.lean.x, dy * self.lean.y
@@ -59,12 +59,12 @@ class Strips:
 
 
 @inline
-def _whole(edge: f32x4, first: float, last: float) -> i32x4:
+def _whole(edge: f32x4, first: float32, last: float32) -> i32x4:
     return i32x4(least(greatest(edge + 0.499, f32x4(first)), f32x4(last)))
 
 
 @inline
-def box_strips(axes: QuadAxes, margin: float) -> Strips:
+def box_strips(axes: QuadAxes, margin: float32) -> Strips:
     """Return a quad's parallelogram, grown by a margin."""
     strips = Strips(axes.quad.center, float2(0.0), float2(ENDLESS), ENDLESS)
     half = axes.half + margin
@@ -83,7 +83,7 @@ def box_strips(axes: QuadAxes, margin: float) -> Strips:
     return strips
 
 
-def shape_strips(axes: QuadAxes, margin: float) -> Strips:
+def shape_strips(axes: QuadAxes, margin: float32) -> Strips:
     """Return bounds around all that is within `margin` of a shape.
 
     For a margin under 0, return bounds of what is surely that far inside.

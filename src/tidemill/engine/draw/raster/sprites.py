@@ -2,7 +2,7 @@
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.numbers import float32, uint32
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, u8x16, u16x16
 from tidemill.engine.draw.images.pixels import over, repeated, scaled, unit
@@ -173,7 +173,7 @@ def _sample_pixels(
     to_texels: Affine,
     area: Area,
     light: f32x4,
-    footprint: float,
+    footprint: float32,
 ) -> None:
     for row in range(area.bottom - area.top):
         for x in range(band.outer.left[row], band.outer.right[row]):

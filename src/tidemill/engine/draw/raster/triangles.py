@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from tidemill.engine.core.primitives.context import Slot, install
 from tidemill.engine.core.primitives.instructions import greatest, least, round_up
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast
 from tidemill.engine.core.primitives.simd import all_lanes, any_lane, f32x4, select, u8x16
 from tidemill.engine.draw.images.derivatives import SamplePass
@@ -69,7 +70,7 @@ def _planes_of(first: f32x4, second: f32x4, third: f32x4) -> Planes:
     return Planes(a, b, c, at_a, per_column, per_row)
 
 
-def _spans(planes: Planes, clip: Area) -> Iterator[tuple[int, float, float]]:
+def _spans(planes: Planes, clip: Area) -> Iterator[tuple[int, float32, float32]]:
     """Give each row that has pixels, with the first of them and one past the last."""
     top, middle, bottom = planes.a, planes.b, planes.c
     if middle.y < top.y:
@@ -88,8 +89,8 @@ def _spans(planes: Planes, clip: Area) -> Iterator[tuple[int, float, float]]:
         other = top.x + (center - top.y) * upper
         if center >= middle.y:
             other = middle.x + (center - middle.y) * lower
-        left = greatest(round_up(least(one, other) - 0.5), float(clip.left))
-        right = least(round_up(greatest(one, other) - 0.5), float(clip.right))
+        left = greatest(round_up(least(one, other) - 0.5), float32(clip.left))
+        right = least(round_up(greatest(one, other) - 0.5), float32(clip.right))
         if left < right:
             yield y, left, right
 
@@ -130,7 +131,7 @@ def paint_triangle(data: Bytes, number: int, index: int) -> None:
 
 
 @inline
-def _run_frag(run: Fragments, shade: Shade, planes: Planes, left: float, right: float) -> None:
+def _run_frag(run: Fragments, shade: Shade, planes: Planes, left: float32, right: float32) -> None:
     slopes = run.slopes
     install(Slot.DERIVATIVES, address_of(run.slopes))
     if not slopes.is_needed:
@@ -142,7 +143,7 @@ def _run_frag(run: Fragments, shade: Shade, planes: Planes, left: float, right: 
 
 
 def _run_with_slopes(
-    run: Fragments, shade: Shade, planes: Planes, left: float, right: float
+    run: Fragments, shade: Shade, planes: Planes, left: float32, right: float32
 ) -> None:
     run.slopes.forget(run.count)
     for round in range(SamplePass.UNPREPARED):
@@ -165,7 +166,7 @@ def _keep(run: Fragments, index: int, place: tuple[f32x4, f32x4, f32x4, f32x4]) 
 
 
 @inline
-def _gather(run: Fragments, planes: Planes, left: float, right: float) -> bool:
+def _gather(run: Fragments, planes: Planes, left: float32, right: float32) -> bool:
     """Fill in where a run's pixels are, and say whether any passes the depth test."""
     target, tests_depth, seen = run.band.target, run.draw[0].depth != Depth.NONE, f32x4(0.0)
     for index in range(0, run.count, 4):
@@ -184,7 +185,12 @@ def _gather(run: Fragments, planes: Planes, left: float, right: float) -> bool:
 
 @inline
 def _fill_directly(
-    band: Band, draw: Ptr[MeshDraw], planes: Planes, a: Ptr[float], b: Ptr[float], c: Ptr[float]
+    band: Band,
+    draw: Ptr[MeshDraw],
+    planes: Planes,
+    a: Ptr[float32],
+    b: Ptr[float32],
+    c: Ptr[float32],
 ) -> None:
     """Draw a triangle without a frag on a plain band, a group at a time."""
     tint, mode = lanes_of(draw[0].tint), draw[0].depth

@@ -9,7 +9,7 @@ from typing import Any
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, square_root
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import uint32
+from tidemill.engine.core.primitives.numbers import float32, uint32
 from tidemill.engine.core.primitives.simd import select
 from tidemill.engine.draw.list.affine import norm, quarter_turn, wedge
 from tidemill.engine.draw.list.quads import Quad, QuadKind
@@ -28,8 +28,8 @@ class QuadAxes:
     to_x: float2
     to_y: float2
     half: float2
-    outline: float
-    soft: float
+    outline: float32
+    soft: float32
     is_hollow: bool
 
 
@@ -39,7 +39,7 @@ def _has_trim(quad: Quad) -> bool:
 
 
 @inline
-def reach(quad: Quad) -> float:
+def reach(quad: Quad) -> float32:
     """Return how far past its edges a quad can touch a pixel's centre."""
     if _has_trim(quad):
         return greatest(quad.c, 0.5)
@@ -77,7 +77,7 @@ def inside(distance: Wide) -> Wide:
 
 
 @inline
-def disc_distance(x: Wide, y: Wide, radius: float) -> Wide:
+def disc_distance(x: Wide, y: Wide, radius: float32) -> Wide:
     return _length(x, y) - radius
 
 
@@ -188,7 +188,7 @@ def line_cover(quad: Quad, x: Wide, y: Wide) -> Wide:
 
 
 @inline
-def unpack(rgba: uint32, gain: float) -> float4:
+def unpack(rgba: uint32, gain: float32) -> float4:
     """Return a quad's colour as premultiplied floats."""
     light = float4(rgba & 255, rgba >> 8 & 255, rgba >> 16 & 255, rgba >> 24 & 255)
     return light * float4(gain, gain, gain, 1.0) * (1.0 / 255.0)

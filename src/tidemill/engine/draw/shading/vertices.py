@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tidemill.engine.core.primitives.marks import inline, mark, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.algebra import dot, normalize
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.functions import cross
@@ -40,7 +41,7 @@ class Pixel:
 
     position: float2  # In the destination's logical pixels, from its top left.
     world: float3
-    depth: float  # From 0 at the near plane to 1.
+    depth: float32  # From 0 at the near plane to 1.
 
 
 @dataclass(frozen=True)

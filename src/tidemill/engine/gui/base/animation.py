@@ -1,5 +1,6 @@
 """Values that follow a target over frames. They are identified like widgets."""
 
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.gui.base.gui_state import Gui
 from tidemill.engine.gui.base.widget_state import WidgetState
@@ -9,7 +10,9 @@ from tidemill.engine.math.vectors import float4
 LOG2_OF_A_HUNDREDTH = -6.643856
 
 
-def approach(value: float4, target: float4, seconds: float, dt: float, close: float) -> float4:
+def approach(
+    value: float4, target: float4, seconds: float32, dt: float32, close: float32
+) -> float4:
     """Cover 99% of a gap in `seconds`, and the rest at once when it is under `close`."""
     if not seconds > 0:
         return target
@@ -17,7 +20,7 @@ def approach(value: float4, target: float4, seconds: float, dt: float, close: fl
     return target + gap if cmax(fabs(gap)) >= close else target
 
 
-def animate(gui: Gui, site: int, target: float4, seconds: float, start: float4) -> float4:
+def animate(gui: Gui, site: int, target: float4, seconds: float32, start: float4) -> float4:
     """Ease towards a target, beginning at `start`."""
     identity = gui.identify(site)
     last = gui.before.widgets.find(identity)
@@ -26,7 +29,7 @@ def animate(gui: Gui, site: int, target: float4, seconds: float, start: float4) 
     return value
 
 
-def tween(gui: Gui, site: int, target: float, seconds: float, start: float) -> float:
+def tween(gui: Gui, site: int, target: float32, seconds: float32, start: float32) -> float32:
     """Move towards a target at the constant speed that takes `seconds` from rest."""
     identity = gui.identify(site)
     last = gui.before.widgets.find(identity)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import zeroed
 from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.devices.keystrokes import Keystroke
@@ -28,9 +29,9 @@ class GUIControl:
     up: bool
     cancelled: bool  # The hold was aborted by disabling, a modal or scrolling.
     position: float2  # Of the pointer.
-    hover: float  # The first three, eased between 0 and 1.
-    press: float
-    focus: float
+    hover: float32  # The first three, eased between 0 and 1.
+    press: float32
+    focus: float32
 
 
 def interact(gui: Gui, identity: int, role: HitRole, rect: Rect) -> GUIControl:
@@ -99,5 +100,5 @@ def _point(gui: Gui, identity: int, control: GUIControl, over: bool) -> GUIContr
     return control
 
 
-def _eased(value: float, on: bool, step: float) -> float:
+def _eased(value: float32, on: bool, step: float32) -> float32:
     return within(value + step if on else value - step, 0, 1)

@@ -6,6 +6,7 @@ from typing import Literal
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import native, record, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices.controls import Controls
 from tidemill.engine.devices.device_manager import device_manager
@@ -100,13 +101,13 @@ class Box:
     site: int
     row: bool
     origin: float2
-    room: float  # The width on offer.
-    stretch: float  # In a column: the width that buttons and fields grow to.
-    squeeze: float  # In a row: how much of what each child can give is taken, from 0 to 1.
+    room: float32  # The width on offer.
+    stretch: float32  # In a column: the width that buttons and fields grow to.
+    squeeze: float32  # In a row: how much of what each child can give is taken, from 0 to 1.
     count: int
     used: float2
-    natural: float  # The width with nothing stretched or shrunk.
-    least: float  # The width with everything shrunk.
+    natural: float32  # The width with nothing stretched or shrunk.
+    least: float32  # The width with everything shrunk.
 
 
 @record
@@ -125,7 +126,7 @@ class PointerState:
     dragged: int  # The identity of the viewport that a finger went down in.
     dragging: bool
     drag_from: float2
-    grip: float  # Where a scroll bar's thumb was taken hold of.
+    grip: float32  # Where a scroll bar's thumb was taken hold of.
     selecting: bool  # Its hold on a field moves the caret.
 
 
@@ -141,7 +142,7 @@ class Focus:
     arrived_by: int  # The control that brought it, whose repeats do not step a value.
     modal: int  # The last modal that was given it.
     stick: int  # The d-pad button that the left stick stands for, or 0.
-    stick_in: float  # Seconds until that repeats.
+    stick_in: float32  # Seconds until that repeats.
     routed: Buffer[RoutedKeystroke]
 
 

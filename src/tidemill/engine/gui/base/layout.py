@@ -1,5 +1,6 @@
 """Rows and columns. Stretching and shrinking use what the same container measured last frame."""
 
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.overlay import screen
 from tidemill.engine.gui.base.gui_state import DEEPEST, Box, Gui
 from tidemill.engine.gui.base.metrics import MARGIN, across, down, fitted, gap
@@ -10,7 +11,7 @@ from tidemill.engine.math.vectors import float2
 ROOT = 1  # The identity of the column that is outside every area.
 
 
-def place(gui: Gui, rect: Rect | None, size: float2, least: float, stretches: bool) -> Rect:
+def place(gui: Gui, rect: Rect | None, size: float2, least: float32, stretches: bool) -> Rect:
     """Return where a widget goes: the game's `rect`, or else the container's next place."""
     if rect is not None:
         return fitted(rect)
@@ -21,13 +22,13 @@ def place(gui: Gui, rect: Rect | None, size: float2, least: float, stretches: bo
     return placed
 
 
-def reserve(gui: Gui, size: float2, least: float, stretches: bool) -> Rect:
+def reserve(gui: Gui, size: float2, least: float32, stretches: bool) -> Rect:
     """Take room for the game's own drawing. A negative `least` means that it cannot shrink."""
     size = float2(length_of(size.x), length_of(size.y))
     return place(gui, None, size, size.x if least < 0 else within(least, 0, size.x), stretches)
 
 
-def space(gui: Gui, size: float) -> None:
+def space(gui: Gui, size: float32) -> None:
     """Leave a gap along the container's direction."""
     box = innermost(gui)
     if box.row:
@@ -58,7 +59,7 @@ def close_group(gui: Gui) -> None:
         _add(innermost(gui), rect, box.natural, box.least)
 
 
-def push_box(gui: Gui, identity: int, site: int, origin: float2, room: float) -> Box:
+def push_box(gui: Gui, identity: int, site: int, origin: float2, room: float32) -> Box:
     """Open a column."""
     if gui.depth == DEEPEST:
         raise RuntimeError("GUILayout blocks nest at most 32 deep")
@@ -85,7 +86,7 @@ def innermost(gui: Gui) -> Box:
     return box
 
 
-def _start(gui: Gui, box: Box, identity: int, origin: float2, room: float) -> None:
+def _start(gui: Gui, box: Box, identity: int, origin: float2, room: float32) -> None:
     last = gui.before.widgets.find(identity).first
     natural, least = last.x, last.y
     box.id = identity
@@ -105,13 +106,13 @@ def _next_corner(gui: Gui, box: Box) -> float2:
     return box.origin + (float2(step.x, 0) if box.row else float2(0, step.y))
 
 
-def _width_for(box: Box, natural: float, least: float, stretches: bool) -> float:
+def _width_for(box: Box, natural: float32, least: float32, stretches: bool) -> float32:
     if box.row:
         return natural - (natural - least) * box.squeeze
     return within(max(natural, box.stretch) if stretches else natural, least, box.room)
 
 
-def _add(box: Box, rect: Rect, natural: float, least: float) -> None:
+def _add(box: Box, rect: Rect, natural: float32, least: float32) -> None:
     far = rect.position + rect.size - box.origin
     if box.row:
         spacing = rect.x - box.origin.x - box.used.x

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed
 from tidemill.engine.devices.controls import TEXT, key
 from tidemill.engine.devices.cursor import Clipboard, encoded_size
@@ -82,7 +82,7 @@ class Editor:
     owner: int
     called: bool  # The field ran in this frame.
     edited: bool
-    scroll: float  # Pixels hidden on the left.
+    scroll: float32  # Pixels hidden on the left.
     line: Line
     versions: Fixed[Line, Literal[16]]  # A ring.
     oldest: int

@@ -1,6 +1,7 @@
 """Sizes. In a terminal that shows text as characters, each is a whole number of cells."""
 
 from tidemill.engine.core.primitives.instructions import round_down
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.overlay import cell_size
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2
@@ -15,26 +16,26 @@ def in_cells() -> bool:
     return cell_size().y > 0
 
 
-def _whole(length: float, cell: float, fewest: float) -> float:
+def _whole(length: float32, cell: float32, fewest: float32) -> float32:
     return max(round_down(length / cell + 0.5), fewest) * cell if cell > 0 else length
 
 
-def across(length: float) -> float:
+def across(length: float32) -> float32:
     """Fit a horizontal length. One above 0 keeps at least a column."""
-    return _whole(length, cell_size().x, float(length > 0))
+    return _whole(length, cell_size().x, float32(length > 0))
 
 
-def down(length: float) -> float:
+def down(length: float32) -> float32:
     """Fit a vertical gap, which may vanish."""
     return _whole(length, cell_size().y, 0)
 
 
-def gap(length: float) -> float2:
+def gap(length: float32) -> float2:
     """Fit a gap on both axes."""
     return float2(across(length), down(length))
 
 
-def line_height(text_size: float) -> float:
+def line_height(text_size: float32) -> float32:
     """Return the height of a widget with text of this size."""
     return _whole(text_size + 12, cell_size().y, 1)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.draw.api.overlay import overlay
 from tidemill.engine.draw.api.shape_quads import Shape
@@ -34,25 +35,25 @@ def prepare(gui: Gui, faded: bool) -> None:
         Draw.set_tint(Color(1, 1, 1, 0.5))
 
 
-def measure(gui: Gui, text: str, size: float) -> float2:
+def measure(gui: Gui, text: str, size: float32) -> float2:
     """Measure text in the GUI's pixels, whatever the view's camera."""
     with overlay():
         return Draw.measure_text(text, size, gui.theme.font)
 
 
-def width_of(gui: Gui, text: str) -> float:
+def width_of(gui: Gui, text: str) -> float32:
     """Measure a widget's text."""
     return measure(gui, text, gui.theme.text_size).x
 
 
-def write(gui: Gui, text: str, rect: Rect, side: float, color: Color) -> None:
+def write(gui: Gui, text: str, rect: Rect, side: float32, color: Color) -> None:
     """Draw text in the middle of a rectangle's height. `side` is 0, 0.5 or 1 from its left."""
     anchor = Anchor(Anchor.MIDDLE_LEFT + int(side * 2))
     position = rect.position + rect.size * float2(side, 0.5)
     Draw.text(text, position, gui.theme.text_size, color, anchor, gui.theme.font)
 
 
-def write_within(gui: Gui, text: str, rect: Rect, side: float, color: Color) -> None:
+def write_within(gui: Gui, text: str, rect: Rect, side: float32, color: Color) -> None:
     """Draw text like `write`, cut off at the right if it is too long."""
     if width_of(gui, text) <= rect.width + 0.5:
         write(gui, text, rect, side, color)
@@ -61,7 +62,7 @@ def write_within(gui: Gui, text: str, rect: Rect, side: float, color: Color) -> 
         write(gui, text, rect, 0, color)
 
 
-def fill(theme: GUITheme, rect: Rect, radius: float, color: Color, shading: float) -> None:
+def fill(theme: GUITheme, rect: Rect, radius: float32, color: Color, shading: float32) -> None:
     """Draw a box with the theme's border."""
     if in_cells():
         Draw.rect(rect.center, rect.size, color)
@@ -79,13 +80,13 @@ def body(gui: Gui, rect: Rect, color: Color) -> None:
     fill(gui.theme, rect, gui.theme.radius, color, gui.theme.shading)
 
 
-def blend(start: Color, end: Color, amount: float) -> Color:
+def blend(start: Color, end: Color, amount: float32) -> Color:
     """Mix two colours."""
     mixed: Color = lerp(start, end, amount)
     return mixed
 
 
-def show_focus(gui: Gui, rect: Rect, amount: float) -> Color:
+def show_focus(gui: Gui, rect: Rect, amount: float32) -> Color:
     """Mark a focused widget, and return the colour for its text.
 
     Cells have no room for an outline, so there it is shown in reverse video.

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.images.fonts import Font
 from tidemill.engine.math.color import Color
 
@@ -20,29 +21,29 @@ class GUITheme:
     field: Color = Color(0.06, 0.06, 0.08)
     field_hot: Color = Color(0.1, 0.1, 0.13)
     accent: Color = Color(0.3, 0.6, 1)
-    radius: float = 0.0
-    text_size: float = 16.0
-    padding: float = 12.0
-    spacing: float = 5.0
+    radius: float32 = 0.0
+    text_size: float32 = 16.0
+    padding: float32 = 12.0
+    spacing: float32 = 5.0
     border: Color = Color(1, 1, 1, 0.12)
-    border_width: float = 0.0
+    border_width: float32 = 0.0
     shadow: Color = Color(0, 0, 0, 0.4)
-    shadow_size: float = 16.0
-    shading: float = 0.0  # Darkens a widget's bottom: 0 is flat and 1 is black.
-    transition: float = 0.1  # Seconds for a colour to fade.
+    shadow_size: float32 = 16.0
+    shading: float32 = 0.0  # Darkens a widget's bottom: 0 is flat and 1 is black.
+    transition: float32 = 0.1  # Seconds for a colour to fade.
     font: Font = Font.REGULAR
 
 
 LARGEST = 100_000.0  # Pixels.
 
 
-def within(value: float, lowest: float, highest: float) -> float:
+def within(value: float32, lowest: float32, highest: float32) -> float32:
     """Clamp a number. NaN gives `lowest`, as does a range that is backwards."""
     value = highest if value > highest else value
     return value if value > lowest else lowest
 
 
-def length_of(value: float) -> float:
+def length_of(value: float32) -> float32:
     """Make a number fit to be a size: 0 if it is negative or not finite."""
     return within(value, 0, LARGEST) if value - value == 0 else 0.0
 

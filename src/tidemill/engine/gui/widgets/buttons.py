@@ -1,5 +1,6 @@
 """Labels, buttons and toggles. A `rect` of None asks the layout for a place."""
 
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.control import GUIControl, interact
 from tidemill.engine.gui.base.gui_state import Gui, HitRole, inset
@@ -25,7 +26,7 @@ BUTTON_PADDING = 12.0
 TOGGLE_GAP = 8.0
 
 
-def label(gui: Gui, rect: Rect | None, text: str, size: float) -> None:
+def label(gui: Gui, rect: Rect | None, text: str, size: float32) -> None:
     """Show text, at the theme's size unless `size` is above 0."""
     usual = gui.theme.text_size
     size = min(size, 512.0) if size > 0 else usual
@@ -85,12 +86,12 @@ def surface(gui: Gui, control: GUIControl) -> Color:
     return blend(gui.theme.control, gui.theme.hot, control.hover)
 
 
-def after(rect: Rect, width: float) -> Rect:
+def after(rect: Rect, width: float32) -> Rect:
     """Return what is left of a rectangle beyond its first `width`."""
     return Rect(rect.x + width, rect.y, max(rect.width - width, 0.0), rect.height)
 
 
-def labelled(gui: Gui, rect: Rect | None, text: str, natural: float, least: float) -> Rect:
+def labelled(gui: Gui, rect: Rect | None, text: str, natural: float32, least: float32) -> Rect:
     """Place a widget that has a label column, draw the label, and return the rest.
 
     When it is short of room, the column narrows to its text before the rest shrinks.

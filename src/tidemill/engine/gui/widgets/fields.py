@@ -1,6 +1,6 @@
 """Fields for text, numbers, vectors and colours."""
 
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import address_of
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.gui_state import Gui, HitRole, inset
@@ -40,7 +40,7 @@ def int_field(gui: Gui, site: int, rect: Rect | None, label: str, value: int, la
     return edited
 
 
-def float_field(gui: Gui, site: int, rect: Rect | None, label: str, value: float) -> float:
+def float_field(gui: Gui, site: int, rect: Rect | None, label: str, value: float32) -> float32:
     """Show a number to edit, and return its new value."""
     return vector_field(gui, site, rect, label, float4(value), 1).x
 
@@ -75,7 +75,7 @@ def _lanes(gui: Gui, site: int, area: Rect, value: float4, count: int, unit: boo
     spacing = across(gui.theme.spacing)
     pitch = (area.width + spacing) / count
     changed = entered = False
-    lanes = address_of(value).cast(float)
+    lanes = address_of(value).cast(float32)
     for lane in range(count):
         box = fitted(Rect(area.x + pitch * lane, area.y, pitch - spacing, area.height))
         old = lanes[lane]
@@ -92,7 +92,7 @@ def _lanes(gui: Gui, site: int, area: Rect, value: float4, count: int, unit: boo
     return value
 
 
-def _shortened(gui: Gui, value: float, box: Rect) -> str:
+def _shortened(gui: Gui, value: float32, box: Rect) -> str:
     """Write a number with as many digits as its box has room for."""
     digits = 6
     while digits > 2 and width_of(gui, f"{value:.{digits}g}") > box.width - 2 * across(TEXT_INSET):
@@ -100,11 +100,11 @@ def _shortened(gui: Gui, value: float, box: Rect) -> str:
     return f"{value:.{digits}g}"
 
 
-def _stepped(value: float, steps: int) -> float:
+def _stepped(value: float32, steps: int) -> float32:
     """Add tenths in decimal, so that ten steps down from 1 end on 0 and not beside it."""
     if not abs(value) < 1e6:
         return value
-    return float(round(double(str(value)) + double(steps) * FLOAT_STEP, 9))
+    return float32(round(double(str(value)) + double(steps) * FLOAT_STEP, 9))
 
 
 def _parse_int(text: str, otherwise: int, largest: int) -> int:
@@ -116,9 +116,9 @@ def _parse_int(text: str, otherwise: int, largest: int) -> int:
     return value if fits else otherwise
 
 
-def _parse_float(text: str, otherwise: float) -> float:
+def _parse_float(text: str, otherwise: float32) -> float32:
     try:
-        value = float(text)
+        value = float32(text)
     except ValueError:
         return otherwise
     return value if value - value == 0 else otherwise

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.control import interact
 from tidemill.engine.gui.base.gui_state import Gui, HitRole, Viewport, inset, intersection
@@ -82,7 +83,9 @@ def _limited(offset: float2, limit: float2) -> float2:
     return float2(within(offset.x, 0, limit.x), within(offset.y, 0, limit.y))
 
 
-def _bar(gui: Gui, identity: int, track: Rect, upright: bool, offset: float, limit: float) -> float:
+def _bar(
+    gui: Gui, identity: int, track: Rect, upright: bool, offset: float32, limit: float32
+) -> float32:
     """Show a scroll bar, and return the offset that dragging it gives."""
     control = interact(gui, identity, HitRole.HANDLE, track)
     span = track.height if upright else track.width

@@ -1,7 +1,7 @@
 """Sliders."""
 
 from tidemill.engine.core.primitives.instructions import round_down
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.control import GUIControl, interact, keystrokes_for
 from tidemill.engine.gui.base.focus import step_of
@@ -21,10 +21,10 @@ STEPS = 20
 
 
 def slider(
-    gui: Gui, site: int, rect: Rect | None, label: str, value: float, low: float, high: float
-) -> float:
+    gui: Gui, site: int, rect: Rect | None, label: str, value: float32, low: float32, high: float32
+) -> float32:
     """Show a slider, and return its new value."""
-    return float(_slide(gui, site, rect, label, value, low, high, False))
+    return float32(_slide(gui, site, rect, label, value, low, high, False))
 
 
 def int_slider(
@@ -65,12 +65,12 @@ def _slide(
     if edited:
         moved = moved if moved == moved else low
         moved = min(max(moved, min(low, high)), max(low, high))
-        moved = round_down(moved + 0.5) if whole else double(float(moved))
+        moved = round_down(moved + 0.5) if whole else double(float32(moved))
     gui.changed = edited and moved != value
 
     with layer(gui):
         text_color = show_focus(gui, area, control.focus)
-        _draw_rail(gui, rail, within(float((moved - low) / span), 0, 1), control, text_color)
+        _draw_rail(gui, rail, within(float32((moved - low) / span), 0, 1), control, text_color)
         _draw_readout(gui, after(area, rail.width + across(READOUT_GAP)), moved, whole, text_color)
     return moved
 
@@ -96,7 +96,7 @@ def _navigate_by_row(gui: Gui) -> None:
 
 
 def _draw_rail(
-    gui: Gui, area: Rect, fraction: float, control: GUIControl, text_color: Color
+    gui: Gui, area: Rect, fraction: float32, control: GUIControl, text_color: Color
 ) -> None:
     theme = gui.theme
     if in_cells():

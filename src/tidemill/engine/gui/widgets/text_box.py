@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tidemill.engine.core.containers.utf8 import utf8_size
 from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.devices.controls import TEXT
 from tidemill.engine.devices.device_manager import device_manager
 from tidemill.engine.devices.keystrokes import SHIFTS
@@ -121,11 +122,11 @@ def _point(
     return at
 
 
-def _x_of(gui: Gui, editor: Editor, place: int) -> float:
+def _x_of(gui: Gui, editor: Editor, place: int) -> float32:
     return width_of(gui, editor.line.text(0, place))
 
 
-def _place_at(gui: Gui, editor: Editor, x: float) -> int:
+def _place_at(gui: Gui, editor: Editor, x: float32) -> int:
     low, high = 0, editor.line.count
     while low < high:
         middle = (low + high) // 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Generic
 
 from tidemill.engine.core.primitives.marks import struct
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.geometry.lines import Point
 from tidemill.engine.kit.numeric.solvers import find_root, simpson
 from tidemill.engine.math.functions import distance, length, lerp
@@ -22,24 +22,24 @@ class Bezier(Generic[Point]):
     p3: Point
 
     @rounded
-    def at(self, t: float) -> Point:
+    def at(self, t: float32) -> Point:
         """Return the point at `t`, from 0 to 1."""
         u = 1.0 - t
         handles = (self.p1 * u + self.p2 * t) * (3.0 * u * t)
         return self.p0 * (u * u * u) + handles + self.p3 * (t * t * t)
 
     @rounded
-    def velocity(self, t: float) -> Point:
+    def velocity(self, t: float32) -> Point:
         """Return the rate at which `at` changes with `t`."""
         middle = self.p2 - self.p1
         return lerp(lerp(self.p1 - self.p0, middle, t), lerp(middle, self.p3 - self.p2, t), t) * 3.0
 
-    def length(self) -> float:
+    def length(self) -> float32:
         """Return the distance along the curve."""
         return single(self._length_to(wide(1.0)))
 
     @rounded
-    def at_distance(self, distance: float) -> Point:
+    def at_distance(self, distance: float32) -> Point:
         """Return the point so far along the curve, or the nearer end if it is off the curve."""
         total = self._length_to(wide(1.0))
         if not 0.0 < distance < total:
@@ -52,7 +52,7 @@ class Bezier(Generic[Point]):
         return self.at(single(find_root(miss, 0.0, 1.0, distance / total)))
 
     @rounded
-    def split(self, t: float) -> "tuple[Bezier[Point], Bezier[Point]]":
+    def split(self, t: float32) -> "tuple[Bezier[Point], Bezier[Point]]":
         """Cut the curve in two at `t`."""
         a, b, c = lerp(self.p0, self.p1, t), lerp(self.p1, self.p2, t), lerp(self.p2, self.p3, t)
         before, after = lerp(a, b, t), lerp(b, c, t)

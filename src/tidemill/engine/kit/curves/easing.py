@@ -4,14 +4,14 @@ from enum import IntEnum
 from typing import TypeVar
 
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.numeric.solvers import find_root
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.functions import PI, TAU, cos, exp2, saturate, sin
 from tidemill.engine.math.precision import rounded, single, wide
 from tidemill.engine.math.vectors import float2, float3, float4
 
-Value = TypeVar("Value", float, float2, float3, float4, Color)
+Value = TypeVar("Value", float32, float2, float3, float4, Color)
 
 BACK = 1.70158  # Overshoots by a tenth.
 
@@ -46,14 +46,14 @@ class Ease(IntEnum):
 
 @rounded
 @inline
-def out_back(t: float, s: float = BACK) -> float:
+def out_back(t: float32, s: float32 = BACK) -> float32:
     """Pass 1 and come back to it. A larger `s` goes further."""
     u = t - 1.0
     return 1.0 + (s + 1.0) * u * u * u + s * u * u
 
 
 @rounded
-def back_strength(overshoot: float) -> float:
+def back_strength(overshoot: float32) -> float32:
     """Return the `s` with which `out_back` peaks at `1 + overshoot`."""
     if not overshoot > 0.0:
         return 0.0
@@ -66,7 +66,7 @@ def back_strength(overshoot: float) -> float:
     return single(find_root(miss, 0.0, goal + 2.0, goal + 2.0))
 
 
-def _out_bounce(t: float) -> float:
+def _out_bounce(t: float32) -> float32:
     """Fall, then bounce three times, each a quarter as high as the last."""
     x = t * 2.75
     if x < 1.0:
@@ -78,7 +78,7 @@ def _out_bounce(t: float) -> float:
     return (x - 2.625) * (x - 2.625) + 0.984375
 
 
-def _ease_in(family: int, t: float) -> float:
+def _ease_in(family: int, t: float32) -> float32:
     """Return the `IN` form, of which the other two are mirror images."""
     if family == Ease.IN_QUAD:
         return t * t
@@ -96,7 +96,7 @@ def _ease_in(family: int, t: float) -> float:
 
 
 @rounded
-def ease(kind: Ease, t: float) -> float:
+def ease(kind: Ease, t: float32) -> float32:
     """Shape a progress `t`, which is first clamped to 0..1."""
     t = saturate(t)
     if kind == Ease.LINEAR or t == 0.0 or t == 1.0:
@@ -115,7 +115,7 @@ def ease(kind: Ease, t: float) -> float:
 
 
 @rounded
-def tween(a: Value, b: Value, t: float, kind: Ease = Ease.SMOOTH) -> Value:
+def tween(a: Value, b: Value, t: float32, kind: Ease = Ease.SMOOTH) -> Value:
     """Blend from `a` to `b` by an eased `t`."""
     return a + (b - a) * ease(kind, t)
 
@@ -128,7 +128,7 @@ def _cubic(a: double, b: double, t: double) -> double:
 
 
 @rounded
-def bezier_ease(x1: float, y1: float, x2: float, y2: float, x: float) -> float:
+def bezier_ease(x1: float32, y1: float32, x2: float32, y2: float32, x: float32) -> float32:
     """Ease by a curve from (0, 0) to (1, 1) with two handles, as `cubic-bezier` does in CSS."""
     a, b, goal = wide(saturate(x1)), wide(saturate(x2)), wide(saturate(x))
 

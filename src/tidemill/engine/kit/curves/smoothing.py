@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.curves.easing import Value
 from tidemill.engine.kit.numeric.solvers import is_finite
 from tidemill.engine.math.functions import (
@@ -25,14 +25,14 @@ from tidemill.engine.math.vector_base import Vector
 
 @rounded
 @inline
-def damp(x: Value, target: Value, half_life: float, dt: float) -> Value:
+def damp(x: Value, target: Value, half_life: float32, dt: float32) -> Value:
     """Close half of the gap to `target` in every `half_life` seconds. With 0, arrive at once."""
     return target + (x - target) * (exp2(-dt / half_life) if half_life > 0.0 else 0.0)
 
 
 @rounded
 @inline
-def move_toward(x: Value, target: Value, step: float) -> Value:
+def move_toward(x: Value, target: Value, step: float32) -> Value:
     """Move up to `step` toward `target`, and never past it."""
     offset = target - x
     gap = length(offset) if isinstance(offset, Vector) else fabs(offset)
@@ -41,7 +41,7 @@ def move_toward(x: Value, target: Value, step: float) -> Value:
 
 @rounded
 @inline
-def angle_delta(a: float, b: float) -> float:
+def angle_delta(a: float32, b: float32) -> float32:
     """Return the shortest turn from angle `a` to angle `b`, from -pi to pi."""
     return b - a - rint((b - a) / TAU) * TAU
 
@@ -60,7 +60,7 @@ def _spring_terms(rate: double, ratio: double, t: double) -> tuple[double, doubl
 
 @rounded
 def spring(
-    x: Value, v: Value, target: Value, hertz: float, damping: float, dt: float
+    x: Value, v: Value, target: Value, hertz: float32, damping: float32, dt: float32
 ) -> tuple[Value, Value]:
     """Return the position and velocity of a spring after `dt`, exactly and at any step.
 
@@ -78,14 +78,14 @@ def spring(
 class Clock:
     """Turns passing time into whole steps of `step` seconds, at its own speed."""
 
-    step: float
-    scale: float = 1.0
+    step: float32
+    scale: float32 = 1.0
     paused: bool = False
     spare: double = 0.0  # Seconds toward the next step.
 
     @rounded
     @inline
-    def advance(self, dt: float) -> int:
+    def advance(self, dt: float32) -> int:
         """Let `dt` seconds pass, and return how many steps fell due."""
         passed = wide(dt) * self.scale
         if self.paused or not (passed > 0.0 and is_finite(passed) and self.step > 0.0):
@@ -96,6 +96,6 @@ class Clock:
         return truncate(steps)
 
     @property
-    def alpha(self) -> float:
+    def alpha(self) -> float32:
         """How far it is from the last step to the next, from 0 to 1."""
         return maximum(single(self.spare / self.step), 0.0)

@@ -5,7 +5,7 @@ from math import factorial
 from typing import NamedTuple
 
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.curves.easing import Value
 from tidemill.engine.kit.geometry.lines import Point
 from tidemill.engine.kit.numeric.solvers import find_root, is_finite
@@ -20,7 +20,7 @@ WEAK_DRAG = series((-1) ** k / factorial(k + 2) for k in range(6))
 
 @rounded
 @inline
-def fly(p: Value, v: Value, accel: Value, drag: float, t: float) -> tuple[Value, Value]:
+def fly(p: Value, v: Value, accel: Value, drag: float32, t: float32) -> tuple[Value, Value]:
     """Return the position and velocity after `t` seconds of `v' = accel - drag * v`.
 
     For wind, add `wind * drag` to `accel`.
@@ -39,12 +39,12 @@ def fly(p: Value, v: Value, accel: Value, drag: float, t: float) -> tuple[Value,
 class Arcs(NamedTuple):
     """The two angles that hit a target, from +x toward +y."""
 
-    low: float
-    high: float
+    low: float32
+    high: float32
 
 
 @rounded
-def aim(offset: float2, speed: float, g: float) -> Arcs | None:
+def aim(offset: float2, speed: float32, g: float32) -> Arcs | None:
     """Return how to hit a point `offset` away under gravity `g`, or `None` if out of range."""
     x, y = double2(offset)
     square = wide(speed) * speed
@@ -58,7 +58,7 @@ def aim(offset: float2, speed: float, g: float) -> Arcs | None:
 
 
 @rounded
-def intercept(offset: Point, target_velocity: Point, speed: float) -> float | None:
+def intercept(offset: Point, target_velocity: Point, speed: float32) -> float32 | None:
     """Return the soonest time at which a straight shot can meet a steadily moving target.
 
     Aim at `offset + target_velocity * time`.
@@ -74,15 +74,15 @@ def intercept(offset: Point, target_velocity: Point, speed: float) -> float | No
 class Burn(NamedTuple):
     """How far a burn raises a rocket, and its speed upward at the end."""
 
-    rise: float
-    v: float
+    rise: float32
+    v: float32
 
 
 class Stop(NamedTuple):
     """How far a falling rocket drops while it brakes, and for how many seconds it burns."""
 
-    drop: float
-    t: float
+    drop: float32
+    t: float32
 
 
 @struct
@@ -91,23 +91,23 @@ class Stop(NamedTuple):
 class Rocket:
     """A rocket that burns straight up, and grows lighter as it does. Up is positive."""
 
-    mass: float
-    thrust: float
-    exhaust_speed: float
+    mass: float32
+    thrust: float32
+    exhaust_speed: float32
 
     @property
-    def flow(self) -> float:
+    def flow(self) -> float32:
         """The mass that it burns each second."""
         return self.thrust / self.exhaust_speed
 
     @rounded
-    def burn(self, v: float, g: float, t: float) -> Burn | None:
+    def burn(self, v: float32, g: float32, t: float32) -> Burn | None:
         """Burn for `t` seconds from speed `v`. It gives `None` if the whole mass would be gone."""
         rise, speed = self._after(wide(v), wide(g), wide(t))
         return Burn(single(rise), single(speed)) if is_finite(rise) and self.mass > 0.0 else None
 
     @rounded
-    def stop(self, v: float, g: float) -> Stop | None:
+    def stop(self, v: float32, g: float32) -> Stop | None:
         """Burn until the fall ends. It gives `None` if it never would."""
         if v >= 0.0:
             return Stop(single(0.0), single(0.0))

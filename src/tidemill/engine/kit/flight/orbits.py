@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import inf
 
 from tidemill.engine.core.primitives.marks import struct
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.numeric.solvers import find_root, is_finite
 from tidemill.engine.math.functions import (
     atan2,
@@ -35,7 +35,7 @@ def _solve_kepler(mean: double, e: double) -> double:
 
 
 @rounded
-def eccentric_anomaly(mean: float, e: float) -> float | None:
+def eccentric_anomaly(mean: float32, e: float32) -> float32 | None:
     """Solve Kepler's equation, `mean = E - e * sin(E)`, for an `e` from 0 up to but excluding 1."""
     if not (0.0 <= e < 1.0 and is_finite(mean)):
         return None
@@ -52,7 +52,7 @@ class Orbit:
     no answer for `at`.
     """
 
-    mu: float
+    mu: float32
     position: float2
     velocity: float2
 
@@ -62,34 +62,34 @@ class Orbit:
         return self.mu > 0.0 and 0.0 < self._size() < inf
 
     @property
-    def period(self) -> float:
+    def period(self) -> float32:
         """The time that one lap takes."""
         size = self._size()
         return single(FULL_TURN * size * sqrt(size / self.mu) if self.bound else inf)
 
     @property
-    def eccentricity(self) -> float:
+    def eccentricity(self) -> float32:
         """0 for a circle, and 1 or more for an escape."""
         return single(self._eccentricity())
 
     @property
-    def apoapsis(self) -> float:
+    def apoapsis(self) -> float32:
         """The greatest distance from the origin."""
         return single(self._size() * (1.0 + self._eccentricity()) if self.bound else inf)
 
     @property
-    def periapsis(self) -> float:
+    def periapsis(self) -> float32:
         """The least distance from the origin."""
         return single(self._width() / (1.0 + self._eccentricity()))
 
     @rounded
-    def at(self, t: float) -> float2 | None:
+    def at(self, t: float32) -> float2 | None:
         """Return the position at time `t`."""
         later = self.after(t)
         return None if later is None else later.position
 
     @rounded
-    def after(self, t: float) -> "Orbit | None":
+    def after(self, t: float32) -> "Orbit | None":
         """Return the same orbit, with the position and velocity of time `t`."""
         if not (self.bound and is_finite(t)):
             return None

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.precision import rounded_fields
 from tidemill.engine.math.vectors import float2
 
@@ -41,7 +42,7 @@ class Circle:
     """A disc. With radius 0 it is a point."""
 
     center: float2
-    radius: float
+    radius: float32
 
 
 @dataclass

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math.functions import (
     clamp,
     cross,
@@ -29,13 +30,13 @@ Point = TypeVar("Point", float2, float3)
 class RayHit(NamedTuple, Generic[Point]):
     """Where a ray first meets a shape. One that starts inside hits at distance 0."""
 
-    distance: float
+    distance: float32
     point: Point
     normal: Point
 
 
 @inline
-def _share(offset: Point, direction: Point) -> float:
+def _share(offset: Point, direction: Point) -> float32:
     """Return the multiple of `direction` that is nearest to `offset`, or 0 if it has no length."""
     square = length_sq(direction)
     return dot(offset, direction) / square if square > 0.0 else 0.0
@@ -50,7 +51,7 @@ class Ray(Generic[Point]):
     direction: Point
 
     @rounded
-    def at(self, distance: float) -> Point:
+    def at(self, distance: float32) -> Point:
         """Return the point so far along."""
         return self.origin + normalize(self.direction) * distance
 
@@ -92,7 +93,7 @@ def _any_perpendicular(v: Point) -> Any:
 
 @rounded
 def two_bone(
-    root: Point, target: Point, upper: float, lower: float, pole: Point
+    root: Point, target: Point, upper: float32, lower: float32, pole: Point
 ) -> tuple[Point, Point]:
     """Return the elbow and the hand of a limb that reaches for `target`, or as near as it can.
 
@@ -113,12 +114,12 @@ class Reflection(NamedTuple):
     """Where a sound bounces, and by how many seconds it trails the direct sound."""
 
     point: float2
-    delay: float
+    delay: float32
 
 
 @rounded
 def echo(
-    source: float2, listener: float2, wall: Segment[float2], speed: float = 343.0
+    source: float2, listener: float2, wall: Segment[float2], speed: float32 = 343.0
 ) -> Reflection | None:
     """Bounce a sound off a wall. There is no echo past its ends, or from its other side."""
     along = wall.end - wall.start

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tidemill.engine.core.primitives.marks import struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.math import quaternions
 from tidemill.engine.math.functions import cross, dot, length_sq, normalize
 from tidemill.engine.math.precision import rounded
@@ -39,9 +40,9 @@ class Basis:
 class Bivector(NamedTuple):
     """An area with a sense of turning, as its shadows on the three planes of the axes."""
 
-    xy: float
-    yz: float
-    zx: float
+    xy: float32
+    yz: float32
+    zx: float32
 
 
 def wedge(a: float3, b: float3) -> Bivector:
@@ -51,7 +52,7 @@ def wedge(a: float3, b: float3) -> Bivector:
 
 
 @rounded
-def rotor(plane: Bivector, angle: float) -> quaternion:
+def rotor(plane: Bivector, angle: float32) -> quaternion:
     """Return the rotation by `angle` within a plane, or the identity if it has no area."""
     axis = normalize(float3(plane.yz, plane.zx, plane.xy))
     return quaternion.axis_angle(axis, angle) if length_sq(axis) > 0.0 else quaternion.identity

@@ -5,6 +5,7 @@ from math import inf
 from typing import Any
 
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.geometry.lines import Ray, RayHit
 from tidemill.engine.math.functions import (
     clamp,
@@ -32,7 +33,7 @@ class Sphere:
     """A solid ball."""
 
     center: float3
-    radius: float
+    radius: float32
 
     def contains(self, p: float3) -> bool:
         """Say whether a point is inside or on the surface."""
@@ -64,7 +65,7 @@ class Sphere:
 
 
 @lanewise
-def _entry(offset: float, half: float, heading: float) -> float:
+def _entry(offset: float32, half: float32, heading: float32) -> float32:
     """Return how far a ray goes to get between two faces that are `offset` away on its axis."""
     if heading != 0.0:
         return (offset - half * sign(heading)) / heading
@@ -122,14 +123,14 @@ class Plane:
     """The plane that lies `offset` from the origin along `normal`, which may have any length."""
 
     normal: float3
-    offset: float = 0.0
+    offset: float32 = 0.0
 
     @staticmethod
     def through(point: float3, normal: float3) -> "Plane":
         """Return the plane that holds a point."""
         return Plane(normalize(normal), dot(point, normalize(normal)))
 
-    def distance(self, p: float3) -> float:
+    def distance(self, p: float3) -> float32:
         """Return how far a point is in front of the plane. Behind it is negative."""
         return dot(p, normalize(self.normal)) - self.offset
 

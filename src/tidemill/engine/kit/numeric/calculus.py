@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.geometry.lines import Point
 from tidemill.engine.kit.numeric.solvers import simpson
 from tidemill.engine.math.functions import lanes_of, length_sq, normalize, sqrt
@@ -17,7 +17,7 @@ class Summable(Protocol):
     """A number, a vector, or a class with `+`, and `*` by a float."""
 
     def __add__(self, other: Self, /) -> Self: ...
-    def __mul__(self, factor: float, /) -> Self: ...
+    def __mul__(self, factor: float32, /) -> Self: ...
 
 
 State = TypeVar("State", bound=Summable)
@@ -26,12 +26,14 @@ State = TypeVar("State", bound=Summable)
 class Integral(NamedTuple):
     """An integral, and an estimate of how far off it is."""
 
-    value: float
-    error: float
+    value: float32
+    error: float32
 
 
 @rounded
-def integrate(f: Callable[[float], float], a: float, b: float, tol: float = 1e-5) -> Integral:
+def integrate(
+    f: Callable[[float32], float32], a: float32, b: float32, tol: float32 = 1e-5
+) -> Integral:
     """Integrate `f` from `a` to `b` by adaptive Simpson.
 
     It gives up after about 40,000 samples, and `error` then exceeds `tol`.
@@ -41,7 +43,7 @@ def integrate(f: Callable[[float], float], a: float, b: float, tol: float = 1e-5
 
 
 @rounded
-def rk4(f: Callable[[float, State], State], t: float, x: State, dt: float) -> State:
+def rk4(f: Callable[[float32, State], State], t: float32, x: State, dt: float32) -> State:
     """Take one classical Runge-Kutta step of `x' = f(t, x)`."""
     half = dt * 0.5
     k1 = f(t, x)
@@ -97,7 +99,7 @@ def _widened(row: Any) -> list[double]:
     return [wide(x) for x in (lanes_of(row) if isinstance(row, Vector) else row)]
 
 
-def least_squares(rows: Sequence[Iterable[float]], ys: Sequence[float]) -> list[float] | None:
+def least_squares(rows: Sequence[Iterable[float32]], ys: Sequence[float32]) -> list[float] | None:
     """Return the weights, up to four, whose dot product with each row comes nearest to its y.
 
     A row is a list, a tuple or a vector. It gives `None` if the rows do not settle the weights.
@@ -111,11 +113,11 @@ def least_squares(rows: Sequence[Iterable[float]], ys: Sequence[float]) -> list[
         fit.add(_widened(rows[index]) + [wide(ys[index])])
     if not fit.is_determined():
         return None
-    weights = [single(x) for x in fit.solve([row[-1] for row in fit.upper])]
+    weights = [float(x) for x in fit.solve([row[-1] for row in fit.upper])]
     return weights if all(weight == weight for weight in weights) else None
 
 
-def gdop(directions: Sequence[Point]) -> float | None:
+def gdop(directions: Sequence[Point]) -> float32 | None:
     """Return how much the spread of satellites magnifies errors of range. Lower is better.
 
     It takes four directions in 3D, or three in 2D, that are not all on one cone.

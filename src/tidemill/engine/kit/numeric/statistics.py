@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.numeric.solvers import find_root, is_finite, simpson
 from tidemill.engine.math.functions import (
     asin,
@@ -24,7 +24,7 @@ MOST_TERMS = 1_000_000
 
 
 @rounded
-def percentile(xs: Sequence[float], pct: float) -> float | None:
+def percentile(xs: Sequence[float32], pct: float32) -> float32 | None:
     """Return the smallest sample that has `pct` percent of them at or below it. NaN is ignored."""
     ordered = sorted([single(x) for x in xs if x == x])
     if len(ordered) == 0 or pct != pct:
@@ -34,11 +34,11 @@ def percentile(xs: Sequence[float], pct: float) -> float | None:
     return ordered[clamp(rank, 1, len(ordered)) - 1]
 
 
-def _odds(weight: float) -> double:
+def _odds(weight: float32) -> double:
     return wide(weight if 0.0 < weight < inf else 0.0)
 
 
-def pick_weighted(rng: Random, weights: Sequence[float], avoid: int = -1) -> int | None:
+def pick_weighted(rng: Random, weights: Sequence[float32], avoid: int = -1) -> int | None:
     """Pick an index with odds in proportion to its weight, by exactly one draw.
 
     `avoid` is picked only if nothing else can be. With no positive weight, it gives `None`.
@@ -76,7 +76,7 @@ def _normal_below(x: double) -> double:
 
 
 @rounded
-def hit_chance(miss: float2, sigma: float2, radius: float) -> float:
+def hit_chance(miss: float2, sigma: float2, radius: float32) -> float32:
     """Return the chance of landing within `radius` of the origin, or 0 for arguments with NaN.
 
     The shot is expected at `miss`, with a standard deviation of `sigma` along each axis.
@@ -114,7 +114,7 @@ def _binomial_side(count: int, others: int, odds: double) -> double:
 
 
 @rounded
-def chance_at_most(hits: int, n: int, confidence: float = 0.95) -> float | None:
+def chance_at_most(hits: int, n: int, confidence: float32 = 0.95) -> float32 | None:
     """Return the greatest chance that `hits` in `n` trials leaves believable.
 
     This is the one-sided Clopper-Pearson bound. Impossible arguments give `None`.

@@ -10,6 +10,7 @@ from math import inf
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.geometry.flat_shapes import Box
 from tidemill.engine.kit.geometry.lines import Ray, RayHit
 from tidemill.engine.kit.numeric.solvers import is_finite
@@ -39,7 +40,7 @@ class Mover:
 
     @property
     @inline
-    def skin(self) -> float:
+    def skin(self) -> float32:
         """The gap that it keeps: too small to see, but wider than a float's rounding there."""
         return maximum(cmin(self.half) * 0.002, (cmax(fabs(self.center)) + 1.0) * 1e-6)
 
@@ -50,9 +51,9 @@ class Mover:
 class Crossing:
     """How a move passes through an obstacle, in fractions of the move."""
 
-    entry: float  # Infinite for a miss, and minus infinity from inside.
-    leaving: float
-    stop: float  # A skin short of `entry`.
+    entry: float32  # Infinite for a miss, and minus infinity from inside.
+    leaving: float32
+    stop: float32  # A skin short of `entry`.
     normal: float2
     solid: int
 
@@ -60,7 +61,7 @@ class Crossing:
 MISS = Crossing(inf, inf, 1.0, ZERO, NO_SOLID)
 
 
-def faces(mover: Mover, box: Box, shape: Tile) -> Iterator[tuple[float2, float]]:
+def faces(mover: Mover, box: Box, shape: Tile) -> Iterator[tuple[float2, float32]]:
     """Yield each face's normal, and how far the mover is in front of it."""
     offset, reach = mover.center - box.center, mover.half + box.size * 0.5
     if shape >= Tile.SLOPE_UP:
@@ -74,7 +75,7 @@ def faces(mover: Mover, box: Box, shape: Tile) -> Iterator[tuple[float2, float]]
     yield float2(-1.0, 0.0), -offset.x - reach.x
 
 
-def crossing(mover: Mover, delta: float2, box: Box, shape: Tile, skin: float) -> Crossing:
+def crossing(mover: Mover, delta: float2, box: Box, shape: Tile, skin: float32) -> Crossing:
     """Clip a move against one obstacle."""
     found = Crossing(-inf, inf, 0.0, ZERO, NO_SOLID)
     for normal, gap in faces(mover, box, shape):
@@ -123,7 +124,7 @@ def tiles_along(tiles: TileMap, mover: Mover, delta: float2) -> Iterator[tuple[i
                 yield int2(x, y), cells[x, y]
 
 
-def trace(mover: Mover, delta: float2, seconds: float, level: Level) -> Crossing:
+def trace(mover: Mover, delta: float2, seconds: float32, level: Level) -> Crossing:
     """Return what first blocks a move that takes the last `seconds` of the tick."""
     first, skin = MISS, mover.skin
     for cell, shape in tiles_along(level.tiles, mover, delta):
@@ -145,7 +146,7 @@ def trace(mover: Mover, delta: float2, seconds: float, level: Level) -> Crossing
     return first
 
 
-def depth_in(mover: Mover, box: Box, shape: Tile) -> float:
+def depth_in(mover: Mover, box: Box, shape: Tile) -> float32:
     """Return how deep the mover is in an obstacle. It is 0 or less outside."""
     nearest = -inf
     for _, gap in faces(mover, box, shape):
@@ -165,7 +166,7 @@ def _way_out(mover: Mover, box: Box, shape: Tile, tiles: TileMap, cell: int2) ->
     return push
 
 
-def escape(mover: Mover, seconds: float, level: Level) -> float2 | None:
+def escape(mover: Mover, seconds: float32, level: Level) -> float2 | None:
     """Return the shortest push out of what the mover starts in, or `None` if it is free."""
     best: float2 | None = None
     for cell, shape in tiles_along(level.tiles, mover, ZERO):
@@ -188,7 +189,7 @@ def _shorter(a: float2 | None, b: float2 | None) -> float2 | None:
 
 @rounded
 def raycast_level(
-    ray: Ray[float2], level: Level, reach: float, mask: int = -1
+    ray: Ray[float2], level: Level, reach: float32, mask: int = -1
 ) -> RayHit[float2] | None:
     """Return where a ray first meets a level within `reach`, ignoring what it starts inside.
 

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple, TypeVar
 
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.geometry.flat_shapes import Box, Circle, Polygon
 from tidemill.engine.kit.geometry.lines import Ray, RayHit, Segment
 from tidemill.engine.kit.numeric.solvers import is_finite
@@ -35,13 +35,13 @@ class Penetration(NamedTuple):
     """Moving the first shape `depth` along `normal` is the shortest way to part the two."""
 
     normal: float2
-    depth: float
+    depth: float32
 
 
 class Impact(NamedTuple):
     """How much of a move is made before a touch, where, and the way back off the obstacle."""
 
-    fraction: float
+    fraction: float32
     point: float2
     normal: float2
 
@@ -195,7 +195,7 @@ def _impact(a: _Hull, delta: float2, b: _Hull) -> Impact | None:
     return Impact(single(fraction), float2(touch.point), float2(touch.normal))
 
 
-def _ray_hit(ray: Ray[float2], b: _Hull, reach: float) -> RayHit[float2] | None:
+def _ray_hit(ray: Ray[float2], b: _Hull, reach: float32) -> RayHit[float2] | None:
     origin, heading = double2(ray.origin), normalize(double2(ray.direction))
     if not length_sq(heading) > 0.0:
         return None
@@ -220,6 +220,6 @@ def sweep(a: A, delta: float2, b: B) -> Impact | None:
 
 @rounded
 @inline
-def raycast(ray: Ray[float2], b: B, reach: float = inf) -> RayHit[float2] | None:
+def raycast(ray: Ray[float2], b: B, reach: float32 = inf) -> RayHit[float2] | None:
     """Return where a ray first meets a shape, within `reach`."""
     return _ray_hit(ray, _hull(b), reach)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.kit.geometry.flat_shapes import Box
 from tidemill.engine.math.functions import floor
@@ -40,12 +41,14 @@ class TileMap:
 
     cells: Grid2[Tile] = field(default_factory=_no_tiles)
     origin: float2 = ZERO
-    cell_size: float = 1.0
+    cell_size: float32 = 1.0
     layer: int = 1
 
     @staticmethod
     @rounded
-    def from_text(rows: Sequence[str], origin: float2 = ZERO, cell_size: float = 1.0) -> "TileMap":
+    def from_text(
+        rows: Sequence[str], origin: float2 = ZERO, cell_size: float32 = 1.0
+    ) -> "TileMap":
         r"""Read a picture, top row first: `#` is solid, `-` one-way, `/` and `\` slopes.
 
         Any other character is empty, and free to mark things of your own.
@@ -81,8 +84,8 @@ class Solid:
 
     box: Box
     velocity: float2 = ZERO  # How it came to `box` during this tick. See `Level.advance`.
-    conveyor: float = 0.0  # The speed of its surface, to the right of whoever stands on it.
-    grip: float = 1.0  # 0 is ice.
+    conveyor: float32 = 0.0  # The speed of its surface, to the right of whoever stands on it.
+    grip: float32 = 1.0  # 0 is ice.
     trigger: bool = False  # Reports a body that enters, and never blocks.
     shape: Tile = Tile.SOLID
     layer: int = 1  # Bits, which a body's mask must share for the two to meet.
@@ -97,7 +100,7 @@ class Level:
 
     @rounded
     @inline
-    def advance(self, dt: float) -> None:
+    def advance(self, dt: float32) -> None:
         """Move each solid by its velocity. Call it each tick, before the bodies move."""
         for solid in self.solids:
             if solid.velocity != ZERO:

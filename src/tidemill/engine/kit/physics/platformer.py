@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import inf
 
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.curves.easing import bezier_ease
 from tidemill.engine.kit.curves.smoothing import move_toward
 from tidemill.engine.kit.flight.ballistics import fly
@@ -41,40 +42,40 @@ KICK_TIME = 0.15  # How long a wall jump overrides steering.
 class PlatformerSettings:
     """How a `Platformer` handles, in world units and seconds. It may change at any time."""
 
-    top_speed: float = 8.0
-    ramp_time: float = 0.4  # From rest to top speed.
+    top_speed: float32 = 8.0
+    ramp_time: float32 = 0.4  # From rest to top speed.
     run_curve: float4 = USUAL_CURVE  # Speed by time, as the handles of `bezier_ease`.
-    brake_time: float = 0.1  # From top speed to rest.
-    air_control: float = 0.7  # Steering in the air, where the ground is 1.
-    jump_height: float = USUAL_JUMP  # A height of 0 turns that kind of jump off.
-    apex_time: float = 0.4
-    air_jump_height: float = 0.0
+    brake_time: float32 = 0.1  # From top speed to rest.
+    air_control: float32 = 0.7  # Steering in the air, where the ground is 1.
+    jump_height: float32 = USUAL_JUMP  # A height of 0 turns that kind of jump off.
+    apex_time: float32 = 0.4
+    air_jump_height: float32 = 0.0
     air_jumps: int = 1
-    wall_jump_height: float = 2.5
-    wall_jump_speed: float = 7.0  # Away from the wall.
-    jump_cut: float = 0.5  # Scales the speed of a rise when the button is let go.
-    coyote: float = 0.1  # How long after leaving the ground or a wall a jump still works.
-    buffer: float = 0.1  # How long an early press is remembered.
-    max_fall: float = 30.0
-    air_drag: float = 0.0  # How quickly the air brings a body to the speed of the wind.
+    wall_jump_height: float32 = 2.5
+    wall_jump_speed: float32 = 7.0  # Away from the wall.
+    jump_cut: float32 = 0.5  # Scales the speed of a rise when the button is let go.
+    coyote: float32 = 0.1  # How long after leaving the ground or a wall a jump still works.
+    buffer: float32 = 0.1  # How long an early press is remembered.
+    max_fall: float32 = 30.0
+    air_drag: float32 = 0.0  # How quickly the air brings a body to the speed of the wind.
     wind: float2 = ZERO
     up: float2 = UP
-    max_slope: float = MAX_SLOPE
+    max_slope: float32 = MAX_SLOPE
     mask: int = -1
 
     @property
-    def gravity(self) -> float:
+    def gravity(self) -> float32:
         """What makes a jump peak after `apex_time`. With no jump, it is that of a height of 3."""
         height = self.jump_height if self.jump_height > 0.0 else single(USUAL_JUMP)
         return 2.0 * height / maximum(self.apex_time * self.apex_time, 1e-6)
 
     @rounded
-    def launch_speed(self, height: float) -> float:
+    def launch_speed(self, height: float32) -> float32:
         """Return the speed upward that reaches a height."""
         return sqrt(2.0 * self.gravity * height)
 
     @rounded
-    def speed_after(self, speed: float, seconds: float) -> float:
+    def speed_after(self, speed: float32, seconds: float32) -> float32:
         """Enter the speed graph at `speed`, and follow it for some seconds."""
         x1, y1, x2, y2 = saturate(self.run_curve)
         time = bezier_ease(y1, x1, y2, x2, speed / self.top_speed) + seconds / self.ramp_time
@@ -92,16 +93,16 @@ class Platformer:
     grounded: bool = False
     jumped: bool = False  # During the last step.
     floor: int = NO_SOLID  # The index of the solid underfoot, or -1.
-    floor_rise: float = 0.0
+    floor_rise: float32 = 0.0
     air_jumps_used: int = 0
     can_cut: bool = False
     held: bool = False
-    wall_side: float = 0.0  # The way off the last wall: 1 for right, and -1 for left.
-    since_ground: float = inf
-    since_wall: float = inf
-    since_press: float = inf
-    since_drop: float = inf
-    since_kick: float = inf
+    wall_side: float32 = 0.0  # The way off the last wall: 1 for right, and -1 for left.
+    since_ground: float32 = inf
+    since_wall: float32 = inf
+    since_press: float32 = inf
+    since_drop: float32 = inf
+    since_kick: float32 = inf
 
     @property
     def box(self) -> Box:
@@ -113,11 +114,11 @@ class Platformer:
     def step(
         self,
         settings: PlatformerSettings,
-        run: float,
+        run: float32,
         jump: bool,
         drop: bool,
         level: Level,
-        dt: float,
+        dt: float32,
     ) -> Contacts:
         """Advance one tick. `run` is from -1 to 1, and `jump` and `drop` say what is held."""
         if not 0.0 < dt < inf:
@@ -129,7 +130,9 @@ class Platformer:
         self.held = jump
         return self._move(settings, run, level, dt)
 
-    def _move(self, settings: PlatformerSettings, run: float, level: Level, dt: float) -> Contacts:
+    def _move(
+        self, settings: PlatformerSettings, run: float32, level: Level, dt: float32
+    ) -> Contacts:
         up = normalize(settings.up) if length_sq(settings.up) > 0.0 else UP
         right = -perpendicular(up)
         # From here, x is to the body's right and y is up.
@@ -163,7 +166,9 @@ class Platformer:
         self._settle(contacts, right * (v.x - mean.x) + up * (v.y - mean.y), up, level, dt)
         return contacts
 
-    def _steer(self, settings: PlatformerSettings, speed: float, run: float, dt: float) -> float:
+    def _steer(
+        self, settings: PlatformerSettings, speed: float32, run: float32, dt: float32
+    ) -> float32:
         """Return the speed over the surface after `dt` seconds of full grip."""
         braking = settings.top_speed / maximum(settings.brake_time, 1e-6)
         way, goal = sign(run), fabs(run) * settings.top_speed
@@ -208,7 +213,7 @@ class Platformer:
         return v
 
     def _settle(
-        self, contacts: Contacts, gained: float2, up: float2, level: Level, dt: float
+        self, contacts: Contacts, gained: float2, up: float2, level: Level, dt: float32
     ) -> None:
         """Take up the result of a move. `gained` is from its mean velocity to its last."""
         velocity = contacts.velocity + gained

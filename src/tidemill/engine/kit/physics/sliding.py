@@ -5,6 +5,7 @@ from enum import IntEnum
 from math import inf
 
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.geometry.flat_shapes import Box
 from tidemill.engine.kit.numeric.solvers import is_finite
 from tidemill.engine.kit.physics.box_sweep import (
@@ -37,7 +38,7 @@ class Surface(IntEnum):
 
 
 @rounded
-def classify(normal: float2, up: float2 = UP, max_slope: float = MAX_SLOPE) -> Surface:
+def classify(normal: float2, up: float2 = UP, max_slope: float32 = MAX_SLOPE) -> Surface:
     """Name a surface by its normal. It is ground, or ceiling, within `max_slope` of level."""
     tilt, limit = dot(normalize(normal), normalize(up)), maximum(cos(max_slope) - 1e-6, 1e-6)
     return Surface.GROUND if tilt >= limit else Surface.CEILING if tilt <= -limit else Surface.WALL
@@ -60,7 +61,7 @@ class Contacts:
 
 
 def _note_triggers(
-    mover: Mover, delta: float2, start: float, end: float, level: Level, entered: list[int]
+    mover: Mover, delta: float2, start: float32, end: float32, level: Level, entered: list[int]
 ) -> None:
     """Add the triggers that a move enters, `start` to `end` seconds before the tick ends."""
     after = Mover(mover.center + delta, mover.half, mover.up, mover.mask, mover.drop)
@@ -88,7 +89,7 @@ def _record(contacts: Contacts, hit: Crossing, surface: Surface) -> None:
         contacts.ceiling = True
 
 
-def _freed(mover: Mover, dt: float, level: Level) -> float2 | None:
+def _freed(mover: Mover, dt: float32, level: Level) -> float2 | None:
     """Return a place near the mover that is inside nothing, reached without crossing anything."""
     center = mover.center
     for _ in range(MOST_PUSHES):
@@ -100,7 +101,7 @@ def _freed(mover: Mover, dt: float, level: Level) -> float2 | None:
     return None
 
 
-def _within_reason(velocity: float2, dt: float, level: Level) -> float2:
+def _within_reason(velocity: float2, dt: float32, level: Level) -> float2:
     """Return a velocity with no NaN in it, which crosses a bounded number of cells."""
     finite = minimum(maximum(velocity, -1e30), 1e30) if velocity == velocity else ZERO
     excess = cmax(fabs(finite)) * dt / (level.tiles.cell_size * MOST_CELLS)
@@ -111,13 +112,13 @@ def _within_reason(velocity: float2, dt: float, level: Level) -> float2:
 def move_and_slide(
     box: Box,
     velocity: float2,
-    dt: float,
+    dt: float32,
     level: Level,
     up: float2 = UP,
-    max_slope: float = MAX_SLOPE,
+    max_slope: float32 = MAX_SLOPE,
     mask: int = -1,
     drop: bool = False,
-    snap: float = 0.0,
+    snap: float32 = 0.0,
 ) -> Contacts:
     """Move a box for `dt` seconds. It passes through nothing, however fast it or a solid goes.
 

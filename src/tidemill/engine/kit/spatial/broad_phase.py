@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tidemill.engine.core.primitives.instructions import greatest, leading_zeros, least
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.kit.spatial.unchecked import unchecked
 from tidemill.engine.math.functions import floor
 from tidemill.engine.math.precision import single, truncate, wide
@@ -32,7 +32,7 @@ class _Filed(NamedTuple):
 
 
 @inline
-def is_within(low: float2, high: float2, other_low: float2, other_high: float2, r: float) -> bool:
+def is_within(low: float2, high: float2, other_low: float2, other_high: float2, r: float32) -> bool:
     """Say whether two boxes come within `r` of one another."""
     before, after, zero = other_low - high, low - other_high, single(0.0)
     x = greatest(greatest(before.x, after.x), zero)
@@ -41,7 +41,7 @@ def is_within(low: float2, high: float2, other_low: float2, other_high: float2, 
 
 
 @inline
-def extent(entry: Entry) -> float:
+def extent(entry: Entry) -> float32:
     """Return the longer side of a box."""
     return greatest(entry.high.x - entry.low.x, entry.high.y - entry.low.y)
 
@@ -54,7 +54,7 @@ def _accumulate(counts: list[int32]) -> None:
         raw[index] = total
 
 
-def small_pairs(entries: list[Entry], largest: float, r: float) -> list[int2]:
+def small_pairs(entries: list[Entry], largest: float32, r: float32) -> list[int2]:
     """List by index the near pairs of entries with an extent of at most `largest`, in no order."""
     bits = greatest(64 - leading_zeros(len(entries)), 6)
     size, row = 1 << bits, (1 << bits // 2) + (bits % 2 << bits // 2 - 1) + 1

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, trailing_zeros
 from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.precision import single, truncate, wide
@@ -48,7 +49,7 @@ def least_price(a: int2, b: int2, diagonal: bool) -> int:
 
 
 @inline
-def in_cells(price: int) -> float:
+def in_cells(price: int) -> float32:
     return single(wide(price) / STRAIGHT)
 
 

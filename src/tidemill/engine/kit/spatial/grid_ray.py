@@ -3,7 +3,7 @@
 from math import inf
 from typing import NamedTuple, TypeVar
 
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.grids.grid2 import Grid2, is_zero
 from tidemill.engine.kit.numeric.solvers import is_finite
 from tidemill.engine.math.functions import (
@@ -28,7 +28,7 @@ class CellHit(NamedTuple):
     """The cell that stops a ray, and the face by which it enters. From inside there is no face."""
 
     cell: int2
-    distance: float
+    distance: float32
     normal: float2
 
 
@@ -48,7 +48,7 @@ def _to_edge(cell: int, origin: double, heading: double) -> double:
 
 @rounded
 def grid_ray(
-    grid: Grid2[T], origin: float2, direction: float2, reach: float = inf
+    grid: Grid2[T], origin: float2, direction: float2, reach: float32 = inf
 ) -> CellHit | None:
     """Return the first cell that is not zero along a ray. Cell (x, y) spans x to x + 1.
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.kit.spatial.frontier import Frontier
@@ -30,6 +30,7 @@ from tidemill.engine.kit.spatial.unchecked import unchecked
 from tidemill.engine.math.precision import single
 from tidemill.engine.math.vectors import int2
 
+Distance = TypeVar("Distance", bound=float)
 Mark = TypeVar("Mark", bound=int)
 
 BLOCKED, UNSEEN = -1, 1 << 62
@@ -45,7 +46,7 @@ class Route(NamedTuple):
     """The cells from the start to the goal, both included, and what the steps cost in all."""
 
     cells: list[int2]
-    cost: float
+    cost: float32
 
 
 @inline
@@ -168,18 +169,18 @@ def distance_field(costs: Grid2[Cost], goal: int2, diagonal: bool = False) -> Gr
     field: Grid2[float] = Grid2(costs.width, costs.height)
     for cell in field:
         total = marks[_place(cell, row)]
-        field[cell] = in_cells(total) if BLOCKED < total < UNSEEN else single(inf)
+        field[cell] = float(in_cells(total) if BLOCKED < total < UNSEEN else inf)
     return field
 
 
 def next_step(
-    field: Grid2[float], costs: Grid2[Cost], cell: int2, diagonal: bool = False
+    field: Grid2[Distance], costs: Grid2[Cost], cell: int2, diagonal: bool = False
 ) -> int2 | None:
     """Return the neighbour that follows a `distance_field`, or `None` at the goal or cut off."""
     best: int2 | None = None
     lowest = single(inf)
     for step, other in each_step(open_steps(costs, cell, diagonal), cell):
-        total = field[other] + in_cells(price_of(step, costs[other]))
+        total = single(field[other]) + in_cells(price_of(step, costs[other]))
         if total < lowest and field[other] < field[cell]:
             best, lowest = other, total
     return best

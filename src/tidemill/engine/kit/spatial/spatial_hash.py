@@ -4,7 +4,7 @@ from typing import NamedTuple, TypeVar
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import cold, inline
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.kit.geometry.flat_shapes import Box
 from tidemill.engine.kit.spatial.broad_phase import Entry, extent, in_order, is_within, small_pairs
 from tidemill.engine.math.functions import clamp, floor
@@ -34,10 +34,10 @@ class SpatialHash:
     """
 
     @rounded
-    def __init__(self, cell: float = 1.0) -> None:
+    def __init__(self, cell: float32 = 1.0) -> None:
         if not cell > 0.0:
             raise ValueError(f"a SpatialHash needs a cell size above 0, not {cell}")
-        self.cell: float = cell
+        self.cell: float32 = cell
         self._entries: list[Entry] = []
         self._links: list[_Link] = []
         self._heads: list[int32] = [int32(-1)] * 16
@@ -64,7 +64,7 @@ class SpatialHash:
             self._file(len(self._entries) - 1, low, high)
 
     @rounded
-    def near(self, p: float2, r: float) -> list[int]:
+    def near(self, p: float2, r: float32) -> list[int]:
         """Return the ids within `r` of a point."""
         return self._ids_within(p, p, r)
 
@@ -73,7 +73,7 @@ class SpatialHash:
         return self._ids_within(box.low, box.high, single(0.0))
 
     @rounded
-    def pairs(self, r: float = 0.0) -> list[tuple[int, int]]:
+    def pairs(self, r: float32 = 0.0) -> list[tuple[int, int]]:
         """Return each two ids that are within `r` of one another, the earlier one first."""
         if not r >= 0.0:
             return []
@@ -119,7 +119,7 @@ class SpatialHash:
             self._links[index] = _Link(cell, entry, self._heads[bucket])
             self._heads[bucket] = index
 
-    def _ids_within(self, low: float2, high: float2, r: float) -> list[int]:
+    def _ids_within(self, low: float2, high: float2, r: float32) -> list[int]:
         found: list[int] = []
         self._search(low, high, r, found)
         for place in range(len(found)):
@@ -127,11 +127,11 @@ class SpatialHash:
         return found
 
     @inline
-    def _is_within(self, index: int, low: float2, high: float2, r: float) -> bool:
+    def _is_within(self, index: int, low: float2, high: float2, r: float32) -> bool:
         entry = self._entries[index]
         return is_within(low, high, entry.low, entry.high, r)
 
-    def _search(self, low: float2, high: float2, r: float, found: list[int]) -> None:
+    def _search(self, low: float2, high: float2, r: float32, found: list[int]) -> None:
         """List in order the entries that are within `r` of a box."""
         if not (r >= 0.0 and low.x <= high.x and low.y <= high.y):
             return

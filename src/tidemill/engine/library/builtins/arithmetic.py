@@ -17,12 +17,12 @@ from tidemill.engine.core.primitives.instructions import (
     with_sign,
 )
 from tidemill.engine.core.primitives.marks import cold, inline, mark
-from tidemill.engine.core.primitives.numbers import double, int32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, int32, uint64
 from tidemill.engine.core.primitives.reflect import Kind, kind_of, same_type
 from tidemill.engine.math import elementary, singles
 
 # Below this quotient, doubles give the remainder of two floats exactly.
-EXACT_QUOTIENT = float(1 << 26)
+EXACT_QUOTIENT = float32(1 << 26)
 
 
 @cold
@@ -89,8 +89,8 @@ def floor_divide(a: Any, b: Any) -> Any:
             return floor_divide_doubles(a, b)
         ratio = double(a) / double(b)
         if unlikely(not magnitude(ratio) < EXACT_QUOTIENT or magnitude(b) > 3.5e38):
-            return float(floor_divide_doubles(a, b))
-        return float(round_down(ratio))
+            return float32(floor_divide_doubles(a, b))
+        return float32(round_down(ratio))
     if unlikely(b == 0):
         fail_division()
     if same_type(a, uint64):
@@ -103,17 +103,25 @@ def modulo(a: Any, b: Any) -> Any:
     """`a % b`, which has the sign of `b`."""
     if kind_of(a) == Kind.FLOAT:
         if same_type(a, double):
-            return modulo_doubles(a, b)
+            return _near_modulo(a, b)
         whole = round_down(double(a) / double(b))
         rest = double(a) - whole * double(b)
         if unlikely(not magnitude(whole) < EXACT_QUOTIENT or rest != rest):
-            return float(modulo_doubles(a, b))
-        return with_sign(float(rest), b)
+            return float32(modulo_doubles(a, b))
+        return with_sign(float32(rest), b)
     if unlikely(b == 0):
         _fail_modulo()
     if same_type(a, uint64):
         return remainder(a, b)
     return _floor_remainder(a, b)
+
+
+@inline
+def _near_modulo(a: double, b: double) -> double:
+    """Most dividends are within one period of the result, and need no division."""
+    if unlikely(not ((a > -b) & (a < b + b) & (b < 1e300))):
+        return modulo_doubles(a, b)
+    return a + b if a < 0.0 else a - b if a >= b else a + 0.0
 
 
 def modulo_doubles(a: double, b: double) -> double:
@@ -146,7 +154,7 @@ def power(base: Any, exponent: Any) -> Any:
         return integer_power(base, exponent)
     if same_type(base, double):
         return _float_power(base, double(exponent), False)
-    return float(_float_power(double(base), double(exponent), True))
+    return float32(_float_power(double(base), double(exponent), True))
 
 
 @inline

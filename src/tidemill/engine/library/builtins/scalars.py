@@ -10,8 +10,8 @@ from tidemill.engine.core.primitives.instructions import (
     round_even,
     with_sign,
 )
-from tidemill.engine.core.primitives.marks import inline, mark
-from tidemill.engine.core.primitives.numbers import double, uint64
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import double, float32, uint64
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.core.primitives.reflect import Kind, has_member, kind_of, same_type
 from tidemill.engine.library.text.digits import TENS, fixed_digits
@@ -44,11 +44,10 @@ def rounded(number: Any, ndigits: int) -> Any:
     if same_type(number, double):
         return round_to_places(number, ndigits, False)
     if kind_of(number) == Kind.FLOAT:
-        return float(round_to_places(double(number), ndigits, True))
+        return float32(round_to_places(double(number), ndigits, True))
     return round_integer(int(number), ndigits)
 
 
-@mark(exact=True)
 def rounded(number: Any, ndigits: int = 0) -> Any:
     """`round`, with a tie going to the even one."""
     compiled_only()

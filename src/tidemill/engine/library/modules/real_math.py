@@ -1,6 +1,6 @@
 """The `math` module's functions of real numbers.
 
-A `double` argument gives a `double`, and any other a `float`. None of them raises.
+A `float32` argument gives a `float32`, and any other a `float`. None of them raises.
 """
 
 import math
@@ -17,8 +17,8 @@ from tidemill.engine.core.primitives.instructions import (
     square_root,
     with_sign,
 )
-from tidemill.engine.core.primitives.marks import inline, mark
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import compiled_only, zeroed
 from tidemill.engine.core.primitives.reflect import Kind, kind_of, same_type, unroll
 from tidemill.engine.math import elementary, functions
@@ -29,12 +29,12 @@ T = TypeVar("T", bound=float)
 @inline
 def _like(argument: Any, result: double) -> Any:
     """Give a result the width that its argument calls for."""
-    return result if same_type(argument, double) else float(result)
+    return float32(result) if same_type(argument, float32) else result
 
 
 @inline
 def _apply(x: Any, narrow: Any, wide: Any) -> Any:
-    return wide(x) if same_type(x, double) else narrow(float(x))
+    return narrow(x) if same_type(x, float32) else wide(double(x))
 
 
 @inline
@@ -43,27 +43,23 @@ def _whole(x: Any, rounding: Any) -> int:
 
 
 @inline
-@mark(exact=True)
 def floor(x: Any) -> int:
     return _whole(x, lambda value: round_down(value))
 
 
 @inline
-@mark(exact=True)
 def ceil(x: Any) -> int:
     return _whole(x, lambda value: round_up(value))
 
 
 @inline
-@mark(exact=True)
 def trunc(x: Any) -> int:
     return int(x)
 
 
 @inline
-@mark(adapts=True)
 def sqrt(x: Any) -> Any:
-    return square_root(x) if kind_of(x) == Kind.FLOAT else float(square_root(double(x)))
+    return square_root(x)
 
 
 @inline
@@ -131,8 +127,8 @@ def isfinite(x: Any) -> bool:
 
 @inline
 def isclose(a: T, b: T, *, rel_tol: double | None = None, abs_tol: double = 0.0) -> bool:
-    """A `float` has too few digits for the usual tolerance, so its default is 1e-6."""
-    usual: double = 1e-6 if same_type(a, float) else 1e-9
+    """A `float32` has too few digits for the usual tolerance, so its default is 1e-6."""
+    usual: double = 1e-6 if same_type(a, float32) else 1e-9
     first, second = double(a), double(b)
     scale = greatest(magnitude(first), magnitude(second))
     allowed = greatest(scale * (usual if rel_tol is None else rel_tol), abs_tol)
@@ -140,7 +136,6 @@ def isclose(a: T, b: T, *, rel_tol: double | None = None, abs_tol: double = 0.0)
 
 
 @inline
-@mark(adapts=True)
 def radians(x: Any) -> Any:
     return _like(x, double(x) * (double(math.pi) / 180.0))
 
@@ -182,9 +177,9 @@ def atan(x: Any) -> Any:
 
 @inline
 def atan2(y: T, x: T) -> Any:
-    if same_type(x, double):
-        return elementary.atan2(y, x)
-    return functions.atan2(float(y), float(x))
+    if same_type(x, float32):
+        return functions.atan2(y, x)
+    return elementary.atan2(double(y), double(x))
 
 
 @inline
@@ -198,13 +193,11 @@ def exp2(x: Any) -> Any:
 
 
 @inline
-@mark(widens=True)
 def log2(x: Any) -> Any:
     return _apply(x, functions.log2, elementary.log2)
 
 
 @inline
-@mark(widens=True)
 def log10(x: Any) -> Any:
     return _apply(x, functions.log10, elementary.log10)
 
@@ -221,13 +214,11 @@ def log(x: T, base: T) -> Any:
     return _like(x, elementary.log(double(x)) / elementary.log(double(base)))
 
 
-@mark(widens=True)
 def log(x: Any, base: Any = math.e) -> Any:
     compiled_only()
 
 
 @inline
-@mark(widens=True)
 def power(x: T, y: T) -> Any:
     base: Any = x
     return (base * 1.0) ** y
@@ -319,14 +310,14 @@ def wide_hypot(x: double, y: double) -> double:
 @inline
 def hypot(x: T, *others: T) -> Any:
     size = magnitude(double(x))
-    if same_type(x, double):
+    if not same_type(x, float32):
         for other in unroll(others):
             size = wide_hypot(size, other)
         return size
     size *= size
     for other in unroll(others):
         size += double(other) * double(other)
-    return float(square_root(size))
+    return float32(square_root(size))
 
 
 def dist(p: Iterable[T], q: Iterable[Any]) -> Any:

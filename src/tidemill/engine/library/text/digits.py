@@ -10,7 +10,7 @@ from tidemill.engine.core.containers.text import between, code_at
 from tidemill.engine.core.containers.text_builder import TextBuilder
 from tidemill.engine.core.primitives.instructions import leading_zeros, quotient, remainder
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.numbers import double, uint32, uint64
+from tidemill.engine.core.primitives.numbers import double, float32, uint32, uint64
 from tidemill.engine.core.primitives.raw import bit_cast
 
 ZERO = ord("0")
@@ -71,7 +71,7 @@ def _scaled(value: uint64, exponent: int) -> Digits:
 def split_float(value: double, single: bool) -> tuple[int, int]:
     """Return a finite magnitude as a whole number and the power of two of its last bit."""
     if single:
-        bits, width, lowest = int(bit_cast(uint32, float(value))), 23, -149
+        bits, width, lowest = int(bit_cast(uint32, float32(value))), 23, -149
     else:
         bits, width, lowest = bit_cast(int, value), 52, -1074
     raised = bits >> (width & 63)

@@ -1,4 +1,4 @@
-"""`int`, `float` and `double` of what is not a number, which is mostly text."""
+"""`int`, `float` and `float32` of what is not a number, which is mostly text."""
 
 import math
 from typing import Any, NoReturn
@@ -7,7 +7,7 @@ from tidemill.engine.core.containers.text import code_at, compare
 from tidemill.engine.core.containers.text_builder import TextBuilder
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import cold, inline
-from tidemill.engine.core.primitives.numbers import double, uint32
+from tidemill.engine.core.primitives.numbers import double, float32, uint32
 from tidemill.engine.core.primitives.raw import bit_cast
 from tidemill.engine.core.primitives.reflect import (
     Kind,
@@ -45,17 +45,17 @@ def int_of(value: Any, base: int = 10) -> int:
     return 0
 
 
-def float_of(value: Any) -> float:
-    """`float(value)`."""
+def float32_of(value: Any) -> float32:
+    """`float32(value)`."""
     for member in cases(value):
         if kind_of(member) == Kind.TEXT:
-            return float(read_float(member, True))
-        return float(_number_in(member, "__float__"))
+            return float32(read_float(member, True))
+        return float32(_number_in(member, "__float__"))
     return 0.0
 
 
-def double_of(value: Any) -> double:
-    """`double(value)`."""
+def float_of(value: Any) -> double:
+    """`float(value)`."""
     for member in cases(value):
         if kind_of(member) == Kind.TEXT:
             return read_float(member, False)
@@ -164,7 +164,7 @@ def read_float(source: str, single: bool) -> double:
 
 
 def _from_bits(bits: int, single: bool) -> double:
-    return double(bit_cast(float, uint32(bits))) if single else bit_cast(double, bits)
+    return double(bit_cast(float32, uint32(bits))) if single else bit_cast(double, bits)
 
 
 def _rounds_above(number: Digits, bits: int, single: bool) -> bool:
@@ -194,8 +194,8 @@ def nearest_float(number: Digits, single: bool) -> double:
     if exact and not single:
         return estimate
     if exact and bit_cast(int, estimate) & (1 << 29) - 1 != 1 << 28:
-        return double(float(estimate))
-    bits = int(bit_cast(uint32, float(estimate))) if single else bit_cast(int, estimate)
+        return double(float32(estimate))
+    bits = int(bit_cast(uint32, float32(estimate))) if single else bit_cast(int, estimate)
     infinite = 0xFF << 23 if single else 0x7FF << 52
     while bits < infinite and _rounds_above(number, bits, single):
         bits += 1

@@ -9,7 +9,7 @@ import math
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import greatest, magnitude, round_even
 from tidemill.engine.core.primitives.marks import inline, native, record
-from tidemill.engine.core.primitives.numbers import double, int32, uint8
+from tidemill.engine.core.primitives.numbers import double, float32, int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, fill_bytes, free, move_bytes, size_of
 from tidemill.engine.math.quaternions import compose, conjugate, normalized, quaternion, slerp
 from tidemill.engine.serialisation.wire import put_bytes
@@ -44,7 +44,7 @@ class Track:
 
     @inline
     def read(self, slot: Bytes) -> double:
-        return double(slot.cast(float)[0]) if self.size == 4 else slot.cast(double)[0]
+        return double(slot.cast(float32)[0]) if self.size == 4 else slot.cast(double)[0]
 
 
 @native
@@ -52,7 +52,7 @@ class Corrections:
     tracks: Buffer[Track]
     width: int
     handles: Buffer[int]  # Of the entities that have errors. 0 stands for the singletons.
-    errors: Buffer[float]  # `width` for each.
+    errors: Buffer[float32]  # `width` for each.
     rows: Buffer[int32]  # By slot, plus one: the entity's index in `handles`, plus one.
     before: Buffer[uint8]  # For each table and track: a count, the handles, and the columns.
     snapped: Buffer[Discontinuity]
@@ -113,18 +113,18 @@ class Corrections:
         if not block:
             return
         if track.lanes == 4:
-            new = _load(track.slot(block, table, row, 0).cast(float), table.capacity)
-            was = _load(old.cast(float), stride // size_of(float))
+            new = _load(track.slot(block, table, row, 0).cast(float32), table.capacity)
+            was = _load(old.cast(float32), stride // size_of(float32))
             if was != new:
                 _add_turn(self._errors_of(handle) + track.lane, compose(was, conjugate(new)))
             return
-        jump = float(track.read(old) - track.read(track.slot(block, table, row, 0)))
+        jump = float32(track.read(old) - track.read(track.slot(block, table, row, 0)))
         if jump != 0 and jump - jump == 0:
             error = self._errors_of(handle) + track.lane
             error[0] += jump
             error[0] -= round_even(error[0] / TURN) * TURN if track.is_angle else 0.0
 
-    def _errors_of(self, handle: int) -> Ptr[float]:
+    def _errors_of(self, handle: int) -> Ptr[float32]:
         key = _key_of(handle)
         self.rows.resize(greatest(len(self.rows), key + 1))
         if self.rows[key] == 0:
@@ -134,7 +134,7 @@ class Corrections:
         errors = self.errors.items + (self.rows[key] - 1) * self.width
         if self.handles[self.rows[key] - 1] != handle:
             self.handles[self.rows[key] - 1] = handle
-            fill_bytes(errors, 0, self.width * size_of(float))
+            fill_bytes(errors, 0, self.width * size_of(float32))
         return errors
 
     def note_snaps(self, world: WorldState) -> None:
@@ -151,10 +151,10 @@ class Corrections:
             errors = self._errors_of(entry.handle)
             for track in self.tracks:
                 if entry.component == -1 or entry.component == track.component:
-                    fill_bytes(errors + track.lane, 0, track.lanes * size_of(float))
+                    fill_bytes(errors + track.lane, 0, track.lanes * size_of(float32))
         self.snapped.clear()
 
-    def decay(self, seconds: float) -> None:
+    def decay(self, seconds: float32) -> None:
         """Shrink every error, and forget those that can no longer be seen."""
         if len(self.handles) == 0:
             return
@@ -173,7 +173,7 @@ class Corrections:
             if largest > NEGLIGIBLE:
                 self.handles[kept] = handle
                 move_bytes(
-                    self.errors.items + kept * self.width, errors, self.width * size_of(float)
+                    self.errors.items + kept * self.width, errors, self.width * size_of(float32)
                 )
                 kept += 1
         self.handles.count, self.errors.count = kept, kept * self.width
@@ -209,38 +209,40 @@ def _key_of(handle: int) -> int:
     return (handle & INDEX_MASK) + 1 if handle != 0 else 0
 
 
-def _show(track: Track, slot: Bytes, stride: int, error: Ptr[float]) -> None:
+def _show(track: Track, slot: Bytes, stride: int, error: Ptr[float32]) -> None:
     if track.lanes == 4:
-        _store(slot.cast(float), stride, compose(_turn_of(error), _load(slot.cast(float), stride)))
+        _store(
+            slot.cast(float32), stride, compose(_turn_of(error), _load(slot.cast(float32), stride))
+        )
     elif track.size == 4:
-        slot.cast(float)[0] += error[0]
+        slot.cast(float32)[0] += error[0]
     else:
         slot.cast(double)[0] += double(error[0])
 
 
-def _shrink(error: Ptr[float], lanes: int, factor: float) -> None:
+def _shrink(error: Ptr[float32], lanes: int, factor: float32) -> None:
     if lanes == 1:
         error[0] *= factor
     else:
         _keep_turn(error, slerp(quaternion.identity, _turn_of(error), factor))
 
 
-def _load(slot: Ptr[float], stride: int) -> quaternion:
+def _load(slot: Ptr[float32], stride: int) -> quaternion:
     return quaternion(slot[0], slot[stride], slot[2 * stride], slot[3 * stride])
 
 
-def _store(slot: Ptr[float], stride: int, turn: quaternion) -> None:
+def _store(slot: Ptr[float32], stride: int, turn: quaternion) -> None:
     slot[0], slot[stride], slot[2 * stride], slot[3 * stride] = turn.value
 
 
-def _turn_of(error: Ptr[float]) -> quaternion:
+def _turn_of(error: Ptr[float32]) -> quaternion:
     return quaternion(error[0], error[1], error[2], error[3] + 1)
 
 
-def _keep_turn(error: Ptr[float], turn: quaternion) -> None:
+def _keep_turn(error: Ptr[float32], turn: quaternion) -> None:
     _store(error, 1, turn if turn.value.w >= 0 else quaternion(-turn.value))
     error[3] -= 1
 
 
-def _add_turn(error: Ptr[float], jump: quaternion) -> None:
+def _add_turn(error: Ptr[float32], jump: quaternion) -> None:
     _keep_turn(error, normalized(compose(_turn_of(error), jump)))

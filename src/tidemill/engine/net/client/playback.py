@@ -7,6 +7,7 @@ first and predictions fill the rest, so many wrong guesses in one update cost on
 
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import native
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes, free
 from tidemill.engine.frame.clock import MOST_OWED, SECOND, seconds
 from tidemill.engine.net.client.clock_sync import ClockSync, InputDelay, read_clock
@@ -42,8 +43,8 @@ class Playback:
     server_tick: int
     server_hashes: Hashes
     reached: int  # The tick that was last on show.
-    alpha: float
-    verified_alpha: float
+    alpha: float32
+    verified_alpha: float32
     bad_tick: int  # The first whose hash was wrong, or 0.
 
     def __init__(self, setup: Setup) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, record, struct
-from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.world.api.entity import PlayerID
 from tidemill.engine.world.storage.runner import runner
 
@@ -18,7 +18,7 @@ class Time:
 
     tick: int32 = 0
     dt: float = field(default=0.0, metadata=_UNBLENDED)  # Seconds in a tick.
-    t: float = 0.0  # `tick * dt`.
+    t: float = 0.0  # `tick / tick_rate`.
     tick_rate: int32 = 0
     seed: int32 = 0
     max_rewind: float = field(default=0.0, metadata=_UNBLENDED)
@@ -33,7 +33,7 @@ class FrameClock:
     @property
     @inline
     @effect(Effect.FRAME_TIME)
-    def dt(self) -> float:
+    def dt(self) -> float32:
         """The real seconds since the last frame began. Local code only."""
         return runner().frame_dt
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.instructions import greatest, round_down
 from tidemill.engine.core.primitives.marks import Effect, effect, mark
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.world.storage.runner import runner
 
@@ -16,7 +16,7 @@ class Delay:
     """A wait, which goes straight after `await`."""
 
     _steps: int  # Ticks in the match, and frames in local code. No more than 0 is no wait.
-    _seconds: float = 0.0  # Of frame time, counted from the last of those frames on.
+    _seconds: float32 = 0.0  # Of frame time, counted from the last of those frames on.
 
     @mark(host=True)
     def __await__(self) -> Generator[None, None, None]:
@@ -39,7 +39,7 @@ class Wait:
         return Delay(count)
 
     @staticmethod
-    def seconds(seconds: float) -> Delay:
+    def seconds(seconds: float32) -> Delay:
         """Wait for frame time or, in the match, the nearest number of ticks and at least one."""
         if not seconds > 0.0:
             return Delay(0)

@@ -4,6 +4,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import export, inline, native, record
 from tidemill.engine.core.primitives.numbers import (
     double,
+    float32,
     int8,
     int16,
     int32,
@@ -45,17 +46,17 @@ class Probe:
 
 
 @inline
-def _number(probe: Probe, at: Bytes) -> float:
+def _number(probe: Probe, at: Bytes) -> float32:
     if probe.kind == Kind.FLOAT:
-        return at.cast(float)[0] if probe.size == 4 else float(at.cast(double)[0])
+        return at.cast(float32)[0] if probe.size == 4 else float32(at.cast(double)[0])
     is_signed = probe.kind == Kind.INT or (probe.kind == Kind.ENUM and probe.size >= 4)
     if probe.size == 1:
-        return float(at.cast(int8)[0] if is_signed else at.cast(uint8)[0])
+        return float32(at.cast(int8)[0] if is_signed else at.cast(uint8)[0])
     if probe.size == 2:
-        return float(at.cast(int16)[0] if is_signed else at.cast(uint16)[0])
+        return float32(at.cast(int16)[0] if is_signed else at.cast(uint16)[0])
     if probe.size == 4:
-        return float(at.cast(int32)[0] if is_signed else at.cast(uint32)[0])
-    return float(at.cast(int)[0])
+        return float32(at.cast(int32)[0] if is_signed else at.cast(uint32)[0])
+    return float32(at.cast(int)[0])
 
 
 @inline
@@ -76,7 +77,7 @@ def _is_anothers(table: Table, row: int, player: int) -> bool:
     return table.has(OWNER) and table.blocks[OWNER].data.cast(int32)[row] != player + 1
 
 
-def _read(world: WorldState, probe: Probe, player: int, output: Ptr[float]) -> None:
+def _read(world: WorldState, probe: Probe, player: int, output: Ptr[float32]) -> None:
     singleton = world.game.components[probe.component].singleton
     taken = 0
     for index in range(
@@ -98,7 +99,7 @@ def _read(world: WorldState, probe: Probe, player: int, output: Ptr[float]) -> N
 
 @export
 def sense(
-    world: WorldState, probes: Ptr[Probe], count: int, player: int, output: Ptr[float]
+    world: WorldState, probes: Ptr[Probe], count: int, player: int, output: Ptr[float32]
 ) -> None:
     """Add what some probes read to an output of zeros."""
     for index in range(count):
@@ -123,7 +124,7 @@ class Episodes:
     width: int  # Of a row of `outputs`.
     ticks: int  # To a step.
     most_steps: int
-    outputs: Ptr[float]
+    outputs: Ptr[float32]
     states: Bytes  # ONGOING, TERMINATED or TRUNCATED for each.
 
 

@@ -53,7 +53,7 @@ def new_match(seed: int) -> WorldState:
     world = _new_world(game, False, seed)
     world.heard = True
     time = time_of(world)
-    time.dt = 1.0 / float(game.tick_rate)
+    time.dt = 1 / game.tick_rate
     time.tick_rate, time.seed, time.max_rewind = game.tick_rate, seed, game.max_rewind
     init_inputs(world)
     collect(world)

@@ -9,19 +9,19 @@ from typing import TypeVar
 
 from tidemill.engine.core.primitives.instructions import round_even, square_root
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import Ptr, copy_bytes
 from tidemill.engine.world.storage.allocation import column
 from tidemill.engine.world.storage.game_info import Blend, ComponentInfo
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import WorldState
 
-T = TypeVar("T", float, double)
+T = TypeVar("T", float32, double)
 
 TURN = 2 * math.pi
 
 
-def show_blended(world: WorldState, alpha: float) -> None:
+def show_blended(world: WorldState, alpha: float32) -> None:
     """Blend a match for the views. With no earlier tick, they see it as it is."""
     if not world.has_history:
         return
@@ -51,7 +51,7 @@ def show_stored(world: WorldState) -> None:
                 block.seen = block.data
 
 
-def _blend(component: ComponentInfo, table: Table, alpha: float) -> None:
+def _blend(component: ComponentInfo, table: Table, alpha: float32) -> None:
     block, count = table.blocks[component.number], table.count
     for leaf in component.leaves:
         out = column(block.blended, table, leaf)
@@ -59,11 +59,11 @@ def _blend(component: ComponentInfo, table: Table, alpha: float) -> None:
         if leaf.blend == Blend.NEWEST:
             copy_bytes(out, new, count * leaf.size)
         elif leaf.blend == Blend.QUATERNION:
-            _turn(out.cast(float), old.cast(float), new.cast(float), table, alpha)
+            _turn(out.cast(float32), old.cast(float32), new.cast(float32), table, alpha)
         elif leaf.blend == Blend.LINEAR or leaf.blend == Blend.ANGLE:
             angle = leaf.blend == Blend.ANGLE
             if leaf.size == 4:
-                _mix(out.cast(float), old.cast(float), new.cast(float), count, alpha, angle)
+                _mix(out.cast(float32), old.cast(float32), new.cast(float32), count, alpha, angle)
             else:
                 wide = double(alpha)
                 _mix(out.cast(double), old.cast(double), new.cast(double), count, wide, angle)
@@ -82,11 +82,13 @@ def _mix(out: Ptr[T], old: Ptr[T], new: Ptr[T], count: int, alpha: T, angle: boo
             out[row] = end if start == end else start + (end - start) * alpha
 
 
-def _turn(out: Ptr[float], old: Ptr[float], new: Ptr[float], table: Table, alpha: float) -> None:
+def _turn(
+    out: Ptr[float32], old: Ptr[float32], new: Ptr[float32], table: Table, alpha: float32
+) -> None:
     """Blend four columns as a quaternion, the shortest way round, and normalise it."""
     stride = table.capacity
     for row in range(table.count):
-        dot = square = float(0)
+        dot = square = float32(0)
         for at in range(row, 4 * stride, stride):
             dot += old[at] * new[at]
         for at in range(row, 4 * stride, stride):

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import inline, mark, record
-from tidemill.engine.core.primitives.numbers import int32, uint8
+from tidemill.engine.core.primitives.numbers import float32, int32, uint8
 from tidemill.engine.core.primitives.raw import address_of, bit_cast
 from tidemill.engine.world.api.waits import Delay
 from tidemill.engine.world.schedule.dispatch import run_handler
@@ -35,7 +35,7 @@ class Task:
     entity: int  # What it belongs to, or 0 for the world.
     entity_is_local: bool
     due: int  # The tick or frame that it waits for, or ENDED.
-    seconds: float  # The frame time that it then still waits.
+    seconds: float32  # The frame time that it then still waits.
 
 
 @record

@@ -145,7 +145,7 @@ def _advance(world: WorldState, running: bool) -> None:
     if running:
         time = time_of(world)
         time.tick += 1
-        time.t = float(time.tick) * time.dt
+        time.t = time.tick / time.tick_rate
 
 
 @export

@@ -4,6 +4,7 @@ from tidemill.engine.core.memory.cell_header import LOCAL
 from tidemill.engine.core.primitives.context import context
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import export
+from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.core.primitives.reflect import TypeInfo
 from tidemill.engine.world.schedule.blending import show_blended, show_stored
@@ -43,13 +44,13 @@ def start_local() -> None:
 
 
 @export
-def begin_frame(dt: float) -> None:
+def begin_frame(dt: float32) -> None:
     """Set `Frame.dt`."""
     runner().frame_dt = greatest(dt, 0.0)
 
 
 @export
-def run_views(alpha: float) -> None:
+def run_views(alpha: float32) -> None:
     """Run the local handlers of the match's events, and then the views. `end_frame` follows."""
     me = _enter()
     end_zone(me, ProfileZone.NOTHING)

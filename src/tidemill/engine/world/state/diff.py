@@ -7,7 +7,7 @@ from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.numbers import double, uint8
+from tidemill.engine.core.primitives.numbers import double, float32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, size_of
 from tidemill.engine.core.primitives.reflect import Kind
 from tidemill.engine.serialisation.address_map import AddressMap
@@ -112,8 +112,8 @@ def _shown(info: Info, place: Bytes) -> str:
     if kind == Kind.TEXT:
         return repr(cast(str, place.cast(Text)[0]))
     if kind == Kind.FLOAT:
-        narrow = info[0].size == size_of(float)
-        return str(place.cast(float)[0]) if narrow else str(place.cast(double)[0])
+        narrow = info[0].size == size_of(float32)
+        return str(place.cast(float32)[0]) if narrow else str(place.cast(double)[0])
     if kind == Kind.NONE or kind == Kind.OPAQUE:
         return ""
     number = read_integer(info, place)

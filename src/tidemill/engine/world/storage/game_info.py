@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import native, record
-from tidemill.engine.core.primitives.numbers import int32, uint64
+from tidemill.engine.core.primitives.numbers import float32, int32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr
 from tidemill.engine.core.primitives.reflect import TypeInfo
 from tidemill.engine.world.storage.table import Table
@@ -65,7 +65,9 @@ class ComponentInfo:
     has_random: bool
     default: Code[[Bytes], None]  # Writes the default value. Null where the engine never needs it.
     local_defaults: Code[[Bytes], None]  # Writes a value whose local fields have their defaults.
-    interpolate: Code[[Table, float], None]  # Runs the game's own blends over a table, or is null.
+    interpolate: Code[
+        [Table, float32], None
+    ]  # Runs the game's own blends over a table, or is null.
 
 
 @record

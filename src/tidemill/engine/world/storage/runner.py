@@ -4,7 +4,7 @@ from tidemill.engine.core.memory.buffer import Buffer, allocate_native
 from tidemill.engine.core.primitives.context import Slot, current
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import inline, native
-from tidemill.engine.core.primitives.numbers import uint8
+from tidemill.engine.core.primitives.numbers import float32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr, free, host_free, size_of
 from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.game_info import GameInfo, Routine
@@ -25,13 +25,13 @@ class Runner:
     game: GameInfo
     match: WorldState | None  # The match that is ticking, or that local code sees.
     verified: WorldState | None  # The match as the server has confirmed it, if that differs.
-    verified_alpha: float
+    verified_alpha: float32
     correct: Code[[WorldState], None]  # Adds the errors of predictions to what was just blended.
     local: WorldState
     player: int  # This machine's, or -1.
     in_match: bool  # Match code is running.
     in_editor: bool
-    frame_dt: float
+    frame_dt: float32
 
     queue: Queue  # Where changes to the match are recorded.
     defers_handles: bool  # On a worker, spawns get their handles when queues are merged.

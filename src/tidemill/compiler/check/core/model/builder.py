@@ -22,11 +22,13 @@ class Builder(ABC):
     """
 
     integer: types.Int  # The narrowest type in which this language does integer arithmetic.
+    narrows_scalars = False  # A `float` that meets a vector of 32-bit lanes becomes a `float32`.
 
     def __init__(self, setting: Setting, function: ir.Function) -> None:
         self.setting = setting
         self.program = setting.program
         self.language, self.trusted = setting.home.language, setting.home.trusted
+        self.real = setting.real
         self.function = function
         self.span = NOWHERE  # Of the statement being checked.
         self.flow: Flow | None = Flow()

@@ -2,10 +2,10 @@
 
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.ir import types
-from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT32, NONE, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT32, NONE, Type
 from tidemill.compiler.syntax import symbols
 
-_RANKS: dict[Type, int] = {INT32: 0, FLOAT: 1, DOUBLE: 2}
+_RANKS: dict[Type, int] = {INT32: 0, FLOAT32: 1, FLOAT: 2}
 
 
 def is_integer(kind: Type) -> bool:

@@ -136,6 +136,12 @@ class Setting:
     values: Mapping[str, Type] = field(default_factory=dict)  # Variables that hold a type.
     aliases: tuple[object, ...] = ()  # Those that are being spelt out.
     aim: Type | None = None  # What a lambda's caller wants, in case it returns such as `[]`.
+    shading: bool = False  # In a shader or what it calls, where every float is worked in 32 bits.
+
+    @property
+    def real(self) -> types.Float:
+        """The type of a float literal that meets no other float, and of `int / int`."""
+        return types.FLOAT32 if self.home.single or self.shading else types.FLOAT
 
     @property
     def rules(self) -> type[Checker]:

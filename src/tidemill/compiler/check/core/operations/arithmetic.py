@@ -6,7 +6,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.folding import evaluate
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator
@@ -40,6 +40,7 @@ _HOOKS = {
 def compute(
     body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, span: Span
 ) -> ir.Expr:
+    left, right = coercion.adapted([left, right])
     kind = coercion.common_number(body, left.type, right.type)
     floating = isinstance(kind, types.Float)
     if (
@@ -53,11 +54,11 @@ def compute(
     integral = operator in (*BITWISE, *_SHIFTS, Operator.REMAINDER)
     if (floating and integral) or operator is Operator.MATRIX_MULTIPLY:
         raise refuse(body, operator.symbol, left.type, right.type, span)
-    if folded := _fold(operator, left, right, kind):
+    if folded := _fold(body, operator, left, right, kind):
         return folded
     if operator is Operator.DIVIDE and not floating:
-        wide = ir.Prim(DOUBLE, Op.DIV, [ops.convert(side, DOUBLE) for side in (left, right)])
-        return ir.Convert(FLOAT, wide, weak=True)
+        wide = ir.Prim(FLOAT, Op.DIV, [ops.convert(side, FLOAT) for side in (left, right)])
+        return ops.convert(wide, body.real)
     count = right.value if isinstance(right, ir.Const) else None
     operands = [coercion.to_number(side, kind) for side in (left, right)]
     if operator is Operator.POWER:
@@ -115,7 +116,9 @@ def _integer_shortcut(
     return None
 
 
-def _fold(operator: Operator, left: ir.Expr, right: ir.Expr, kind: Type) -> ir.Expr | None:
+def _fold(
+    body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, kind: Type
+) -> ir.Expr | None:
     """Compute with two constants. Literals do so in 64 bits, ready to meet either width."""
     if not (isinstance(left, ir.Const) and isinstance(right, ir.Const)):
         return None
@@ -127,9 +130,9 @@ def _fold(operator: Operator, left: ir.Expr, right: ir.Expr, kind: Type) -> ir.E
     except (ArithmeticError, ValueError):
         return None
     if isinstance(value, float) and (operator is not Operator.POWER or weak):
-        kind = kind if isinstance(kind, types.Float) else FLOAT
+        kind = kind if isinstance(kind, types.Float) else body.real
         return (
-            ir.Const(kind, value, weak=True) if weak else ops.convert(ir.Const(DOUBLE, value), kind)
+            ir.Const(kind, value, weak=True) if weak else ops.convert(ir.Const(FLOAT, value), kind)
         )
     if isinstance(value, int):
         wrapped = ops.convert(ir.Const(INT, value), kind)

@@ -92,6 +92,8 @@ def bind(
 
     def learn(index: int) -> None:
         if is_open(pattern := slots[index].type):
+            if coercion.is_literal(values[index]):
+                [values[index]] = coercion.adapted([values[index]], [solver.apply(pattern)])
             given = coercion.natural(body, values[index]).type
             if not solver.match(pattern, given):
                 what = f"`{slots[index].name}` of `{name}`"
@@ -103,7 +105,10 @@ def bind(
             check(index)
         except (inference.Undetermined, inference.Waiting):
             postponed.append(index)
-    for index in sorted(values, key=lambda index: mentions(slots[index].type, is_callable)):
+    # A function's result depends on the other arguments, and a literal's precision does too.
+    for index in sorted(
+        values, key=lambda i: (mentions(slots[i].type, is_callable), coercion.is_literal(values[i]))
+    ):
         learn(index)
     if goal:
         _aim(solver, *goal)

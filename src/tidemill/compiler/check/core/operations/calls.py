@@ -1,12 +1,15 @@
 """Calling a declared function."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from tidemill.compiler.check.core.model import classes, kinds, sites
 from tidemill.compiler.check.core.model.checker import Arguments, Checker, Function, given
 from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.model.sites import Site
 from tidemill.compiler.check.core.operations import binding, functions, overloads
-from tidemill.compiler.check.core.values import vectors
+from tidemill.compiler.check.core.values import coercion, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
@@ -75,6 +78,8 @@ def invoke(
             first = body.coerce(receiver, wanted, span)
         values.insert(0, body.let(first, steps) if bound.steps else first)
     values = in_common_precision(values) if decl.home.trusted else values
+    if body.setting.shading and not decl.home.trusted:
+        setting = replace(setting, shading=True)
     function = functions.instance(decl, setting, [value.type for value in values], span)
     result = ir.then([*steps, *bound.steps], apply(body, function, decl.node, values, span))
     return ops.after(receiver, result) if receiver and decl.kind in ("static", "class") else result
@@ -94,19 +99,14 @@ def apply(
 
 
 def in_common_precision(values: list[ir.Expr]) -> list[ir.Expr]:
-    """Widen a literal that no annotation gave a type, as in `0.1 in xs`, if it meets doubles."""
-    if not any(map(is_float_literal, values)) or not any(_has_doubles(v.type) for v in values):
-        return values
-    return [ops.convert(v, types.DOUBLE) if is_float_literal(v) else v for v in values]
+    """Give a literal that no annotation typed, as in `0.1 in xs`, the precision that it meets."""
+    return coercion.adapted(values, (kind for value in values for kind in _within(value.type)))
 
 
-def is_float_literal(value: ir.Expr) -> bool:
-    return isinstance(value, ir.Const) and value.weak and value.type is types.FLOAT
-
-
-def _has_doubles(kind: types.Type) -> bool:
-    inner = [kind.function.result] if isinstance(kind, types.Generator) else arguments_of(kind)
-    return kind is types.DOUBLE or any(map(_has_doubles, inner))
+def _within(kind: Type) -> Iterator[Type]:
+    yield kind
+    for each in [kind.function.result] if isinstance(kind, types.Generator) else arguments_of(kind):
+        yield from _within(each)
 
 
 def _call_lanewise(

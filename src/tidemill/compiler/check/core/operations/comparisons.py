@@ -56,6 +56,7 @@ def compare(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: S
 
 
 def _numbers(body: Checker, relation: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    left, right = coercion.adapted([left, right])
     kind = body.comparison_type(left, right)
     if isinstance(left.type, types.Enum):
         body.may_be_exhaustive = True

@@ -29,7 +29,9 @@ def setting_of(program: Program, decl: FunctionDecl, receiver: Type | None) -> S
         receiver = receiver.meaning
     actual = receiver and types.unreferenced(receiver)
     if decl.owner is None:
-        return Setting(program, decl.home, owner=actual if decl.kind != "function" else None)
+        shading = bool(decl.traits.shader) and not decl.home.single
+        owned = actual if decl.kind != "function" else None
+        return Setting(program, decl.home, owner=owned, shading=shading)
     family = actual.lineage() if isinstance(actual, types.Class) else []
     owner = next((each for each in family if each.decl is decl.owner), None)
     if owner is None:
@@ -149,10 +151,11 @@ def instance(
     decl: FunctionDecl, setting: Setting, kinds: Sequence[Type], span: Span
 ) -> ir.Function:
     program = setting.program
-    key = (decl, setting.aim, *kinds, *setting.bindings.items())
+    key = (decl, setting.aim, setting.shading, *kinds, *setting.bindings.items())
     if key not in program.instances:
         prebuilt = program.memo(decl, lambda: is_prebuilt(program, decl))
         symbol = f"{decl.symbol}({', '.join(kind.symbol for kind in kinds)})"
+        symbol += ".shading" * setting.shading
         function = declare(setting, decl.node, decl.symbol if prebuilt else symbol, kinds, span)
         function.decl = decl
         program.instances[key] = function

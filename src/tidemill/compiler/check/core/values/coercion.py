@@ -1,6 +1,6 @@
 """Implicit conversions, and the type that several values have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
 
 from tidemill.compiler.check.core.model import classes, kinds
@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.model.open_types import passed
 from tidemill.compiler.check.core.values import enums
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
 
@@ -17,11 +17,26 @@ from tidemill.compiler.syntax.source import NOWHERE, Span
 def common_number(body: Builder, first: Type, second: Type) -> Type:
     """Return the type in which two numbers compute."""
     pair = first, second
-    if DOUBLE in pair or FLOAT in pair:
-        return DOUBLE if DOUBLE in pair else FLOAT
+    if FLOAT in pair or FLOAT32 in pair:
+        return FLOAT if FLOAT in pair else FLOAT32
     if types.UINT64 in pair:
         return types.UINT64
     return INT if INT in pair else body.integer
+
+
+def is_literal(value: ir.Expr) -> bool:
+    """Recognise a float that was written out or is a module's constant, and so has no width yet."""
+    return isinstance(value, ir.Const) and value.weak and isinstance(value.type, types.Float)
+
+
+def adapted(values: Sequence[ir.Expr], others: Iterable[Type] = ()) -> list[ir.Expr]:
+    """Give each float literal the precision of the floats among the values and the `others`."""
+    if not any(map(is_literal, values)):
+        return list(values)
+    met = {*others, *(value.type for value in values if not is_literal(value))}
+    met = {member for kind in met for member in types.members_of(kind)}
+    kind = FLOAT if FLOAT in met else FLOAT32 if FLOAT32 in met else None
+    return [ops.convert(value, kind) if kind and is_literal(value) else value for value in values]
 
 
 def natural(body: Builder, value: ir.Expr) -> ir.Expr:
@@ -82,6 +97,7 @@ def join_all(body: Builder, kinds: Sequence[Type]) -> Type:
 
 def joined(body: Builder, values: Sequence[ir.Expr], span: Span = NOWHERE) -> list[ir.Expr]:
     """Convert some values to the type that they have in common."""
+    values = adapted(values)
     kinds = [value.type for value in values]
     if any(kind is not kinds[0] for kind in kinds) or types.is_record(kinds[0]):
         kinds = [passed(kind) for kind in kinds]
@@ -210,7 +226,7 @@ def items_of(body: Builder, value: ir.Expr, steps: list[ir.Stmt]) -> list[ir.Exp
 
 
 def to_number(value: ir.Expr, kind: Type) -> ir.Expr:
-    """Convert an operand. An integer quotient that meets a `float` is rounded just once."""
+    """Convert an operand, which fixes the width of a literal."""
     return (
         value
         if value.type is kind and not isinstance(value, ir.Const)

@@ -11,16 +11,16 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
 from tidemill.compiler.check.core.values import coercion, generics
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.types import BOOL, DOUBLE, FLOAT, INT, NEVER, NONE, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.engine.core.primitives.numbers import double
+from tidemill.engine.core.primitives.numbers import double, float32
 
 LONGEST_TUPLE = 16  # A longer one, of one type, is a `tuple[T, ...]` and not so many values.
 _CODES = {"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}
-_CODES |= {"int": "q", "uint64": "Q", "float": "f", "double": "d"}
-_DTYPES = {"float32": FLOAT, "float64": DOUBLE, "int64": INT, "bool": BOOL}
+_CODES |= {"int": "q", "uint64": "Q", "float32": "f", "float": "d"}
+_DTYPES = {"float32": FLOAT32, "float64": FLOAT, "int64": INT, "bool": BOOL}
 
 
 def capture(body: Builder, value: object, want: Type | None, span: Span, name: str = "") -> ir.Expr:
@@ -38,7 +38,9 @@ def capture(body: Builder, value: object, want: Type | None, span: Span, name: s
             if weak and constant.type is not types.UINT64
             else constant
         )
-    kind = body.program.memo(("inferred", id(value)), lambda: (capturer.infer(value), value))[0]
+    kind = body.program.memo(
+        ("inferred", id(value), body.real), lambda: (capturer.infer(value), value)
+    )[0]
     if wanted := open_types.fitting(kind, want):
         kind = (
             wanted
@@ -52,7 +54,7 @@ def capture(body: Builder, value: object, want: Type | None, span: Span, name: s
 
 def exactly(body: Builder, value: object, kind: Type, span: Span, name: str = "") -> ir.Expr:
     """Return a constant of a declared type. A `float` still takes the precision it meets."""
-    if isinstance(value, str) or (kind is FLOAT and type(value) is float):
+    if isinstance(value, str) or (kind is body.real and type(value) is float):
         return capture(body, value, kind, span, name)
     return _Capturer(body, span, name).build(value, kind)
 
@@ -101,7 +103,9 @@ class _Capturer:
                 raise Refusal(self.span, f"`{self.name}` does not fit in 64 bits")
             return INT if value < 1 << 63 else types.UINT64
         if isinstance(value, float):
-            return DOUBLE if isinstance(value, double) else FLOAT
+            if isinstance(value, float32):
+                return FLOAT32
+            return FLOAT if isinstance(value, double) else self.body.real
         if isinstance(value, str):
             return self.program.hook_type("str")
         if id(value) in self.visiting:
@@ -192,7 +196,7 @@ class _Capturer:
             case types.Float() if isinstance(value, int | float):
                 if isinstance(value, int) and abs(value) > sys.float_info.max:
                     raise self.refuse(value, "holds a number that is too large for a float")
-                return ops.convert(ir.Const(DOUBLE, float(value)), kind)
+                return ops.convert(ir.Const(FLOAT, float(value)), kind)
             case types.Tuple() if isinstance(value, tuple) and len(value) == len(kind.items):
                 return ir.Make(kind, [self.build(*pair) for pair in zip(value, kind.items)])
             case types.Fixed():

@@ -59,7 +59,7 @@ class Solver:
         match pattern:
             case types.Variable(decl=variable):
                 if variable.widens and not firm and kinds.is_integer(actual):
-                    actual = types.FLOAT
+                    actual = self.bindings.get(variable, self.body.real)
                 if variable not in self.firm:
                     before = self.bindings.get(variable, actual)
                     self.bindings[variable] = (

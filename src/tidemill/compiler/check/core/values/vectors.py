@@ -6,16 +6,18 @@ from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.frontend.python.front import engine_object
-from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.types import Type
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import FLOAT, FLOAT32, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl
 from tidemill.engine.library.index import HOOKS
 
+_LANE_NAMES: dict[Type, str] = {FLOAT32: "float32", FLOAT: "double"}
+
 
 def vector_of(body: Builder, lane: Type, count: int) -> Type:
-    name = lane.name if isinstance(lane, types.Float) else "int32"
+    name = _LANE_NAMES.get(lane, "int32")
     decl = body.program.python.symbol_of(engine_object(HOOKS["VECTORS"])[name, count])
     assert isinstance(decl, ClassDecl)
     return body.program.class_type(decl)
@@ -38,6 +40,12 @@ def swizzle(body: Builder, owner: ir.Expr, name: str) -> ir.Expr | None:
     return ir.then(steps, ir.Make(kind, [lanes[index] for index in indexes]))
 
 
+def _is_single(body: Builder, values: Sequence[ir.Expr]) -> bool:
+    """Say whether an operation on vectors is worked in 32 bits, whatever its scalars are."""
+    vectors = (value.type for value in values if kinds.is_vector(value.type))
+    return body.narrows_scalars and all(kind.parts[0] is not FLOAT for kind in vectors)
+
+
 def by_lanes(
     body: Builder, values: Sequence[ir.Expr], span: Span, steps: list[ir.Stmt]
 ) -> tuple[Type, list[tuple[ir.Expr, ...]]]:
@@ -48,6 +56,8 @@ def by_lanes(
         if not kinds.is_vector(value.type):
             if not kinds.is_number(value.type):
                 raise coercion.mismatch(body, value.type, shape, span, "")
+            if value.type is FLOAT and _is_single(body, values):
+                value = ops.convert(value, FLOAT32)
             columns.append([body.let(value, steps)] * len(shape.parts))
         elif len(value.type.parts) != len(shape.parts) or kinds.is_color(
             value.type
@@ -65,5 +75,6 @@ def lanewise(
     steps: list[ir.Stmt] = []
     shape, lanes = by_lanes(body, values, span, steps)
     results = [operation(*operands) for operands in lanes]
-    kind = shape if kinds.is_color(shape) else vector_of(body, results[0].type, len(results))
+    lane = FLOAT32 if results[0].type is FLOAT and _is_single(body, values) else results[0].type
+    kind = shape if kinds.is_color(shape) else vector_of(body, lane, len(results))
     return ir.then(steps, coercion.make_vector(kind, results))

@@ -14,7 +14,7 @@ from tidemill.compiler.syntax.tree import Operator
 
 ALL_BITS = (1 << 64) - 1
 _UNSIGNED = (1 << 63, ALL_BITS)  # These are masks. Any other so large is taken for a limit.
-_MOST_BITS = 1000  # Nothing larger is worked out, and a `double` holds all that is.
+_MOST_BITS = 1000  # Nothing larger is worked out, and a `float` holds all that is.
 
 
 def _literal_value(node: tree.Expr) -> int | None:

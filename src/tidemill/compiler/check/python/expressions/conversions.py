@@ -8,7 +8,6 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.operations import comparisons
 from tidemill.compiler.check.core.values import coercion, constants, enums, unions
 from tidemill.compiler.check.python.expressions import conditions
-from tidemill.compiler.check.python.inference import precision
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
@@ -37,8 +36,7 @@ def converted(body: PythonState, kind: Type, values: Sequence[ir.Expr], span: Sp
             return body.coerce(value, kind, span)
         case types.Int() | types.Float():
             if len(values) == 1 and kinds.is_number(value.type):
-                is_whole = isinstance(kind, types.Int)
-                return ops.convert(precision.widest(body, value) if is_whole else value, kind)
+                return ops.convert(value, kind)
             hook = "int" if isinstance(kind, types.Int) else kind.name
             for method in ("__int__", "__index__") if hook == "int" else ("__float__",):
                 if classes.member(value.type, method):

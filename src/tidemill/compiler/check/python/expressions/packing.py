@@ -7,18 +7,11 @@
 | `keywords="named"` | Each keyword argument is a `Keyword`, by position |
 | `counted=(name, position)` | A small constant is a tuple of the numbers below it |
 | `keeps_function` | A lambda shares the variables that later lines assign |
-| `exact` | Lone arithmetic on integers and literals, such as `a / b`, is a `double` |
-| `adapts` | An integer or a literal is a `double`, and the result takes the precision it meets |
-| `widens` | Integers and literals alone are `double`s if the result is made a whole number |
 """
 
-from tidemill.compiler.check.core.model.checker import Arguments, Function, given
-from tidemill.compiler.check.core.operations import calls, overloads
 from tidemill.compiler.check.python.expressions import nested_functions
-from tidemill.compiler.check.python.inference import precision
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.source import Span
 from tidemill.engine.core.primitives.marks import Traits
@@ -34,12 +27,9 @@ def traits_of(callee: object) -> Traits:
 def packed(
     body: PythonState, callee: object, arguments: list[tree.Argument], span: Span
 ) -> list[tree.Argument]:
-    """Apply `keeps_function`, `exact`, `counted` and `keywords`."""
+    """Apply `keeps_function`, `counted` and `keywords`."""
     if traits_of(callee).keeps_function:
         return [_kept(body, each) for each in arguments]
-    if traits_of(callee).exact and len(arguments) == 1:
-        value = precision.widest(body, body.expression(arguments[0].value))
-        return [tree.Argument(tree.Known(arguments[0].value.span, value))]
     if counted := traits_of(callee).counted:
         return [
             _counted(body, each) if (each.name or position) in counted else each
@@ -74,18 +64,3 @@ def _counted(body: PythonState, argument: tree.Argument) -> tree.Argument:
             numbers: list[ir.Expr] = [ir.integer(number) for number in range(count)]
             value = ir.Make(types.tuple_of([types.INT] * count), numbers)
     return tree.Argument(tree.Known(argument.value.span, value), argument.name)
-
-
-def call_at_best_precision(
-    body: PythonState, callee: Function, arguments: Arguments, span: Span, want: Type | None
-) -> ir.Expr:
-    """Apply `adapts` and `widens`. The arguments are checked once, or nesting would double that."""
-    arguments = overloads.checked(body, arguments)
-    doubles = precision.as_doubles(body, arguments)
-    if doubles and traits_of(callee).adapts:
-        wide = calls.call_function(body, callee, None, given(doubles, span), span)
-        return ir.Convert(types.FLOAT, wide, weak=True)
-    result = calls.call_function(body, callee, None, arguments, span, want)
-    if doubles:
-        body.in_double[result] = lambda: body.call(callee, doubles, span)
-    return result

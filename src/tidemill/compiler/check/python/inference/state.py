@@ -1,7 +1,5 @@
 """What a pass over a Python function remembers, beyond what every language's does."""
 
-from collections.abc import Callable
-
 from tidemill.compiler.check.core.base import BaseChecker
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.flow import Variable
@@ -21,8 +19,6 @@ class PythonState(BaseChecker):
         self.lane_targets: dict[tree.Expr, Variable] = {}  # Located, and not yet stored to.
         self.unread_lanes: dict[Variable, Span] = {}
         self.module_names: set[str] = set()  # Read from the module, so not to be assigned.
-        # How to work out, as CPython would, a float that is made of only integers and literals.
-        self.in_double: dict[ir.Expr, Callable[[], ir.Expr]] = {}
         self.changing: set[str] = set()  # Assigned by the loop whose iterable is being checked.
         self.discovering: types.Class | None = None  # Whose fields `self.name = ...` declares.
 

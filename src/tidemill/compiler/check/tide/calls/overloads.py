@@ -173,7 +173,7 @@ def _check(
     elif is_open(kind):
         lane = argument.type.parts[0] if kinds.is_vector(argument.type) else argument.type
         if decl.traits.lanewise and not sorts.is_number(lane):
-            raise messages.mismatch(body, argument.type, types.FLOAT, span, f"`{name}`")
+            raise messages.mismatch(body, argument.type, types.FLOAT32, span, f"`{name}`")
     elif parameter.mode and argument.type is not kind:
         message = f"`{parameter.slot.name}` of `{name}` changes {messages.a(body, kind)}"
         fix = f"pass a `mut` variable that is exactly {messages.a(body, kind)}"

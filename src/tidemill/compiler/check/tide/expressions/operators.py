@@ -11,7 +11,7 @@ from tidemill.compiler.check.tide.model.fits import Callee
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import text, values
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.types import BOOL, FLOAT, INT, NONE, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT32, INT, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
@@ -33,7 +33,7 @@ def _refuse(body: TideState, symbol: str, operands: Sequence[ir.Expr], span: Spa
 
 
 def _fix(symbol: str, given: list[Type]) -> str:
-    if {INT, FLOAT} <= set(given):
+    if {INT, FLOAT32} <= set(given):
         return "convert one side, with `float(x)` or `long(x)`"
     if symbol == "%" and any(isinstance(kind, types.Float) for kind in given):
         return "write `a - b * Math.Floor(a / b)`"
@@ -64,7 +64,7 @@ def _lane(kind: Type) -> Type:
 
 def _takes(operator: Operator, left: Type, right: Type) -> bool:
     lanes = [_lane(left), _lane(right)]
-    if not all(map(sorts.is_number, lanes)) or {INT, FLOAT} <= set(lanes):
+    if not all(map(sorts.is_number, lanes)) or {INT, FLOAT32} <= set(lanes):
         return False
     whole = all(isinstance(lane, types.Int) for lane in lanes)
     if lanes == [left, right]:
@@ -73,7 +73,7 @@ def _takes(operator: Operator, left: Type, right: Type) -> bool:
         return False
     if kinds.is_color(left) != kinds.is_color(right):
         scales = operator is Operator.QUOTIENT and kinds.is_color(left)
-        return (scales or operator is Operator.MULTIPLY) and types.DOUBLE not in lanes
+        return (scales or operator is Operator.MULTIPLY) and types.FLOAT not in lanes
     return operator in _ARITHMETIC or (whole and operator is Operator.REMAINDER)
 
 
@@ -127,7 +127,7 @@ def check_comparison(body: TideState, node: tree.Compare) -> ir.Expr:
 
 def compare(body: TideState, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
     first, second = left.type, right.type
-    if sorts.is_number(first) and sorts.is_number(second) and {first, second} != {INT, FLOAT}:
+    if sorts.is_number(first) and sorts.is_number(second) and {first, second} != {INT, FLOAT32}:
         return comparisons.compare(body, relation, left, right, span)
     if relation in ("==", "!="):
         if first is second and sorts.is_handle(first):

@@ -80,7 +80,7 @@ class _Folder:
 
     def call(self, function: Any, node: ir.Call) -> ir.Expr:
         """Run an engine function in CPython, where its mathematics gives the same 32-bit floats."""
-        if any(types.DOUBLE in (each.type, *each.type.parts) for each in node.arguments):
+        if any(types.FLOAT in (each.type, *each.type.parts) for each in node.arguments):
             raise _Unknown
         arguments = [self.live(each) for each in node.arguments]
         try:

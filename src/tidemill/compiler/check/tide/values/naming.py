@@ -43,12 +43,18 @@ def field_index(body: TideState, kind: Type, name: str, span: Span) -> int | Non
     if not isinstance(kind, types.Class) or _hides_python_members(kind):
         return None
     if not sorts.is_game_type(kind):
-        named = name[0].islower() and "_" not in name
+        named = name[0].islower() and "_" not in name and not _is_extended(body, kind, name)
         return members.field_index(body, kind, name, span) if named else None
     index = kind.field_index(name)
     if index is not None and kind.fields[index].type is classes.BROKEN:
         raise AlreadyReported
     return index
+
+
+def _is_extended(body: TideState, kind: Type, name: str) -> bool:
+    extension = _extension(body, kind)
+    spellings = _spellings(body, kind, name)
+    return extension is not None and any(map(extension.body.member, spellings))
 
 
 def member(body: TideState, kind: Type, name: str) -> Symbol | None:

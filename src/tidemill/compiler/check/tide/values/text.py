@@ -106,7 +106,7 @@ def _format(body: TideState, spec: tree.Expr, kind: Type) -> tuple[int, int]:
     if not (whole or (letter == "F" and isinstance(lane, types.Float))):
         fix = "use `F0` for a whole number" if isinstance(lane, types.Float) else "leave it out"
         raise Refusal(spec.span, f"`{written}` is not a format for {messages.a(body, kind)}", fix)
-    most = {"F": 17 if lane is types.DOUBLE else 9, "D": 32, "X": 16 if lane is types.INT else 8}
+    most = {"F": 17 if lane is types.FLOAT else 9, "D": 32, "X": 16 if lane is types.INT else 8}
     count = int(found[2]) if found[2] else 2 * (letter == "F")
     if count > most[letter]:
         message = f"`{written}` is too wide for {messages.a(body, kind)}"
