@@ -131,6 +131,7 @@ async function start() {
     unfinished = lines.pop() ?? "";
     for (const line of lines) console.log(line);
   };
+  engine.host.host_log_error = (address, size) => console.warn(engine.text(address, size));
   await engine.open(await downloadBytes(site.module));
   const player = new Player(engine, site);
   Object.assign(globalThis, { tidemill: player });

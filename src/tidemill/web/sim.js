@@ -14,6 +14,11 @@ engine.host.host_log = (address, size) => {
   while (left.length) left = left.subarray(writeSync(STANDARD_OUTPUT, left));
 };
 
+/** @param {number} address @param {bigint} size */
+engine.host.host_log_error = (address, size) => {
+  process.stderr.write(engine.text(address, size));
+};
+
 /** @param {number} world @param {number} turn @param {number} tick */
 function stepTwice(world, turn, tick) {
   const { call } = engine;

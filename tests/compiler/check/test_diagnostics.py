@@ -24,7 +24,7 @@ class Hero:
 class Spot:
     x: int
 
-class Two(Hero, Exception):  # error: more than one base
+class Two(ValueError, KeyError):  # error: only one base
     pass
 
 def untyped(amount) -> int:  # error: amount: float
@@ -52,7 +52,7 @@ def main() -> None:
     hero.hp += 0.5  # error: int(...)
     print(hero.hpp)  # error: did you mean `hp`
     print(hero.friend.hp)  # error: is not `None`
-    broken = random.random()  # error: Random
+    broken = random.seed(1)  # error: random.Random(seed)
     print(broken + 1, [broken])
     Spot(1).x = 2  # error: cannot change
     print("score " + hero.hp)  # error: f-string

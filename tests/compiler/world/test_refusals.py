@@ -131,7 +131,7 @@ GAMES = {
     @on(Hit, local=True)
     def c(hit: Hit, body: Body) -> None:
         body.glow = body.speed
-        print(hit.text)  # error: Hit.text
+        print(hit.text)
         Draw.clear(Color.RED)  # error: view
     """,
     "changes": """
@@ -266,7 +266,7 @@ def test_each_mistake_is_reported_once_on_its_line(tmp_path, name):
     ("statement", "fix"),
     [
         ("body.sped = 1", "speed"),
-        ("body.speed = random.random()", "Random"),
+        ("random.seed(1)", "Random"),
         ("global TOP", "singleton"),
     ],
 )

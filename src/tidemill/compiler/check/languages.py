@@ -3,7 +3,7 @@
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.intrinsics import primitives, reflection  # noqa: F401
-from tidemill.compiler.check.python import builtins, by_name  # noqa: F401
+from tidemill.compiler.check.python import builtins, by_name, forwarded  # noqa: F401
 from tidemill.compiler.check.python.checker import PythonChecker
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.symbols import PYTHON, Language

@@ -135,6 +135,7 @@ class ClassDecl:
     traits: Traits = field(default_factory=Traits)
     variables: Sequence[TypeVariable] = ()
     mixins: Sequence[ClassDecl] = ()  # They add methods and no fields, and come before its base.
+    as_mixin: ProtocolDecl | None = None  # What it means as a type, if a game's class mixes it in.
 
     @property
     def span(self) -> Span:

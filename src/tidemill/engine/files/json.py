@@ -9,6 +9,7 @@ from tidemill.engine.core.primitives.reflect import (
     Kind,
     blank,
     cases,
+    is_compiled,
     item_type,
     kind_of,
     part_default,
@@ -23,6 +24,7 @@ from tidemill.engine.core.primitives.reflect import (
     type_name,
     unroll,
 )
+from tidemill.engine.files import live_json
 from tidemill.engine.files.json_text import DEEPEST, BadJson, Source, bad_json, write_string
 
 T = TypeVar("T")
@@ -37,6 +39,8 @@ class Json:
     @staticmethod
     def write(value: object) -> str:
         """Return a value as JSON."""
+        if not is_compiled():
+            return live_json.written(value)
         out = TextBuilder()
         _write(out, value, 0)
         return out.finish()
@@ -44,6 +48,8 @@ class Json:
     @staticmethod
     def read(kind: type[T], text: str) -> T | None:
         """Read a value, or give None. Missing fields get defaults, and unknown ones are skipped."""
+        if not is_compiled():
+            return cast(T, live_json.read(kind, text)[0])
         source = Source(text)
         try:
             value = _read(source, kind, _default(kind))
@@ -54,6 +60,8 @@ class Json:
     @staticmethod
     def explain(kind: type[T], text: str) -> str:
         """Say where `read` gives up on some text, for its author to mend. It is empty if not."""
+        if not is_compiled():
+            return live_json.read(kind, text)[1]
         source = Source(text)
         try:
             _read(source, kind, _default(kind))

@@ -100,13 +100,13 @@ class Source:
     def string(self) -> str:
         """Read text in quotes."""
         self.expect('"')
-        out = TextBuilder()
+        text = ""
         while not self._accept('"'):
             character = self._next()
             if character < " ":
                 bad_json()
-            out.write_code(self._escape() if character == "\\" else ord(character))
-        return out.finish()
+            text += chr(self._escape()) if character == "\\" else character
+        return text
 
     def numeral(self) -> str:
         """Read a number, as it is written."""

@@ -37,10 +37,13 @@ _OWN_NAMES = {
     "gui.layout_api": "GUILayout",
     "library.builtins.arithmetic": "floor_divide modulo power shift_left shift_right",
     "library.builtins.ranges": "Range",
-    "library.modules.copy": "copy_objects",
+    "library.modules.copy": "copy_objects share_objects",
     "library.modules.deques": "Deque",
+    "library.modules.random": "Shared",
     "library.modules.typed_dicts": "fail_no_attribute fail_no_key fail_undeclared_key "
     "fail_unsuitable",
+    "library.regex.patterns": "Pattern",
+    "library.text.number_parsing": "fail_not_number",
     "math.color": "Color",
     "math.rect": "Rect",
     "math.vectors": "VECTORS float3",
@@ -227,6 +230,13 @@ STAND_INS = {
     "collections.defaultdict": "library.modules.counters:DefaultDict",
     "collections.OrderedDict": "library.modules.ordered_dict:OrderedDict",
     "builtins.bytearray": "library.builtins.byte_arrays:ByteArray",
+    "builtins.bytes": "library.builtins.byte_strings:ByteString",
+    "str.encode": "library.builtins.byte_strings:encode",
+    **_named_alike("int", "library.builtins.byte_strings", "to_bytes from_bytes"),
+    **_named_alike("str", "library.text.translating", "translate maketrans"),
+    **_named_alike("sys", "library.text.streams", "stdout stderr"),
+    **_named_alike("re", "library.regex.patterns", "Pattern Match escape"),
+    "random.Random": "library.modules.random:Twister",
     "numpy.ndarray": HOOKS["ndarray"],
     "collections.Counter": "library.modules.counters:Counter",
     **_named_alike("copy", "library.modules.copy", "copy deepcopy"),
@@ -273,3 +283,23 @@ STAND_INS = {
         "math", "library.modules.integer_math", "gcd lcm isqrt factorial perm comb prod"
     ),
 }
+# What an author calls each stand-in, by its symbol.
+PUBLIC_NAMES = {
+    f"tidemill.engine.{path.replace(':', '.')}": name.partition(".")[2]
+    for name, path in reversed(STAND_INS.items())
+}
+# Engine classes that authors know only by the name of their one instance.
+SINGLE_INSTANCES = {"Window": "Draw", "Display": "Screen", "FrameClock": "Frame"}
+
+# Functions that the checker turns into calls of a method of the same name. See `forwarded.py`.
+RANDOM_FUNCTIONS = tuple(
+    _named_alike(
+        "random",
+        "",
+        "random uniform triangular gauss normalvariate lognormvariate expovariate getrandbits "
+        "randrange randint choice choices sample shuffle",
+    )
+)
+REGEX_FUNCTIONS = tuple(
+    _named_alike("re", "", "compile search match fullmatch finditer findall split sub subn")
+)

@@ -90,6 +90,8 @@ def _columns3(column: Any, a: Any) -> Any:
 def _columns4(column: Any, a: Any) -> Any:
     if len(a) == 1:
         return column(a[0].c0), column(a[0].c1), column(a[0].c2), column(a[0].c3)
+    if len(a) == 2 and isinstance(a[0], quaternion):
+        return _columns4(column, (float3x3(a[0]), a[1]))
     if len(a) == 2:
         return column(a[0].c0, 0), column(a[0].c1, 0), column(a[0].c2, 0), column(a[1], 1)
     if len(a) == 16:
@@ -130,7 +132,7 @@ class float3x3(Matrix[float3]):
 
 @struct
 class float4x4(Matrix[float4]):
-    """A 4 by 4 matrix. It can also be made from a 3 by 3 one and a translation."""
+    """A 4 by 4 matrix. It can also be made from a rotation or a 3 by 3 one, and a translation."""
 
     c0: float4
     c1: float4

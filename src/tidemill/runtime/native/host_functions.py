@@ -82,7 +82,12 @@ def _log(data: int, size: int) -> None:
     sys.stdout.write(ctypes.string_at(data, size).decode(errors="replace"))
 
 
+def _log_error(data: int, size: int) -> None:
+    sys.stderr.write(ctypes.string_at(data, size).decode(errors="replace"))
+
+
 provide("tidemill.engine.core.log.host_log", _log)
+provide("tidemill.engine.library.text.streams.host_log_error", _log_error)
 provide("tidemill.engine.core.primitives.raw.host_calloc", c_address("calloc"))
 provide("tidemill.engine.core.primitives.raw.host_free", c_address("free"))
 provide(

@@ -53,6 +53,7 @@ CONTAINERS: dict[Container, Callable[[Fields], Any]] = {
     Container.COUNTER: lambda fields: Counter(dict(_pairs(fields))),
     Container.DEFAULT_DICT: lambda f: defaultdict(lambda: deepcopy(f["prototype"]), _pairs(f)),
     Container.DEQUE: _deque,
+    Container.BYTES: lambda fields: fields["octets"].encode("latin-1"),
 }
 
 

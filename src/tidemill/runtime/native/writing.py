@@ -31,6 +31,7 @@ STAND_INS = {
         "DefaultDict",
         defaultdict,
     ),
+    Container.BYTES: ("library.builtins.byte_strings", "ByteString", bytes),
     Container.DEQUE: ("library.modules.deques", "Deque", deque),
 }
 

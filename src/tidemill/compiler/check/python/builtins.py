@@ -51,8 +51,16 @@ def _is_subclass(site: Site) -> ir.Expr:
         kind = getattr(value.type, "meaning", None)
         if not isinstance(kind, types.Type):
             raise Refusal(site.node(0).span, f"this needs a class, but it is a `{value.type}`")
-        _, others = class_tests.partition(kind, classes, site.span)
+        _, others = class_tests.partition(site.body.program, kind, classes, site.span)
         return ops.after(value, ir.Const(types.BOOL, others is types.NEVER))
+
+    return unions.distribute(site.body, site.value(0), test)
+
+
+@implements("callable")
+def _is_callable(site: Site) -> ir.Expr:
+    def test(value: ir.Expr) -> ir.Expr:
+        return ops.after(value, ir.Const(types.BOOL, kinds.is_callable(value.type)))
 
     return unions.distribute(site.body, site.value(0), test)
 
@@ -64,7 +72,7 @@ def _super(site: Site) -> ir.Expr:
     if function.decl is None or not isinstance(owner, types.Class) or not function.parameters:
         raise Refusal(site.span, "`super()` belongs in a method")
     own = next(each for each in owner.lineage() if each.decl is function.decl.owner)
-    return members.Super(owner, function.parameters[0], own.shape.base)
+    return members.Super(owner, function.parameters[0], own.shape.base, function.decl)
 
 
 @implements("type")

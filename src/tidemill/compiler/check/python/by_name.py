@@ -6,7 +6,7 @@ Constant text picks one member, of its own type. Any other is compared with each
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import ancestry, classes, kinds
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import comparisons, members
@@ -95,6 +95,27 @@ def _get_attribute(site: Site) -> ir.Expr:
         return members.read(body, owner, lookup.constant, site.span)
 
     return lookup.for_each_class(read)
+
+
+@implements("hasattr")
+def _test_attribute(site: Site) -> ir.Expr:
+    lookup = _Lookup(site)
+
+    def test(owner: ir.Expr) -> ir.Expr:
+        kind, name = types.unreferenced(owner.type), lookup.constant
+        if not isinstance(kind, types.Class) or kind.decl.home.trusted or kind.traits.typed_dict:
+            message = f"`hasattr` works only on the game's classes, and this is a `{kind}`"
+            raise Refusal(site.span, message, "test the class with `isinstance`")
+        if name is None:
+            raise Refusal(site.node(1).span, "`hasattr` needs a constant name", "write it out")
+        index = kind.field_index(name)
+        field = None if index is None else kind.fields[index]
+        if field and not classes.is_always_set(kind, field, ancestry.initialisers(field.owner)):
+            fix = f"set it to `None` in `__init__`, and test `{name} is not None`"
+            raise Refusal(site.span, f"`hasattr` cannot tell whether `{name}` has been set", fix)
+        return ir.Const(types.BOOL, index is not None or hasattr(kind.traits.live, name))
+
+    return lookup.for_each_class(test)
 
 
 @implements("setattr")

@@ -22,7 +22,13 @@ from types import EllipsisType, FunctionType, ModuleType, NoneType
 from typing import Any
 
 from tidemill.compiler.frontend.python import libraries
-from tidemill.compiler.frontend.python.live_parts import closed_over, in_order, parts_of, state_of
+from tidemill.compiler.frontend.python.live_parts import (
+    closed_over,
+    in_order,
+    parts_of,
+    resolve_lazy_imports,
+    state_of,
+)
 
 Read = tuple[int, str]  # An object's number in the walk, and the name of an attribute.
 
@@ -195,6 +201,7 @@ class Capture:
             return [name]
         if id(values) in self._states:
             return [self._states[id(values)]]
+        resolve_lazy_imports(values)
         state = self._states[id(values)] = _steady(values)
         self._objects.append(values)
         return [state, *self._file(values.get("__file__") or "")]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import abc
 import ast
 import dataclasses
 import enum
@@ -10,13 +9,13 @@ import inspect
 import re
 import sys
 import typing
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from types import FunctionType
 from typing import Any
 
 from tidemill._annotations import annotations_of
-from tidemill.compiler.frontend.python import aliases, caching
+from tidemill.compiler.frontend.python import aliases, caching, mixins
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.frontend.python.protocols import assigned_attributes
 from tidemill.compiler.syntax import symbols, tree
@@ -26,9 +25,9 @@ from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FieldDecl, Sto
 from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives.marks import Traits, traits_of
 
-# Bases that add nothing that compiled code can see.
-_EMPTY_BASES = (object, typing.Generic, typing.Protocol, abc.ABC, tuple)
 _NO_FIELD = re.compile(r"(\w+\.)?(ClassVar|KW_ONLY|<dataclasses._KW_ONLY)")
+_INIT_ONLY = re.compile(r"(\w+\.)?InitVar\b")
+_ONLY_PASSED = {"init_only": True, "repr": False, "compare": False}
 _NOT_GENERATED = {"init": False, "repr": False, "compare": False}
 # The checker gives vectors these itself. What the class says of them is for CPython.
 _VECTOR_METHODS = re.compile(
@@ -61,7 +60,26 @@ class LiveBody:
         """Return an approximate span for messages, without parsing the engine's files."""
         return NOWHERE if self.home.trusted else self.span()
 
+    @cached_property
+    def mixed(self) -> list[type]:
+        return [] if self.home.trusted else mixins.mixed_into(self.cls)
+
     def fields(self) -> Sequence[FieldDecl]:
+        if self.decl and (names := mixins.untyped_fields(self.cls)):
+            kinds = (tree.Known(self.span(), variable) for variable in self.decl.variables)
+            return [self._field(name, kind.span, kind) for name, kind in zip(names, kinds)]
+        adopted = (field for mixin in reversed(self.mixed) for field in self._fields_of(mixin))
+        return [*adopted, *self._own_fields()]
+
+    def _fields_of(self, mixin: type) -> Iterator[FieldDecl]:
+        """Give a mixin's fields, whose annotations are read in the mixin's own module."""
+        decl = self.home.front.symbol_of(mixin)
+        assert isinstance(decl, ClassDecl) and isinstance(decl.home, Globals)
+        for field in LiveBody(mixin, decl.home)._own_fields():
+            alias = symbols.Definition(f"{decl.name}.{field.name}", decl.home, field.annotation)
+            yield dataclasses.replace(field, annotation=tree.Known(field.span, alias))
+
+    def _own_fields(self) -> Sequence[FieldDecl]:
         written: dict[str, ast.AnnAssign] = {}
         if not self.home.trusted and self.node:
             statements = (s for s in self.node.body if isinstance(s, ast.AnnAssign))
@@ -80,6 +98,8 @@ class LiveBody:
                 annotation = aliases.annotation(live, self.home, span)
             found.append(field := self._field(name, span, annotation, is_final))
             field.options = {**field.options, **self._left_out(name)}
+            if _INIT_ONLY.match(str(live)):
+                field.options = {**field.options, **_ONLY_PASSED}
         return found if self.home.trusted else [*found, *self._unannotated_fields()]
 
     def _unannotated_fields(self) -> Iterator[FieldDecl]:
@@ -110,6 +130,9 @@ class LiveBody:
             default = described.default
             options |= {key: getattr(described, key) for key in ("init", "repr", "compare")}
             options |= {"kw_only": described.kw_only is True, **described.metadata}
+            if (copied := _copied_by(described.default_factory)) is not None:
+                original = tree.Known(span, self._constant(name, copied))
+                return FieldDecl(name, span, annotation, original, options)
             if described.default_factory is not dataclasses.MISSING:
                 factory = self.home.front.symbol_of(described.default_factory, span)
                 return FieldDecl(name, span, annotation, self._made_by(factory, span), options)
@@ -148,7 +171,10 @@ class LiveBody:
     def _made_by(self, factory: Symbol, span: Span) -> tree.Expr:
         """A simple lambda's body stands in for its call, so the field's type says what it holds."""
         match (
-            isinstance(factory, symbols.FunctionDecl) and factory.home is self.home and factory.node
+            isinstance(factory, symbols.FunctionDecl)
+            and self.decl is not None  # A mixin's field is read in another class's module.
+            and factory.home is self.home
+            and factory.node
         ):
             case tree.Function(name="<lambda>", parameters=[], body=[tree.Return(value=made)]):
                 scoped = tree.Comprehension | tree.Function | tree.Named
@@ -171,15 +197,28 @@ class LiveBody:
 
     @cached_property
     def _own(self) -> Mapping[str, Any]:
-        """Find a member in the class itself, or in a protocol that it lists as a base."""
+        """Find a member in the class itself, or in a mixin or a protocol that it lists as a base.
+
+        With mixins, `super()` may lead elsewhere, so an inherited method that calls it is copied.
+        """
         if self.home.trusted:
             return vars(self.cls)
         nearest = {n: (c, v) for c in reversed(self.cls.__mro__) for n, v in vars(c).items()}
         return {
             name: value
             for name, (holder, value) in nearest.items()
-            if holder is self.cls or (vars(holder).get("_is_protocol"))
+            if holder in (self.cls, *self.mixed)
+            or (self.mixed and mixins.calls_super(value))
+            or vars(holder).get("_is_protocol")
+            or (holder is not tuple and mixins.untyped_fields(holder))
         }
+
+    def written_in(self, holder: type, name: str) -> Symbol | None:
+        """Return this class's own copy of a member that one of its ancestors declares."""
+        key = f"{holder.__module__}.{holder.__qualname__}.{name}"
+        if key not in self._members:
+            self._members[key] = self._read_member(name, vars(holder)[name])
+        return self._members[key]
 
     def _read_member(self, name: str, value: object) -> Symbol | None:
         front = self.home.front
@@ -207,22 +246,21 @@ class LiveBody:
         return self.home.front.function(member.func, self.decl, "method")
 
     def member_names(self) -> Iterable[str]:
-        return list(vars(self.cls))
+        return [name for each in (self.cls, *self.mixed) for name in vars(each)]
 
     def base(self) -> tree.Expr | None:
-        bases = _bases(self.cls)[len(_mixins(self.cls, self.home)) :]
-        if issubclass(self.cls, tuple) and not getattr(self.cls, "__annotations__", None):
-            if fields := getattr(self.cls, "_fields", ()):
-                fix = f"make it a `typing.NamedTuple`, with such as `{fields[0]}: int`"
-                raise Refusal(
-                    self.span(), f"the fields of `{self.cls.__name__}` have no types", fix
-                )
-        if not self.home.trusted and (hook := _uncalled_hook(self.cls)):
+        if self.home.trusted:
+            bases = mixins.written_bases(self.cls)[len(_engine_mixins(self.cls, self.home)) :]
+        else:
+            bases = mixins.laid_out_bases(self.cls)
+        hooks = () if self.home.trusted else map(_uncalled_hook, (self.cls, *self.mixed))
+        if hook := next(filter(None, hooks), ""):
             message = f"compiled code would not call `{hook}`"
             raise Refusal(self.span(), message, "use `__init__`, a property or a plain method")
         if len(bases) > 1:
             fix = "keep one base class, and hold the others in fields"
-            raise Refusal(self.span(), f"`{self.cls.__name__}` has more than one base class", fix)
+            message = f"only one base of `{self.cls.__name__}` may be generic or built in"
+            raise Refusal(self.span(), message, fix)
         return aliases.annotation(bases[0], self.home, self._near()) if bases else None
 
     def subclasses(self) -> Sequence[ClassDecl]:
@@ -254,12 +292,31 @@ def declare_class(cls: type, home: Globals, symbol: str) -> ClassDecl:
     if any(isinstance(each, typing.TypeVarTuple) for each in getattr(cls, "__parameters__", ())):
         traits.variadic = True
     storage = Storage(traits.storage or ("value" if _fits_inline(cls, traits) else "cell"))
+    home = home.within({each.__name__: each for each in vars(cls).get("__type_params__", ())})
     body = LiveBody(cls, home)
     variables: Any = [home.front.symbol_of(v) for v in getattr(cls, "__parameters__", ())]
+    variables += map(symbols.TypeVariable, mixins.untyped_fields(cls))
     body.decl = ClassDecl(cls.__name__, symbol, body.span, home, storage, body, traits, variables)
-    mixins: Any = [home.front.symbol_of(mixin) for mixin in _mixins(cls, home)]
-    body.decl.mixins = mixins
+    before: Any = [home.front.symbol_of(mixin) for mixin in _engine_mixins(cls, home)]
+    body.decl.mixins = before
+    if not home.trusted and (mixers := _mixers(cls, home)):
+        body.decl.as_mixin = symbols.ProtocolDecl(cls.__name__, symbol, mixers)
     return body.decl
+
+
+def _mixers(mixin: type, home: Globals) -> Callable[[], list[ClassDecl]] | None:
+    """Return what lists the classes that an annotation covers, if it names a mixin."""
+    family = [
+        each for each in dict.fromkeys(_descendants(mixin)) if home.front.is_current(each, mixin)
+    ]
+    found = [each for each in family if mixin in mixins.mixed_into(each)]
+    if not found:
+        return None
+    found += [each for each in _children(mixin) if mixins.laid_out_bases(each) == [mixin]]
+    if "__init__" in vars(mixin):  # It may have instances of its own.
+        found = [mixin, *(each for each in found if mixin in mixins.mixed_into(each))]
+    declare: Any = home.front.symbol_of
+    return lambda: [declare(each) for each in found]
 
 
 def declare_enum(cls: type[enum.Enum], home: Globals, symbol: str) -> EnumDecl:
@@ -279,6 +336,12 @@ def declare_enum(cls: type[enum.Enum], home: Globals, symbol: str) -> EnumDecl:
     places = {member: place for place, member in enumerate(cls)}
     numbers = {name: places[member] for name, member in cls.__members__.items()}
     return EnumDecl(cls.__name__, symbol, home, numbers, values, 32, traits, body)
+
+
+def _copied_by(factory: Any) -> object:
+    """Return the container of a factory such as `KEYS.copy`. Any default is copied anyway."""
+    owner = getattr(factory, "__self__", None)
+    return owner if isinstance(owner, list | dict | set) and factory.__name__ == "copy" else None
 
 
 def _generates_init(cls: type) -> bool:
@@ -328,24 +391,14 @@ def _is_written(function: object) -> typing.TypeGuard[FunctionType]:
     return inner.__code__.co_filename != "<string>" and made_by not in sys.stdlib_module_names
 
 
-def _bases(cls: type) -> list[Any]:
-    written = vars(cls).get("__orig_bases__", cls.__bases__)
-    origins = ((base, typing.get_origin(base) or base) for base in written)
-    return [
-        base
-        for base, origin in origins
-        if isinstance(origin, type)
-        and origin not in _EMPTY_BASES
-        and not vars(origin).get("_is_protocol")
-    ]
-
-
-def _mixins(cls: type, home: Globals) -> list[Any]:
+def _engine_mixins(cls: type, home: Globals) -> list[Any]:
     """List the bases before an engine class's last, if they add only methods to that one."""
-    bases = _bases(cls) if home.trusted else []
-    mixins = bases[:-1]
-    are_plain = all(_bases(each) == bases[-1:] and not annotations_of(each) for each in mixins)
-    return mixins if are_plain else []
+    bases = mixins.written_bases(cls) if home.trusted else []
+    first = bases[:-1]
+    are_plain = all(
+        mixins.written_bases(each) == bases[-1:] and not annotations_of(each) for each in first
+    )
+    return first if are_plain else []
 
 
 def _children(cls: type) -> list[type]:
@@ -358,7 +411,8 @@ def _descendants(cls: type) -> list[type]:
 
 def _fits_inline(cls: type, traits: Traits) -> bool:
     """A frozen class is stored inline, unless it has relatives or its fields lead back to it."""
-    if not traits.frozen or _bases(cls) or _descendants(cls):
+    has_relatives = mixins.written_bases(cls) or _descendants(cls)
+    if not traits.frozen or (has_relatives and not mixins.untyped_fields(cls)):
         return False
     if any(isinstance(member, cached_property) for member in vars(cls).values()):
         return False

@@ -2,7 +2,8 @@
 
 import ast
 
-from tidemill.compiler.syntax import tree
+from tidemill.compiler.frontend.python import libraries
+from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.compiler.syntax.tree import Operator
 
@@ -61,6 +62,7 @@ class Converter:
         self.fixed_span = fixed_span  # For text parsed out of a quoted annotation.
         self.ascii = source.text.isascii()
         self.yields = False
+        self.local_types: dict[str, tree.Expr] = {}  # From `type` statements and `def inner[T]`.
 
     def span(self, node: Located) -> Span:
         if self.fixed_span:
@@ -76,6 +78,7 @@ class Converter:
 
     def function(self, node: AnyFunction) -> tree.Function:
         span, outer_yields, self.yields = self.span(node), self.yields, False
+        outer_types, self.local_types = self.local_types, dict(self.local_types)
         parameters = self._parameters(node.args)
         if isinstance(node, ast.Lambda):
             returned = tree.Return(span, self.expression(node.body))
@@ -85,6 +88,7 @@ class Converter:
             function = tree.Function(span, node.name, parameters, result, self.block(node.body))
             function.asynchronous = isinstance(node, ast.AsyncFunctionDef)
         function.generator, self.yields = self.yields, outer_yields
+        self.local_types = outer_types
         return function
 
     def _parameters(self, arguments: ast.arguments) -> list[tree.Parameter]:
@@ -152,11 +156,16 @@ class Converter:
         span, convert = self.span(node), self.expression
         match node:
             case ast.Name():
-                return tree.Name(span, node.id)
+                return self.local_types.get(node.id) or tree.Name(span, node.id)
             case ast.Attribute():
                 return tree.Attribute(span, convert(node.value), node.attr)
             case ast.Constant(value=None | bool() | int() | float() | str() as value):
                 return tree.Constant(span, value)
+            case ast.Constant(value=bytes(octets)):
+                return tree.Known(span, octets)
+            case ast.Constant(value=complex()):
+                fix = "keep the two parts in a `float2` or a tuple"
+                return tree.Unsupported(span, "complex numbers are not supported", fix)
             case ast.Constant() if node.value is ...:
                 return tree.Known(span, ...)
             case ast.Call():
@@ -254,7 +263,7 @@ class Converter:
         return hole
 
     def _refused(self, node: ast.expr | ast.stmt, span: Span) -> tree.Unsupported:
-        unknown = f"`{span.text}` is not supported in compiled code", ""
+        unknown = f"`{span.text}` is not supported in compiled code", libraries.ELSEWHERE
         return tree.Unsupported(span, *REFUSED.get(type(node), unknown))
 
     def block(self, nodes: list[ast.stmt]) -> list[tree.Stmt]:
@@ -301,6 +310,9 @@ class Converter:
                 return [tree.Delete(span, target) for target in self.each(node.targets)]
             case ast.Nonlocal():
                 return [tree.Nonlocal(span, node.names)]
+            case _ if type(node).__name__ == "TypeAlias" and not vars(node)["type_params"]:
+                self.local_types[vars(node)["name"].id] = self.annotation(vars(node)["value"])
+                return []
             case _:
                 return [self._compound(node, span)]
 
@@ -336,6 +348,8 @@ class Converter:
                 ]
                 return tree.Match(span, convert(node.subject), cases)
             case ast.FunctionDef(decorator_list=[]):
+                for each in getattr(node, "type_params", ()):
+                    self.local_types[each.name] = tree.Known(span, symbols.TypeVariable(each.name))
                 return tree.Define(span, self.function(node))
             case _:
                 return self._refused(node, span)

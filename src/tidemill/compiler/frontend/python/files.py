@@ -102,6 +102,14 @@ class File:
                     return node.annotation
         return None
 
+    def imports_of(self, name: str) -> Iterator[tuple[str, str]]:
+        """Give each module that a name may be imported from, and what it is called there."""
+        for node in self.module.body:
+            for alias in node.names if isinstance(node, ast.ImportFrom) else ():
+                if isinstance(node, ast.ImportFrom) and (alias.asname or alias.name) in (name, "*"):
+                    module = "." * node.level + (node.module or "")
+                    yield module, name if alias.name == "*" else alias.name
+
     def deferred_import(self, name: str) -> ast.stmt | None:
         """Find the import, under `if TYPE_CHECKING`, that would bind a name."""
         for node in self.module.body:

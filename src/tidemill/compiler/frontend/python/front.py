@@ -29,7 +29,7 @@ from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.marks import Traits, traits_of
 from tidemill.engine.core.primitives.numbers import float32
-from tidemill.engine.library.index import STAND_INS
+from tidemill.engine.library.index import RANDOM_FUNCTIONS, REGEX_FUNCTIONS, STAND_INS
 
 ENGINE_PACKAGE = "tidemill.engine"
 _ERRORS = {
@@ -154,7 +154,7 @@ class PythonFront:
             return self._free_function(value)
         self.capture.use_definition(value)
         home = self.namespace(self._globals_of(value))
-        symbol = self._unique(f"{module}.{value.__qualname__}")
+        symbol = self.unique(f"{module}.{value.__qualname__}")
         if typing.is_typeddict(value):
             from tidemill.compiler.frontend.python import typed_dicts
 
@@ -174,7 +174,7 @@ class PythonFront:
             found = map(self.symbol_of, protocols.implementers(protocol, modules, self._is_games))
             return [decl for decl in found if isinstance(decl, ClassDecl)]
 
-        symbol = self._unique(f"{protocol.__module__}.{protocol.__qualname__}")
+        symbol = self.unique(f"{protocol.__module__}.{protocol.__qualname__}")
         return symbols.ProtocolDecl(protocol.__name__, symbol, implementers)
 
     def _is_games(self, module: str) -> bool:
@@ -188,6 +188,8 @@ class PythonFront:
                 return self.symbol_of(_ERRORS[value.__name__])
         if stand_in := self.stand_in(name):
             return stand_in
+        if name in (*RANDOM_FUNCTIONS, *REGEX_FUNCTIONS) and libraries.is_modules_own(value):
+            return Builtin(name)
         shown = name.removeprefix("builtins.")
         raise Refusal(span, f"compiled code cannot use `{shown}`", libraries.fix_for(name))
 
@@ -200,6 +202,11 @@ class PythonFront:
                 return member
         return self.functions(function, None, "function")
 
+    def module_named(self, name: str) -> Globals | None:
+        """Return the namespace of one of the game's modules."""
+        values = self._class_homes.get(name) or getattr(sys.modules.get(name), "__dict__", None)
+        return self.namespace(values) if values and self._is_games(name) else None
+
     def _globals_of(self, cls: type) -> dict[str, Any]:
         """Find a class's module, which may be a game's that has left `sys.modules`."""
         name = cls.__module__
@@ -207,7 +214,7 @@ class PythonFront:
             return self._class_homes[name]
         return vars(sys.modules[name]) if name in sys.modules else {"__name__": name}
 
-    def _unique(self, name: str) -> str:
+    def unique(self, name: str) -> str:
         self._names[name] += 1
         return name if self._names[name] == 1 else f"{name}#{self._names[name]}"
 
@@ -262,7 +269,7 @@ class PythonFront:
                 self._keep_defaults(node, inner, module)
             return _with_private_names(node, owner)
 
-        symbol = self._unique(f"{module.name}.{code.co_qualname}{suffix}")
+        symbol = self.unique(f"{module.name}.{code.co_qualname}{suffix}")
         return FunctionDecl(inner.__name__, symbol, home, read, merged, owner, role)
 
     def _written(self, function: FunctionType) -> FunctionType:

@@ -29,7 +29,7 @@ BUILTINS: dict[object, str] = {
     abc.Set: "AbstractSet",
     **dict.fromkeys((abc.Hashable, abc.Sized, abc.Container), "Any"),
     **dict.fromkeys((typing.Final, typing.ClassVar, typing.Annotated), "Qualified"),
-    **dict.fromkeys((typing.Required, typing.NotRequired), "Qualified"),
+    **dict.fromkeys((typing.Required, typing.NotRequired, dataclasses.InitVar), "Qualified"),
     abc.Callable: "Callable",
     typing.Union: "Union",
     typing.Optional: "Optional",
@@ -39,6 +39,8 @@ BUILTINS: dict[object, str] = {
     issubclass: "issubclass",
     getattr: "getattr",
     setattr: "setattr",
+    hasattr: "hasattr",
+    callable: "callable",
     typing.cast: "cast",
     typing.assert_never: "assert_never",
     dataclasses.replace: "replace",
@@ -49,24 +51,21 @@ BUILTINS: dict[object, str] = {
 _USE_STORAGE = "use `Storage.save` and `Storage.load`, or read the file at the top level"
 _USE_TIME = "take a `Time` parameter in a system, or read `Frame.dt` in a view"
 FIXES = {
-    "random": "use `Random`, as in `Random.next_float()`, so that every machine rolls alike",
+    "random": "use `random.random`, `randint`, `choice` or `gauss`, or a method of `Random`",
+    "random.seed": "make a generator, `rolls = random.Random(seed)`, and call `rolls.randint`",
     "time": _USE_TIME,
     "datetime": "use `Date.now()` in a view or another local function",
     "asyncio": "use `await Wait.seconds(1)`, and start a task by calling it",
     "io": _USE_STORAGE,
     "pathlib": _USE_STORAGE,
-    "json": _USE_STORAGE,
+    "json": "use `Json.read` and `Json.write`, or read the text at the top level",
     "pickle": _USE_STORAGE,
     "builtins.open": _USE_STORAGE,
     "builtins.input": "read `Devices` in a view, or use `GUI.text_field`",
     "builtins.eval": "write the code out, or choose among functions with `match`",
     "builtins.exec": "write the code out, or choose among functions with `match`",
-    "builtins.hasattr": "test the class with `isinstance`",
-    "builtins.bytes": "use a `bytearray`",
     "builtins.complex": "use a `float2`",
     "textwrap": "give `Draw.text` a `width`, or wrap it at the module's top level",
-    "re": "use the methods of `str`, such as `split`, `partition` and `find`",
-    "dataclasses.InitVar": "make it a field, or write the class's `__init__`",
     "dataclasses.asdict": "write the dict out, or save the instance itself with `Storage.save`",
     "dataclasses.astuple": "write the tuple out, or make the class a `NamedTuple`",
     "builtins.id": "compare with `is`",
@@ -83,6 +82,12 @@ def public_name(value: object) -> str:
     if holder is not None:
         return f"{holder.__name__}.{name}"
     return f"{module.lstrip('_')}.{name}"
+
+
+def is_modules_own(value: object) -> bool:
+    """Tell `random.choice` from the same method of a generator that the game made."""
+    module, _, name = public_name(value).partition(".")
+    return bool(getattr(sys.modules.get(module), name, None) == value)
 
 
 def refuse_wrapped(function: object, span: Span) -> Refusal:

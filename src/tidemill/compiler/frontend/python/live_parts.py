@@ -2,19 +2,27 @@
 
 import enum
 import inspect
+import re
 import sys
 import typing
 from collections import deque
+from contextlib import suppress
 from functools import cached_property, partial
 from hashlib import blake2b
-from types import FunctionType, MappingProxyType, MemberDescriptorType, MethodType
+from types import (
+    BuiltinMethodType,
+    FunctionType,
+    MappingProxyType,
+    MemberDescriptorType,
+    MethodType,
+)
 from typing import Any
 
 from tidemill.compiler.frontend.python.libraries import public_name
 
 _SEQUENCES = (list, tuple, deque, bytearray)
 _MAPPINGS = (dict, MappingProxyType)
-_KNOWN_MODULES = {"builtins", "functools", "numpy", "types", "typing"}
+_KNOWN_MODULES = {"builtins", "functools", "numpy", "re", "types", "typing"}
 _ALIAS_PARTS = (
     *("__name__", "__constraints__", "__supertype__"),
     *("__forward_arg__", "__value__", "__type_params__"),
@@ -58,6 +66,10 @@ def _wrapped_by(value: Any) -> list[object] | None:
             return [value.__func__, vars(value).get("__traits__")]
         case MethodType():
             return [value.__func__, value.__self__]
+        case BuiltinMethodType() if isinstance(value.__self__, list | dict | set | deque):
+            return [value.__name__, value.__self__]
+        case re.Pattern():
+            return [value.pattern, value.flags]
         case partial():
             return [value.func, value.args, value.keywords]
         case enum.Enum():
@@ -83,6 +95,14 @@ def state_of(value: Any) -> dict[str, Any]:
                 except AttributeError:
                     continue
     return state
+
+
+def resolve_lazy_imports(values: dict[str, Any]) -> None:
+    """Run a module's `lazy import`s, which Python 3.15 puts off until a name is first used."""
+    lazy = getattr(sys.modules["types"], "LazyImportType", None)
+    for name in [name for name, value in values.items() if type(value) is lazy]:
+        with suppress(Exception):  # It may be for another system, and never used.
+            values[name] = values[name].resolve()
 
 
 def closed_over(function: FunctionType) -> dict[str, Any]:

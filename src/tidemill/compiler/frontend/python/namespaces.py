@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from collections.abc import Iterable
 from functools import cache, cached_property
 from importlib.util import resolve_name
@@ -73,17 +74,36 @@ class Globals:
     def _symbol(self, name: str, value: object, span: Span) -> Symbol:
         if not span.source.engine and _module_traits(str(getattr(value, "__module__", ""))).unsafe:
             raise Refusal(span, f"`{name}` is internal to the engine", "import from `tidemill`")
+        for stream in ("stdout", "stderr"):
+            if name == stream and value is getattr(sys, stream):
+                return self.front.stand_in(f"sys.{stream}") or self.front.symbol_of(value)
         symbol = self.front.symbol_of(value, span, name, self)
         if isinstance(symbol, Captured) and not self.trusted:
             self.front.constants[self.name, name] = value
         if isinstance(symbol, Captured) and self._is_annotated(name):
             if annotation := self.file.annotation_of(name):
                 symbol.annotation = self.file.converter.annotation(annotation)
+        elif isinstance(symbol, Captured) and not self.trusted:
+            return self._imported(symbol, span)
         return symbol
 
+    def _imported(self, constant: Captured, span: Span) -> Captured:
+        """Give a constant the annotation that it has in the module that it was imported from."""
+        for written, name in self.file.imports_of(constant.name):
+            origin = self.front.module_named(resolve_name(written, self.values.get("__package__")))
+            if origin and origin is not self and origin.values.get(name) is constant.value:
+                self._found[constant.name] = constant  # Two modules may import from each other.
+                found = origin.lookup(name, span)
+                if isinstance(found, Captured) and found.annotation:
+                    return found
+        return constant
+
     def _is_annotated(self, name: str) -> bool:
-        declared = self.values.get("__annotations__", ())
-        return name not in self.inner and (name in declared or "__annotate__" in self.values)
+        if name in self.inner:
+            return False
+        if "__annotate__" in self.values:
+            return self.file.annotation_of(name) is not None
+        return name in self.values.get("__annotations__", ())
 
     def _deferred(self, name: str) -> dict[str, Any]:
         """Run an import that was put off for the type checker, or that a lazy module offers."""

@@ -13,7 +13,7 @@ from tidemill.engine.core.primitives.marks import Traits
 from tidemill.engine.library.modules.typed_dicts import TYPED_DICT_METHODS
 
 
-class _Body(LiveBody):
+class Body(LiveBody):
     """Its annotations include those of its bases, so it has no relatives."""
 
     def fields(self) -> Sequence[FieldDecl]:
@@ -24,12 +24,11 @@ class _Body(LiveBody):
         marked = re.search(r"\b(Not)?Required\[", written)  # CPython misses a quoted one.
         if not (marked[1] if marked else field.name in vars(self.cls)["__optional_keys__"]):
             return field
-        none = tree.Constant(span, None)
-        kind: tree.Expr = tree.Binary(span, tree.Operator.OR, field.annotation, none)
         if re.search(r"\b(None|Optional)\b", written):
             message = f"`{field.name}` cannot be both absent and `None`"
-            kind = tree.Unsupported(span, message, "make it required, or drop the `None`")
-        return replace(field, annotation=kind, default=none, options={"optional": True})
+            fix = "make it required, or drop the `None`"
+            return replace(field, annotation=tree.Unsupported(span, message, fix))
+        return optional(field)
 
     def member(self, name: str) -> Symbol | None:
         if name not in self._members and name in TYPED_DICT_METHODS:
@@ -47,8 +46,18 @@ class _Body(LiveBody):
         return ()
 
 
+def optional(key: FieldDecl) -> FieldDecl:
+    """Let a key be absent, which is stored as `None`."""
+    none = tree.Constant(key.span, None)
+    kind = tree.Binary(key.span, tree.Operator.OR, key.annotation, none)
+    return replace(key, annotation=kind, default=none, options={"optional": True})
+
+
 def declare(cls: type, home: Globals, symbol: str) -> ClassDecl:
-    traits = Traits(typed_dict=True, dataclass=True, generated_init=True, eq=True, live=cls)
-    body = _Body(cls, home)
-    body.decl = ClassDecl(cls.__name__, symbol, body.span, home, Storage.CELL, body, traits)
+    return class_of(Body(cls, home), cls.__name__, symbol)
+
+
+def class_of(body: Body, name: str, symbol: str) -> ClassDecl:
+    traits = Traits(typed_dict=True, dataclass=True, generated_init=True, eq=True, live=body.cls)
+    body.decl = ClassDecl(name, symbol, body.span, body.home, Storage.CELL, body, traits)
     return body.decl

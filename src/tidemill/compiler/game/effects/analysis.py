@@ -15,13 +15,12 @@ from tidemill.compiler.game.model.roles import class_traits, role_of, subject_of
 from tidemill.compiler.ir import checked as graphs, nodes as ir, types
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.engine.core.primitives.marks import Effect
+from tidemill.engine.library.index import SINGLE_INSTANCES
 
 LINKED_COST = 40
 ROUNDS_OF_A_LOOP = 16
 HIGHEST_COST = 1 << 16
 MARKS = ("needs_entity", "access", "starts_task", "for_a_frame")
-# Engine classes that authors know only by the name of their one instance.
-SINGLE_INSTANCES = {"Window": "Draw", "Display": "Screen", "FrameClock": "Frame"}
 ON_ORIGINS = ("read", "write", "lend", "escape")
 _COSTLY = ir.Prim | ir.Field | ir.Deref
 _PLACES = ir.Field | ir.Element | ir.Deref | ir.Local

@@ -182,7 +182,7 @@ class Rights:
         return self._ways_to(kind) == {"get"}
 
     def _emptied(self, origin: Origin) -> Breach | None:
-        """A handler of a match event is given copies without their cells."""
+        """A handler of a match event is given copies of components without their cells."""
         parameter = self._parameter(origin)
         if parameter is None and isinstance(origin.root, Type):
             escaped = (self._parameter(each) for each in self.summary.subjects("escape"))
@@ -190,7 +190,7 @@ class Rights:
         if parameter is None or is_local(parameter.kind):
             return None
         kind = parameter.kind
-        if parameter.given not in ("event", "component", "singleton"):
+        if parameter.given not in ("component", "singleton"):
             return None
         if roles.is_local_field(kind, origin.path):
             return None
@@ -198,7 +198,7 @@ class Rights:
             return None
         name = next((field.name for field in roles.fields_along(kind, origin.path)), "")
         deed = f"read `{shown_path(kind, origin.path)}`: its copy has no text or containers"
-        return Breach(deed, "keep them in the match, and read them in a view", name)
+        return Breach(deed, "put them in the event, or read them in a view", name)
 
     def _naming(self, field: types.Field) -> Breach | None:
         name = f"`{field.owner.name}.{self.decl.home.language.spell(field.name)}`"

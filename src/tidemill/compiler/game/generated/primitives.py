@@ -16,6 +16,7 @@ from tidemill.compiler.game.model.roles import (
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import BOOL, INT, NONE, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.symbols import PYTHON
 
 
 def _require(site: Site, kind: Type, role: str) -> None:
@@ -98,8 +99,18 @@ def _copied(site: Site) -> ir.Expr:
     if not holds_only_text(made.type):
         address = build.pointing_at(ir.AddressOf(types.pointer_to(made.type), made), types.UINT8)
         info = ir.InfoOf(info_type(body), made.type)
-        steps.append(ir.Do(build.call(body, "copy_objects", address, info)))
+        if any(map(_shares_objects, made.type.parts)):
+            world = ir.Const(BOOL, is_local(made.type))
+            steps.append(ir.Do(build.call(body, "share_objects", address, info, world)))
+        else:
+            steps.append(ir.Do(build.call(body, "copy_objects", address, info)))
     return ir.then(steps, made)
+
+
+def _shares_objects(kind: types.Type) -> bool:
+    """A Python game's classes refer to their objects, where Tide's hold values."""
+    home = kind.decl.home if isinstance(kind, types.Class) else None
+    return home is not None and home.language is PYTHON and not home.trusted
 
 
 @implements("put")

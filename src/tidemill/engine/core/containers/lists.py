@@ -80,7 +80,7 @@ class List(Items[T]):
         touch(self.items)
         arrays.spliced(untyped(self.items), position, 1, 0)
 
-    def __eq__(self, other: "List[T]") -> bool:  # type: ignore[override]
+    def __eq__(self, other: "List[Any]") -> bool:  # type: ignore[override]
         return self._equals(other)
 
     def __lt__(self, other: "List[T]") -> bool:

@@ -35,7 +35,7 @@ def encode_utf8(target: Bytes, text: str) -> None:
         target += size
 
 
-def _decode_one(data: Bytes, size: int) -> tuple[int, int]:
+def decode_one(data: Bytes, size: int) -> tuple[int, int]:
     """Return the first code point of a sequence that is not ASCII, and the bytes that it took."""
     lead = data[0]
     if not 0xC2 <= lead <= 0xF4:
@@ -60,7 +60,7 @@ def from_utf8(data: Bytes, size: int) -> str:
     while position < size:
         code, taken = int(data[position]), 1
         if code >= 0x80:
-            code, taken = _decode_one(data + position, size - position)
+            code, taken = decode_one(data + position, size - position)
         builder.write_code(code)
         position += taken
     return builder.finish()

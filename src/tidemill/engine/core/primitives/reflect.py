@@ -47,6 +47,7 @@ class Container(IntEnum):
     DEFAULT_DICT = 10
     COUNTER = 11
     ENTRY = 12  # One place in the table behind a set or a dict.
+    BYTES = 13
 
 
 @record

@@ -14,6 +14,8 @@ from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.core.primitives.reflect import Container
+from tidemill.engine.library.builtins.byte_strings import ByteString, octets_of
+from tidemill.engine.library.text.codecs import decoded, encoded, literal_of, to_hex
 
 
 @cold
@@ -26,15 +28,6 @@ def _byte(number: int) -> uint8:
     if unlikely(not 0 <= number < 256):
         _fail_range()
     return number
-
-
-def _spelt(byte: int) -> str:
-    character = chr(byte)
-    if character in "\\'":
-        return "\\" + character
-    if character in "\t\n\r":
-        return repr(character)[1:-1]
-    return character if 32 <= byte < 127 else f"\\x{byte:02x}"
 
 
 @mark(name="bytearray", container=Container.BYTEARRAY, lazy_subclass=True)
@@ -52,7 +45,12 @@ class ByteArray(List[uint8]):
     def __init__(self, source: Iterable[int]) -> None:
         self.items = array_of(uint8, map(_byte, source))
 
-    def __init__(self, source: Any = 0) -> None:  # type: ignore[misc]
+    @overload
+    @inline
+    def __init__(self, source: str, encoding: str, errors: str = "strict") -> None:
+        self.items = array_of(uint8, map(ord, encoded(source, encoding, errors)))
+
+    def __init__(self, source: Any = 0, encoding: Any = "", errors: Any = "") -> None:  # type: ignore[misc]
         compiled_only()
 
     @overload
@@ -82,6 +80,11 @@ class ByteArray(List[uint8]):
     def __setitem__(self, index: Any, value: Any) -> None:
         compiled_only()
 
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(other, ByteString | ByteArray):
+            return octets_of(self) == octets_of(other)
+        return False
+
     def __iadd__(self, other: Iterable[int]) -> Self:
         self.extend(other)
         return self
@@ -93,8 +96,7 @@ class ByteArray(List[uint8]):
 
     @inline
     def __repr__(self) -> str:
-        quote = '"' if 39 in self and 34 not in self else "'"
-        return f"bytearray(b{quote}{''.join(map(_spelt, self))}{quote})"
+        return f"bytearray({literal_of(octets_of(self), True)})"
 
     @inline
     def append(self, item: int) -> None:
@@ -111,6 +113,11 @@ class ByteArray(List[uint8]):
         super().insert(index, _byte(item))
 
     @inline
-    def hex(self) -> str:
+    def hex(self, sep: str = "") -> str:
         """Spell each byte as two hexadecimal digits."""
-        return "".join(f"{byte:02x}" for byte in self)
+        return to_hex(octets_of(self), sep)
+
+    @inline
+    def decode(self, encoding: str = "utf-8", errors: str = "strict") -> str:
+        """Return the text that the bytes spell."""
+        return decoded(octets_of(self), encoding, errors)

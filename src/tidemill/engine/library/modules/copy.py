@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 
 from tidemill.engine.core.containers import arrays
 from tidemill.engine.core.containers.arrays import Untyped
+from tidemill.engine.core.memory.cell_header import CONSTANT, LOCAL, MATCH
 from tidemill.engine.core.memory.cells import Header, allocate
 from tidemill.engine.core.primitives.marks import inline, record, struct
 from tidemill.engine.core.primitives.numbers import uint8
@@ -49,6 +50,7 @@ class _Memo:
     few: Fixed[_Copied, Literal[8]]
     rest: list[Bytes] | None
     by_address: dict[int, Bytes] | None
+    owner: int  # The heap whose objects are shared, along with new ones, or 0 to copy them all.
 
 
 @inline
@@ -95,7 +97,17 @@ def deepcopy(value: Any) -> Any:
 
 def copy_objects(value: Bytes, info: Ptr[TypeInfo]) -> None:
     """Replace each object that an inline value reaches with a copy."""
+    _replace_all(_Memo(), value, info)
+
+
+def share_objects(value: Bytes, info: Ptr[TypeInfo], is_local: bool) -> None:
+    """Ready a value for a world: copy only the constants and the other world's objects in it."""
     memo = _Memo()
+    memo.owner = LOCAL if is_local else MATCH
+    _replace_all(memo, value, info)
+
+
+def _replace_all(memo: _Memo, value: Bytes, info: Ptr[TypeInfo]) -> None:
     _replace_within(memo, value, info)
     done = 0
     while done < memo.count:
@@ -123,11 +135,15 @@ def _copy_number(memo: _Memo, number: int) -> Bytes:
 
 def _copy_once(memo: _Memo, cell: Bytes) -> Bytes:
     """Return the copy of an object. A new one still refers to the original's objects."""
+    state = cell.cast(Header)[0].state
+    if state & memo.owner and not state & CONSTANT:
+        return cell
+    is_new = memo.owner != 0 and state == 0  # It is shared, but may hold what must be copied.
     for number in range(min(memo.count, FEW)):
         if memo.few[number].original.address == cell.address:
             return memo.few[number].copy
     if memo.count < FEW:
-        clone = _cloned(cell)
+        clone = cell if is_new else _cloned(cell)
         memo.few[memo.count] = _Copied(cell, clone)
     else:
         rest, by_address = memo.rest, memo.by_address
@@ -136,7 +152,7 @@ def _copy_once(memo: _Memo, cell: Bytes) -> Bytes:
             memo.rest, memo.by_address = rest, by_address
         if known := by_address.get(cell.address, Ptr[uint8]()):
             return known
-        clone = by_address[cell.address] = _cloned(cell)
+        clone = by_address[cell.address] = cell if is_new else _cloned(cell)
         rest.append(clone)
     memo.count += 1
     return clone

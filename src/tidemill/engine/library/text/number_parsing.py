@@ -202,3 +202,9 @@ def nearest_float(number: Digits, single: bool) -> double:
     while bits > 0 and not _rounds_above(number, bits - 1, single):
         bits -= 1
     return _from_bits(bits, single)
+
+
+def fail_not_number(kind: str) -> NoReturn:
+    """Raise what `int(None)` or `float(None)` does."""
+    also = ", a bytes-like object" if kind == "int" else ""
+    raise TypeError(f"{kind}() argument must be a string{also} or a real number, not 'NoneType'")

@@ -48,7 +48,9 @@ class Visit:
 
 @effect(Effect.LOG)
 @mark(spreads=True)
-def print_values(*values: Any, sep: str = " ", end: str = "\n", flush: bool = False) -> None:
+def print_values(
+    *values: Any, sep: str = " ", end: str = "\n", file: Any = None, flush: bool = False
+) -> None:
     """`print`. Output is never held back past the tick, so `flush` changes nothing."""
     builder, started = TextBuilder(), False
     for value in unroll(values):
@@ -58,7 +60,10 @@ def print_values(*values: Any, sep: str = " ", end: str = "\n", flush: bool = Fa
         else:
             started = _write_next(builder, value, sep, started)
     builder.write(end)
-    write_log(builder.finish())
+    if file is None:
+        write_log(builder.finish())
+    else:
+        file.write(builder.finish())
 
 
 @inline

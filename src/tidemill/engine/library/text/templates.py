@@ -18,7 +18,7 @@ from tidemill.engine.core.primitives.reflect import (
 )
 from tidemill.engine.library.text.format_spec import ABSENT, Spec, parse_spec, read_count
 from tidemill.engine.library.text.formatting import format_text, write_formatted
-from tidemill.engine.library.text.printing import repr_of, str_of
+from tidemill.engine.library.text.printing import ascii_of, repr_of, str_of
 
 
 @record
@@ -32,6 +32,16 @@ class _Reader:
     name: str
     conversion: str
     spec: Spec
+    nested: str  # A specification that has fields of its own, and so is not yet in `spec`.
+
+
+def _closing_brace(template: str, start: int) -> int:
+    depth = 1
+    for position in range(start, len(template)):
+        depth += (template[position] == "{") - (template[position] == "}")
+        if depth == 0:
+            return position
+    return -1
 
 
 def _next_braces(reader: _Reader, builder: TextBuilder) -> bool:
@@ -44,17 +54,18 @@ def _next_braces(reader: _Reader, builder: TextBuilder) -> bool:
             reader.position += character in "{}"
             builder.write(character)
             continue
-        end = template.find("}", reader.position)
+        end = _closing_brace(template, reader.position)
         if character == "}" or end < 0:
             raise ValueError(f"Single '{character}' encountered in format string")
         head, _, spec = template[reader.position : end].partition(":")
         name, _, reader.conversion = head.partition("!")
-        if reader.conversion not in ("", "r", "s"):
+        if reader.conversion not in ("", "r", "s", "a"):
             raise ValueError(f"Unknown conversion specifier {reader.conversion}")
         reader.name = name
         reader.argument = int(name) if name.isdecimal() else ABSENT if name else reader.taken
         reader.taken += not name
-        reader.spec, reader.position = parse_spec(spec), end + 1
+        reader.nested, reader.position = spec if "{" in spec else "", end + 1
+        reader.spec = parse_spec("" if reader.nested else spec)
         return True
     return False
 
@@ -112,9 +123,17 @@ def _fail_field(name: str, number: int) -> NoReturn:
 @mark(keywords="named")
 def format_template(template: str, *arguments: Any) -> str:
     """`str.format`, with fields that are named, numbered or blank."""
+    return _filled(template, arguments, 0)[0]
+
+
+def _filled(template: str, arguments: Any, taken: int) -> tuple[str, int]:
+    """Fill a template's fields, when blank ones have already `taken` some arguments."""
     builder, reader = TextBuilder(), _Reader()
-    reader.template = template
+    reader.template, reader.taken = template, taken
     while _next_braces(reader, builder):
+        if reader.nested:
+            spec, reader.taken = _filled(reader.nested, arguments, reader.taken)
+            reader.spec = parse_spec(spec)
         found = False
         for index in unroll(range(len(arguments))):
             if trait(arguments[index], "keyword"):
@@ -124,7 +143,7 @@ def format_template(template: str, *arguments: Any) -> str:
                 found = _write_field(builder, arguments[index], reader)
         if not found:
             _fail_field(reader.name, reader.argument)
-    return builder.finish()
+    return builder.finish(), reader.taken
 
 
 def format_map(template: str, values: Mapping[str, Any]) -> str:
@@ -134,6 +153,8 @@ def format_map(template: str, values: Mapping[str, Any]) -> str:
     while _next_braces(reader, builder):
         if reader.argument != ABSENT or "." in reader.name or "[" in reader.name:
             _fail_field(reader.name, reader.argument)
+        if reader.nested:
+            reader.spec = parse_spec(format_map(reader.nested, values))
         _write_field(builder, values[reader.name], reader)
     return builder.finish()
 
@@ -172,6 +193,8 @@ def interpolate(template: str, values: Any) -> str:
 def _write_field(builder: TextBuilder, value: Any, reader: _Reader) -> bool:
     if reader.conversion == "r":
         format_text(builder, repr_of(value), reader.spec)
+    elif reader.conversion == "a":
+        format_text(builder, ascii_of(value), reader.spec)
     elif reader.conversion == "s":
         format_text(builder, str_of(value), reader.spec)
     else:

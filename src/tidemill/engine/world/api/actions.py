@@ -29,7 +29,7 @@ else:
 
 @mark(action="spawn")
 def spawn(*components: object) -> Handle:
-    """Create an entity with copies of these components, once the systems or views have run."""
+    """Create an entity with these components, once the systems or views have run."""
     if is_local(components):
         return LocalEntity(deferred.spawn(bundle_of(components, "spawn"), components))
     return Entity(deferred.spawn(bundle_of(components, "spawn"), components))
@@ -37,7 +37,7 @@ def spawn(*components: object) -> Handle:
 
 @mark(action="send")
 def send(event: object, to: Handle | None = None) -> None:
-    """Queue a copy of an event, for an entity or for the world."""
+    """Queue an event, for an entity or for the world."""
     number = number_of(event, "event")
     value = copied(event)
     operation, handle = Operation.BROADCAST, 0

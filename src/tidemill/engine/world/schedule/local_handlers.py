@@ -1,8 +1,9 @@
 """Local handlers of the match's events.
 
 At an event's turn, each handler's parameters are copied out, to be handled in the next frame.
-Copies hold no cells. A tick that may be run again remembers its events, so that none is heard
-twice. `Shown` and `Hidden` come from comparing what a handler selects with the last frame's.
+Copies hold no cells, so an event that has some waits as packed bytes too. A tick that may be run
+again remembers its events, so that none is heard twice. `Shown` and `Hidden` come from comparing
+what a handler selects with the last frame's.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer, allocate_native
@@ -10,6 +11,7 @@ from tidemill.engine.core.primitives.marks import export, inline, native, record
 from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import (
     Bytes,
+    Ptr,
     bit_cast,
     copy_bytes,
     fill_bytes,
@@ -18,7 +20,9 @@ from tidemill.engine.core.primitives.raw import (
     move_bytes,
     size_of,
 )
+from tidemill.engine.core.primitives.reflect import TypeInfo
 from tidemill.engine.math.hashing import mix
+from tidemill.engine.serialisation.values import pack, unpack
 from tidemill.engine.world.schedule.dispatch import begin_routine
 from tidemill.engine.world.storage.allocation import column, copy_leaf, read_row, selects, write_row
 from tidemill.engine.world.storage.game_info import HIDDEN, SHOWN, EventInfo, Leaf, Routine
@@ -31,13 +35,15 @@ ALWAYS = 1 << 62
 
 @record
 class Call:
-    """A run of a handler that is waiting. Its bytes are the event's and then its parameters'."""
+    """A run of a handler that is waiting. Its bytes are the event, its parameters, the packing."""
 
     handler: Routine
     tick: int
     target: int
     start: int
     event_size: int
+    info: Ptr[TypeInfo]  # The event's, if it was packed.
+    packed_size: int
 
 
 @native
@@ -178,6 +184,25 @@ def overhear(me: Runner, world: WorldState, event: EventInfo, target: int, value
             copy = _add_call(state.calls, world, handler, target, size)
             copy_bytes(copy, value, size)
             _empty_cells(event.leaves, copy)
+            if any(leaf.cells for leaf in event.leaves):
+                _pack_event(state.calls, event, value)
+
+
+def _pack_event(calls: Calls, event: EventInfo, value: Bytes) -> None:
+    """Add an event's text and containers to the newest call."""
+    start = calls.data.count
+    pack(calls.data, event.info, value)
+    call = calls.waiting[calls.waiting.count - 1]
+    call.info, call.packed_size = event.info, calls.data.count - start
+    calls.data.extend(_rounded(call.packed_size) - call.packed_size)
+
+
+def _postpone(me: Runner, later: Calls, call: Call, copy: Bytes) -> None:
+    size = _size_of_call(me, call.handler, call.event_size) + _rounded(call.packed_size)
+    kept = later.waiting.extend(1)
+    kept[0] = call
+    kept[0].start = later.data.count
+    move_bytes(later.data.extend(size), copy, size)
 
 
 def _remember(state: LocalHandlers, tick: int, event: EventInfo, target: int, value: Bytes) -> bool:
@@ -218,7 +243,7 @@ def _new_call(calls: Calls, handler: Routine, tick: int, target: int, event_size
     copy = calls.data.extend(_size_of_call(runner(), handler, event_size))
     call = calls.waiting.extend(1)[0]
     call.handler, call.tick, call.target = handler, tick, target
-    call.start, call.event_size = start, event_size
+    call.start, call.event_size, call.packed_size = start, event_size, 0
     return copy
 
 
@@ -251,8 +276,7 @@ def run_heard(me: Runner) -> None:
         for call in calls.waiting:
             copy = calls.data.items + call.start
             if call.handler.verified and call.tick >= state.confirmed:
-                kept = _new_call(later, call.handler, call.tick, call.target, call.event_size)
-                move_bytes(kept, copy, _size_of_call(me, call.handler, call.event_size))
+                _postpone(me, later, call, copy)
             else:
                 _run_call(me, call, copy, True)
     finally:
@@ -297,6 +321,9 @@ def _run_call(me: Runner, call: Call, event: Bytes, in_this_match: bool) -> None
     handler, table, world = call.handler, _listening(me).stand_in, me.match
     if world is None and handler.needs_match:
         return
+    if call.packed_size:
+        packed = event + _size_of_call(me, handler, call.event_size)
+        unpack(packed, call.packed_size, call.info, event)
     copy = event + _rounded(call.event_size)
     for number in handler.takes:
         component = me.game.components[number]

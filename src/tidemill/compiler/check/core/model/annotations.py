@@ -42,7 +42,10 @@ def evaluate(setting: Setting, node: tree.Expr, inline: bool = False) -> Type:
         case tree.Index():
             return _apply(setting, _meaning(setting, node.owner), [node.index], node.span, inline)
         case _:
-            return _apply(setting, _meaning(setting, node), None, node.span, inline)
+            meaning = _meaning(setting, node)
+            if isinstance(meaning, symbols.ClassDecl) and not isinstance(node, tree.Known):
+                meaning = meaning.as_mixin or meaning
+            return _apply(setting, meaning, None, node.span, inline)
 
 
 def _meaning(setting: Setting, node: tree.Expr) -> object:

@@ -204,3 +204,19 @@ def may_be_unset(kind: Class, field: types.Field) -> bool:
     return not isinstance(initialiser_of(kind), Class) or (
         not field.options.get("init", False) and not kind.traits.named_tuple
     )
+
+
+def is_always_set(kind: Class, field: types.Field, others: list[FunctionDecl]) -> bool:
+    """Say whether a field has a default, or is assigned by a statement that `__init__` must run.
+
+    `others` are the initialisers of its mixins.
+    """
+    if not may_be_unset(kind, field):
+        return True
+    return any(
+        isinstance(target, tree.Attribute) and target.name == field.name
+        for method in (*symbols.functions_of(field.owner.decl.body.member("__init__")), *others)
+        for statement in method.node.body
+        if isinstance(statement, tree.Assign)
+        for target in statement.targets
+    )

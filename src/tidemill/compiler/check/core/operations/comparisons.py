@@ -103,6 +103,39 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
         return compare(body, relation, left, right, span)
     if isinstance(first, types.Pointer | types.Code) and types.is_address(second):
         return ir.Prim(BOOL, NAMES[relation], [left, ops.retype(right, first)])
+    if relation == "==" and (overriders := _equality_overriders(body, first, second)):
+        return _subclass_first(body, overriders, left, right, span)
+    return _by_methods(body, relation, left, right, span)
+
+
+def _equality_overriders(body: Checker, first: Type, second: Type) -> list[types.Class]:
+    """List the classes under `first` that have their own `__eq__`, and that `second` may be."""
+    if not isinstance(first, types.Class) or first.decl.home.trusted:
+        return []
+    return [
+        each
+        for each in classes.overriders(body.program, first, "__eq__")
+        if classes.is_subclass(each, second) or classes.is_subclass(second, each)
+    ]
+
+
+def _subclass_first(
+    body: Checker, overriders: list[types.Class], left: ir.Expr, right: ir.Expr, span: Span
+) -> ir.Expr:
+    """Ask the right operand, as Python does, if its class is a subclass of the left one's."""
+    steps: list[ir.Stmt] = []
+    left, right = body.let(left, steps), body.let(right, steps)
+    arms = []
+    for kind in overriders:
+        if own := operators.try_method(body, ops.retype(right, kind), "__eq__", left, span):
+            is_above = ops.either([ops.is_exactly(left, base) for base in [*kind.lineage()][1:]])
+            arms.append((ops.both([is_above, unions.is_instance(body, right, kind)]), own))
+    usual = _by_methods(body, "==", left, right, span)
+    return ir.then(steps, ops.first_of([*arms, (ir.TRUE, usual)]))
+
+
+def _by_methods(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
+    first, second = (types.unreferenced(side.type) for side in (left, right))
     result = operators.try_method(body, left, f"__{NAMES[relation]}__", right, span)
     result = result or operators.reflected(
         body, left, f"__{NAMES[_SWAPPED[relation]]}__", right, span

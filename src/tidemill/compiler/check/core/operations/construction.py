@@ -1,6 +1,6 @@
 """Making an instance of a class or a vector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from tidemill.compiler.check.core.model import checker, classes, inference, kinds, open_types
 from tidemill.compiler.check.core.model.builder import Builder
@@ -29,6 +29,15 @@ def construct(
     if isinstance(kind, Class) and not kinds.is_vector(kind):
         if kind.hook == "str" and (len(arguments) < 2 or not span.source.engine):
             return _text(body, arguments, span)
+        if kind.hook == "dict" and len(arguments) == 1 and not span.source.engine:
+            arguments = overloads.checked(body, arguments)
+            given = getattr(arguments[0].value, "meaning", None)
+            if (
+                isinstance(given, ir.Expr)
+                and given.type.traits.typed_dict
+                and not arguments[0].name
+            ):
+                return body.method(given, "copy", [], span)
         return _instance(body, _aimed(body, kind, want, span), arguments, span)
     if isinstance(kind, Class):
         return _vector(body, kind, arguments, span)
@@ -156,8 +165,15 @@ def from_fields(body: Builder, kind: Class, values: dict[str, ir.Expr], span: Sp
         return made
     steps: list[ir.Stmt] = []
     made = _held(made, steps)
-    steps.append(ir.Do(body.method(_lent(made), "__post_init__", [], span)))
+    steps.append(ir.Do(body.method(_lent(made), "__post_init__", _passed_on(made), span)))
     return ir.then(steps, made)
+
+
+def _passed_on(instance: ir.Expr) -> list[ir.Expr]:
+    """Return what `__post_init__` is given. Each `InitVar` waits for it in a field."""
+    kind = types.unreferenced(instance.type)
+    fields = kind.fields if isinstance(kind, Class) else []
+    return [ir.field_of(instance, n) for n, f in enumerate(fields) if f.options.get("init_only")]
 
 
 def _held(value: ir.Expr, steps: list[ir.Stmt]) -> ir.Local:
@@ -200,18 +216,23 @@ def _solve(body: Checker, kind: Class, arguments: checker.Arguments, span: Span)
             bindings = {}
     else:
         slots = field_slots(body, initialiser) if initialiser else []
-        slots = [
-            binding.Slot(
-                s.name, s.type, s.default and binding.always(ir.Const(types.NEVER)), s.kind
-            )
-            for s in slots
-        ]
+        slots = [binding.Slot(s.name, s.type, _telling(body, kind, s), s.kind) for s in slots]
         bindings = binding.bind(body, kind.name, slots, arguments, span).bindings
     solved = generics.substitute(body.program, kind, bindings)
     assert isinstance(solved, Class)
     if is_open(solved) or types.NEVER in solved.arguments:
         raise inference.Undetermined(span, solved)
     return solved
+
+
+def _telling(
+    body: Checker, kind: Class, slot: binding.Slot
+) -> Callable[[Type | None, Span], ir.Expr] | None:
+    """Return a default for `_solve`. Only that of an untyped named tuple says what its type is."""
+    decl = next(field.decl for field in kind.fields if field.name == slot.name)
+    if decl and decl.default and kind.traits.named_tuple and isinstance(slot.type, types.Variable):
+        return default_of(classes.setting_of(body.program, kind), decl.default)
+    return slot.default and binding.always(ir.Const(types.NEVER))
 
 
 def initialise_base(
@@ -229,7 +250,9 @@ def initialise_base(
         place = references.pinned(body, ir.field_of(receiver, index), bound.steps, writing=True)
         bound.steps.append(ir.Assign(place, value, span))
     if initialiser and classes.member(receiver.type, "__post_init__"):
-        bound.steps.append(ir.Do(body.method(receiver, "__post_init__", [], span)))
+        bound.steps.append(
+            ir.Do(body.method(receiver, "__post_init__", _passed_on(receiver), span))
+        )
     return ir.then(bound.steps, ir.NOTHING)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tidemill.compiler.check.core.model import checker, classes, kinds, open_types
+from tidemill.compiler.check.core.model import ancestry, checker, classes, kinds, open_types
 from tidemill.compiler.check.core.model.annotations import lookup
 from tidemill.compiler.check.core.model.checker import Checker, given
 from tidemill.compiler.check.core.operations import closures, construction
@@ -21,6 +21,7 @@ from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol
+from tidemill.engine.library.index import SINGLE_INSTANCES
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -29,6 +30,7 @@ class Super(ir.Expr):
 
     receiver: ir.Expr
     base: types.Class | None
+    caller: FunctionDecl
 
 
 def _spellings(body: Checker, name: str) -> tuple[str, ...]:
@@ -88,7 +90,8 @@ def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
         return Refusal(span, f"`{kind}` has no `{name}`", f'a key is written `["{name}"]`')
     known = [spell(each) for each in classes.member_names(kind) if each != name]
     fix = did_you_mean(name, known, "declare it in the class" if _is_authors(kind) else "")
-    return Refusal(span, f"`{spell(kind.name)}` has no `{name}`", fix)
+    shown = kind.name if _is_authors(kind) else SINGLE_INSTANCES.get(kind.name, kind.name)
+    return Refusal(span, f"`{spell(shown)}` has no `{name}`", fix)
 
 
 def _is_authors(kind: Type) -> bool:
@@ -220,6 +223,8 @@ def _read_static(
 
 
 def _inherited(body: Checker, owner: Super, name: str, span: Span) -> Symbol:
+    if mixed := ancestry.after(owner.type, owner.caller, name):
+        return mixed
     if owner.base is None or (member := find(body, owner.base, name)) is None:
         raise Refusal(span, f"no base class has `{name}`")
     return member
@@ -246,7 +251,7 @@ def call_member(
         return body.call_value(_use(body, receiver, member, name, span, None), arguments, span)
 
     if isinstance(owner, Super):
-        if name == "__init__":
+        if name == "__init__" and not ancestry.after(owner.type, owner.caller, name):
             return construction.initialise_base(body, owner.receiver, owner.base, arguments, span)
         return call(owner.receiver, _inherited(body, owner, name, span))
     if isinstance(kind, types.Union):
@@ -294,4 +299,6 @@ def _call_on_type(
             receiver = body.method(receiver, "__shared__", [], span)
         elif arguments:
             receiver, arguments = body.expression(arguments[0].value), arguments[1:]
+            if isinstance(own := ancestry.named(receiver.type, kind, member.name), FunctionDecl):
+                member = own
     return body.call_function(member, receiver, arguments, span, want)

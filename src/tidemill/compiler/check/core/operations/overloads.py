@@ -14,6 +14,7 @@ from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.engine.library.index import PUBLIC_NAMES
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -46,6 +47,7 @@ def resolve(
     arguments = body.arguments_for(callee, arguments, span)
     owner = options[0].owner
     name = (owner.traits.name or owner.name) if owner and callee.name == "__init__" else callee.name
+    name = PUBLIC_NAMES.get(f"{options[0].home.name}.{name}", name) if owner is None else name
     name = body.language.spell(name.rstrip("_") if not name.startswith("_") else name)
     settings = {decl: functions.setting_of(body.program, decl, receiver) for decl in options}
 

@@ -2,14 +2,16 @@
 
 import array
 import enum
+import re
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from tidemill.compiler.check.core.model import classes, inference, open_types
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
-from tidemill.compiler.check.core.values import coercion, generics
+from tidemill.compiler.check.core.values import coercion, generics, tables
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols
@@ -38,9 +40,14 @@ def capture(body: Builder, value: object, want: Type | None, span: Span, name: s
             if weak and constant.type is not types.UINT64
             else constant
         )
+    if type(value) is tuple and isinstance(want, types.Tuple) and not is_open(want):
+        if LONGEST_TUPLE < len(value) == len(want.items):
+            return capturer.build(value, want)
     kind = body.program.memo(
         ("inferred", id(value), body.real), lambda: (capturer.infer(value), value)
     )[0]
+    if kind.traits.typed_dict and want and not is_open(want):
+        kind = want if want.hook == "dict" or want.traits.typed_dict else kind
     if wanted := open_types.fitting(kind, want):
         kind = (
             wanted
@@ -85,6 +92,7 @@ class _Capturer:
         self.capture = body.program.python.capture
         self.span = span
         self.name = name
+        self.is_engines = span.source.engine
         self.visiting: set[int] = set()
 
     def refuse(self, value: object, reason: str = "") -> Refusal:
@@ -128,7 +136,11 @@ class _Capturer:
             if len(value) > LONGEST_TUPLE:
                 return self.program.hook_type("sequence", self._common(value))
             return types.tuple_of(map(self.infer, value))
-        if isinstance(value, bytes):
+        if tables.is_plain_dict(value) and not self.is_engines:
+            return tables.type_of(self.body, [value], self._common)
+        if isinstance(value, re.Pattern) and isinstance(value.pattern, str):
+            return self.program.hook_type("Pattern", self.program.hook_type("str"))
+        if isinstance(value, bytes) and self.is_engines:
             return self.program.hook_type("sequence", types.UINT8)
         symbol = self.program.python.symbol_of(value, self.span)
         if not isinstance(symbol, symbols.Captured):
@@ -170,6 +182,8 @@ class _Capturer:
         )
 
     def _common(self, items: Collection[Any]) -> Type:
+        if not self.is_engines and (together := self._common_to_tables(items)):
+            return together
         simple = {type(item): item for item in items if type(item) in (bool, float, str)}
         others = (item for item in items if type(item) not in simple)
         kinds = list(dict.fromkeys(map(self.infer, (*simple.values(), *others))))
@@ -180,6 +194,25 @@ class _Capturer:
                 "list", self._common([each for item in items for each in item])
             )
         return joined
+
+    def _common_to_tables(self, items: Collection[Any]) -> Type | None:
+        """Type dicts together, even if they are in several lists, since one may lack a key."""
+        dicts = [item for item in items if tables.is_plain_dict(item)]
+        lists = [item for item in items if type(item) is list and item and type(item[0]) is dict]
+        if len(dicts) < 2 and len(lists) < 2:
+            return None
+        alike = dicts if len(dicts) > 1 else [item for item in items if type(item) is list]
+        visited = set(map(id, alike))
+        if visited & self.visiting:
+            raise self.refuse(alike[0], "contains itself")
+        self.visiting |= visited
+        if alike is dicts:
+            kind = tables.type_of(self.body, dicts, self._common)
+        else:
+            kind = self.program.hook_type("list", self._common([e for a in alike for e in a]))
+        self.visiting -= visited
+        others = [item for item in items if id(item) not in visited]
+        return coercion.join(self.body, kind, self._common(others))
 
     def build(self, value: Any, kind: Type) -> ir.Expr:
         self.capture.use(value)
@@ -218,6 +251,8 @@ class _Capturer:
         others = [member for member in union.members if member is not NONE]
         if value is None or len(others) == 1:
             return NONE if value is None and NONE in union.members else others[0]
+        if row := tables.member_for(value, union):
+            return row
         own = self.infer(value)
         return (
             open_types.fitting(own, union)
@@ -247,6 +282,11 @@ class _Capturer:
             return self.program.constants[key]
         if wanted.decl.traits.array:
             return self._array(value, wanted)
+        if wanted.hook == "dict" and getattr(value, "default_factory", None):
+            decl = self.program.python.symbol_of(defaultdict)
+            assert isinstance(decl, symbols.ClassDecl)
+            own = self._instance(value, self.program.class_type(decl, wanted.arguments))
+            return self.body.coerce(own, wanted, self.span)
         family = classes.subclasses(self.program, wanted)
         kind = next((sub for sub in family if sub.decl.traits.live is type(value)), wanted)
         held, parts = self._fields(value, kind), list[ir.Expr]()

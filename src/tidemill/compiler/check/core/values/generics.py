@@ -73,6 +73,8 @@ class Solver:
                 return self._match_union(pattern, actual, firm)
             case types.Reference():
                 return self.match(pattern.target, types.unreferenced(actual), firm=True)
+            case types.Class(hook="dict") if actual.traits.typed_dict:
+                return pattern.arguments[1] is types.ANY
             case types.Class():
                 actual = types.unreferenced(actual)
                 family = actual.lineage() if isinstance(actual, types.Class) else []

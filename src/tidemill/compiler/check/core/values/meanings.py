@@ -19,6 +19,8 @@ def value_of(body: Builder, meaning: object, span: Span, want: Type | None = Non
     match meaning:
         case ir.Expr():
             return meaning
+        case bytes():
+            return constants.capture(body, meaning, want, span)
         case Type():
             return ops.type_value(meaning)
         case symbols.Captured():

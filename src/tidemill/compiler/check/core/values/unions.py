@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
 
-from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model import ancestry, classes
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, references
 from tidemill.compiler.ir import nodes as ir, ops, types
@@ -41,6 +41,10 @@ def is_one_of(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr:
 def narrow(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr:
     """See a value as a narrower type that it is known to have."""
     wanted = types.members_of(kind)
+    if isinstance(value.type, types.Class) and len(wanted) > 1:
+        under = [each for each in wanted if classes.is_subclass(each, value.type)]
+        if under[1:] and any(map(ancestry.has_mixins, under)):  # Their base lacks what they share.
+            return by_class(body, value, lambda each: _within(body, each, under), under, False)
     targets: dict[Type, Type] = {}
     for member in types.members_of(value.type):
         if any(classes.is_subclass(member, each) for each in wanted):
@@ -65,6 +69,10 @@ def narrow(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr:
         for member, target in targets.items()
     ]
     return ir.then(steps, ops.first_of(arms))
+
+
+def _within(body: Builder, value: ir.Expr, members: Sequence[Type]) -> ir.Expr:
+    return body.coerce(value, types.union_of(members))
 
 
 def narrow_checked(body: Builder, value: ir.Expr, kind: Type, span: Span) -> ir.Expr:

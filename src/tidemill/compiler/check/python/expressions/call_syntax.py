@@ -2,6 +2,7 @@
 
 from tidemill.compiler.check.core.model import checker, inference
 from tidemill.compiler.check.core.operations import members
+from tidemill.compiler.check.python import forwarded
 from tidemill.compiler.check.python.inference import attributes, empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, types
@@ -35,4 +36,5 @@ def call_attribute(
         owner = body.expression(callee.owner)
     if body.discovering is owner.type:
         attributes.find_attributes_of(body.program, body.discovering, callee.name)
-    return members.call_member(body, owner, callee.name, arguments, span, want)
+    name = forwarded.method_for(body, callee) if owner.type.hook == "Pattern" else callee.name
+    return members.call_member(body, owner, name, arguments, span, want)

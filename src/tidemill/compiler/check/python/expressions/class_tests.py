@@ -2,26 +2,39 @@
 
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.classes import is_subclass
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
+from tidemill.engine.library.index import SYMBOLS
 
 
-def _classes(kind: Type, span: Span) -> list[object]:
+def _classes(program: Program, kind: Type, span: Span) -> list[object]:
     """List what the second argument of `isinstance` names."""
     if isinstance(kind, types.Tuple):
-        return [each for item in kind.items for each in _classes(item, span)]
+        return [each for item in kind.items for each in _classes(program, item, span)]
     if not isinstance(kind, types.Static):
         raise Refusal(span, f"this needs a class, but it is a `{kind}`")
     if isinstance(kind.meaning, types.Interface):
         return list(kind.meaning.classes())
     if isinstance(kind.meaning, symbols.Builtin) and kind.meaning.name not in ("Any", "tuple"):
         raise Refusal(span, f"a value cannot be tested for `{kind}`", "name the classes it may be")
-    return (
-        list(types.members_of(kind.meaning)) if isinstance(kind.meaning, Type) else [kind.meaning]
-    )
+    if not isinstance(kind.meaning, Type):
+        return [kind.meaning]
+    return [
+        each
+        for named in types.members_of(kind.meaning)
+        for each in (named, *_mixers(program, named))
+    ]
+
+
+def _mixers(program: Program, kind: Type) -> list[Type]:
+    """List the classes that have a class as a mixin, and so are not laid out as it is."""
+    if isinstance(kind, types.Class) and kind.decl.as_mixin:
+        return [program.class_type(each) for each in kind.decl.as_mixin.implementers()]
+    return []
 
 
 def _is_a(kind: Type, wanted: object) -> bool:
@@ -33,6 +46,8 @@ def _is_a(kind: Type, wanted: object) -> bool:
     if isinstance(wanted, symbols.Builtin):
         is_tuple = kinds.is_tuple(kind) or kind.hook == "sequence"
         return wanted.name == "Any" or (wanted.name == "tuple" and is_tuple)
+    if kind.traits.typed_dict and isinstance(wanted, symbols.ClassDecl):
+        return wanted.symbol == SYMBOLS["dict"]
     family = kind.lineage() if isinstance(kind, types.Class) else []
     decl = (
         wanted.decl if isinstance(wanted, types.Class) and types.ANY in wanted.arguments else wanted
@@ -40,11 +55,11 @@ def _is_a(kind: Type, wanted: object) -> bool:
     return kind is wanted or any(each is wanted or each.decl is decl for each in family)
 
 
-def partition(kind: Type, classes: Type, span: Span) -> tuple[Type, Type]:
+def partition(program: Program, kind: Type, classes: Type, span: Span) -> tuple[Type, Type]:
     """Split a type into what can be an instance of some classes, and what cannot."""
     yes: list[Type] = []
     no: list[Type] = []
-    wanted = _classes(classes, span)
+    wanted = _classes(program, classes, span)
     for member in types.members_of(kind):
         if any(_is_a(member, each) for each in wanted):
             yes.append(member)

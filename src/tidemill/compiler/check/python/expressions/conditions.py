@@ -131,7 +131,8 @@ def _comparison(body: PythonState, node: tree.Compare) -> Test:
         [(relation, other)] = node.rest
         if relation.endswith("in") and isinstance(other, tree.Display) and other.kind != "dict":
             other = tree.Tuple(other.span, other.items)
-        right = body.expression(other, None if relation.endswith("in") else left.type)
+        is_free = relation.endswith("in") or _would_narrow(other, left.type)
+        right = body.expression(other, None if is_free else left.type)
         value = comparisons.compare(body, relation, left, right, node.span)
         match node.first:
             case tree.Call(callee=tree.Name(text="type"), arguments=[subject]):
@@ -144,6 +145,13 @@ def _comparison(body: PythonState, node: tree.Compare) -> Test:
         tests.append(ir.then(later, comparisons.compare(body, relation, left, right, node.span)))
         left = right
     return control.plain(body, ir.then(steps, ops.both(tests)))
+
+
+def _would_narrow(node: tree.Expr, kind: Type) -> bool:
+    """Say whether a list that is only compared would lose bits by taking the other's type."""
+    if not (isinstance(node, tree.Display) and node.kind == "list" and node.items):
+        return False
+    return mentions(kind, lambda each: isinstance(each, types.Int) and each.bits < 64)
 
 
 def _narrowing(
@@ -187,7 +195,7 @@ def _narrowing_class(
 def instance_test(body: PythonState, subject: tree.Expr, classes: ir.Expr, span: Span) -> Test:
     value = body.expression(subject)
     value = body.unnarrowed.get(value, value)
-    yes, no = class_tests.partition(value.type, classes.type, span)
+    yes, no = class_tests.partition(body.program, value.type, classes.type, span)
     if NEVER in (yes, no):
         return control.plain(body, ops.after(value, ir.Const(BOOL, no is NEVER)))
     steps: list[ir.Stmt] = []

@@ -42,7 +42,7 @@ def converted(body: PythonState, kind: Type, values: Sequence[ir.Expr], span: Sp
                 if classes.member(value.type, method):
                     return ops.convert(body.method(value, method, [], span), kind)
             if value.type is types.NONE:
-                raise coercion.mismatch(body, types.union_of((kind, value.type)), kind, span, "")
+                return body.hook("fail_not_number", [body.text(kind.name)], span)
             return ops.convert(body.hook(f"{hook}_of", values, span), kind)
         case _ if kind is types.BOOL:
             return conditions.truth(body, value, span)

@@ -66,6 +66,11 @@ def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr
         if isinstance(option, types.Class) and option.decl.traits.typed_dict:
             return _typed_dict(body, node, option)
     kind = wanted_container(body, node.kind, want)
+    if kind is None and node.kind == "dict" and node.items:
+        if isinstance(first := node.items[0], tree.Starred):
+            row = body.expression(first.value).type
+            if isinstance(row, types.Class) and row.traits.typed_dict:
+                return _typed_dict(body, node, row)
     checked: dict[tree.Expr, ir.Expr] = {}
     seen: list[list[Type]] = [[] for _ in range(1 + (node.kind == "dict"))]
     for item in node.items:

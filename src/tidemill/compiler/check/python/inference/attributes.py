@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tidemill.compiler.check.core.model import classes, containers
+from tidemill.compiler.check.core.model import ancestry, classes, containers
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_open, passed
 from tidemill.compiler.check.core.model.program import Program
@@ -18,6 +18,8 @@ from tidemill.compiler.syntax.walk import walk
 
 def complete(program: Program, kind: Class) -> None:
     """Add the fields that a class's initialisers assign to those that it declares."""
+    for method in ancestry.initialisers(kind):
+        _find_in(program, kind, method)
     for name in ("__init__", "__post_init__") if not is_open(kind) else ():
         find_attributes_of(program, kind, name)
     _refuse_hidden_fields(program, kind)
@@ -36,8 +38,10 @@ def _refuse_hidden_fields(program: Program, kind: Class) -> None:
 
 def find_attributes_of(program: Program, kind: Class, name: str) -> None:
     """Declare the fields that an initialiser assigns, or a method that one calls."""
+    _find_in(program, kind, kind.decl.body.member(name))
 
-    method = kind.decl.body.member(name)
+
+def _find_in(program: Program, kind: Class, method: symbols.Symbol | None) -> None:
     active: set[FunctionDecl] = program.memo(("discovering", kind), set)
     if isinstance(method, FunctionDecl) and _declares_attributes(kind, method, set(active)):
         active.add(method)

@@ -114,7 +114,9 @@ def check_try(body: PythonState, node: tree.Try) -> None:
 def _handle(body: PythonState, node: tree.Handler, error: ir.Expr, done: ir.Label) -> None:
     kind = error.type
     if node.kind:
-        kind, _ = class_tests.partition(kind, body.expression(node.kind).type, node.kind.span)
+        kind, _ = class_tests.partition(
+            body.program, kind, body.expression(node.kind).type, node.kind.span
+        )
         if kind is types.NEVER:
             raise Refusal(node.kind.span, f"`{node.kind.span.text}` is not an exception")
     test = unions.is_one_of(body, error, kind)

@@ -128,7 +128,9 @@ class _Matcher:
 
     def _instance(self, pattern: tree.ClassPattern, value: ir.Expr) -> tuple[Type, Type]:
         body, span = self.body, pattern.span
-        kind, rest = class_tests.partition(value.type, body.expression(pattern.kind).type, span)
+        kind, rest = class_tests.partition(
+            body.program, value.type, body.expression(pattern.kind).type, span
+        )
         if kind is NEVER:
             return NEVER, value.type
         self.require(unions.is_one_of(body, value, kind))
