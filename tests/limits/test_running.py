@@ -25,7 +25,7 @@ QUICK = {
 HUNGRY = {
     Limit.QUEUE: "MemoryError: too many spawns",
     Limit.TABLE: "MemoryError: the entities that have one set of components may take up to 4 GiB",
-    Limit.MADE: "MemoryError: a tick may make up to 1 GiB",
+    Limit.MADE: "MemoryError: a tick may hold up to 1 GiB",
     Limit.KEPT: "MemoryError: a world may keep up to 1 GiB",
     Limit.MESHES: "MemoryError: a frame can draw up to 4,194,304 meshes",
     Limit.VERTICES: "MemoryError: a mesh can have up to 16,777,216 vertices",

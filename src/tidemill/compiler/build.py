@@ -20,6 +20,7 @@ from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.ir.verifier import verify
 from tidemill.compiler.passes.generators import inline_generators
+from tidemill.compiler.passes.safepoints import place_safepoints
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 
@@ -34,6 +35,8 @@ def lower(checked: Checked) -> None:
 
 def module_writer(checked: Checked, target: Target) -> ModuleWriter:
     lower(checked)
+    if checked.safepoints:
+        place_safepoints(checked, checked.safepoints)
     return ModuleWriter(checked, target.triple)
 
 

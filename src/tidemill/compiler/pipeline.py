@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tidemill.compiler.build import lower
 from tidemill.compiler.check.core.model.program import Program
-from tidemill.compiler.check.core.reachability import finish, reach
+from tidemill.compiler.check.core.reachability import finish, hook_function, reach
 from tidemill.compiler.game.effects.access import remembered_paths
 from tidemill.compiler.game.generated.inputs import Inputs
 from tidemill.compiler.game.model.declarations import Declarations
@@ -17,7 +17,7 @@ from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.roles import is_local
 from tidemill.compiler.game.validation import Game, check_code, validate
 from tidemill.compiler.ir import nodes as ir
-from tidemill.compiler.ir.checked import Checked
+from tidemill.compiler.ir.checked import Checked, Safepoints
 from tidemill.compiler.ir.printer import function_text
 from tidemill.compiler.ir.verifier import verify
 from tidemill.compiler.passes.description import Description
@@ -94,6 +94,8 @@ def _rows(unit: Assembly) -> None:
 
 def _recursion(unit: Assembly) -> None:
     unit.checked = finish(unit.program, [unit.entry])
+    sweep = hook_function(unit.program, "sweep_scratch")
+    unit.checked.safepoints = Safepoints(sweep, set(unit.description.runs.values()))
 
 
 def _generators(unit: Assembly) -> None:

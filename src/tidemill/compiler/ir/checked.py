@@ -13,6 +13,18 @@ T = TypeVar("T")
 
 
 @dataclass
+class Safepoints:
+    """Where a game may stop to sweep its scratch arena."""
+
+    sweep: ir.Function
+    routines: set[ir.Function]  # What the engine calls to run each one.
+    loops: set[ir.Node] = field(default_factory=set)  # At the top of each round of these.
+    entries: set[ir.Function] = field(default_factory=set)  # At the start of these.
+    sweeping: set[ir.Function] = field(default_factory=set)  # All that may reach one.
+    holding: set[ir.Function] = field(default_factory=set)  # No sweep may happen within these.
+
+
+@dataclass
 class Checked:
     """Every function that the roots reach, with what their types need at run time."""
 
@@ -25,6 +37,7 @@ class Checked:
     restorers: dict[types.Type, ir.Function] = field(default_factory=dict)
     defaults: dict[types.Field, ir.Function] = field(default_factory=dict)  # For `Part.default`.
     unset: set[tuple[types.Type, types.Field]] = field(default_factory=set)  # `Part.may_be_unset`.
+    safepoints: Safepoints | None = None  # Only a game has them.
 
 
 def type_key(kind: types.Type) -> int:

@@ -50,6 +50,7 @@ class Op(StrEnum):
     ATOMIC_ADD, ATOMIC_SWAP = "atomic_add", "atomic_swap"  # pointer, value -> the old value
     HOLD_LOADS = auto()  # No operands. No load is moved past it.
     SPIN_HINT = auto()  # No operands. Tells the processor that this loop is waiting.
+    SPILL_REGISTERS = auto()  # No operands. The function saves every callee-saved register.
 
     CONTEXT = auto()  # -> the thread's `Context`, which the rest of this group use
     PUT_FAILURE = auto()  # exception; makes it the one that is being raised

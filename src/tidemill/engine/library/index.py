@@ -11,7 +11,8 @@ _OWN_NAMES = {
     "fail_unbound fail_unset fail_changed_type fail_unpacking fail_argument_count "
     "fail_tuple_index fail_enum_value fail_enum_name",
     "core.memory.cell_header": "Header",
-    "core.memory.cells": "allocate touch is_instance",
+    "core.memory.cells": "allocate touch touch_item is_instance",
+    "core.memory.sweeping": "sweep_scratch",
     "core.primitives.raw": "zeroed",
     "core.primitives.reflect": "TypeInfo",
     "debug.breakpoints": "show stop",
@@ -151,7 +152,10 @@ MODULE_TRAITS = {
     "draw.gpu.bindings": Traits(on_gpu=True),
     **{f"tide.{name}": Traits(only_result=True) for name in ("text", "lists", "maps")},
     "math.functions": Traits(only_result=True),
-    **{f"core.memory.{name}": Traits(unsafe=True) for name in ("cells", "buffer", "scratch")},
+    **{
+        f"core.memory.{name}": Traits(unsafe=True)
+        for name in ("cell_header", "cells", "buffer", "scratch", "marking", "sweeping")
+    },
     **{
         f"core.primitives.{name}": Traits(unsafe=True)
         for name in ("raw", "simd", "instructions", "reflect", "context")

@@ -2,11 +2,11 @@
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cell_header import CONSTANT, Header
-from tidemill.engine.core.memory.cells import allocate
+from tidemill.engine.core.memory.cells import allocate, size_of_cell
 from tidemill.engine.core.primitives.marks import record
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.serialisation.address_map import AddressMap
-from tidemill.engine.serialisation.cell_sizes import size_in_heap, size_in_use
+from tidemill.engine.serialisation.cell_sizes import size_in_use
 from tidemill.engine.serialisation.type_queries import Info, cell_places, info_of, item_places
 
 
@@ -31,7 +31,7 @@ class Copier:
             return
         known = self.copies.place(cell)
         if known[0] == 0:
-            copy = allocate(info_of(cell), size_in_heap(cell))
+            copy = allocate(info_of(cell), size_of_cell(cell))
             copy_bytes(copy, cell, size_in_use(cell))
             copy.cast(Header)[0].state = 0
             self.unvisited.append(copy)

@@ -13,9 +13,9 @@ replaced by a digest that is cached.
 from typing import cast
 
 from tidemill.engine.core.containers.text import Text, byte_size, data_of, is_wide
-from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.buffer import Buffer, too_large
 from tidemill.engine.core.memory.cell_header import CONSTANT, Header
-from tidemill.engine.core.memory.scratch import MEMORY_LIMIT, too_large
+from tidemill.engine.core.memory.scratch import MEMORY_LIMIT
 from tidemill.engine.core.primitives.marks import inline, record
 from tidemill.engine.core.primitives.numbers import double, float32, uint8, uint32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast, size_of

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from tidemill.compiler.backend.llvm.globals import Globals
 from tidemill.compiler.backend.llvm.memory import Place
+from tidemill.compiler.backend.llvm.roots import Roots
 from tidemill.compiler.backend.llvm.spelling import spell
-from tidemill.compiler.backend.llvm.values import Values
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax.source import Span
@@ -24,10 +24,9 @@ class Scope:
     cleanup: Sequence[ir.Stmt] = ()
 
 
-class FunctionWriter(Values):
+class FunctionWriter(Roots):
     def __init__(self, module: Globals, function: ir.Function) -> None:
-        super().__init__(module)
-        self.function = function
+        super().__init__(module, function)
         self._variables: dict[ir.Local, str] = {}
         self.scopes = [Scope(function, on_failure="failed")]
         self._result = Place(function.result, self.allocate(function.result), private=True)
@@ -38,6 +37,7 @@ class FunctionWriter(Values):
         sized = [each for each in self.function.parameters if self.layout.size(each.type)]
         for index, parameter in enumerate(sized):
             self.store(self.place(parameter), f"%p{index}")
+        self.enter_function()
         self.run(self.function.body or ())
         if self.function.result is types.NONE:
             self._return("zeroinitializer")
@@ -61,6 +61,7 @@ class FunctionWriter(Values):
     def variable(self, local: ir.Local) -> str:
         if local not in self._variables:
             self._variables[local] = self.allocate(local.type)
+        self.use_slot(self._variables[local], local.type)
         return self._variables[local]
 
     @contextmanager
@@ -73,7 +74,8 @@ class FunctionWriter(Values):
         for step in steps:
             if self.block is None:
                 return
-            self._statement(step)
+            with self.rooting(step):
+                self._statement(step)
 
     def _statement(self, node: ir.Stmt) -> None:
         match node:
@@ -118,6 +120,7 @@ class FunctionWriter(Values):
         with self._within(Scope(inlined or self._source, node.label, end)):
             if isinstance(node, ir.Loop):
                 self.begin(top)
+                self.enter_loop(node)
                 self.run(node.body)
                 self.jump(top, self._loop_hints(node.hints))
             else:
@@ -172,6 +175,7 @@ class FunctionWriter(Values):
         if self.block is None:
             return
         value = failed = self.compute(f"phi i1 {', '.join(self._exits)}")
+        self.leave_function()
         if self.layout.size(result):
             value = self.load(self._result)
             if fails:

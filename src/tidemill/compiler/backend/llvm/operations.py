@@ -254,6 +254,9 @@ class Operations(Memory):
                 )
             case Op.HOLD_LOADS:  # No instruction, but LLVM moves no load past it.
                 self.intrinsic("sideeffect", "void", [])
+            case Op.SPILL_REGISTERS:
+                if not self.module.triple.startswith("wasm"):
+                    self.intrinsic("eh.unwind.init", "void", [])
             case Op.SPIN_HINT:
                 if hint := _SPIN_HINTS.get(self.module.triple.partition("-")[0]):
                     self.intrinsic(hint[0], "void", hint[1])

@@ -205,8 +205,8 @@ def _atomic(site: Site) -> ir.Expr:
     return ir.Prim(NONE if site.name is Op.ATOMIC_STORE else kind, Op(site.name), operands)
 
 
-@implements("spin_hint")
-def _spin_hint(site: Site) -> ir.Expr:
+@implements("spin_hint", "spill_registers")
+def _without_operands(site: Site) -> ir.Expr:
     return ir.Prim(NONE, Op(site.name))
 
 

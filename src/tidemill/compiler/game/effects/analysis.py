@@ -31,7 +31,7 @@ class Effects:
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.touch = program.hook("touch")
+        self.barriers = (program.hook("touch"), program.hook("touch_item"))
         self.deep_copy = program.hook("deep_copy")
         self._summaries: dict[ir.Function, Summary] = {}
 
@@ -82,7 +82,7 @@ class Effects:
 
     def _is_open(self, function: ir.Function) -> bool:
         decl = function.decl
-        if decl and (decl is self.touch or decl.traits.action or decl.traits.reads):
+        if decl and (decl in self.barriers or decl.traits.action or decl.traits.reads):
             return False
         self.program.check(function)
         return function.body is not None
@@ -301,7 +301,7 @@ class _Walk:
         if inner is not None:
             self.pass_on(arguments)
             self.inherit(inner, arguments, site, bool(traits and traits.effect is not None))
-        elif decl is self.effects.touch:
+        elif decl in self.effects.barriers:
             self.steps(arguments)
             self.note("touch")
             self.note_each("mutate", self.trace.holders(arguments[0]))

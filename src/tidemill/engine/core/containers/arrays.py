@@ -7,8 +7,8 @@ also calls `touch` itself.
 from typing import Any
 
 from tidemill.engine.core.containers.slices import Slice
+from tidemill.engine.core.memory.buffer import too_large
 from tidemill.engine.core.memory.cells import MOST_ITEMS, Array, allocate, header_of, touch
-from tidemill.engine.core.memory.scratch import too_large
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import uint8, uint32, uint64

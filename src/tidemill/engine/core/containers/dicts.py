@@ -14,7 +14,7 @@ from tidemill.engine.core.containers.hash_table import (
     spread_hash,
 )
 from tidemill.engine.core.containers.sets import Set
-from tidemill.engine.core.memory.cells import touch
+from tidemill.engine.core.memory.cells import touch_item
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, mark, struct
 from tidemill.engine.core.primitives.raw import compiled_only
@@ -76,7 +76,7 @@ class Dict(Table[K, V]):
         if position < 0:
             self._append(key, hashed, value)
         else:
-            touch(self.entries)
+            touch_item(self.entries, position)
             self.entries.items()[position].value = value
 
     def __delitem__(self, key: Sought[K]) -> None:

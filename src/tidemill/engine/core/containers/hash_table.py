@@ -21,7 +21,14 @@ from tidemill.engine.core.containers import arrays
 from tidemill.engine.core.containers.arrays import is_whole, untyped
 from tidemill.engine.core.containers.equality import hash_of, same_item
 from tidemill.engine.core.memory.byte_runs import scramble
-from tidemill.engine.core.memory.cells import Array, header_of, new_array, touch
+from tidemill.engine.core.memory.cells import (
+    Array,
+    header_of,
+    new_array,
+    set_used,
+    touch,
+    touch_item,
+)
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, mark, struct
 from tidemill.engine.core.primitives.numbers import int32, uint32, uint64
@@ -249,11 +256,13 @@ def _entry(table: AnyTable, position: int) -> Ptr[Entry[None, None]]:
 
 
 @inline
-def _link(index: Array[uint32], hashed: int, position: int) -> None:
+def _link(index: Array[uint32], hashed: int, position: int, touches: bool = False) -> None:
     mask = index.used - 1
     slot = hashed & mask
     while index[slot]:
         slot = slot + 1 & mask
+    if touches:
+        touch_item(index, slot)
     index.items()[slot] = hashed & ~mask | position + 1
 
 
@@ -326,12 +335,12 @@ def add_entry(table: AnyTable, hashed: int) -> int:
         table.entries = bit_cast(Array[Entry[None, None]], grown)
     if unlikely((position + 1) * 2 > table.index.used):
         _reindex(table, table.index.used * (4 if position < 1 << 14 else 2))
-    touch(table.index)
-    table.entries.used = position + 1
+    touch_item(table.entries, position)
+    set_used(table.entries, position + 1)
     entry = _entry(table, position)
     entry[0].hash = hashed
     entry[0].live = True
-    _link(table.index, hashed, position)
+    _link(table.index, hashed, position, True)
     table.count += 1
     return position
 
@@ -339,8 +348,7 @@ def add_entry(table: AnyTable, hashed: int) -> int:
 def remove_entry(table: AnyTable, position: int) -> None:
     """Remove a live entry."""
     table.changes += 1
-    touch(table.entries)
-    touch(table.index)
+    touch_item(table.entries, position)
     _unlink(table, position)
     fill_bytes(_entry(table, position), 0, _stride(table))
     table.count -= 1
@@ -352,8 +360,6 @@ def release(table: AnyTable) -> None:
     """End a loop that held the entries in place."""
     table.held -= 1
     if not table.held and table.count < table.entries.used:
-        touch(table.entries)
-        touch(table.index)
         _tidy(table)
 
 
@@ -362,7 +368,9 @@ def _tidy(table: AnyTable) -> None:
     used = int(table.entries.used)
     while used > 0 and not _entry(table, used - 1)[0].live:
         used -= 1
-    table.entries.used = used
+    if used < table.entries.used:
+        touch_item(table.entries, used)
+        set_used(table.entries, used)
     table.first = _seek(table, 0) if used else 0
     if used > table.count * 2 + 8:
         _compact(table)
@@ -370,7 +378,7 @@ def _tidy(table: AnyTable) -> None:
 
 def _unlink(table: AnyTable, position: int) -> None:
     """Empty an entry's slot, and move back each later one that a probe would then miss."""
-    slots, mask = table.index.items(), table.index.used - 1
+    slots, mask = table.index, table.index.used - 1
     gap = _entry(table, position)[0].hash & mask
     while slots[gap] & mask != position + 1:
         gap = gap + 1 & mask
@@ -384,6 +392,8 @@ def _unlink(table: AnyTable, position: int) -> None:
 
 
 def _compact(table: AnyTable) -> None:
+    touch(table.entries)
+    touch(table.index)
     kept = 0
     for position in range(table.entries.used):
         if _entry(table, position)[0].live:

@@ -9,7 +9,14 @@ from tidemill.engine.core.containers.indexing import checked_index
 from tidemill.engine.core.containers.sequences import Items, T, array_of, fail_absent
 from tidemill.engine.core.containers.slices import Slice, clip_index
 from tidemill.engine.core.containers.sorting import sorted_array
-from tidemill.engine.core.memory.cells import MOST_ITEMS, Array, new_array, touch
+from tidemill.engine.core.memory.cells import (
+    MOST_ITEMS,
+    Array,
+    new_array,
+    set_used,
+    touch,
+    touch_item,
+)
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.raw import bit_cast, compiled_only
@@ -114,7 +121,8 @@ class List(Items[T]):
         if unlikely(used == items.capacity):
             items = bit_cast(Array[T], arrays.grown(untyped(items), used + 1))
             self.items = items
-        items.used = used + 1
+        touch_item(items, used)
+        set_used(items, used + 1)
         items.items()[used] = item
 
     def extend(self, source: Iterable[T]) -> None:
@@ -140,7 +148,8 @@ class List(Items[T]):
         items = self.items
         if unlikely(items.used == 0):
             _fail_empty()
-        items.used -= 1
+        touch_item(items, items.used - 1)
+        set_used(items, items.used - 1)
         return items[items.used]
 
     @overload

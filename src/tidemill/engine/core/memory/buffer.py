@@ -1,9 +1,9 @@
 """The engine's own growable array, which lives outside every heap."""
 
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Generic, NoReturn, TypeVar
 
-from tidemill.engine.core.memory.scratch import too_large
+from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.instructions import greatest, unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, record
 from tidemill.engine.core.primitives.numbers import uint8
@@ -19,6 +19,14 @@ from tidemill.engine.core.primitives.raw import (
 )
 
 T = TypeVar("T")
+
+OUT_OF_MEMORY = errors.MemoryError("the game asked for more memory than it may use")
+
+
+@cold
+def too_large() -> NoReturn:
+    """Raise `MemoryError` without allocating."""
+    raise OUT_OF_MEMORY  # type: ignore[misc]
 
 
 def allocate_native(size: int) -> Bytes:

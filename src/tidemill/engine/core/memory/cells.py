@@ -2,24 +2,27 @@
 
 A cell is born in its thread's scratch arena. Between ticks, those that a world can reach move to
 its heap and the arena is reset. No cell moves while a game's function runs, so nothing counts
-references or scans a stack. A cell in a heap is guarded: the first write to it after each
-collection calls `note_write`, which checks the writer's rights and remembers the cell.
+references. A cell in a heap is guarded: the first write to it after each collection calls
+`note_write`, which checks the writer's rights and remembers the cell. A large array stays guarded
+while few of its items are written, and each of those is remembered by itself.
 """
 
 from typing import Generic, TypeVar
 
+from tidemill.engine.core.memory.buffer import too_large
 from tidemill.engine.core.memory.cell_header import (
     CONSTANT as CONSTANT,
     GUARDED as GUARDED,
     LOCAL as LOCAL,
     MATCH as MATCH,
+    PARTLY_WRITTEN,
     Header as Header,
 )
-from tidemill.engine.core.memory.scratch import note_write, refill, too_large
+from tidemill.engine.core.memory.scratch import note_item_write, note_write, refill
 from tidemill.engine.core.primitives.context import context
 from tidemill.engine.core.primitives.instructions import unlikely
-from tidemill.engine.core.primitives.marks import inline, mark, primitive
-from tidemill.engine.core.primitives.numbers import int32, uint64
+from tidemill.engine.core.primitives.marks import cold, inline, mark, primitive
+from tidemill.engine.core.primitives.numbers import int32, uint8, uint64
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Ptr,
@@ -28,7 +31,7 @@ from tidemill.engine.core.primitives.raw import (
     instance_size,
     size_of,
 )
-from tidemill.engine.core.primitives.reflect import TypeInfo, type_info
+from tidemill.engine.core.primitives.reflect import Kind, TypeInfo, type_info
 
 T = TypeVar("T")
 
@@ -73,8 +76,49 @@ def touch(cell: T) -> None:
 
 
 @inline
+def touch_item(array: T, index: int) -> None:
+    """Get ready to write one item of an array, and its `used`. The compiler does it for a store."""
+    if unlikely(header_of(array).state & GUARDED != 0):
+        _note_item(bit_cast(Bytes, array), index)
+
+
+@cold
+def _note_item(array: Bytes, index: int) -> None:
+    note_item_write(array, index, size_of_cell(array))
+
+
+@inline
+@mark(unguarded=True)
+def set_used(array: Array[T], used: int) -> None:
+    """Set an array's `used` after a `touch_item`. Any item that it gains must have had one."""
+    array.used = used
+
+
+@inline
+def is_unwritten(cell: T) -> bool:
+    """Say whether a cell is as it was at the last collection."""
+    return header_of(cell).state & (GUARDED | PARTLY_WRITTEN) == GUARDED
+
+
+@inline
+def capacity_of(array: Bytes) -> int:
+    """Return how many items an array of any type has room for."""
+    return bit_cast(Array[uint8], array).capacity
+
+
+@inline
+def size_of_cell(cell: Bytes) -> int:
+    """Return the bytes that a cell takes, in the arena or in a heap."""
+    info = cell.cast(Header)[0].info
+    if unlikely(not info):
+        return cell.cast(Header)[0].identity
+    items = capacity_of(cell) * info[0].item[0].size if info[0].kind == Kind.ARRAY else 0
+    return (info[0].cell_size + items + 7) & ~7
+
+
+@inline
 def allocate(info: Ptr[TypeInfo], size: int) -> Bytes:
-    """Return a new cell of `size` bytes, of which only the header is set."""
+    """Return a new cell, of which only the header is set. `size_of_cell` must come to `size`."""
     thread = context()
     size = (size + 7) & ~7
     cell = thread.cursor
@@ -84,7 +128,7 @@ def allocate(info: Ptr[TypeInfo], size: int) -> Bytes:
     header = cell.cast(Header)[0]
     header.info = info
     header.state = 0
-    header.identity = 0
+    header.identity = 0 if info else size
     return cell
 
 

@@ -1,9 +1,13 @@
 """The scratch arena, where cells are born, and the write barrier for cells in a heap.
 
 Allocating bumps `Context.cursor` towards `Context.limit`. The arena is a list of chunks that are
-filled in order, and `refill` moves on to the next. Nothing is freed singly. Most cells die within
-their tick, so the collector copies out the few that a world can reach, and `reset_scratch` then
-drops the rest at once and keeps the chunks for reuse.
+filled in order, and `refill` moves on to the next. Most cells die within their tick, so the
+collector copies out the few that a world can reach, and `reset_scratch` then drops the rest at once
+and keeps the chunks for reuse. A tick that makes many asks for a sweep (see `sweeping`), and from
+then on fills the holes that sweeps leave.
+
+Outside the room between the cursor and the limit, a chunk in use is all cells and gaps, so that it
+can be walked.
 
 A cell in a heap can come to point into the arena only by being written. So `note_write` lists each
 such cell the first time, and the collector starts from that list instead of scanning the heap.
@@ -12,41 +16,43 @@ Each thread has its own arena, so allocating takes no lock. A caller's arena lea
 workers' arenas, which are counted and reset with it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NoReturn
 
-from tidemill.engine.core.memory.cell_header import CONSTANT, GUARDED, MATCH, Header
+from tidemill.engine.core.memory.buffer import Buffer, allocate_native
+from tidemill.engine.core.memory.cell_header import (
+    CONSTANT,
+    GUARDED,
+    MATCH,
+    PARTLY_WRITTEN,
+    Header,
+    make_gap,
+)
 from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.context import Context, Slot, context
 from tidemill.engine.core.primitives.instructions import greatest, unlikely
 from tidemill.engine.core.primitives.marks import cold, export, inline, native, record, struct
-from tidemill.engine.core.primitives.numbers import uint8
-from tidemill.engine.core.primitives.raw import (
-    Bytes,
-    Ptr,
-    bit_cast,
-    free,
-    host_allocate,
-    host_free,
-    size_of,
-)
+from tidemill.engine.core.primitives.raw import Bytes, Code, bit_cast, free, host_free
 
 CHUNK_SIZE = 1 << 18
 KEPT_SIZE = 1 << 26  # What an arena holds on to after a reset.
-MEMORY_LIMIT = 1 << 30  # For the cells that one thread makes in a tick, and for each heap.
+FIRST_ALLOWANCE = 1 << 23  # What a thread makes in a tick before it first asks for a sweep.
+SMALL_CELL = 256  # A larger one that does not fit the next hole gets a chunk of its own.
+BYTES_PER_NOTE = 1 << 12  # Of an array. With more writes than that, all of it counts as written.
+WHOLE = -1
+MEMORY_LIMIT = 1 << 30  # For one thread's arena, and for each heap.
 # Constants, since a full arena has no room to make one.
-MADE_TOO_MUCH = errors.MemoryError("a tick may make up to 1 GiB of text, containers and objects")
+MADE_TOO_MUCH = errors.MemoryError("a tick may hold up to 1 GiB of text, containers and objects")
 KEPT_TOO_MUCH = errors.MemoryError("a world may keep up to 1 GiB of text, containers and objects")
-OUT_OF_MEMORY = errors.MemoryError("the game asked for more memory than it may use")
 
 
-@record
-class Chunk:
-    """The start of a block of the arena. Its cells follow."""
+@struct
+@dataclass(frozen=True)
+class Extent:
+    """A run of bytes."""
 
-    next: "Ptr[Chunk]"
-    size: int  # Of the room for cells.
-    before: int  # The room in the chunks ahead of it.
+    start: Bytes
+    size: int
 
 
 @record
@@ -54,7 +60,19 @@ class Written:
     """An entry of the remembered set: a heap's cell that was written since the last collection."""
 
     cell: Bytes
-    next: "Ptr[Written]"
+    item: int  # The one of an array's that was written, with its `used`, or else WHOLE.
+
+
+@struct
+@dataclass(frozen=True)
+class SweepScope:
+    """A stretch of a thread's work in which its arena may be swept. All zeros allows no sweep."""
+
+    stack_base: Bytes  # The game's frames are all below it.
+    find_roots: Code[[Bytes], None]  # Gives a `Marker` all else that may hold a cell.
+    pinned: int  # How many chunks were in use as it began. They are not swept.
+    is_share: bool  # Other threads are running too, and no cell from before it is written.
+    first_room: Extent  # Where its cells began, in a pinned chunk.
 
 
 @native
@@ -62,10 +80,17 @@ class Arena:
     """One thread's chunks."""
 
     thread: Context
-    first: Ptr[Chunk]
-    filling: Ptr[Chunk]  # Null while the arena is empty.
-    written: Ptr[Written]
+    chunks: Buffer[Extent]  # Those in use, and then spare ones.
+    in_use: int
+    taken: int  # Bytes that survived the last sweep, or have been given out since.
+    allowance: int  # What `taken` may reach before the next sweep, once there has been one.
+    joint_allowance: int  # The same, from the last sweep that was not of one share.
+    sweeps: int  # Since the last reset. After the first, there are no spare chunks.
+    holes: Buffer[Extent]  # Gaps to fill, the last first.
+    scope: SweepScope
+    written: Buffer[Written]
     helper: "Arena | None"  # The next in the chain.
+    is_stressed: bool  # See `stress_scratch`.
 
 
 @struct
@@ -77,12 +102,6 @@ class ScratchMark:
     limit: Bytes
 
 
-@cold
-def too_large() -> NoReturn:
-    """Raise `MemoryError` without allocating."""
-    raise OUT_OF_MEMORY  # type: ignore[misc]
-
-
 def arena_of(thread: Context) -> Arena:
     """Return a thread's arena, which is made on first use."""
     if unlikely(not thread.slots[Slot.SCRATCH]):
@@ -92,78 +111,132 @@ def arena_of(thread: Context) -> Arena:
     return bit_cast(Arena, thread.slots[Slot.SCRATCH])
 
 
-@inline
-def _own_arena() -> Arena | None:
+def arenas() -> Iterator[Arena]:
+    """Visit this thread's arena and its workers'."""
     address = context().slots[Slot.SCRATCH]
-    return bit_cast(Arena, address) if address else None
+    arena = bit_cast(Arena, address) if address else None
+    while arena is not None:
+        following = arena.helper
+        yield arena
+        arena = following
 
 
 def share_scratch(helper: Context) -> None:
     """Chain another thread's arena to this one's."""
     own, other = arena_of(context()), arena_of(helper)
-    other.helper, own.helper = own.helper, other
+    other.helper, own.helper, other.is_stressed = own.helper, other, own.is_stressed
 
 
-@inline
-def _room_of(chunk: Ptr[Chunk]) -> Bytes:
-    return (chunk + 1).cast(uint8)
+@export
+def stress_scratch() -> None:
+    """For tests: make this thread and its workers sweep at nearly every chance."""
+    arena_of(context())
+    for arena in arenas():
+        arena.is_stressed = True
+
+
+def close_room(arena: Arena) -> Extent:
+    """Make a gap of the room that its thread has left, and return that."""
+    thread = arena.thread
+    left = Extent(thread.cursor, thread.limit.address - thread.cursor.address)
+    if left.size > 0:
+        make_gap(left.start, left.size)
+    thread.cursor = thread.limit = Bytes()
+    return left
 
 
 @cold
 def refill(size: int) -> Bytes:
-    """Move the arena to a chunk with room for `size` bytes, and return its start."""
-    arena = arena_of(context())
-    last = arena.filling
-    before = last[0].before + last[0].size if last else 0
-    if size > MEMORY_LIMIT - before:
+    """Move the cursor to room for `size` bytes, and return its start."""
+    thread = context()
+    arena = arena_of(thread)
+    if size > MEMORY_LIMIT - arena.taken:
         raise MADE_TOO_MUCH  # type: ignore[misc]
-    chunk = last[0].next if last else arena.first
-    if not chunk or chunk[0].size < size:
-        chunk = _replace_chunk(chunk, greatest(size, CHUNK_SIZE))
-        if last:
-            last[0].next = chunk
-        else:
-            arena.first = chunk
-    chunk[0].before = before
-    arena.filling = chunk
-    context().cursor = _room_of(chunk)
-    context().limit = _room_of(chunk) + chunk[0].size
-    return _room_of(chunk)
+    room = _next_hole(arena, size) if arena.sweeps > 0 else _next_chunk(arena, size)
+    arena.taken += room.size
+    allowance = arena.allowance if arena.sweeps > 0 else FIRST_ALLOWANCE
+    if arena.taken > allowance or arena.is_stressed:
+        thread.wants_sweep = 1
+    thread.cursor, thread.limit = room.start, room.start + room.size
+    return room.start
 
 
-def _replace_chunk(old: Ptr[Chunk], size: int) -> Ptr[Chunk]:
-    chunk = host_allocate(size_of(Chunk) + size).cast(Chunk)
-    if not chunk:
-        too_large()
-    chunk[0].size = size
-    if old:
-        chunk[0].next = old[0].next
-        host_free(old.cast(uint8))
+def _next_chunk(arena: Arena, size: int) -> Extent:
+    chunks, size = arena.chunks, greatest(size, CHUNK_SIZE)
+    if arena.in_use == len(chunks):
+        _add_chunk(arena, size)
+    elif chunks[arena.in_use].size < size:
+        spare, chunks[arena.in_use] = chunks[arena.in_use], Extent(allocate_native(size), size)
+        host_free(spare.start)
+    close_room(arena)
+    arena.in_use += 1
+    return chunks[arena.in_use - 1]
+
+
+def _add_chunk(arena: Arena, size: int) -> Extent:
+    arena.chunks.reserve(len(arena.chunks) + 1)
+    chunk = Extent(allocate_native(size), size)
+    arena.chunks.append(chunk)
+    return chunk
+
+
+def _next_hole(arena: Arena, size: int) -> Extent:
+    """Only small cells open shared chunks, so a few survivors cannot pin many of those."""
+    holes = arena.holes
+    holes.reserve(len(holes) + 1)
+    left = close_room(arena)
+    if left.size >= SMALL_CELL:
+        arena.taken -= left.size
+        holes.append(left)
+    while len(holes) > 0:
+        if holes[len(holes) - 1].size >= size:
+            return holes.pop()
+        if holes[len(holes) - 1].size >= SMALL_CELL:
+            break
+        arena.taken += holes.pop().size
+    chunk = _add_chunk(arena, size if size > SMALL_CELL else CHUNK_SIZE)
+    arena.in_use += 1
     return chunk
 
 
 @cold
 def note_write(cell: Bytes) -> None:
     """The write barrier: check the right to change a guarded cell, and remember the change."""
-    header = cell.cast(Header)[0]
-    thread = context()
-    if header.state & CONSTANT:
+    _remember(cell, WHOLE)
+    cell.cast(Header)[0].state &= ~GUARDED
+
+
+@cold
+def note_item_write(array: Bytes, index: int, size: int) -> None:
+    """Do as `note_write` does, for one item of an array of `size` bytes. It may stay guarded."""
+    header = array.cast(Header)[0]
+    notes = header.identity if header.state & PARTLY_WRITTEN else 0
+    if notes >= size // BYTES_PER_NOTE:
+        note_write(array)
+    else:
+        _remember(array, index)
+        header.state, header.identity = header.state | PARTLY_WRITTEN, notes + 1
+
+
+@inline
+def _remember(cell: Bytes, item: int) -> None:
+    state, thread = cell.cast(Header)[0].state, context()
+    if state & CONSTANT or not state & thread.writable:
+        _refuse_write(state)
+    note = arena_of(thread).written.extend(1)[0]
+    note.cell, note.item = cell, item
+
+
+@cold
+def _refuse_write(state: int) -> None:
+    if state & CONSTANT:
         raise RuntimeError("a module-level value cannot change; keep it in a singleton")
-    if not header.state & thread.writable:
-        if header.state & MATCH:
-            raise RuntimeError(
-                "local code cannot change an object of the match; "
-                "send a command, or change a `deepcopy` of it"
-            )
-        raise RuntimeError("this code cannot change local state; do it in a view")
-    if thread.cursor.address + size_of(Written) > thread.limit.address:
-        refill(size_of(Written))
-    note = thread.cursor.cast(Written)
-    thread.cursor += size_of(Written)
-    arena = arena_of(thread)
-    note[0].cell, note[0].next = cell, arena.written
-    arena.written = note
-    header.state &= ~GUARDED
+    if state & MATCH:
+        raise RuntimeError(
+            "local code cannot change an object of the match; "
+            "send a command, or change a `deepcopy` of it"
+        )
+    raise RuntimeError("this code cannot change local state; do it in a view")
 
 
 @inline
@@ -181,58 +254,57 @@ def rewind_scratch(mark: ScratchMark) -> None:
 
 def _rewind(cursor: Bytes, limit: Bytes) -> None:
     arena = arena_of(context())
-    if arena.written:  # Those entries are in the arena, and their cells may hold new ones.
+    if len(arena.written) > 0 or arena.sweeps > 0:  # Old cells may hold new ones, or lie past them.
         return
-    if limit.address != context().limit.address:
-        chunk = arena.first if limit else Ptr[Chunk]()
-        while chunk and (_room_of(chunk) + chunk[0].size).address != limit.address:
-            chunk = chunk[0].next
-        arena.filling = chunk
+    while arena.in_use > 0:
+        last = arena.chunks[arena.in_use - 1]
+        if (last.start + last.size).address == limit.address:
+            break
+        arena.in_use, arena.taken = arena.in_use - 1, arena.taken - last.size
     context().cursor, context().limit = cursor, limit
 
 
 def scratch_in_use() -> bool:
     """Say whether this thread or a worker has made or written a cell since the last reset."""
-    arena = _own_arena()
-    while arena is not None:
-        if arena.filling:
-            return True
-        arena = arena.helper
-    return False
+    return any(_is_used(arena) for arena in arenas())
+
+
+@inline
+def _is_used(arena: Arena) -> bool:
+    return arena.in_use > 0 or arena.sweeps > 0 or len(arena.written) > 0
 
 
 @export
 def reset_scratch() -> None:
     """Drop every cell in this thread's arena and its workers'. `collect` ends with this."""
-    arena = _own_arena()
-    while arena is not None:
-        if arena.filling:
+    for arena in arenas():
+        if _is_used(arena):
             _empty(arena, KEPT_SIZE)
-        arena = arena.helper
 
 
 def _empty(arena: Arena, kept: int) -> None:
-    last, chunk = Ptr[Chunk](), arena.first
-    while chunk and chunk[0].size <= kept:
-        kept -= chunk[0].size
-        last, chunk = chunk, chunk[0].next
-    if last:
-        last[0].next = Ptr[Chunk]()
-    else:
-        arena.first = Ptr[Chunk]()
-    while chunk:
-        spent, chunk = chunk, chunk[0].next
-        host_free(spent.cast(uint8))
-    arena.filling, arena.written = Ptr[Chunk](), Ptr[Written]()
+    count = 0
+    for chunk in arena.chunks:
+        if CHUNK_SIZE <= chunk.size <= kept:
+            arena.chunks[count] = chunk
+            count, kept = count + 1, kept - chunk.size
+        else:
+            host_free(chunk.start)
+    arena.chunks.count = count
+    arena.in_use = arena.taken = arena.sweeps = arena.joint_allowance = 0
+    arena.thread.wants_sweep = 0
+    arena.holes.clear()
+    arena.written.clear()
     arena.thread.cursor = arena.thread.limit = Bytes()
 
 
 @export
 def release_scratch() -> None:
     """Free this thread's arena and its workers'."""
-    arena = _own_arena()
-    while arena is not None:
-        spent, arena = arena, arena.helper
-        _empty(spent, 0)
-        spent.thread.slots[Slot.SCRATCH] = Bytes()
-        free(spent)
+    for arena in arenas():
+        _empty(arena, 0)
+        arena.chunks.release()
+        arena.holes.release()
+        arena.written.release()
+        arena.thread.slots[Slot.SCRATCH] = Bytes()
+        free(arena)

@@ -38,7 +38,7 @@ class Slot(IntEnum):
 
 @native
 class Context:
-    """One thread's state. All zeros is a valid start. Generated code reads the first four."""
+    """One thread's state. All zeros is a valid start. Generated code reads up to `sweep_holds`."""
 
     failure: Bytes  # The exception being raised, or null.
     depth: int32  # Of recursion.
@@ -47,6 +47,8 @@ class Context:
     cursor: Bytes  # The next free byte of the scratch arena.
     limit: Bytes
     writable: int32  # Which owners' cells the running code may change: `cells.MATCH`, `LOCAL`.
+    wants_sweep: int32  # Set when the arena should be swept at the next safepoint.
+    sweep_holds: int32  # How many running functions allow no sweep.
     random: uint64  # The generator of the running system or view.
     slots: Fixed[Bytes, Literal[24]]
 

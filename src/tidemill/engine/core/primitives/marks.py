@@ -54,6 +54,7 @@ class Traits(_Sparse):
     primitive: bool = False
     host: bool = False  # It, or each method, is not compiled: it runs only in CPython.
     unsafe: bool = False  # It could corrupt memory, so a game may not name it.
+    unguarded: bool = False  # Its stores to cells have no write barrier.
     rolled: bool = False  # LLVM unrolls none of its loops.
     folds: bool = False  # It asks about its arguments' types, so a call becomes a constant `bool`.
     lanewise: bool = False  # It is of numbers, and vector arguments apply it to each lane.

@@ -180,6 +180,12 @@ def spin_hint() -> None:
 
 
 @primitive
+def spill_registers() -> None:
+    """Make this function keep in its frame all the registers that its callers count on."""
+    compiled_only()
+
+
+@primitive
 def on_web() -> bool:
     """Say, at compile time, whether the target is wasm32."""
     return False

@@ -3,7 +3,7 @@
 from typing import Any, TypeVar, cast, overload
 
 from tidemill.engine.core.containers.lists import List
-from tidemill.engine.core.memory.cells import GUARDED, header_of
+from tidemill.engine.core.memory.cells import is_unwritten
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark, struct
 from tidemill.engine.core.primitives.numbers import float32, int32, uint8
 from tidemill.engine.core.primitives.raw import compiled_only, size_of
@@ -246,7 +246,7 @@ def _run_of(run: Run, items: list[T]) -> None:
         array.used,
         size_of(item_type(items)),
     )
-    run.is_settled = header_of(array).state & GUARDED != 0
+    run.is_settled = is_unwritten(array)
 
 
 @inline

@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, TypeVar
 
 from tidemill.engine.assets import ASSETS, AssetError, AssetKind, load_asset
-from tidemill.engine.core.memory.cells import GUARDED, header_of
+from tidemill.engine.core.memory.cells import is_unwritten
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, size_of
@@ -72,7 +72,7 @@ class Texture:
             )
         cells = grid.cells
         first = cells.items().cast(uint8) if cells.used > 0 else Ptr[uint8]()
-        is_settled = header_of(cells).state & GUARDED != 0
+        is_settled = is_unwritten(cells)
         handle = handle_of_cells(first, grid.width, grid.height, size_of(cell), is_settled)
         return Texture(handle, filter, wrap)
 

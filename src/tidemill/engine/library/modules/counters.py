@@ -7,7 +7,7 @@ from typing import Any, cast, overload
 from tidemill.engine.core.containers.dicts import Dict
 from tidemill.engine.core.containers.equality import Sought
 from tidemill.engine.core.containers.hash_table import K, V, captured_table, spread_hash
-from tidemill.engine.core.memory.cells import touch
+from tidemill.engine.core.memory.cells import touch_item
 from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.core.primitives.reflect import (
@@ -206,7 +206,7 @@ class Counter(Dict[K, int]):
         if position < 0:
             self._append(key, hashed, amount)
         else:
-            touch(self.entries)
+            touch_item(self.entries, position)
             self.entries.items()[position].value += amount
 
     def _combined(self, other: "Counter[K]", combine: Callable[[int, int], int]) -> "Counter[K]":

@@ -11,7 +11,7 @@ from tidemill.engine.core.containers.hash_table import fail_changed
 from tidemill.engine.core.containers.indexing import checked_index
 from tidemill.engine.core.containers.sequences import fail_absent
 from tidemill.engine.core.containers.slices import clip_index
-from tidemill.engine.core.memory.cells import MOST_ITEMS, Array, header_of, new_array, touch
+from tidemill.engine.core.memory.cells import MOST_ITEMS, Array, header_of, new_array, touch_item
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.numbers import int32, uint8
@@ -223,7 +223,7 @@ class Deque(Generic[T]):
     def _take(self, slot: int) -> T:
         item = self.ring[slot]
         if holds_cells(item):
-            touch(self.ring)
+            touch_item(self.ring, slot)
             fill_bytes(self.ring.items() + slot, 0, size_of(T))  # type: ignore[misc]
         return item
 

@@ -6,6 +6,7 @@ do spawns get their handles, so the outcome is that of one thread.
 
 from tidemill.engine.core.log import Log, host_log
 from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.sweeping import sweep_after_shares
 from tidemill.engine.core.primitives.context import Slot, context, current, install
 from tidemill.engine.core.primitives.instructions import greatest, least, quotient
 from tidemill.engine.core.primitives.marks import native
@@ -17,6 +18,7 @@ from tidemill.engine.world.schedule.dispatch import (
     run_rows,
     stamp_writes,
 )
+from tidemill.engine.world.schedule.sweep_roots import freeing_garbage
 from tidemill.engine.world.storage.entity_slots import reserve_handle
 from tidemill.engine.world.storage.game_info import Routine
 from tidemill.engine.world.storage.queue import Operation, Queue
@@ -91,6 +93,7 @@ def _run_split(
         install(Slot.WORLD, me)
         install(Slot.LOG, log)
         _merge(me, job, count)
+    sweep_after_shares()
 
 
 def _new_piece(me: Runner) -> RowShare:
@@ -116,11 +119,12 @@ def _run_piece(data: Bytes, index: int) -> None:
     install(Slot.WORLD, share.runner)
     install(Slot.LOG, share.log)
     first = 0
-    for table in job.tables:
-        begin, end = greatest(share.begin - first, 0), least(share.end - first, table.count)
-        if begin < end:
-            run_rows(share.runner, job.world, job.routine, table, begin, end)
-        first += table.count
+    with freeing_garbage(is_share=True):
+        for table in job.tables:
+            begin, end = greatest(share.begin - first, 0), least(share.end - first, table.count)
+            if begin < end:
+                run_rows(share.runner, job.world, job.routine, table, begin, end)
+            first += table.count
     share.finished = True
 
 

@@ -15,6 +15,7 @@ from tidemill.engine.world.schedule.drain import drain, has_scene
 from tidemill.engine.world.schedule.local_handlers import begin_listening
 from tidemill.engine.world.schedule.parallel_systems import run_system
 from tidemill.engine.world.schedule.player_inputs import take_inputs
+from tidemill.engine.world.schedule.sweep_roots import freeing_garbage
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.storage.entity_slots import reserve_handle
 from tidemill.engine.world.storage.game_info import PLAYER_JOINED, PLAYER_LEFT, TIME, PrefabInfo
@@ -41,7 +42,8 @@ def changing(world: WorldState) -> Iterator[Runner]:
     me.failed_tick = world.tick
     world.clock += 1
     try:
-        yield me
+        with freeing_garbage():
+            yield me
     finally:
         me.match, me.in_match, thread.random, thread.writable = shown, False, random, writable
     me.routine = None

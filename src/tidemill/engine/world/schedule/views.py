@@ -11,6 +11,7 @@ from tidemill.engine.world.schedule.blending import show_blended, show_stored
 from tidemill.engine.world.schedule.dispatch import run_everywhere, run_once
 from tidemill.engine.world.schedule.drain import drain, has_scene
 from tidemill.engine.world.schedule.local_handlers import run_heard
+from tidemill.engine.world.schedule.sweep_roots import freeing_garbage
 from tidemill.engine.world.schedule.tick import queue_scene
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.storage.command_queue import CommandQueue
@@ -36,10 +37,11 @@ def _enter() -> Runner:
 def start_local() -> None:
     """Load a local main scene and run the local start functions, once at launch."""
     me = _enter()
-    _settle_scenes(me)
-    for routine in me.game.local_starts:
-        run_once(me, me.local, routine)
-    drain(me, me.local)
+    with freeing_garbage():
+        _settle_scenes(me)
+        for routine in me.game.local_starts:
+            run_once(me, me.local, routine)
+        drain(me, me.local)
     collect_local()
 
 
@@ -52,7 +54,11 @@ def begin_frame(dt: float32) -> None:
 @export
 def run_views(alpha: float32) -> None:
     """Run the local handlers of the match's events, and then the views. `end_frame` follows."""
-    me = _enter()
+    with freeing_garbage():
+        _run_views(_enter(), alpha)
+
+
+def _run_views(me: Runner, alpha: float) -> None:
     end_zone(me, ProfileZone.NOTHING)
     run_heard(me)
     end_zone(me, ProfileZone.LOCAL_CHANGES)
@@ -98,11 +104,12 @@ def end_frame() -> None:
     if me.announced.runs.count > 0:
         me.announced.take(local.queue)
         local.queue.swap(me.announced)
-    drain(me, local)
-    if me.game.resume_local_tasks:
-        me.game.resume_local_tasks()
+    with freeing_garbage():
         drain(me, local)
-    _settle_scenes(me)
+        if me.game.resume_local_tasks:
+            me.game.resume_local_tasks()
+            drain(me, local)
+        _settle_scenes(me)
     end_zone(me, ProfileZone.LOCAL_CHANGES)
     local.tick += 1
     me.routine = None

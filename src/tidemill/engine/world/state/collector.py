@@ -18,23 +18,28 @@ undone, by pointing each copy back at its origin and visiting the roots again.
 from tidemill.engine.core.containers.equality import identity_of
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.memory.buffer import Buffer
-from tidemill.engine.core.memory.cell_header import CONSTANT, GUARDED, LOCAL, MATCH, MOVED, Header
+from tidemill.engine.core.memory.cell_header import (
+    CONSTANT,
+    GUARDED,
+    LOCAL,
+    MATCH,
+    MOVED,
+    PARTLY_WRITTEN,
+    Header,
+)
 from tidemill.engine.core.memory.scratch import (
     KEPT_TOO_MUCH,
     MEMORY_LIMIT,
-    Arena,
-    arena_of,
+    arenas,
     reset_scratch,
     scratch_in_use,
 )
-from tidemill.engine.core.primitives.context import context
 from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
 from tidemill.engine.core.primitives.marks import cold, export, inline, record
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Ptr,
-    address_of,
     copy_bytes,
     free,
     host_free,
@@ -202,17 +207,13 @@ class Collector:
 
     def visit_written(self) -> None:
         """Visit and guard again the cells of this heap that `note_write` was told of."""
-        arena: Arena | None = arena_of(context())
-        while arena is not None:
-            note = arena.written
-            while note:
-                if note[0].cell.cast(Header)[0].state & self.heap.owner:
-                    self._settle_written(note[0].cell)
-                note = note[0].next
-            arena = arena.helper
+        for arena in arenas():
+            for note in arena.written:
+                if note.cell.cast(Header)[0].state & self.heap.owner:
+                    self._settle_written(note.cell)
 
     def _settle_written(self, cell: Bytes) -> None:
-        cell.cast(Header)[0].state |= GUARDED
+        cell.cast(Header)[0].state = cell.cast(Header)[0].state & ~PARTLY_WRITTEN | GUARDED
         segment = self.heap.segments[find_segment(self.heap.segments, cell)]
         offset = cell.address - segment.start.address
         self.heap.stamp(segment, offset, offset + size_in_heap(cell), self.clock)
@@ -367,12 +368,10 @@ def release_heap(world: WorldState) -> None:
 
 
 def _forget_writes(heap: Heap) -> None:
-    arena: Arena | None = arena_of(context())
-    while arena is not None:
-        link = address_of(arena.written)
-        while link[0]:
-            if find_segment(heap.segments, link[0][0].cell) >= 0:
-                link[0] = link[0][0].next
-            else:
-                link = address_of(link[0][0].next)
-        arena = arena.helper
+    for arena in arenas():
+        kept = 0
+        for note in arena.written:
+            if find_segment(heap.segments, note.cell) < 0:
+                arena.written[kept] = note
+                kept += 1
+        arena.written.count = kept

@@ -1,7 +1,6 @@
 """Making, growing and freeing tables, and copying rows in and out of them."""
 
-from tidemill.engine.core.memory.buffer import Buffer, allocate_native
-from tidemill.engine.core.memory.scratch import too_large
+from tidemill.engine.core.memory.buffer import Buffer, allocate_native, too_large
 from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
 from tidemill.engine.core.primitives.marks import cold, foreign, inline
 from tidemill.engine.core.primitives.numbers import int32, uint8, uint16, uint32

@@ -1,7 +1,6 @@
 """Handing out and taking back entity handles."""
 
-from tidemill.engine.core.memory.buffer import Buffer, allocate_native
-from tidemill.engine.core.memory.scratch import too_large
+from tidemill.engine.core.memory.buffer import Buffer, allocate_native, too_large
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import cold, inline
 from tidemill.engine.core.primitives.numbers import uint8

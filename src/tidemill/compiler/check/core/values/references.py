@@ -17,13 +17,18 @@ def pinned(body: Builder, place: ir.Expr, steps: list[ir.Stmt], writing: bool = 
         case ir.Field(owner=owner) | ir.Element(owner=owner):
             if isinstance(owner.type, types.Class) and owner.type.by_address:
                 owner = _steady(body, owner, steps)
-                if writing and types.is_cell(owner.type):
-                    steps.append(ir.Do(body.hook("touch", [owner], body.span)))
             else:
                 owner = pinned(body, owner, steps, writing)
+            decl = body.function.decl
+            touches = writing and types.is_cell(owner.type) and not (decl and decl.traits.unguarded)
             if isinstance(place, ir.Field):
+                if touches:
+                    steps.append(ir.Do(body.hook("touch", [owner], body.span)))
                 return ir.Field(place.type, owner, place.index)
-            return ir.Element(place.type, owner, body.let(place.index, steps))
+            index = body.let(place.index, steps)
+            if touches:
+                steps.append(ir.Do(body.hook("touch_item", [owner, index], body.span)))
+            return ir.Element(place.type, owner, index)
         case _:
             return place if isinstance(place, ir.Local) else body.let(place, steps)
 

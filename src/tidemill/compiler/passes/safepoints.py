@@ -1,0 +1,93 @@
+"""Choosing where a game may stop to free its garbage. See `engine/core/memory/sweeping.py`.
+
+Code can run for long only in a loop, by recursion, or as a routine that the engine calls often. So
+each of those gets a safepoint if it may allocate, and one that allocates nothing stays as it is.
+Missing a safepoint only delays a sweep, so it is enough to guess what linked functions allocate.
+
+The engine also calls the game back for defaults, `__restored__` and the like, while it holds cells
+where no sweep would find them. Those functions hold sweeps off.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.checked import Checked, Safepoints, reachable, reversed_edges
+from tidemill.engine.library.index import SYMBOLS
+
+
+def place_safepoints(checked: Checked, found: Safepoints) -> None:
+    """Fill in the safepoints of a game whose generators have been inlined."""
+    callers = reversed_edges({each: each.callees for each in checked.calls})
+    allocating = _allocating(checked)
+    for function in (each for each in allocating if each.body is not None):
+        loops = (node for node in function.nodes if isinstance(node, ir.Loop))
+        stops = [loop for loop in loops if _allocates(loop.body, allocating)]
+        found.loops.update(stops)
+        if "counted" in function.attributes or function in found.routines:
+            found.entries.add(function)
+        if stops or function in found.entries:
+            found.sweeping.add(function)
+    indirect = (each for each in checked.calls if any(map(_is_indirect, each.references)))
+    found.sweeping = reachable([*found.sweeping, *indirect], callers)
+    nodes = (node for function in checked.calls for node in function.references)
+    called_back = {node.function for node in nodes if isinstance(node, ir.CodeOf)}
+    called_back |= {*checked.restorers.values(), *checked.defaults.values()}
+    found.holding = (called_back & found.sweeping) - found.routines
+    checked.failing.add(found.sweep)  # As every linked function is taken to.
+
+
+def _allocating(checked: Checked) -> set[ir.Function]:
+    """Return the functions that may allocate and then carry on."""
+    sources, callees = [], {}
+    for function in checked.calls:
+        nodes = list(_unfailing(function.body or ()))
+        callees[function] = [n.callee for n in nodes if isinstance(n, ir.Call)]
+        if _is_source(function) or any(map(_is_opaque, nodes)):
+            sources.append(function)
+    direct = {f: [c for c in each if isinstance(c, ir.Function)] for f, each in callees.items()}
+    return reachable(sources, reversed_edges(direct))
+
+
+def _is_source(function: ir.Function) -> bool:
+    if function.body is not None:
+        return bool(function.decl and function.decl.symbol == SYMBOLS["allocate"])
+    changed = (each.type for each in function.parameters if not each.type.traits.text)
+    kinds = map(types.unreferenced, (function.result, *changed))
+    return function.result is not types.NEVER and any(map(types.holds_cells, kinds))
+
+
+def _is_indirect(node: ir.Node) -> bool:
+    return isinstance(node, ir.Call) and isinstance(node.callee, ir.Expr)
+
+
+def _is_opaque(node: ir.Node) -> bool:
+    """Say whether a node may allocate in a way that `_unfailing` does not show."""
+    return _is_indirect(node) or (isinstance(node, ir.Try) and not _only_raises(node.handler))
+
+
+def _allocates(steps: Iterable[ir.Stmt], allocating: set[ir.Function]) -> bool:
+    return any(_is_opaque(node) or ir.callee_of(node) in allocating for node in _unfailing(steps))
+
+
+def _unfailing(steps: Iterable[ir.Stmt]) -> Iterator[ir.Node]:
+    """Visit the nodes that are not in a branch which only raises."""
+    pending: list[ir.Node] = list(steps)
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, ir.If):
+            sides = (side for side in (node.body, node.otherwise) if not _only_raises(side))
+            pending += [node.condition, *(step for side in sides for step in side)]
+        else:
+            pending += ir.children(node)
+
+
+def _only_raises(steps: Sequence[ir.Stmt]) -> bool:
+    last = steps[-1] if steps else None
+    never_ends = isinstance(last, ir.Do) and last.value.type is types.NEVER
+    if not (never_ends or isinstance(last, ir.Fail)):
+        return False
+    nodes = list(ir.walk(steps))
+    inner = {node.label for node in nodes if isinstance(node, ir.Loop | ir.Block)}
+    leaves = any(isinstance(node, ir.Leave) and node.label not in inner for node in nodes)
+    return not leaves and not any(isinstance(node, ir.Return) for node in nodes)
