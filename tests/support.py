@@ -13,6 +13,7 @@ from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.build import build_object
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.reachability import finish
+from tidemill.compiler.check.core.rounds import in_rounds
 from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
@@ -27,15 +28,19 @@ def compile_functions(*live, trusted=True, modules=()):
 
     With `trusted`, their module has the engine's rights.
     """
-    program = new_program(python=PythonFront({f.__module__ for f in live} if trusted else ()))
+    first = new_program(python=PythonFront({f.__module__ for f in live} if trusted else ()))
+    program, checked, entries = in_rounds(first, lambda program: _checked(program, live))
+    return Library([build_object(program, checked, entries, host())], modules).thread()
+
+
+def _checked(program, live):
     try:
         entries = {
             f.__name__: functions.plain_instance(program, program.python.symbol_of(f)) for f in live
         }
     except Refusal as refusal:
         raise CompileError([refusal.diagnostic]) from None
-    checked = finish(program, entries.values())
-    return Library([build_object(program, checked, entries, host())], modules).thread()
+    return program, finish(program, entries.values()), entries
 
 
 def compiled(function, trusted=True):

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tidemill.compiler.build import lower
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.reachability import finish, hook_function, reach
+from tidemill.compiler.check.core.rounds import in_rounds
 from tidemill.compiler.game.effects.access import remembered_paths
 from tidemill.compiler.game.generated.inputs import Inputs
 from tidemill.compiler.game.model.declarations import Declarations
@@ -118,13 +119,19 @@ def assemble(
     """Run the passes up to `last`, or raise `CompileError` with every mistake.
 
     `generators` is usually left for `build` to run. It mixes the engine's code, which depends on
-    the target, into the game's, so the simulation ID must be taken before it.
+    the target, into the game's, so the simulation ID must be taken before it. The
+    result has the program of the last round of checking, which may not be the one that was given.
     """
+    return in_rounds(program, lambda current: _assemble(current, game, vector_bits, last))
+
+
+def _assemble(program: Program, game: Declarations, vector_bits: int, last: str) -> Assembly:
     registry_of(program).vector_bits = vector_bits
     unit = Assembly(program, game)
     verified: dict[ir.Function, Sequence[ir.Stmt] | None] = {}
     for name, run in PASSES.items():
         run(unit)
+        program.learnt.require_final()
         if program.asserts and _is_sound(unit):
             for function in unit.functions():
                 if verified.get(function) is not function.body:

@@ -13,6 +13,7 @@ from tidemill.compiler.game.declaring.field_rules import class_problems
 from tidemill.compiler.game.effects.access import WRITING, Access
 from tidemill.compiler.game.effects.analysis import Effects
 from tidemill.compiler.game.effects.rights import Rights, broken_restrictions, unsteady
+from tidemill.compiler.game.effects.variables import place_variables
 from tidemill.compiler.game.generated import blends, primitives  # noqa: F401
 from tidemill.compiler.game.generated.inputs import Inputs
 from tidemill.compiler.game.model.declarations import Declarations, Listed, Routine, Start
@@ -56,6 +57,7 @@ def check_code(program: Program, game: Declarations) -> Game:
     # Reach all of the game's own code first, so that `late` functions are checked last.
     own = [*(plan.function for plan in plans.values()), _object_defaults(program, classes)]
     reached = reach(program, own)
+    program.learnt.require_final()
     prefabs = game.prefabs.listed(program, reached) if game.prefabs else []
     return Game(program, game, Effects(program), settings, classes, plans, start, prefabs)
 
@@ -72,6 +74,8 @@ def validate(checked: Game, tasks: Sequence[Plan]) -> tuple[list[Plan], Inputs]:
     )
     for plan in (*plans.values(), *tasks):
         plan.summary = effects.of(plan.function)
+    place_variables(program, (*plans.values(), *tasks))
+    for plan in (*plans.values(), *tasks):
         if plan.routine.kind == "task" and any(found.severity == "error" for found in problems):
             continue  # What a task may not do is blamed on its starter, where that is at fault.
         decl, selected = plan.routine.function, frozenset(kind for kind, _ in plan.having)

@@ -46,7 +46,7 @@ def free_names(function: tree.Function) -> tuple[set[str], set[str]]:
     for node in own_nodes(function.body):
         if isinstance(node, tree.Name):
             used.add(node.text)
-        elif isinstance(node, tree.Nonlocal):
+        elif isinstance(node, tree.Nonlocal) and not node.of_module:
             declared.update(node.names)
         elif isinstance(node, tree.Function):
             taken, changed = free_names(node)
@@ -54,7 +54,14 @@ def free_names(function: tree.Function) -> tuple[set[str], set[str]]:
             used.update(n.text for n in walk(node.parameters) if isinstance(n, tree.Name))
             assigned |= changed
     own = ({each.name for each in function.parameters} | bound_names(function.body)) - declared
+    own |= global_names(function)
     return used - own, (assigned - own) | declared
+
+
+def global_names(function: tree.Function) -> set[str]:
+    """Return the names that a function declares `global`."""
+    lines = (node for node in own_nodes(function.body) if isinstance(node, tree.Nonlocal))
+    return {name for line in lines if line.of_module for name in line.names}
 
 
 def is_used_once(function: tree.Function, assigned: tree.Name | tree.Parameter) -> bool:

@@ -418,6 +418,7 @@ class Define(Node):
 @dataclass(eq=False, repr=False, slots=True)
 class Nonlocal(Node):
     names: list[str]
+    of_module: bool = False  # It is written `global`.
 
 
 Stmt = (

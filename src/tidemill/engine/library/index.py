@@ -37,6 +37,7 @@ _OWN_NAMES = {
     "gui.api": "GUI",
     "gui.layout_api": "GUILayout",
     "library.builtins.arithmetic": "floor_divide modulo power shift_left shift_right",
+    "library.builtins.absent": "Nothing fail_none_attribute fail_none_operand",
     "library.builtins.ranges": "Range",
     "library.modules.copy": "copy_objects share_objects",
     "library.modules.deques": "Deque",
@@ -67,6 +68,7 @@ _OWN_NAMES = {
     "world.api.query": "Query",
     "world.api.transform": "LocalTransform Transform",
     "world.api.waits": "wait",
+    "world.api.module_state": "module_variables",
     "world.schedule.describe": "add_bundle add_component add_event add_prefab add_routine "
     "add_selection new_game set_access",
     "world.schedule.glue": "blame block_of lend_copy seed_rolls singletons_of world_of",

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from tidemill.compiler.check.core import field_defaults
 from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model.learning import MARK
+from tidemill.compiler.check.core.model.open_types import mentions
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
@@ -50,7 +52,8 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
         if function.decl and function.decl.traits.late and (pending or function not in late):
             late[function] = None
             continue
-        program.check(function)
+        if not _can_wait(program, function):
+            program.check(function)
         callees: dict[ir.Function, None] = {}
         nodes = list(function.references)
         for node in nodes:
@@ -69,9 +72,25 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
     return checked
 
 
+def _can_wait(program: Program, function: ir.Function) -> bool:
+    """Say whether a round that will be dropped has nothing to learn from an engine function."""
+    if not (program.learnt.is_provisional and function.decl and function.decl.home.trusted):
+        return False
+    return MARK not in function.symbol and not any(
+        mentions(each.type, _is_games) for each in function.parameters
+    )
+
+
+def _is_games(kind: types.Type) -> bool:
+    if isinstance(kind, types.Class):
+        return not kind.decl.home.trusted
+    return isinstance(kind, types.Closure | types.Generator | types.Static)
+
+
 def finish(program: Program, roots: Iterable[ir.Function]) -> Checked:
     """Check all that the roots reach. Any error raises `CompileError`; warnings are kept."""
     checked = reach(program, roots)
+    program.learnt.require_final()
     for function in checked.calls:
         program.diagnostics += program.problems.get(function, ())
     program.diagnostics = list(dict.fromkeys(program.diagnostics))

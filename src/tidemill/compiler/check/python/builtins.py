@@ -1,10 +1,12 @@
 """The builtins that the checker knows itself, because their answers depend on types."""
 
 from tidemill.compiler.check.core.model import classes, inference, kinds
+from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import construction, members
 from tidemill.compiler.check.core.values import coercion, enums, unions
+from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.check.python.expressions import class_tests, conditions, nested_functions
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import in_python
@@ -18,6 +20,8 @@ def _length(site: Site) -> ir.Expr:
     def measure(value: ir.Expr) -> ir.Expr:
         value = enums.as_text(site.body, value, site.span)
         kind = types.unreferenced(value.type)
+        if is_vacant(kind):
+            return site.body.coerce(value, types.INT, site.span)
         if kind.traits.flag:
             return site.body.method(ops.convert(value, types.INT), "bit_count", [], site.span)
         if members.find(site.body, kind, "__len__"):
@@ -28,7 +32,8 @@ def _length(site: Site) -> ir.Expr:
             counted = ir.integer(len(kind.parts))
             return counted if site.body.trusted else ops.after(value, counted)
         fix = "test that it is not `None` first" if kind is types.NONE else ""
-        raise Refusal(site.span, f"a `{kind}` has no length", fix)
+        says = "object of type 'NoneType' has no len()"
+        raise UsesNone(site.span, f"a `{kind}` has no length", fix, says)
 
     try:
         return unions.distribute(site.body, enums.as_tuple(site.value(0)), measure)

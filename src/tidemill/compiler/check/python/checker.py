@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.model import classes, open_types
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.checker import Arguments, Function
 from tidemill.compiler.check.core.model.flow import Test, Variable
+from tidemill.compiler.check.core.model.inference import Undetermined
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.operations import control, members, operators
 from tidemill.compiler.check.python.expressions import (
@@ -27,7 +28,9 @@ from tidemill.compiler.check.python.expressions import (
 from tidemill.compiler.check.python.inference import (
     attributes,
     boundaries,
+    module_state,
     records,
+    uses,
     variables,
 )
 from tidemill.compiler.check.python.inference.state import PythonState
@@ -38,10 +41,11 @@ from tidemill.compiler.check.python.statements import (
     exceptions,
     loops,
     patterns,
+    targets,
 )
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.types import Type
-from tidemill.compiler.syntax import tree
+from tidemill.compiler.ir.types import Field, Type
+from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 
@@ -53,7 +57,12 @@ class PythonChecker(PythonState):
     # Syntax
 
     def expression(self, node: tree.Expr, want: Type | None = None) -> ir.Expr:
-        value = self._expression(node, want)
+        try:
+            value = self._expression(node, want)
+        except Undetermined as problem:
+            if not uses.is_left_open(self, node, want, problem):
+                raise
+            value = self._expression(node, uses.open_type(self, node, problem))
         is_narrowed = self.setting.shading and value.type is types.FLOAT
         return ops.convert(value, types.FLOAT32) if is_narrowed else value
 
@@ -86,7 +95,7 @@ class PythonChecker(PythonState):
             case tree.Named():
                 with self.collect() as steps:
                     value = self.expression(node.value)
-                    variables.assign(self, variables.obtain(self, node.target), value, node.span)
+                    targets.assign(self, node.target, value, node.span)
                 return ir.then(steps, self.expression(node.target))
             case tree.Display():
                 return literals.display(self, node, want)
@@ -139,7 +148,7 @@ class PythonChecker(PythonState):
                 name = tree.Name(node.span, node.function.name)
                 assignments.assign(self, tree.Assign(node.span, [name], node.function))
             case tree.Nonlocal():
-                pass
+                self.global_names.update(node.names if node.of_module else ())
             case tree.Yield() | tree.Special() | tree.Unsupported():
                 super().statement(node)
             case _:
@@ -173,6 +182,12 @@ class PythonChecker(PythonState):
 
     # Variables
 
+    def value_of(self, meaning: object, span: Span, want: Type | None = None) -> ir.Expr:
+        if isinstance(meaning, symbols.Captured):
+            if place := module_state.place_of(self, meaning, span):
+                return place
+        return super().value_of(meaning, span, want)
+
     def find(self, name: str) -> Variable | None:
         return variables.find(self, name)
 
@@ -195,7 +210,17 @@ class PythonChecker(PythonState):
     def reference(self, value: ir.Expr) -> ir.Expr:
         return records.reference(self, value)
 
-    def stored(self, value: ir.Expr, kind: Type, span: Span, what: str = "") -> ir.Expr:
+    def found_in(self, kind: types.Class, name: str, held: Type, span: Span) -> None:
+        attributes.learn_from_instance(self, kind, name, held, span)
+
+    def misfit(self, value: ir.Expr, kind: Type, span: Span) -> bool:
+        return uses.misfit(self, value, kind, span)
+
+    def stored(
+        self, value: ir.Expr, kind: Type, span: Span, what: str = "", field: Field | None = None
+    ) -> ir.Expr:
+        if field and attributes.outgrows(self, field, value, span):
+            return ir.then([ir.Do(value)], ir.Const(kind))
         return records.stored(self, value, kind, span, what)
 
     # Numbers

@@ -43,10 +43,6 @@ REFUSED: dict[type, tuple[str, str]] = {
     ast.Import: _NO_IMPORT,
     ast.ImportFrom: _NO_IMPORT,
     ast.ClassDef: ("a class cannot be declared inside a function", "move it to the top level"),
-    ast.Global: (
-        "`global` cannot be used: a module-level value is a constant in compiled code",
-        "keep the value in a field of a `@singleton`, and take that as a parameter",
-    ),
 }
 
 Located = ast.expr | ast.stmt | ast.arg | ast.pattern | ast.excepthandler
@@ -308,8 +304,8 @@ class Converter:
                 return [tree.Assert(span, convert(node.test), self.maybe(node.msg))]
             case ast.Delete():
                 return [tree.Delete(span, target) for target in self.each(node.targets)]
-            case ast.Nonlocal():
-                return [tree.Nonlocal(span, node.names)]
+            case ast.Nonlocal() | ast.Global():
+                return [tree.Nonlocal(span, node.names, isinstance(node, ast.Global))]
             case _ if type(node).__name__ == "TypeAlias" and not vars(node)["type_params"]:
                 self.local_types[vars(node)["name"].id] = self.annotation(vars(node)["value"])
                 return []

@@ -164,20 +164,20 @@ class PythonFront:
         return classes.declare_class(value, home, symbol)
 
     def _protocol(self, protocol: type) -> Symbol:
-        if not self._is_games(protocol.__module__):
+        if not self.is_games(protocol.__module__):
             return Builtin("Any")
         self.capture.use_definition(protocol)
 
         @cache
         def implementers() -> list[ClassDecl]:
             modules = [*self._class_homes.values(), self._globals_of(protocol)]
-            found = map(self.symbol_of, protocols.implementers(protocol, modules, self._is_games))
+            found = map(self.symbol_of, protocols.implementers(protocol, modules, self.is_games))
             return [decl for decl in found if isinstance(decl, ClassDecl)]
 
         symbol = self.unique(f"{protocol.__module__}.{protocol.__qualname__}")
         return symbols.ProtocolDecl(protocol.__name__, symbol, implementers)
 
-    def _is_games(self, module: str) -> bool:
+    def is_games(self, module: str) -> bool:
         is_foreign = module.partition(".")[0] == "tidemill" or libraries.is_installed(module)
         return module in self.own or not (is_foreign or module in self.trusted)
 
@@ -279,7 +279,7 @@ class PythonFront:
 
     def _is_games_function(self, function: object) -> bool:
         home = getattr(function, "__globals__", {}).get("__name__", "builtins")
-        return isinstance(function, FunctionType) and self._is_games(home)
+        return isinstance(function, FunctionType) and self.is_games(home)
 
     def _keep_defaults(self, node: tree.Function, function: FunctionType, home: Globals) -> None:
         """Use the value that a default had at the `def`, where evaluating it again may differ."""

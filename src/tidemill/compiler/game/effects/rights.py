@@ -115,6 +115,10 @@ class Rights:
         match fact:
             case Fact("write" | "mutate" as verb, Origin() as origin):
                 return self._change(origin, verb == "mutate")
+            case Fact("read", Origin(root=types.Class() as kind, path=(index, *_))) if (
+                "variable" in kind.fields[index].options
+            ):
+                return self._variable(kind.fields[index])
             case Fact("read", Origin() as origin) if self.side == "heard":
                 return self._emptied(origin)
             case Fact("name", types.Field() as field):
@@ -133,6 +137,15 @@ class Rights:
                 return self._action(action)
             case Fact("reach", (how, kind)):
                 return self._reach(how, kind)
+        return None
+
+    def _variable(self, field: types.Field) -> Breach | None:
+        """Judge the reading of a module variable."""
+        if is_local(field.owner) and self.side in ("match", "pure"):
+            deed = f"read `{field.name}`, which local code changes"
+            return Breach(deed, "send its value in a command, or change it only in systems")
+        if not is_local(field.owner) and self.side in ("local", "pure"):
+            return Breach(f"read `{field.name}`, which the match changes", "read it in a view")
         return None
 
     def _parameter(self, origin: Origin) -> Parameter | None:
@@ -215,6 +228,8 @@ class Rights:
         if how == "shader" and role_of(kind) in roles.ON_ENTITIES and kind not in self.selected:
             deed = f"draw with a shader that takes `{kind}`, which the view does not"
             return Breach(deed, f"give the view a `{kind}` parameter")
+        if how == "variables":
+            return None  # Each read is judged, so that the message can name the variable.
         if is_local(kind) and self.side == "match":
             return Breach(f"use the local `{kind}`")
         if not is_local(kind) and self.side == "local":

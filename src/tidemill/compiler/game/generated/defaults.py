@@ -6,6 +6,8 @@ from tidemill.compiler.check.core.model import checker, classes
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import constants
+from tidemill.compiler.check.core.values.references import info_type
+from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Class, Field, Type
 from tidemill.compiler.syntax import tree
@@ -15,12 +17,24 @@ from tidemill.compiler.syntax.diagnostics import Refusal
 def default_of(body: Builder, kind: Type, given: Mapping[str, ir.Expr] | None = None) -> ir.Expr:
     """Build a class from some fields and the others' defaults, or else their zero or empty."""
     assert isinstance(kind, Class)
+    if kind.decl in body.program.learnt.holders.values():
+        return _module_variables(body, kind)
     span = kind.decl.span if not kind.decl.home.trusted else body.span
     values = dict(given or {})
     for field in kind.fields:
         if field.name not in values and not (field.decl and field.decl.default):
             values[field.name] = _empty(body, field.type, field)
     return construction.from_fields(body, kind, values, span)
+
+
+def _module_variables(body: Builder, kind: Class) -> ir.Expr:
+    """Copy what the top level left, all at once so that variables still share their objects."""
+    defaults = (field.decl.default for field in kind.fields if field.decl and field.decl.default)
+    made = ir.Local(kind)
+    parts = [checker.default_of(body.setting, each)(None, body.span) for each in defaults]
+    address = build.pointing_at(ir.AddressOf(types.pointer_to(kind), made), types.UINT8)
+    copying = build.call(body, "copy_objects", address, ir.InfoOf(info_type(body), kind))
+    return ir.then([ir.Assign(made, ir.Make(kind, parts)), ir.Do(copying)], made)
 
 
 def local_defaults_of(body: Builder, kind: Type) -> ir.Expr:

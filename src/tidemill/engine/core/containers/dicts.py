@@ -48,7 +48,7 @@ class Dict(Table[K, V]):
         return captured_table(value.items())
 
     @staticmethod
-    def fromkeys(keys: Iterable[K], value: Any = None) -> Any:
+    def fromkeys(keys: Iterable[K], value: V = None) -> Any:  # type: ignore[assignment]
         """Return a dict that gives one value for each key."""
         return {key: value for key in keys}  # noqa: C420
 

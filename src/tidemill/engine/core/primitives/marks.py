@@ -108,7 +108,7 @@ class Traits(_Sparse):
     # What a call does to a world.
     effect: Effect | None = None
     action: str = ""  # The change that it records, such as "spawn", "add" or "send".
-    reads: str = ""  # How it reads its argument: "get", "has", "exists", "previous" or "shader".
+    reads: str = ""  # How it reads a world: get, has, exists, previous, shader or variables.
     access: str = ""  # What else it needs, such as "window".
     needs_entity: bool = False  # It uses the running entity.
     starts_task: bool = False

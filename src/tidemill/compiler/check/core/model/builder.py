@@ -24,6 +24,8 @@ class Builder(ABC):
     integer: types.Int  # The narrowest type in which this language does integer arithmetic.
     narrows_scalars = False  # A `float` that meets a vector of 32-bit lanes becomes a `float32`.
 
+    raises_for_none = False  # A value that may be `None` can be used with no test.
+
     def __init__(self, setting: Setting, function: ir.Function) -> None:
         self.setting = setting
         self.program = setting.program
@@ -80,6 +82,13 @@ class Builder(ABC):
     @abstractmethod
     def reference(self, value: ir.Expr) -> ir.Expr:
         """Return a reference to a place, or to a new copy of any other value."""
+
+    def misfit(self, value: ir.Expr, kind: Type, span: Span) -> bool:
+        """Learn from a value that does not convert, and say whether a later round may take it."""
+        return False
+
+    def found_in(self, kind: types.Class, name: str, held: Type, span: Span) -> None:  # noqa: B027
+        """Learn what an attribute holds in an instance that the top level made."""
 
     # Emitting
 

@@ -13,7 +13,7 @@ from tidemill.compiler.check.core.model.flow import Exit, Path, Test, Variable
 from tidemill.compiler.check.core.model.inference import Hints, Scope
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.types import NONE, Type
+from tidemill.compiler.ir.types import NONE, Field, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl, Overloads
@@ -133,7 +133,9 @@ class Checker(Builder):
         """Say whether a variable that is given for a `Ref` or `Out` parameter is lent to it."""
         return True
 
-    def stored(self, value: ir.Expr, kind: Type, span: Span, what: str = "") -> ir.Expr:
+    def stored(
+        self, value: ir.Expr, kind: Type, span: Span, what: str = "", field: Field | None = None
+    ) -> ir.Expr:
         """Convert a value for a field."""
         return self.coerce(value, kind, span, what)
 

@@ -1,6 +1,6 @@
 """A class's fields, members and relatives."""
 
-from tidemill.compiler.check.core.model import containers
+from tidemill.compiler.check.core.model import containers, learning
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.checker import default_of
@@ -55,6 +55,8 @@ def _field_type(setting: Setting, kind: Class, decl: FieldDecl) -> Type:
         if decl.options.get("final") and decl.default:
             found = _type_of_default(setting, decl.default)
         found = containers.concrete(setting.program, found)
+        if is_open(found) and is_inferable(kind) and learning.is_learnable(found):
+            found = inferred_type(setting.program, kind, decl.name, found)
         if is_open(found) and not is_open(kind):
             raise refuse_open_field(decl.span, decl.name, found)
         if _contains(found, kind):
@@ -68,8 +70,22 @@ def _field_type(setting: Setting, kind: Class, decl: FieldDecl) -> Type:
     return found
 
 
-def _type_of_default(setting: Setting, default: tree.Expr) -> Type:
+def is_inferable(kind: Class) -> bool:
+    """Say whether a class's fields can take their types from their uses."""
+    home = kind.decl.home
+    return home.language is symbols.PYTHON and not home.trusted and not kind.arguments
 
+
+def inferred_type(program: Program, kind: Class, name: str, start: Type) -> Type:
+    """Return the type that uses have given a field, or else `start` with unknowns where open."""
+    key = kind.decl, name
+    program.learnt.inferred.add(key)
+    if known := program.resolve.of(key):
+        return known
+    return program.resolve.opened(key, start, types.NONE) if is_open(start) else start
+
+
+def _type_of_default(setting: Setting, default: tree.Expr) -> Type:
     return types.unreferenced(default_of(setting, default)(None, default.span).type)
 
 

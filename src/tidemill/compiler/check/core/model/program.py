@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from tidemill.compiler.check.core.model.inference import Hints
+from tidemill.compiler.check.core.model.learning import Learnt, Resolver
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Layout
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.symbols import (
+    Captured,
     ClassDecl,
     EnumDecl,
     Language,
@@ -44,7 +46,10 @@ class Program:
         python: PythonFront,
         pointer_size: int,
         unit: str,
+        learnt: Learnt | None = None,
     ) -> None:
+        self.learnt = learnt or Learnt()
+        self.resolve = Resolver(self.learnt, self.class_type, self.enum_type, self.hook_type)
         self.checker_for = checker_for
         self.layout = Layout(pointer_size)
         self.python = python
@@ -55,13 +60,22 @@ class Program:
         self.unchecked: dict[ir.Function, Callable[[], None]] = {}
         self.problems: dict[ir.Function, list[Diagnostic]] = {}
         self.checking: list[ir.Function] = []
+        # Those whose results are being inferred, with what calls of them have assumed meanwhile.
+        self.inferring: dict[ir.Function, set[Type]] = {}
         self.constants: dict[Hashable, ir.Expr] = {}
         self.texts: dict[ir.Expr, str] = {}  # What each constant `str` says.
         self.templates: dict[ir.Expr, str] = {}  # The name of each module-level record.
+        # The top-level values that were read, by name, and then by module and name.
+        self.captured: dict[str, dict[tuple[str, str], Captured]] = {}
         # In a game with prefabs, what checks a `spawn` or a `Scene.load` that names one.
         self.expand_spawn: Callable[..., ir.Expr | None] | None = None
         self._memos: dict[Hashable, Any] = {}
         self._symbols: dict[str, int] = {}
+
+    def successor(self) -> Program:
+        """Start the next round of checking, with nothing but what has been learnt."""
+        size = self.layout.pointer_size
+        return Program(self.checker_for, self.python, size, self.unit, self.learnt)
 
     def memo(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """Return what `make` gave the first time that this key was asked for."""

@@ -3,6 +3,7 @@
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.folding import evaluate
 from tidemill.compiler.ir.operations import Op
@@ -83,7 +84,18 @@ def refuse(body: Checker, symbol: str, first: Type, second: Type, span: Span) ->
     elif symbol == "+" and any(kind.hook == "str" for kind in (first, second)):
         fix = 'use an f-string, as in f"score {score}"'
     left, right = (body.language.spell(kind.name) for kind in (first, second))
-    return Refusal(span, f"`{symbol}` does not work on `{left}` and `{right}`", fix)
+    message = f"`{symbol}` does not work on `{left}` and `{right}`"
+    if types.NONE not in (first, second):
+        return Refusal(span, message, fix)
+    names = " and ".join(
+        "'NoneType'" if kind is types.NONE else f"'{kind.name.partition('[')[0]}'"
+        for kind in (first, second)
+    )
+    if symbol in ("<", "<=", ">", ">="):
+        return UsesNone(
+            span, message, fix, f"'{symbol}' not supported between instances of {names}"
+        )
+    return UsesNone(span, message, fix, f"unsupported operand type(s) for {symbol}: {names}")
 
 
 def _integer_shortcut(

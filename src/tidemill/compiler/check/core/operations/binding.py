@@ -24,6 +24,7 @@ class Slot:
     default: Callable[[Type | None, Span], ir.Expr] | None = None
     kind: str = "plain"
     stores: bool = False  # A field, which keeps a record itself and not a reference to it.
+    field: types.Field | None = None  # That field, if it is a game's.
 
 
 @dataclass
@@ -153,7 +154,7 @@ def _fit(body: Checker, value: ir.Expr, slot: Slot, kind: Type, span: Span, what
             body, body.unnarrowed.get(value, value) if kind is types.ANY else value
         )
     if slot.stores:
-        return body.stored(value, kind, span, what)
+        return body.stored(value, kind, span, what, slot.field)
     if isinstance(kind, types.Reference) and not types.is_record(kind.target):
         is_place = value.type is kind.target and not references.is_fresh(value)
         if value.type is not kind and not (is_place and body.lends_variables()):

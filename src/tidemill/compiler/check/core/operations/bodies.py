@@ -8,17 +8,18 @@ widen, which is why the passes end.
 from collections.abc import Callable
 from dataclasses import replace
 
-from tidemill.compiler.check.core.model import classes, inference
+from tidemill.compiler.check.core.model import classes, inference, learning
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_open
-from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir
-from tidemill.compiler.ir.types import NEVER, Type
+from tidemill.compiler.ir.types import ANY, NEVER, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import PYTHON
 
 MOST_PASSES = 12
 SHRINKING_PASSES = 4  # After these, inferred types only widen, so that the passes end.
@@ -34,6 +35,11 @@ def check_function(
     prepare: Callable[[Checker], None] | None,
 ) -> None:
     hints, infers = inference.Hints(), function.result is UNKNOWN
+    program = setting.program
+    if infers:
+        program.inferring[function] = set()
+        if known := program.resolve.of(learning.key_in(function, RESULT)):
+            function.result = hints.types[RESULT] = known
     for attempt in range(MOST_PASSES):
         body = setting.checker(function, hints)
         body.node, body.infers_result, body.span = node, infers, node.span
@@ -42,6 +48,8 @@ def check_function(
         except RecursionError:
             body.report(Diagnostic(body.span, "this is nested too deeply", "split it into steps"))
             break
+        if program.inferring.get(function):  # What recursive calls were told must not shrink.
+            hints.seen.pop(RESULT, None)
         if not hints.next_pass(attempt < SHRINKING_PASSES):
             break
     else:
@@ -50,8 +58,30 @@ def check_function(
     function.body = [*body.prologue, *body.out]
     errors = [found for found in body.diagnostics if found.severity == "error"]
     setting.program.problems[function] = body.diagnostics + ([] if errors else body.undetermined)
+    for found in body.undetermined if setting.home.language is PYTHON else ():
+        if not found.span.source.engine and found.span not in program.learnt.open_sites:
+            program.learnt.open_sites.add(found.span)
+            program.learnt.note(found.span)
     if infers:
-        function.result = classes.BROKEN if body.abandoned else hints.types.get(RESULT, NEVER)
+        _conclude(body, hints.types.get(RESULT, NEVER))
+
+
+def assume_result(program: Program, function: ir.Function) -> None:
+    """Let a function be called while its result is being inferred, as recursion does."""
+    if function.result is UNKNOWN:
+        function.result = program.resolve.opened(learning.key_in(function, RESULT), ANY, NEVER)
+    program.inferring[function].add(function.result)
+
+
+def _conclude(body: Checker, result: Type) -> None:
+    """Fix an inferred result. If a recursive call assumed another, the next round knows better."""
+    program, function = body.program, body.function
+    key = learning.key_in(function, RESULT)
+    if program.inferring.pop(function) - {result} and not learning.is_vacant(result):
+        if program.resolve.of(key) is not (known := program.resolve(result)):
+            program.learnt.teach(key, known, body.span)
+    is_usable = program.learnt.is_provisional and result is not NEVER
+    function.result = classes.BROKEN if body.abandoned and not is_usable else result
 
 
 def _run(

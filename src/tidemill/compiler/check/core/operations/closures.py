@@ -58,7 +58,7 @@ def call(
     assert isinstance(kind, types.Closure)
     nested, program = kind.meaning, body.program
     assert isinstance(nested, Nested)
-    slots = functions.slots_of(nested.setting, nested.node, 0, strict=False)
+    slots = functions.slots_of(nested.setting, nested.node, 0)
     steps: list[ir.Stmt] = []
     for index, (name, _) in enumerate(nested.carried):
         if name.startswith("<default"):

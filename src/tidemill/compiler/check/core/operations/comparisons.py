@@ -4,6 +4,7 @@ import operator as python
 
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import arithmetic, members, operators
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
@@ -21,6 +22,8 @@ _OPPOSITES: dict[str, tree.Relation] = {"!=": "==", "is not": "is", "not in": "i
 def compare(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: Span) -> ir.Expr:
     """Compare checked operands. The result is a `bool`, or a mask for lanes."""
     first, second = left.type, right.type
+    if is_vacant(first) or is_vacant(second):
+        return ir.then([ir.Do(left), ir.Do(right)], ir.Then(BOOL, [], ir.FALSE))
     if relation in NAMES:
         if kinds.is_number(first) and kinds.is_number(second):
             return _numbers(body, relation, left, right)

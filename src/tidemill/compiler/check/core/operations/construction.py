@@ -92,10 +92,9 @@ def field_slots(body: Checker, kind: Class) -> list[binding.Slot]:
         assert field.decl is not None
         placing = "keyword" if field.options.get("kw_only") else "plain"
         if field.decl.default is None:
-            return binding.Slot(field.name, field.type, None, placing, stores=True)
-        return binding.Slot(
-            field.name, field.type, lambda _, span: default_value(body, field, span), placing, True
-        )
+            return binding.Slot(field.name, field.type, None, placing, True, field)
+        default = lambda _, span: default_value(body, field, span)  # noqa: E731
+        return binding.Slot(field.name, field.type, default, placing, True, field)
 
     return [
         slot(f)
@@ -148,13 +147,23 @@ def _initialised(body: Checker, kind: Class, arguments: checker.Arguments, span:
         made = _held(
             allocated(body, kind, [default_value(body, f, span) for f in kind.fields], span), steps
         )
-        steps.append(ir.Do(body.call_function(initialiser, _lent(made), arguments, span)))
+        call = body.call_function(initialiser, _lent(made), arguments, span)
+        if body.program.learnt.is_provisional or not kind.fields:
+            _check_now(body, call)
+        steps.append(ir.Do(call))
         return ir.then(steps, made)
     slots = field_slots(body, initialiser) if initialiser else []
     bound = binding.bind(body, kind.name, slots, arguments, span)
     return ir.then(
         bound.steps, from_fields(body, kind, dict(zip((s.name for s in slots), bound.values)), span)
     )
+
+
+def _check_now(body: Checker, call: ir.Expr) -> None:
+    """Check a game's initialiser before its caller goes on, as it may declare fields."""
+    callee = ir.callee_of(call.value if isinstance(call, ir.Then) else call)
+    if callee and callee.decl and not callee.decl.home.trusted:
+        body.program.check(callee)
 
 
 def from_fields(body: Builder, kind: Class, values: dict[str, ir.Expr], span: Span) -> ir.Expr:

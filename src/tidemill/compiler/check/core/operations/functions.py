@@ -56,16 +56,15 @@ def aimed(setting: Setting, node: tree.Function, want: Type | None) -> Setting:
     return setting if aim is setting.aim else replace(setting, aim=aim)
 
 
-def slots_of(setting: Setting, node: tree.Function, skip: int, strict: bool) -> list[binding.Slot]:
-    """Describe the parameters after the first `skip`. `strict` insists on their annotations."""
+def slots_of(setting: Setting, node: tree.Function, skip: int) -> list[binding.Slot]:
+    """Describe the parameters after the first `skip`."""
 
     def describe(parameter: tree.Parameter) -> binding.Slot:
         kind: Type = types.ANY
-        if parameter.annotation is None and strict:
-            fix = f"annotate it, as in `{parameter.name}: float`"
-            raise Refusal(parameter.span, f"`{parameter.name}` has no type", fix)
         if parameter.annotation and node.name != "__exit__":
             kind = evaluate(setting, parameter.annotation)
+            if isinstance(parameter.default, tree.Constant) and parameter.default.value is None:
+                kind = _or_none(setting, kind)
         if parameter.mode in ("mut", "out"):
             kind = types.reference_to(types.unreferenced(kind))
         if parameter.kind == "rest":
@@ -80,10 +79,14 @@ def slots_of(setting: Setting, node: tree.Function, skip: int, strict: bool) -> 
     return slots
 
 
+def _or_none(setting: Setting, kind: Type) -> Type:
+    """Read `item: Item = None` as optional."""
+    return kind if setting.home.trusted or is_open(kind) else types.union_of((kind, NONE))
+
+
 def signature(setting: Setting, decl: FunctionDecl) -> list[binding.Slot]:
     skip = int(decl.kind in ("method", "class"))
-    strict = not decl.home.trusted and decl.name not in ("<lambda>", "__exit__")
-    return slots_of(setting, decl.node, skip, strict)
+    return slots_of(setting, decl.node, skip)
 
 
 def receiver_type(setting: Setting, decl: FunctionDecl) -> Type:
@@ -200,10 +203,9 @@ def defer(
 
 def ready(program: Program, function: ir.Function, span: Span) -> ir.Function:
     """Make sure that a function's result type is known."""
-    if function.result is UNKNOWN:
-        if function in program.checking:
-            message = "a function that calls itself needs its result annotated"
-            raise Refusal(span, message, "add `-> int`, or whatever it returns")
+    if function in program.inferring:
+        bodies.assume_result(program, function)
+    elif function.result is UNKNOWN:
         program.check(function)
     if function.result is UNKNOWN or function.result is classes.BROKEN:
         for first in program.problems.get(function, ()):

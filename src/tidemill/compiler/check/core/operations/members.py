@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from tidemill.compiler.check.core.model import ancestry, checker, classes, kinds, open_types
 from tidemill.compiler.check.core.model.annotations import lookup
 from tidemill.compiler.check.core.model.checker import Checker, given
+from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import closures, construction
 from tidemill.compiler.check.core.values import (
     coercion,
@@ -14,6 +15,7 @@ from tidemill.compiler.check.core.values import (
     unions,
     vectors,
 )
+from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import NONE, Type
@@ -85,7 +87,13 @@ def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
     if kind is NONE:
         subject = span.text.rpartition(f".{name}")[0] or "this"
         fix = f"test that `{subject}` is not `{spell('None')}` first"
-        return Refusal(span, f"`{subject}` may be `{spell('None')}`, which has no `{name}`", fix)
+        message = f"`{subject}` may be `{spell('None')}`, which has no `{name}`"
+        if name == "__setitem__":
+            return UsesNone(
+                span, message, fix, "'NoneType' object does not support item assignment"
+            )
+        says = f"'NoneType' object has no attribute '{name}'"
+        return UsesNone(span, message, fix, says, "fail_none_attribute")
     if kind.traits.typed_dict:
         return Refusal(span, f"`{kind}` has no `{name}`", f'a key is written `["{name}"]`')
     known = [spell(each) for each in classes.member_names(kind) if each != name]
@@ -101,6 +109,8 @@ def _is_authors(kind: Type) -> bool:
 def read(body: Checker, owner: ir.Expr, name: str, span: Span, want: Type | None = None) -> ir.Expr:
     """Read an attribute."""
     kind = owner.type
+    if is_vacant(kind):
+        return owner
     if owner in body.unnarrowed:
         return unions.at_declared_type(body, owner, lambda o: read(body, o, name, span, want), span)
     if isinstance(owner, Super):
@@ -134,7 +144,28 @@ def read(body: Checker, owner: ir.Expr, name: str, span: Span, want: Type | None
         return constants.capture(body, getattr(getattr(owner, "source"), name), want, span)  # noqa: B009
     if name == "__class__":
         return body.call(symbols.Builtin("type"), [owner], span)
+    if found := _in_subclasses(body, owner, name, span, lambda o: read(body, o, name, span, want)):
+        return found
     raise missing(body, kind, name, span)
+
+
+def _in_subclasses(
+    body: Checker, owner: ir.Expr, name: str, span: Span, use: Callable[[ir.Expr], ir.Expr]
+) -> ir.Expr | None:
+    """Use a member that only some subclasses have. Any other instance raises."""
+    kind = owner.type
+    if not _is_authors(kind) or find(body, kind, name):
+        return None
+    if not (having := classes.overriders(body.program, kind, name)):
+        return None
+
+    def use_or_fail(each: ir.Expr) -> ir.Expr:
+        if each.type is not kind:
+            return use(each)
+        failing = body.fail("fail_no_attribute", [each, body.text(name)], span)
+        return ir.then([failing], ir.Const(types.NEVER))
+
+    return unions.by_class(body, owner, use_or_fail, having)
 
 
 def read_field(body: Checker, owner: ir.Expr, index: int, span: Span) -> ir.Expr:
@@ -240,6 +271,8 @@ def call_member(
 ) -> ir.Expr:
     """Call a method, or whatever an attribute holds."""
     kind = owner.type
+    if is_vacant(kind):
+        return owner
     if owner in body.unnarrowed:
         return unions.at_declared_type(
             body, owner, lambda each: call_member(body, each, name, arguments, span, want), span
@@ -282,6 +315,12 @@ def call_member(
         return body.call_value(function, given([owner], span) + arguments, span, want)
     if name == "_replace" and kinds.is_tuple(kind):
         return construction.replaced(body, owner, arguments, span)
+    if field_index(body, kind, name, span) is None and (
+        found := _in_subclasses(
+            body, owner, name, span, lambda o: call_member(body, o, name, arguments, span, want)
+        )
+    ):
+        return found
     return body.call_value(read(body, owner, name, span), arguments, span, want)
 
 

@@ -5,6 +5,7 @@ from functools import reduce
 
 from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.checker import Checker
+from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import arithmetic, members
 from tidemill.compiler.check.core.operations.arithmetic import BITWISE, DIRECT
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
@@ -22,6 +23,8 @@ def binary(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, spa
     first, second = left.type, right.type
     if kinds.is_number(first) and kinds.is_number(second):
         return body.arithmetic(operator, left, right, span)
+    if is_vacant(first) or is_vacant(second):
+        return left if is_vacant(first) else ops.after(left, right)
     if isinstance(first, types.Union) or isinstance(second, types.Union):
         return unions.over_unions(
             body, left, right, lambda a, b: binary(body, operator, a, b, span)
@@ -116,6 +119,8 @@ def _structural(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr
 def unary(body: Checker, symbol: str, operand: ir.Expr, span: Span) -> ir.Expr:
     """Apply `-`, `+` or `~` to a checked operand."""
     kind = operand.type
+    if is_vacant(kind):
+        return operand
     if isinstance(kind, types.Union):
         return unions.distribute(body, operand, lambda each: unary(body, symbol, each, span))
     if kinds.is_vector(kind):

@@ -5,8 +5,9 @@ from functools import reduce
 
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.learning import has_unknown, is_vacant
 from tidemill.compiler.check.core.model.open_types import passed
-from tidemill.compiler.check.core.values import enums
+from tidemill.compiler.check.core.values import enums, optionals
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
@@ -53,7 +54,9 @@ def join(body: Builder, first: Type, second: Type) -> Type:
     """Return the narrowest type that can hold a value of either."""
     if first is second or second is NEVER:
         return first
-    if first is NEVER:
+    if is_vacant(second) and first is not NEVER:
+        return first
+    if is_vacant(first):
         return second
     if merged := _merged(body, first, second):
         return merged
@@ -87,6 +90,8 @@ def _merged(body: Builder, first: Type, second: Type) -> Type | None:
             return types.tuple_of(join(body, *pair) for pair in zip(first.items, second.items))
         return body.program.hook_type("sequence", join_all(body, first.items + second.items))
     if isinstance(first, types.Class) and types.is_cell(first):
+        if first.decl is getattr(second, "decl", None) and any(map(has_unknown, (first, second))):
+            return second if has_unknown(first) else first  # Converting the other will fill it.
         return next((base for base in first.lineage() if classes.is_subclass(second, base)), None)
     return None
 
@@ -118,6 +123,12 @@ def coerce(body: Builder, value: ir.Expr, kind: Type, span: Span, what: str = ""
         return result
     if classes.BROKEN in (value.type, kind):
         raise AlreadyReported
+    if body.misfit(value, kind, span):
+        return ir.Then(kind, [ir.Do(value)], ir.Const(kind))
+    if optionals.may_raise_for(body, value.type):
+        says = f"{what or 'this'} needs {kind}, not None".replace("`", "'")
+        if result := attempt(body, optionals.present(body, value, says, span), kind):
+            return result
     raise mismatch(body, value.type, kind, span, what)
 
 
@@ -147,7 +158,7 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
             return as_it_is
     if given is kind:
         return ops.convert(value, kind) if isinstance(value, ir.Const) and value.weak else value
-    if given is NEVER:
+    if given is NEVER or given.hook == "Nothing":
         return ir.Then(kind, [ir.Do(value)], ir.Const(kind))
     if isinstance(given, types.Union):
         return _from_union(body, value, given, kind)

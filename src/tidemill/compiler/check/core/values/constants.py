@@ -6,12 +6,14 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
-from tidemill.compiler.check.core.model import classes, inference, open_types
+from tidemill.compiler.check.core.model import classes, inference, learning, open_types
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
 from tidemill.compiler.check.core.values import coercion, generics, tables
+from tidemill.compiler.frontend.python.live_parts import state_of
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols
@@ -57,6 +59,11 @@ def capture(body: Builder, value: object, want: Type | None, span: Span, name: s
     if _is_unsettled(kind):
         raise inference.Undetermined(span, kind)
     return capturer.build(value, kind)
+
+
+def type_of(body: Builder, value: object, span: Span, name: str) -> Type:
+    """Return a live value's own type, with `Never` for the items of an empty container."""
+    return _Capturer(body, span, name).infer(value)
 
 
 def exactly(body: Builder, value: object, kind: Type, span: Span, name: str = "") -> ir.Expr:
@@ -217,6 +224,9 @@ class _Capturer:
     def build(self, value: Any, kind: Type) -> ir.Expr:
         self.capture.use(value)
         value = _plain(value)
+        if learning.has_unknown(kind):
+            self.body.misfit(ir.Local(self.infer(value)), kind, self.span)
+            return ir.Const(kind)
         match kind:
             case types.Union():
                 return ops.wrap(self.build(value, self._member(value, kind)), kind)
@@ -289,6 +299,8 @@ class _Capturer:
             return self.body.coerce(own, wanted, self.span)
         family = classes.subclasses(self.program, wanted)
         kind = next((sub for sub in family if sub.decl.traits.live is type(value)), wanted)
+        if classes.is_inferable(kind) and types.is_cell(kind) and type(value) is kind.traits.live:
+            self._learn_fields(value, kind)
         held, parts = self._fields(value, kind), list[ir.Expr]()
         result: ir.Expr = ir.Make(kind, parts)
         if kind.by_address:
@@ -300,6 +312,14 @@ class _Capturer:
                 self.build(held[field.name], field.type) if present else ir.Const(field.type)
             )
         return result
+
+    def _learn_fields(self, value: Any, kind: types.Class) -> None:
+        """Learn from an instance that the top level made, whose stores were never compiled."""
+        for name, held in state_of(value).items():
+            index = kind.field_index(name)
+            if index is None or learning.key_of(kind.fields[index]) in self.program.learnt.inferred:
+                with suppress(Refusal):
+                    self.body.found_in(kind, name, self.infer(held), self.span)
 
     def _array(self, items: Any, kind: types.Class) -> ir.Expr:
         [item] = kind.arguments

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
-from tidemill.compiler.check.core.values import coercion, enums
-from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.check.core.model.learning import is_vacant
+from tidemill.compiler.check.core.values import coercion, enums, optionals
+from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -14,6 +15,9 @@ from tidemill.compiler.syntax.source import Span
 
 def source_of(body: Builder, value: ir.Expr, span: Span) -> ir.Expr:
     """Reduce an iterable to a generator, a fixed array or a tuple of one type."""
+    value = optionals.present(body, value, "'NoneType' object is not iterable", span)
+    if is_vacant(value.type):
+        return ops.after(value, ir.Make(types.tuple_of(()), []))
     value = enums.as_text(body, enums.as_tuple(value), span)
     if value.type.traits.flag:
         return body.hook("flags_in", [value], span)

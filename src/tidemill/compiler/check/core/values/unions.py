@@ -6,7 +6,7 @@ from copy import copy
 
 from tidemill.compiler.check.core.model import ancestry, classes
 from tidemill.compiler.check.core.model.builder import Builder
-from tidemill.compiler.check.core.values import coercion, references
+from tidemill.compiler.check.core.values import coercion, optionals, references
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -117,7 +117,16 @@ def distribute(body: Builder, value: ir.Expr, operation: Callable[[ir.Expr], ir.
     options = [
         (ops.has_member(held, member), ops.as_member(held, member)) for member in value.type.members
     ]
-    return ir.then(steps, branch(body, options, operation))
+
+    def apply(member: ir.Expr) -> ir.Expr:
+        try:
+            return operation(member)
+        except Refusal as refusal:
+            if member.type is not types.NONE or not body.raises_for_none:
+                raise
+            return optionals.failure(body, refusal)
+
+    return ir.then(steps, branch(body, options, apply))
 
 
 def by_class(

@@ -3,7 +3,12 @@
 from tidemill.compiler.check.core.model import checker, inference
 from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.python import forwarded
-from tidemill.compiler.check.python.inference import attributes, empty_containers
+from tidemill.compiler.check.python.inference import (
+    attributes,
+    empty_containers,
+    module_state,
+    uses,
+)
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
@@ -29,6 +34,8 @@ def call_attribute(
     span: Span,
     want: Type | None,
 ) -> ir.Expr:
+    if callee.name in module_state.CHANGING:
+        module_state.note_change(body, callee.owner)
     try:
         owner = body.expression(callee.owner)
     except inference.Waiting as waiting:
@@ -37,4 +44,6 @@ def call_attribute(
     if body.discovering is owner.type:
         attributes.find_attributes_of(body.program, body.discovering, callee.name)
     name = forwarded.method_for(body, callee) if owner.type.hook == "Pattern" else callee.name
-    return members.call_member(body, owner, name, arguments, span, want)
+    added = [each.value.span for each in arguments] if name in uses.ADDING else []
+    with uses.filling(body, callee.owner, owner.type, added):
+        return members.call_member(body, owner, name, arguments, span, want)

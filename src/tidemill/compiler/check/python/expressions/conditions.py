@@ -2,7 +2,7 @@
 
 from tidemill.compiler.check.core.model import classes, inference, kinds
 from tidemill.compiler.check.core.model.flow import Flow, Path, Test
-from tidemill.compiler.check.core.model.open_types import mentions
+from tidemill.compiler.check.core.model.open_types import is_open, mentions
 from tidemill.compiler.check.core.operations import comparisons, control, members
 from tidemill.compiler.check.core.values import coercion, enums, unions
 from tidemill.compiler.check.python.expressions import class_tests
@@ -229,7 +229,8 @@ def _logical_operand(body: PythonState, node: tree.Logical, want: Type | None) -
     body.flow, stopped = (left.yes, left.no) if conjunction else (left.no, left.yes)
     if body.flow is None:
         return left
-    right = _operand(body, node.right, want or kinds.without_none(left.value.type))
+    alike = kinds.without_none(left.value.type)
+    right = _operand(body, node.right, alike if want is None or is_open(want) else want)
     if stopped is None:
         return Test(ops.after(left.value, right.value), right.yes, right.no)
     steps: list[ir.Stmt] = []

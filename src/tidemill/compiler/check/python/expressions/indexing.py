@@ -2,8 +2,10 @@
 
 from tidemill.compiler.check.core.model import inference, kinds
 from tidemill.compiler.check.core.model.checker import given
+from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.core.values import coercion, enums, iteration, references, unions
+from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.check.python.expressions import conversions
 from tidemill.compiler.check.python.inference import empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
@@ -53,6 +55,8 @@ def raw_place(body: PythonState, owner: ir.Expr, index: tree.Expr) -> ir.Expr | 
 def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.Expr:
     owner = enums.as_text(body, owner, span)
     kind = owner.type
+    if is_vacant(kind):
+        return owner
     if place := raw_place(body, owner, index):
         return place
     if isinstance(kind, types.Union):
@@ -62,7 +66,8 @@ def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.
     if kinds.is_tuple(kind) or kinds.is_vector(kind):
         return _tuple_item(body, owner, index, span)
     if kind is types.NONE:
-        raise Refusal(span, "this may be `None`, which has no items", "test that it is not first")
+        message, fix = "this may be `None`, which has no items", "test that it is not first"
+        raise UsesNone(span, message, fix, "'NoneType' object is not subscriptable")
     raise Refusal(span, f"a `{kind}` cannot be indexed")
 
 

@@ -5,6 +5,7 @@ from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import coercion, iteration
 from tidemill.compiler.check.python.expressions import nested_functions
+from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
@@ -31,7 +32,9 @@ def wanted_container(body: PythonState, kind: str, want: Type | None) -> types.C
 def undetermined(body: PythonState, kind: str, span: Span) -> inference.Undetermined:
     decl = body.program.hook(kind)
     assert isinstance(decl, symbols.ClassDecl)
-    return inference.Undetermined(span, classes.open_class(body, decl))
+    example = {"list": "list[int] = []", "set": "set[int] = set()", "dict": "dict[str, int] = {}"}
+    fix = f"annotate it, as in `items: {example[kind]}`"
+    return inference.Undetermined(span, classes.open_class(body, decl), fix=fix)
 
 
 def parts_of(kind: str, item: tree.Expr) -> list[tree.Expr]:
@@ -91,7 +94,8 @@ def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr
     if kind is None:
         if not all(seen):
             raise undetermined(body, node.kind, node.span)
-        kind = body.program.hook_type(node.kind, *(coercion.join_all(body, each) for each in seen))
+        *keys, items = (coercion.join_all(body, each) for each in seen)
+        kind = body.program.hook_type(node.kind, *keys, uses.with_room(body, node, items))
     steps: list[ir.Stmt] = []
     made = body.let(empty(body, node.kind, kind, len(node.items), node.span), steps)
     for item in node.items:

@@ -99,7 +99,7 @@ def _learn_from(body: PythonState, nested: Nested, closure: Type, waiting: list[
             else:
                 own.waiting = variable.waiting
 
-    kinds = [passed(slot.type) for slot in functions.slots_of(body.setting, nested.node, 0, False)]
+    kinds = [passed(slot.type) for slot in functions.slots_of(body.setting, nested.node, 0)]
     if not any(map(is_open, kinds)):
         trial = functions.declare(
             body.setting, nested.node, "<trial>", [closure, *kinds], body.span

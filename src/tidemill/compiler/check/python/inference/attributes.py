@@ -1,17 +1,25 @@
-"""The fields that `self.name = ...` declares, found by checking a class's initialisers early."""
+"""The fields that `self.name = ...` declares, found by checking a class's initialisers early.
+
+What those do not declare, or cannot without a call's types, is learnt from the stores themselves.
+"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from tidemill.compiler.check.core.model import ancestry, classes, containers
+from tidemill.compiler.check.core.model import ancestry, classes, containers, learning
+from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_open, passed
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import bodies, functions
+from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState, in_python
-from tidemill.compiler.ir import types
+from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
+from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import FunctionDecl
 from tidemill.compiler.syntax.walk import walk
 
@@ -22,7 +30,98 @@ def complete(program: Program, kind: Class) -> None:
         _find_in(program, kind, method)
     for name in ("__init__", "__post_init__") if not is_open(kind) else ():
         find_attributes_of(program, kind, name)
+    for name in program.learnt.attributes.get(kind.decl, ()):
+        if kind.field_index(name) is None:
+            kind.fields.append(_learnt_field(program, kind, name))
+    _override_defaults(program, kind)
     _refuse_hidden_fields(program, kind)
+
+
+def _learnt_field(program: Program, kind: Class, name: str) -> types.Field:
+    found = classes.inferred_type(program, kind, name, types.ANY)
+    return types.Field(name, found, kind, _class_default(kind, name))
+
+
+def _class_default(kind: Class, name: str) -> symbols.FieldDecl | None:
+    """Declare a field that starts as the class attribute of its name, if there is one."""
+    default, span = classes.member(kind, name), kind.decl.span
+    if not isinstance(default, symbols.Captured):
+        return None
+    options = {"init": False, "repr": False, "compare": False, "learnt": True}
+    return symbols.FieldDecl(
+        name, span, tree.Constant(span, None), tree.Known(span, default), options
+    )
+
+
+def _override_defaults(program: Program, kind: Class) -> None:
+    """Give an inherited field that was learnt the default that this class has for it."""
+    for index, field in enumerate(kind.fields if program.learnt.attributes else ()):
+        if field.owner is not kind and field.name in program.learnt.attributes.get(
+            field.owner.decl, ()
+        ):
+            if isinstance(kind.decl.body.member(field.name), symbols.Captured):
+                kind.fields[index] = replace(field, decl=_class_default(kind, field.name))
+
+
+def learn_field(body: Builder, kind: Type, name: str, given: Type | None, span: Span) -> bool:
+    """Add the field that a store to an instance makes, if its class allows that."""
+    if not (isinstance(kind, Class) and types.is_cell(kind) and classes.is_inferable(kind)):
+        return False
+    member, program = classes.member(kind, name), body.program
+    if kind.traits.frozen or kind.traits.typed_dict or not hasattr(kind.traits.live, "__dict__"):
+        return False
+    if "__slots__" in vars(kind.traits.live) and not hasattr(kind.traits.live, name):
+        return False
+    family = [kind, *classes.subclasses(program, kind)]
+    if isinstance(member, symbols.Captured):
+        given = body.value_of(member, span).type
+    elif member is not None:
+        return False
+    below = (f.type for each in family for f in each.fields if f.name == name)
+    if (given := given or next(below, None)) is None or not uses.can_be_kept(given):
+        return False
+    program.learnt.attributes.setdefault(kind.decl, {})[name] = None
+    program.learnt.note(span)
+    if not learning.is_vacant(given):
+        program.learnt.types.setdefault((kind.decl, name), _as_field(program, given))
+    field = _learnt_field(program, kind, name)
+    for each in family:
+        if each.field_index(name) is None:
+            each.fields.append(field)
+    return True
+
+
+def learn_from_instance(body: Builder, kind: Class, name: str, held: Type, span: Span) -> None:
+    """Add or widen the field that an instance from the top level has."""
+    resolve, index = body.program.resolve, kind.field_index(name)
+    if index is None:
+        if not isinstance(classes.member(kind, name), symbols.Property):
+            learn_field(body, kind, name, resolve.opened((kind.decl, name), held), span)
+        return
+    field = kind.fields[index]
+    if isinstance(field.type, learning.Unknown) or not _covers(body, field.type, held):
+        outgrows(body, field, ir.Local(resolve.opened(learning.key_of(field), held)), span)
+
+
+def _covers(body: Builder, kind: Type, held: Type) -> bool:
+    """Say whether a constant can be built at a type, as one of narrower items can."""
+    return uses.merged(body, kind, held) is kind
+
+
+def _as_field(program: Program, given: Type) -> Type:
+    given = containers.concrete(program, types.unreferenced(given))
+    return INT if isinstance(given, types.Int) else given
+
+
+def outgrows(body: Builder, field: types.Field, value: ir.Expr, span: Span) -> bool:
+    """Widen an inferred field that a value does not fit, and say whether it was."""
+    key, program = learning.key_of(field), body.program
+    if key not in program.learnt.inferred or coercion.attempt(body, value, field.type):
+        return False
+    if not uses.widen(body, key, field.type, _as_field(program, value.type), span):
+        return False
+    field.type = program.resolve.of(key) or field.type  # The rest of this round learns more so.
+    return True
 
 
 def _refuse_hidden_fields(program: Program, kind: Class) -> None:
@@ -84,6 +183,8 @@ def _discover(program: Program, kind: types.Class, method: FunctionDecl) -> None
                 for s in functions.signature(setting, method)
             ),
         ]
+        if classes.is_inferable(kind) and not all(map(_is_written, kinds)):
+            return
         function = functions.declare(
             setting, method.node, f"<fields of {kind}>", kinds, method.node.span
         )
@@ -97,8 +198,17 @@ def _discover(program: Program, kind: types.Class, method: FunctionDecl) -> None
         del kind.fields[declared:]
 
     bodies.check_function(setting, function, method.node, 0, prepare)
-    if any(found.type is classes.BROKEN for found in kind.fields):
+    broken = [found for found in kind.fields[declared:] if found.type is classes.BROKEN]
+    if classes.is_inferable(kind) and program.problems[function]:
+        # It may run only at the top level. If compiled code calls it, that reports its mistakes.
+        for field in broken:
+            field.type = classes.inferred_type(program, kind, field.name, types.ANY)
+    elif broken:
         program.diagnostics += program.problems[function]
+
+
+def _is_written(kind: Type) -> bool:
+    return not (is_open(kind) and learning.is_learnable(kind))
 
 
 def declare_field(
@@ -113,6 +223,9 @@ def declare_field(
     given = containers.concrete(body.program, types.unreferenced(given))
     if isinstance(given, types.Int) and not body.trusted and not annotated:
         given = INT
+    if classes.is_inferable(kind) and learning.is_learnable(given) and uses.can_be_kept(given):
+        if is_open(given) or not annotated:
+            given = classes.inferred_type(body.program, kind, node.name, given)
     refused = is_open(given) or isinstance(given, types.Closure | types.Static | types.Generator)
     kind.fields.append(types.Field(node.name, classes.BROKEN if refused else given, kind))
     if refused:

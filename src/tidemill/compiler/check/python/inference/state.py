@@ -1,5 +1,8 @@
 """What a pass over a Python function remembers, beyond what every language's does."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from tidemill.compiler.check.core.base import BaseChecker
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.flow import Variable
@@ -10,9 +13,20 @@ from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
 
 
+class Filling(NamedTuple):
+    """A container that is being stored to, and where its new key and item are written."""
+
+    owner: tree.Expr
+    container: types.Type
+    spans: Sequence[Span]
+
+
 class PythonState(BaseChecker):
     def __init__(self, setting: Setting, function: ir.Function, hints: Hints | None = None) -> None:
         super().__init__(setting, function, hints)
+        self.raises_for_none = not self.trusted
+        self.filling: Filling | None = None
+        self.global_names: set[str] = set()
         self.caught: list[ir.Expr] = []  # The exceptions of the enclosing handlers.
         self.reads: list[Variable] = []
         # A vector in a variable is a copy, so a write to its lane is lost unless it is read again.

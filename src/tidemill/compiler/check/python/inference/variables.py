@@ -35,8 +35,8 @@ def obtain(body: PythonState, target: tree.Name) -> Variable:
     if found := find(body, target.text):
         return _prepare(body, found)
     if target.text in body.module_names:
-        message = f"`{target.text}` is a constant here, so it cannot be assigned"
-        raise Refusal(target.span, message, CONSTANT_FIX)
+        message = f"`{target.text}` is the module's here, so it cannot become a local variable"
+        raise Refusal(target.span, message, f"start the function with `global {target.text}`")
     if target.text in body.hints.missed and (None, target.text) not in body.hints.types:
         body.hints.changed = True
         body.hints.missed.discard(target.text)
@@ -75,7 +75,7 @@ def declare(body: PythonState, variable: Variable, kind: Type) -> None:
 def assign(body: PythonState, variable: Variable, value: ir.Expr, span: Span) -> None:
     if variable.fixed:
         raise Refusal(span, f"`{variable.name}` is read-only", "declare it with `mut`")
-    if variable.loose and variable.place and value.type is not variable.place.type:
+    if _changes_type(body, variable, value):
         body.hints.reassigned.add(variable.name)
         body.hints.changed, variable.declared = True, False
     presumed, is_stale = value.type, value in body.unnarrowed
@@ -105,6 +105,15 @@ def assign(body: PythonState, variable: Variable, value: ir.Expr, span: Span) ->
     note_write(body, (variable,), variable.place.type, presumed if is_stale else value.type)
     if value is variable.whole:
         body.flow = body.flow and body.flow.narrowing((variable,), types.INT)
+
+
+def _changes_type(body: PythonState, variable: Variable, value: ir.Expr) -> bool:
+    """Say whether a parameter is given what its annotation does not cover."""
+    if variable.place is None or value.type is variable.place.type:
+        return False
+    if variable.loose or body.trusted or variable.place not in body.function.parameters:
+        return variable.loose
+    return coercion.attempt(body, value, variable.place.type) is None
 
 
 def _stays_integer(body: PythonState, variable: Variable, value: ir.Expr) -> bool:

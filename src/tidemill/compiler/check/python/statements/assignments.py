@@ -1,11 +1,13 @@
 """Assignment, augmented assignment and `del`."""
 
-from tidemill.compiler.check.core.model import classes, containers, inference, open_types
+from contextlib import suppress
+
+from tidemill.compiler.check.core.model import classes, containers, inference, learning, open_types
 from tidemill.compiler.check.core.model.open_types import is_open, passed
 from tidemill.compiler.check.core.operations import members, operators
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import call_syntax, nested_functions
-from tidemill.compiler.check.python.inference import attributes, empty_containers, variables
+from tidemill.compiler.check.python.inference import attributes, empty_containers, uses, variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, targets
 from tidemill.compiler.frontend.python import caching
@@ -96,16 +98,16 @@ def _value(body: PythonState, target: tree.Expr, node: tree.Expr) -> ir.Expr:
         return nested_functions.make(body, node, lasting=True)
     plain = isinstance(node, tree.Name | tree.Constant | tree.Attribute | tree.Index)
     try:
-        return body.expression(
-            node,
-            None if plain and not isinstance(target, tree.Name) else targets.expected(body, target),
-        )
+        want = None if plain and not isinstance(target, tree.Name) else _wanted(body, target)
+        return _aimed(body, node, want)
     except inference.Undetermined as problem:
         if isinstance(target, tree.Tuple):
             return body.expression(node, types.tuple_of(_held(body, each) for each in target.items))
-        if not isinstance(target, tree.Name):
+        if not isinstance(target, tree.Name) or targets.is_global(body, target):
             if plain and (kind := targets.expected(body, target)):
                 return body.expression(node, kind)
+            if problem.diagnostic.span is node.span and not body.trusted:
+                return body.expression(node, uses.open_type(body, node, problem))
             raise
         variable = variables.obtain(body, target)
         known = body.hints.settled.get(variable.key) or (
@@ -116,6 +118,31 @@ def _value(body: PythonState, target: tree.Expr, node: tree.Expr) -> ir.Expr:
         variable.waiting = problem.shape
         body.flow = body.flow and body.flow.assigning(variable)
         raise
+
+
+def _wanted(body: PythonState, target: tree.Expr) -> types.Type | None:
+    """Return a target's type, or the one that an earlier round learnt for it."""
+    if (declared := targets.expected(body, target)) or not body.program.learnt.types:
+        return declared
+    if isinstance(target, tree.Name):
+        return body.program.resolve.of(learning.key_in(body.function, target.text))
+    if isinstance(target, tree.Attribute) and body.discovering and _is_new_field(body, target):
+        return body.program.resolve.of((body.discovering.decl, target.name))
+    return None
+
+
+def _aimed(body: PythonState, node: tree.Expr, want: types.Type | None) -> ir.Expr:
+    """Check a value. A container that cannot be as `want` says keeps its own type."""
+    try:
+        return body.expression(node, want)
+    except inference.Undetermined:
+        raise
+    except Refusal as refusal:
+        if want is None or not body.program.learnt.inferred:
+            raise
+        with suppress(Refusal):
+            return body.expression(node)
+        raise refusal from None
 
 
 def _held(body: PythonState, target: tree.Expr) -> types.Type:

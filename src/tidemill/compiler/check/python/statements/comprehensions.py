@@ -6,6 +6,7 @@ from tidemill.compiler.check.core.model import inference
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import literals, nested_functions
 from tidemill.compiler.check.python.expressions.literals import ADDERS
+from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import loops
 from tidemill.compiler.ir import nodes as ir, types
@@ -55,9 +56,9 @@ def comprehension(body: PythonState, node: tree.Comprehension, want: Type | None
                 raise (
                     problem if kind else literals.undetermined(body, node.kind, node.span)
                 ) from None
-            kind = kind or body.program.hook_type(
-                node.kind, *(coercion.natural(body, v).type for v in values)
-            )
+            if kind is None:
+                *keys, item = (coercion.natural(body, value).type for value in values)
+                kind = body.program.hook_type(node.kind, *keys, uses.with_room(body, node, item))
             made.type = kind
             values = [body.coerce(v, k, p.span) for v, k, p in zip(values, kind.arguments, parts)]
             body.emit(ir.Do(body.method(made, ADDERS[node.kind], values, node.span)))

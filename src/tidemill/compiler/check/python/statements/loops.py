@@ -131,9 +131,8 @@ def iterate(
         iteration.count(body, *bounds, each)
     elif source and isinstance(source.type, types.Generator):
         item = ir.Local(source.type.function.result)
-        body.emit(
-            ir.Each(source, item, [] if item.type is types.NEVER else each(item), iterable.span)
-        )
+        is_empty = item.type is types.NEVER or (item.type.hook == "Nothing" and not own)
+        body.emit(ir.Each(source, item, [] if is_empty else each(item), iterable.span))
     elif source and (length := getattr(source.type, "count", len(source.type.parts))):
         held, kind = body.let(source), iteration.item_type(body, source.type, iterable.span)
         iteration.count(

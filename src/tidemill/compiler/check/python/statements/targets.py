@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from tidemill.compiler.check.core.model import checker, classes, inference, kinds
+from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.check.core.operations import members
-from tidemill.compiler.check.core.values import coercion, references, unions, vectors
+from tidemill.compiler.check.core.values import coercion, optionals, references, unions, vectors
 from tidemill.compiler.check.python.expressions import indexing
 from tidemill.compiler.check.python.inference import (
     attributes,
     empty_containers,
+    module_state,
+    uses,
     variables,
 )
 from tidemill.compiler.check.python.inference.state import PythonState
@@ -33,7 +36,7 @@ class Target:
 def assign(body: PythonState, node: tree.Expr, value: ir.Expr, span: Span) -> None:
     """Store a checked value. `span` is the value's."""
     match node:
-        case tree.Name():
+        case tree.Name() if not is_global(body, node):
             variables.assign(body, variables.obtain(body, node), value, span)
         case tree.Tuple() | tree.Display():
             _unpack(body, node.items, value, span)
@@ -51,9 +54,13 @@ def assign(body: PythonState, node: tree.Expr, value: ir.Expr, span: Span) -> No
             target.store(value)
 
 
+def is_global(body: PythonState, node: tree.Name) -> bool:
+    return node.text in body.global_names and variables.find(body, node.text) is None
+
+
 def expected(body: PythonState, node: tree.Expr) -> Type | None:
     """Return the type that a target is known to have, as a hint for the value."""
-    if isinstance(node, tree.Name):
+    if isinstance(node, tree.Name) and not is_global(body, node):
         variable = variables.find(body, node.text)
         return variable.place.type if variable and variable.place and variable.declared else None
     if isinstance(node, tree.Tuple):
@@ -70,17 +77,26 @@ def expected(body: PythonState, node: tree.Expr) -> Type | None:
 
 def locate(body: PythonState, node: tree.Expr, span: Span, given: Type | None = None) -> Target:
     """Evaluate a target's owner and index. `given` is the type of a field that this declares."""
+    if isinstance(node, tree.Name) and is_global(body, node):
+        if (place := module_state.assignable(body, node)) is None:
+            raise module_state.refuse_global(node)
+        return place_target(body, place, node, span)
     if isinstance(node, tree.Name):
-        variable = variables.obtain(body, node) if variables.find(body, node.text) else None
-        if variable is None:
+        if variables.find(body, node.text) is None:
             body.expression(node)
-            raise constant_refusal(node)
+            body.module_names.add(node.text)
+        variable = variables.obtain(body, node)
         return Target(
             lambda: body.expression(node), lambda v: variables.assign(body, variable, v, span)
         )
     if not isinstance(node, tree.Attribute | tree.Index):
         raise Refusal(node.span, f"`{node.span.text}` cannot be assigned")
+    module_state.note_change(body, node.owner)
     owner = _owner_of(body, node)
+    if place := module_state.assignable(body, node, owner):
+        return place_target(body, place, node, span)
+    if is_vacant(owner.type):
+        return Target(lambda: owner, lambda value: body.emit(ir.Do(owner)))
     if ops.is_constant(owner) or isinstance(owner.type, types.Static):
         raise constant_refusal(node.owner)
     if isinstance(owner.type, types.Reference) and isinstance(node.owner, tree.Index):
@@ -170,7 +186,8 @@ def place_target(body: PythonState, place: ir.Expr, node: tree.Expr, span: Span)
 
     def store(value: ir.Expr) -> None:
         what = f"`{node.name if isinstance(node, tree.Attribute) else node.span.text}`"
-        body.emit(ir.Assign(place, body.stored(value, place.type, span, what), node.span))
+        stored = body.stored(value, place.type, span, what, uses.field_of(place))
+        body.emit(ir.Assign(place, stored, node.span))
         if path:
             variables.note_write(body, path, place.type, value.type)
         if copied := body.lane_targets.pop(node, None):
@@ -201,10 +218,11 @@ def _within(
     path = variables.path_of(body, node) if isinstance(node.index, tree.Constant) else None
 
     def store(value: ir.Expr) -> None:
-        if held.type.hook == "list" and kinds.is_integer(index.type):
-            value = body.coerce(value, arguments_of(held.type)[0], span, f"`{node.span.text}`")
-        arguments = checker.given([index], node.index.span) + checker.given([value], span)
-        body.emit(ir.Do(members.call_member(body, held, "__setitem__", arguments, node.span)))
+        with uses.filling(body, node.owner, held.type, [node.index.span, span]):
+            if held.type.hook == "list" and kinds.is_integer(index.type):
+                value = body.coerce(value, arguments_of(held.type)[0], span, f"`{node.span.text}`")
+            arguments = checker.given([index], node.index.span) + checker.given([value], span)
+            body.emit(ir.Do(members.call_member(body, held, "__setitem__", arguments, node.span)))
         if changed := path or variables.path_of(body, node.owner):
             stale = [
                 p
@@ -229,6 +247,8 @@ def _attribute(
         return place_target(body, ir.Deref(kind, owner), node, span)
     if given and kind is body.discovering:
         attributes.declare_field(body, node, given)
+    if members.field_index(body, kind, name, node.span) is None and not body.trusted:
+        attributes.learn_field(body, kind, name, given, node.span)
     if (index := members.field_index(body, kind, name, node.span)) is not None:
         assert isinstance(kind, types.Class)
         if not kind.fields[index].options.get("thawed"):
@@ -281,7 +301,7 @@ def _of_union(body: PythonState, owner: ir.Expr, node: tree.Attribute, span: Spa
 
         def store_in(member: ir.Expr) -> ir.Expr:
             with body.collect() as steps:
-                _attribute(body, member, node, span, None).store(held)
+                _attribute(body, member, node, span, held.type).store(held)
             return ir.then(steps, ir.NOTHING)
 
         body.emit(ir.Do(unions.distribute(body, owner, store_in)))
@@ -307,6 +327,9 @@ def _swizzle(
 
 def _unpack(body: PythonState, targets: Sequence[tree.Expr], value: ir.Expr, span: Span) -> None:
     star = next((i for i, each in enumerate(targets) if isinstance(each, tree.Starred)), None)
+    value = optionals.present(body, value, "cannot unpack non-iterable NoneType object", span)
+    if is_vacant(value.type):
+        value = ir.Make(types.tuple_of([value.type] * len(targets)), [value] * len(targets))
     if isinstance(value.type, types.Union) and all(map(kinds.is_tuple, value.type.members)):
         value = unions.distribute(
             body, value, lambda each: body.coerce(each, types.tuple_of(each.type.parts))

@@ -1,0 +1,212 @@
+"""Learning from a value that does not fit where it goes, if nobody wrote that place's type.
+
+The place is an unknown, which the value fills, or an inferred field or container, which is
+widened. Either way the round is provisional, so a placeholder stands for the converted value.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from tidemill.compiler.check.core.model import learning
+from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.inference import Undetermined
+from tidemill.compiler.check.core.model.learning import Unknown, has_unknown, key_in
+from tidemill.compiler.check.core.model.open_types import arguments_of, mentions
+from tidemill.compiler.check.core.values import coercion
+from tidemill.compiler.check.python.inference.state import Filling, PythonState
+from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.types import Type
+from tidemill.compiler.syntax import scopes, tree
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
+from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.walk import walk
+
+ADDING = frozenset(("append", "appendleft", "add", "insert", "setdefault", "__setitem__"))
+
+
+def open_type(body: PythonState, node: tree.Expr, problem: Undetermined) -> Type | None:
+    """Return the type of an empty container that is left for the whole program to fill."""
+    return problem.shape and body.program.resolve.opened(key_in(body.function, node), problem.shape)
+
+
+def is_left_open(
+    body: PythonState, node: tree.Expr, want: Type | None, problem: Undetermined
+) -> bool:
+    """Say whether an expression is an empty container that only the whole program can fill."""
+    if body.trusted or problem.diagnostic.span is not node.span:
+        return False
+    is_open = node.span in body.program.learnt.open_sites or bool(want and has_unknown(want))
+    return is_open and not _is_only_looked_at(body, node)
+
+
+def _is_only_looked_at(body: PythonState, node: tree.Expr) -> bool:
+    """Say whether an empty container goes to a variable that is only printed or measured."""
+    nodes = list(walk(body.node.body)) if body.node else []
+    for line in nodes:
+        match line:
+            case tree.Assign(targets=[tree.Name(text=name) as target]) if line.value is node:
+                calls = (each for each in nodes if isinstance(each, tree.Call))
+                looking = (c for c in calls if getattr(c.callee, "text", "") in ("len", "print"))
+                looked_at = {argument.value for call in looking for argument in call.arguments}
+                named = {n for n in nodes if isinstance(n, tree.Name) and n.text == name}
+                return name not in body.global_names and named <= {target, *looked_at}
+    return False
+
+
+def with_room(body: PythonState, node: tree.Expr, item: Type) -> Type:
+    """Return the item type of a container that is written out. `None` alone is a placeholder."""
+    if item is not types.NONE or body.trusted:
+        return item
+    room = body.program.resolve.opened(key_in(body.function, node), types.ANY, types.NEVER)
+    return types.union_of((item, room))
+
+
+def merged(body: Builder, old: Type, new: Type) -> Type:
+    """Join two types. Two containers of a kind become one, whose items are joined."""
+    for member in types.members_of(old):
+        for extra in types.members_of(new):
+            if member is not extra and _are_alike(member, extra):
+                pairs = zip(arguments_of(member), arguments_of(extra))
+                both = body.program.resolve.rebuilt(member, [merged(body, *p) for p in pairs])
+                old = body.program.resolve.replaced(old, member, both)
+                new = body.program.resolve.replaced(new, extra, both)
+    return coercion.join(body, old, new)
+
+
+def _are_alike(first: Type, second: Type) -> bool:
+    if isinstance(first, types.Class) and isinstance(second, types.Class):
+        return first.decl is second.decl
+    both_tuples = isinstance(first, types.Tuple) and isinstance(second, types.Tuple)
+    return both_tuples and len(first.parts) == len(second.parts)
+
+
+def unify(body: Builder, given: Type, wanted: Type, span: Span, exactly: bool = False) -> None:
+    """Fill the unknowns that stand between a value's type and its place's."""
+    if given is wanted or given is types.NEVER or given.hook == "Nothing":
+        return
+    if isinstance(given, Unknown):
+        if exactly:
+            _fill(body, given, wanted, span)
+    elif isinstance(wanted, Unknown):
+        _fill(body, wanted, given, span)
+    elif _are_alike(given, wanted):
+        for pair in zip(arguments_of(given), arguments_of(wanted)):
+            unify(body, *pair, span, exactly or types.is_cell(given))
+    elif isinstance(given, types.Union) or isinstance(wanted, types.Union):
+        extra = [m for m in types.members_of(given) if m not in types.members_of(wanted)]
+        spare = [m for m in types.members_of(wanted) if m not in types.members_of(given)]
+        for member in extra:
+            fitting = [m for m in spare if _are_alike(member, m)]
+            fitting = fitting or [m for m in spare if isinstance(m, Unknown)]
+            unify(body, member, fitting[0] if fitting else _rest(member, spare), span, exactly)
+
+
+def _rest(member: Type, spare: Sequence[Type]) -> Type:
+    return types.union_of(spare) if isinstance(member, Unknown) and spare else member
+
+
+def _fill(body: Builder, unknown: Unknown, kind: Type, span: Span) -> None:
+    learnt, resolve = body.program.learnt, body.program.resolve
+    if mentions(resolve(kind), lambda each: each is unknown) or not can_be_kept(kind):
+        return
+    old = resolve(learnt.filled.get(unknown) or types.NEVER)
+    if old is not types.NEVER:
+        unify(body, resolve(kind), old, span)
+    if (new := merged(body, resolve(old), resolve(kind))) is not old:
+        learnt.filled[unknown] = new
+        learnt.note(span)
+
+
+def can_be_kept(kind: Type) -> bool:
+    """Rule out a type that means something only in the round that made it."""
+
+    def is_passing(each: Type) -> bool:
+        is_function = isinstance(each, types.Static) and not arguments_of(each)
+        return is_function or isinstance(each, types.Closure | types.Generator)
+
+    return not mentions(kind, is_passing)
+
+
+def widen(body: Builder, key: Hashable, current: Type, given: Type, span: Span) -> bool:
+    """Let an inferred place hold another type from the next round on. Say whether that is news."""
+    resolve = body.program.resolve
+    if not can_be_kept(given):
+        return False
+    if has_unknown(current) or has_unknown(given):
+        unify(body, given, current, span)
+    old = resolve.of(key) or resolve(current)
+    new = merged(body, old, resolve(given))
+    if new is current and not has_unknown(given):  # Containers that cannot become one.
+        new = coercion.join(body, old, given)
+    if new is not old:
+        body.program.learnt.teach(key, new, span)
+    return new is not current
+
+
+def misfit(body: PythonState, value: ir.Expr, kind: Type, span: Span) -> bool:
+    """Learn from a value that does not convert, and say whether a later round may convert it."""
+    given = coercion.natural(body, value).type
+    if has_unknown(given) or has_unknown(kind):
+        unify(body, given, kind, span)
+        return True
+    filling = body.filling
+    if filling is None or span not in filling.spans or kind not in arguments_of(filling.container):
+        return False
+    resolve, parts = body.program.resolve, list(arguments_of(filling.container))
+    is_key = len(parts) > 1 and span is filling.spans[0]
+    parts[0 if is_key else -1] = merged(body, kind, given)
+    wider = resolve.rebuilt(filling.container, parts)
+    body.filling = None
+    return any(
+        widen(body, key, held, resolve.replaced(held, filling.container, wider), span)
+        for key, held in list(_holders(body, filling.owner, set()))
+    )
+
+
+@contextmanager
+def filling(
+    body: PythonState, owner: tree.Expr, container: Type, spans: Sequence[Span]
+) -> Iterator[None]:
+    """Check a store to a container, which is widened if what is at `spans` does not fit it."""
+    outer, body.filling = body.filling, None if body.trusted else Filling(owner, container, spans)
+    try:
+        yield
+    finally:
+        body.filling = outer
+
+
+def _holders(body: PythonState, node: tree.Expr, seen: set[str]) -> Iterator[tuple[Hashable, Type]]:
+    """Give the key and the type of each inferred field or variable that a container is part of."""
+    match node:
+        case tree.Index(owner=owner) | tree.Call(callee=tree.Attribute(owner=owner)):
+            yield from _holders(body, owner, seen)
+        case tree.Name(text=name) if (variable := body.find(name)) is not None:
+            if name in seen or variable.declared or variable.place is None or body.node is None:
+                return
+            seen.add(name)
+            yield key_in(body.function, name), variable.place.type
+            for source in _sources(body.node, name):
+                yield from _holders(body, source, seen)
+        case tree.Name() | tree.Attribute():
+            with suppress(Refusal, AlreadyReported):
+                for place in ir.walk([body.expression(node)]):
+                    if isinstance(place, ir.Field) and (field := field_of(place)):
+                        if learning.key_of(field) in body.program.learnt.inferred:
+                            yield learning.key_of(field), field.type
+
+
+def field_of(place: ir.Expr) -> types.Field | None:
+    """Return the field of a class that a place is, if it is one."""
+    if isinstance(place, ir.Field) and isinstance(place.owner.type, types.Class):
+        return place.owner.type.fields[place.index]
+    return None
+
+
+def _sources(function: tree.Function, name: str) -> Iterator[tree.Expr]:
+    """Give what a variable is assigned from, or loops over."""
+    for node in scopes.own_nodes(function.body):
+        match node:
+            case tree.Assign(targets=[tree.Name(text=text)], value=value) if text == name and value:
+                yield value
+            case tree.For(target=tree.Name(text=text)) if text == name:
+                yield node.iterable

@@ -1,0 +1,123 @@
+"""Module variables and class attributes that a game changes."""
+
+import pytest
+
+import tidemill
+from tests.games import game_fixture, write_game
+from tests.support import printed
+
+game = game_fixture("""
+    class Slime:
+        born = 0
+
+        def __init__(self, x):
+            Slime.born += 1
+            self.x = x
+            self.trail = []
+
+        def move(self, step):
+            self.x += step
+            self.trail.append(self.x)
+
+    king = Slime(0)
+    slimes = [king]
+    favourite = None
+    score = 0
+    frames = 0
+    sparks = []
+    stats = {"splits": 0}
+
+    def split():
+        global score, favourite
+        score += 10
+        stats["splits"] += 1
+        favourite = Slime(score)
+        slimes.append(favourite)
+
+    def move_all(crowd):
+        for slime in crowd:
+            slime.move(0.5)
+
+    @system
+    def play(time: Time):
+        if time.tick % 2:
+            split()
+        move_all(slimes)
+
+    @view
+    def show():
+        global frames
+        frames += 1
+        sparks.append(frames)
+        print(score, stats, Slime.born, king.x, king is slimes[0], favourite.x, sparks[-1:])
+""")
+
+
+def shown(match):
+    return printed(lambda: match.render(8, 8)).rpartition(" ")[0]
+
+
+def test_variables_keep_their_values_and_what_they_share(game):
+    match = game.match()
+    match.step(4)
+    assert shown(match) == "20 {'splits': 2} 3 2.0 True 20.5"
+
+
+def test_each_match_starts_from_what_the_top_level_left(game):
+    first, second = game.match(), game.match()
+    first.step(6)
+    second.step(6)
+    assert first.hash() == second.hash()
+
+
+def test_a_snapshot_takes_variables_back(game):
+    straight, rewound = game.match(), game.match()
+    straight.step(8)
+    rewound.step(4)
+    saved = rewound.snapshot()
+    rewound.step(7)
+    rewound.restore(saved)
+    rewound.step(4)
+    assert (rewound.hash(), shown(rewound)) == (straight.hash(), shown(straight))
+
+
+def test_what_a_view_changes_is_not_the_matchs(game):
+    match = game.match()
+    match.step(2)
+    before = match.hash()
+    frames = [printed(lambda: match.render(8, 8)).split()[-1] for _ in range(2)]
+    assert (frames, match.hash()) == (["[1]", "[2]"], before)
+
+
+def refusal(folder, source):
+    with pytest.raises(tidemill.CompileError) as caught:
+        tidemill.load(write_game(folder, source))
+    return str(caught.value)
+
+
+def test_a_variable_that_both_worlds_change_names_both_places(tmp_path):
+    source = """
+        hits = []
+        @system
+        def hit():
+            hits.append(1)
+        @view
+        def show():
+            hits.clear()
+    """
+    message = refusal(tmp_path, source)
+    assert "game.py:8:" in message and "the system `hit` at" in message and "game.py:5," in message
+
+
+def test_the_match_cannot_read_what_a_view_changes(tmp_path):
+    source = """
+        frames = 0
+        @system
+        def tick():
+            print(frames)
+        @view
+        def show():
+            global frames
+            frames += 1
+    """
+    assert "cannot read `frames`, which local code changes" in refusal(tmp_path, source)
