@@ -205,7 +205,7 @@ class PythonFront:
     def module_named(self, name: str) -> Globals | None:
         """Return the namespace of one of the game's modules."""
         values = self._class_homes.get(name) or getattr(sys.modules.get(name), "__dict__", None)
-        return self.namespace(values) if values and self._is_games(name) else None
+        return self.namespace(values) if values and self.is_games(name) else None
 
     def _globals_of(self, cls: type) -> dict[str, Any]:
         """Find a class's module, which may be a game's that has left `sys.modules`."""

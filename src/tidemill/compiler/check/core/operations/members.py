@@ -160,9 +160,10 @@ def _in_subclasses(
         return None
 
     def use_or_fail(each: ir.Expr) -> ir.Expr:
-        if each.type is not kind:
-            return use(each)
-        failing = body.fail("fail_no_attribute", [each, body.text(name)], span)
+        return unions.by_class(body, each, fail) if each.type is kind else use(each)
+
+    def fail(exact: ir.Expr) -> ir.Expr:
+        failing = body.fail("fail_no_attribute", [exact, body.text(name)], span)
         return ir.then([failing], ir.Const(types.NEVER))
 
     return unions.by_class(body, owner, use_or_fail, having)
