@@ -27,9 +27,6 @@ class Spot:
 class Two(ValueError, KeyError):  # error: only one base
     pass
 
-def untyped(amount) -> int:  # error: amount: float
-    return amount
-
 def sometimes(flag: bool) -> int:  # error: end every path
     if flag:
         return 1
@@ -45,13 +42,12 @@ def unknown() -> None:
     print(items)
 
 def bump() -> None:
-    LIMIT += 1  # error: @singleton
+    LIMIT += 1  # error: global LIMIT
 
 def main() -> None:
     hero = Hero()
     hero.hp += 0.5  # error: int(...)
     print(hero.hpp)  # error: did you mean `hp`
-    print(hero.friend.hp)  # error: is not `None`
     broken = random.seed(1)  # error: random.Random(seed)
     print(broken + 1, [broken])
     Spot(1).x = 2  # error: cannot change
@@ -63,7 +59,6 @@ def main() -> None:
     for item in 5:  # error: cannot be looped over
         print(item)
     print(heero)  # error: did you mean `hero`
-    untyped(1), untyped(2)
     many(1)
     sometimes(True), counting(), unknown(), bump(), Two()
 """

@@ -68,9 +68,7 @@ def learn_field(body: Builder, kind: Type, name: str, given: Type | None, span: 
     if not (isinstance(kind, Class) and types.is_cell(kind) and classes.is_inferable(kind)):
         return False
     member, program = classes.member(kind, name), body.program
-    if kind.traits.frozen or kind.traits.typed_dict or not hasattr(kind.traits.live, "__dict__"):
-        return False
-    if "__slots__" in vars(kind.traits.live) and not hasattr(kind.traits.live, name):
+    if not _takes_attribute(body, kind, name):
         return False
     family = [kind, *classes.subclasses(program, kind)]
     if isinstance(member, symbols.Captured):
@@ -89,6 +87,17 @@ def learn_field(body: Builder, kind: Type, name: str, given: Type | None, span: 
         if each.field_index(name) is None:
             each.fields.append(field)
     return True
+
+
+def _takes_attribute(body: Builder, kind: Class, name: str) -> bool:
+    """A dataclass lists its fields, so a new one from outside is taken for a misspelling."""
+    live = kind.traits.live
+    if kind.traits.frozen or kind.traits.typed_dict or not isinstance(live, type):
+        return False
+    if hasattr(live, name):
+        return True
+    is_outside = body.setting.owner not in kind.lineage()
+    return bool(live.__dictoffset__) and not (kind.traits.dataclass and is_outside)
 
 
 def learn_from_instance(body: Builder, kind: Class, name: str, held: Type, span: Span) -> None:

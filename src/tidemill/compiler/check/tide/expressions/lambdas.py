@@ -87,7 +87,7 @@ def signature_of(body: TideState, kind: Type, span: Span) -> Type | None:
 
 
 def _parameter_types(nested: closures.Nested) -> list[Type]:
-    return [slot.type for slot in functions.slots_of(nested.setting, nested.node, 0, strict=False)]
+    return [slot.type for slot in functions.slots_of(nested.setting, nested.node, 0)]
 
 
 def fits(body: TideState, given: Type, kind: Type, span: Span) -> bool:
