@@ -7,7 +7,7 @@ import pytest
 import tidemill
 from tests.games import write_game
 from tests.support import printed
-from tidemill.compiler.backend.llvm import patching
+from tidemill.compiler.backend.llvm import machine_code, patching
 from tidemill.compiler.backend.llvm.target import host
 from tidemill.runtime.build.compiling import compile_game
 from tidemill.runtime.match.game import Game
@@ -71,7 +71,8 @@ FIRST = {name: choices[0] for name, choices in CHOICES.items()}
 
 
 @pytest.fixture
-def build(tmp_path):
+def build(tmp_path, monkeypatch):
+    monkeypatch.setattr("tidemill.runtime.build.compiling.record_of", lambda *_: None)
     return lambda **edits: tidemill.load(write_game(tmp_path, GAME.format(**FIRST | edits)))
 
 
@@ -141,17 +142,24 @@ def test_too_many_objects_are_built_again_as_one(build, monkeypatch):
     assert outcome(games[-1]) == outcome(whole(games[-1]))
 
 
-def test_a_game_with_much_data_shares_none_and_is_patched_again_with_less(build, monkeypatch):
-    games = [build()]
+def test_a_large_patch_is_compiled_in_parts_by_other_processes(build, monkeypatch):
+    monkeypatch.setattr(patching, "SMALLEST_PART", 1)
+    monkeypatch.setattr(machine_code, "WORTH_PROCESSES", 1)
+    monkeypatch.setattr(machine_code, "cores", lambda: 2)
     with monkeypatch.context() as changes:
-        changes.setattr(patching, "MOST_SHARED", 2)
-        games += [build(price=5), build(price=6)]
-        assert outcome(games[-1]) == outcome(whole(games[-1]))
-    games += [build(taxed=1), build(taxed=2)]
-    assert [len(game.manifest.history.objects) for game in games] == [1, 1, 1, 1, 2]
-    assert not games[1].manifest.history.homes
-    assert games[1].manifest.history != games[2].manifest.history
-    assert outcome(games[-1]) == outcome(whole(games[-1]))
+        changes.setattr(machine_code, "generate", None)
+        first = build()
+    assert len(first.manifest.history.objects) == 3
+    for game in (first, build(price=5)):
+        assert outcome(game) == outcome(whole(game))
+
+
+def test_what_a_process_cannot_compile_is_compiled_here(build, monkeypatch):
+    monkeypatch.setattr(patching, "SMALLEST_PART", 1)
+    monkeypatch.setattr(machine_code, "WORTH_PROCESSES", 1)
+    monkeypatch.setattr("sys.executable", "no such program")
+    game = build()
+    assert outcome(game) == outcome(whole(game))
 
 
 def test_a_game_no_longer_links_what_an_edit_removed(build):

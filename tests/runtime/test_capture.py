@@ -8,7 +8,7 @@ import pytest
 import tidemill
 from tidemill.compiler.frontend.python.capture import Capture, digest_value
 from tidemill.runtime.build import compiling
-from tidemill.runtime.build.manifest import _capture
+from tidemill.runtime.build.manifest import capture_of
 from tidemill.runtime.build.sources import find_sources
 from tidemill.tools.commands.examples import examples
 
@@ -136,7 +136,7 @@ def test_what_compiled_code_never_names_may_be_unknown(tmp_path, builds):
 
 @pytest.mark.parametrize("name", ["asteroids", "survivors"])
 def test_an_example_is_captured_alike_each_time(name):
-    first, second = (_capture(find_sources(examples()[name])).digest() for _ in range(2))
+    first, second = (capture_of(find_sources(examples()[name])).digest() for _ in range(2))
     assert first == second
 
 

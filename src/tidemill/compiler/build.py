@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from importlib import import_module
 from types import FunctionType
 
-from tidemill.compiler.backend.llvm import target as targets
+from tidemill.compiler.backend.llvm import machine_code, target as targets
+from tidemill.compiler.backend.llvm.linkage import Graph, symbol_at
 from tidemill.compiler.backend.llvm.module import ModuleWriter, signature_of
 from tidemill.compiler.backend.llvm.patching import Patch
 from tidemill.compiler.backend.llvm.target import Target
-from tidemill.compiler.backend.objects import Built, History
+from tidemill.compiler.backend.objects import Built, History, Line
 from tidemill.compiler.check.core import reachability
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
@@ -56,43 +57,76 @@ def build_object(
     """Compile the functions that the host calls by these names, and all that they reach."""
     writer = module_writer(checked, target)
     module = writer.write(shared, entries, f"load.{program.unit or 'game'}")
-    built = _compile(module.text(), writer, target)
+    [built] = _compile([module.text()], writer, target, False)
     names = (namespace.name for namespace in program.python.modules.values())
     built.read = sorted(name for name in names if name.startswith(ENGINE_PACKAGE))
     return built
 
 
 def build_patch(
-    checked: Checked, entries: Mapping[str, ir.Function], target: Target, before: History
+    writer: ModuleWriter,
+    entries: Mapping[str, ir.Function],
+    target: Target,
+    before: History,
+    draft: bool = False,
 ) -> History:
     """Compile only what differs from a game's last build, whose entries had other names."""
-    writer = module_writer(checked, target)
-    module = writer.write((), entries, f"load.game.{before.generation}")
+    graph = Graph(writer.write((), entries, f"load.game.{before.generation}"))
     linked = (each.decl for each in writer.names if each.linkage == "shared")
-    patch = Patch(module, (decl.home.name for decl in linked if decl), before)
-    return patch.history(_compile(patch.text(), writer, target))
+    needed = (decl.home.name for decl in linked if decl)
+    patch = Patch(graph, needed, before, machine_code.cores(), draft)
+    objects = dict(zip(patch.parts, _compile(patch.texts(), writer, target, draft)))
+    for number, names in patch.parts.items():
+        functions = (name for name in names if draft and graph.definitions[name].head)
+        objects[number].functions = [symbol_at(name, number) for name in functions]
+    objects[max(objects)].lines = _lines(writer, patch.homes)
+    return patch.history(objects)
 
 
-def _compile(text: str, writer: ModuleWriter, target: Target) -> Built:
-    try:
-        module = targets.optimise(text, target)
-    except RuntimeError as error:
-        _blame_function(error, text, writer)
-        raise
-    built = Built(targets.machine(target).emit_object(module), writer.entries, writer.initialiser)
-    used = {function.name for function in module.functions if function.is_declaration}
-    for function in (each for each in writer.names if each.symbol in used):
-        if function.linkage == "foreign":
-            built.foreign[function.symbol] = signature_of(function)
-        elif function.linkage == "shared" and function.decl:
-            built.needs.setdefault(function.decl.home.name, []).append(function.symbol)
+def build_on(
+    writer: ModuleWriter, graph: Graph, shared: Mapping[str, int], target: Target, draft: bool
+) -> Built:
+    """Compile one object that takes some definitions from their homes, and has all the others."""
+    functions = [name for name in graph.addressed if name not in shared]
+    homes = {**shared, **dict.fromkeys([*functions, *writer.first_lines], 0)}
+    linkages = graph.linkages(graph.entries, {n: 0 if n in shared else 1 for n in homes}, 1)
+    [built] = _compile([graph.text(linkages, homes)], writer, target, draft)
+    built.functions = [symbol_at(name, 0) for name in functions if draft and name in linkages]
+    built.lines = _lines(writer, homes)
     return built
+
+
+def _lines(writer: ModuleWriter, homes: Mapping[str, int]) -> dict[str, Line]:
+    return {symbol_at(name, homes[name]): line for name, line in writer.first_lines.items()}
+
+
+def _compile(texts: list[str], writer: ModuleWriter, target: Target, draft: bool) -> list[Built]:
+    """Compile the parts of a module. The last has its entries."""
+    try:
+        made = machine_code.generate_all(texts, target, draft)
+    except RuntimeError as error:
+        for text in texts:
+            _blame_function(error, text, writer)
+        raise
+    objects = []
+    for code in made:
+        built, used = Built(code.code, draft=code.draft), set(code.imports)
+        for function in (each for each in writer.names if each.symbol in used):
+            if function.linkage == "foreign":
+                built.foreign[function.symbol] = signature_of(function)
+            elif function.linkage == "shared" and function.decl:
+                built.needs.setdefault(function.decl.home.name, []).append(function.symbol)
+        objects.append(built)
+    objects[-1].entries, objects[-1].initialiser = writer.entries, writer.initialiser
+    return objects
 
 
 def _blame_function(error: RuntimeError, text: str, writer: ModuleWriter) -> None:
     """Raise again for the function that holds the line which LLVM could not parse, if any."""
     if place := re.search(r"<string>:(\d+):\d+: error: (.*)", str(error)):
         before = text.split("\n")[: int(place[1]) - 1]  # LLVM's first line is the data layout.
+        if text.split("\n")[len(before) - 1].strip() not in str(error):
+            return  # It is about another text.
         head = next((line for line in reversed(before) if line.startswith("define ")), "")
         for function, name in writer.names.items():
             if re.search(re.escape(name[:-1]) + r'(\.\d+)?"\(', head):

@@ -1,6 +1,6 @@
 """A game's simulation ID: a digest of all that two machines must agree on to share a match."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 
 from tidemill.compiler.game.model.registry import registry_of
@@ -12,8 +12,44 @@ from tidemill.compiler.pipeline import Assembly
 SHARED_SETTINGS = ("tick_rate", "max_players", "max_rewind", "prediction", "host_migration")
 
 
-def simulation_id(assembly: Assembly, engine_version: str) -> int:
-    """Views and other local code are left out, and so is all that depends on the target."""
+class Identity:
+    """The digests that an ID is made of. They must be taken before generators are inlined.
+
+    Views and other local code are left out, and so is all that depends on the target.
+    """
+
+    def __init__(self, assembly: Assembly) -> None:
+        self._assembly = assembly
+        self._digests: dict[ir.Function, bytes] = {}
+        calls, runs = assembly.checked.calls, set(assembly.description.runs.values())
+        self._glue = runs | {callee for run in runs for callee in calls[run] if not callee.decl}
+
+    def of_function(self, function: ir.Function) -> bytes:
+        if function not in self._digests:
+            words = _code(list(function.body or ()), self._assembly.program.hook("allocate"))
+            self._digests[function] = _digest(words)
+        return self._digests[function]
+
+    def of_code(self, roots: Iterable[ir.Function]) -> list[bytes]:
+        """Digest each of the game's own functions that some roots reach."""
+        reached = reachable(roots, self._assembly.checked.calls) - self._glue
+        own = (each for each in reached if not (each.decl and each.decl.home.trusted))
+        return sorted(map(self.of_function, own))
+
+    def simulation_id(self, engine_version: str) -> int:
+        code = self.of_code(self._assembly.description.of_match)
+        return combined([declarations_digest(self._assembly, engine_version), *code])
+
+
+def combined(digests: Iterable[bytes]) -> int:
+    return int.from_bytes(blake2b(b"".join(sorted(set(digests))), digest_size=8).digest())
+
+
+def _digest(words: Iterable[str]) -> bytes:
+    return blake2b("\n".join(words).encode(errors="replace"), digest_size=12).digest()
+
+
+def declarations_digest(assembly: Assembly, engine_version: str) -> bytes:
     registry = registry_of(assembly.program)
     words = [engine_version, *(str(assembly.game.settings[name]) for name in SHARED_SETTINGS)]
     numbered = (
@@ -30,17 +66,7 @@ def simulation_id(assembly: Assembly, engine_version: str) -> int:
             for query in plan.taking("query"):
                 terms = (query.binding.having, query.binding.without)
                 words.append(str([query.rows, *([m.decl.name for m in each] for each in terms)]))
-    runs = set(assembly.description.runs.values())
-    reached = reachable(assembly.description.of_match, assembly.checked.calls)
-    is_glue = runs | {
-        callee for run in runs for callee in assembly.checked.calls[run] if not callee.decl
-    }
-    own = (f for f in reached - is_glue if not (f.decl and f.decl.home.trusted))
-    allocate = assembly.program.hook("allocate")
-    words += sorted(" ".join(_code(list(function.body or ()), allocate)) for function in own)
-    return int.from_bytes(
-        blake2b("\n".join(words).encode(errors="replace"), digest_size=8).digest()
-    )
+    return _digest(words)
 
 
 def _layout(kind: types.Type, seen: set[types.Type]) -> str:

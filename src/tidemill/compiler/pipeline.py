@@ -11,6 +11,7 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.reachability import finish, hook_function, reach
 from tidemill.compiler.check.core.rounds import in_rounds
 from tidemill.compiler.game.effects.access import remembered_paths
+from tidemill.compiler.game.effects.analysis import Effects
 from tidemill.compiler.game.generated.inputs import Inputs
 from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.game.model.plans import Plan
@@ -25,6 +26,8 @@ from tidemill.compiler.passes.description import Description
 from tidemill.compiler.passes.tasks.planning import Tasks
 from tidemill.compiler.passes.unboxing import unbox
 
+Describer = Callable[[Program, Effects, Sequence[Plan], Inputs], Description]
+
 
 class Assembly:
     """A game on its way through the passes. Each of these is set by the pass that is named."""
@@ -37,7 +40,8 @@ class Assembly:
     entry: ir.Function  # rows
     checked: Checked  # recursion
 
-    def __init__(self, program: Program, declarations: Declarations) -> None:
+    def __init__(self, program: Program, declarations: Declarations, describe: Describer) -> None:
+        self.describe = describe
         self.program = program
         self.declarations = declarations
         self.roots: list[ir.Function] = []
@@ -82,7 +86,7 @@ def _rows(unit: Assembly) -> None:
         reach(program, [start.load])
     if game.prefabs:
         reach(program, (made for each in game.prefabs for made in (each.spawn, each.load) if made))
-    unit.description = description = Description(program, game.effects, unit.plans, unit.inputs)
+    unit.description = description = unit.describe(program, game.effects, unit.plans, unit.inputs)
     description.hooks |= unit.tasks.hooks
     description.prefabs = game.prefabs
     main = program.class_type(unit.declarations.main) if unit.declarations.main else None
@@ -122,12 +126,19 @@ def assemble(
     the target, into the game's, so the simulation ID must be taken before it. The
     result has the program of the last round of checking, which may not be the one that was given.
     """
-    return in_rounds(program, lambda current: _assemble(current, game, vector_bits, last))
+    return in_rounds(program, lambda current: assemble_once(current, game, vector_bits, last))
 
 
-def _assemble(program: Program, game: Declarations, vector_bits: int, last: str) -> Assembly:
+def assemble_once(
+    program: Program,
+    game: Declarations,
+    vector_bits: int,
+    last: str = "recursion",
+    describe: Describer = Description,
+) -> Assembly:
+    """Run one round, which raises `CompileError` if it learns anything."""
     registry_of(program).vector_bits = vector_bits
-    unit = Assembly(program, game)
+    unit = Assembly(program, game, describe)
     verified: dict[ir.Function, Sequence[ir.Stmt] | None] = {}
     for name, run in PASSES.items():
         run(unit)

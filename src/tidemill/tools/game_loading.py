@@ -3,9 +3,10 @@
 import sys
 from types import ModuleType
 
-from tidemill.runtime.build.manifest import Request
+from tidemill.compiler.backend.llvm.target import host
+from tidemill.runtime.build.manifest import Request, manifest_for
 from tidemill.runtime.build.sources import find_sources
-from tidemill.runtime.match.game import Game, load
+from tidemill.runtime.match.game import Game
 from tidemill.runtime.problems import say
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.progress import progress
@@ -20,12 +21,22 @@ def request_for(options: Options) -> Request:
     return Request(find_sources(options.game), _defines(options), options.scene)
 
 
-def load_game(options: Options, source: str | ModuleType | Game | None = None) -> Game:
-    """Build `source`, or else the game in `options`, and print its warnings."""
+def load_game(
+    options: Options, source: str | ModuleType | Game | None = None, is_live: bool = False
+) -> Game:
+    """Build `source`, or else the game in `options`, and print its warnings.
+
+    A game that `is_live` may start on a draft, which its reloader optimises.
+    """
     if isinstance(source, Game):
         return source
     with progress(lambda: "Compiling"):
-        game = load(source or options.game, defines=_defines(options), scene=options.scene)
+        request = Request(
+            find_sources(source or options.game, is_live), _defines(options), options.scene
+        )
+        draft = is_live and bool(request.sources.files)
+        manifest = manifest_for(request, host(), patched=True, draft=draft)
+        game = Game(request, isinstance(source, ModuleType), manifest)
     for warning in game.warnings:
         print(warning, file=sys.stderr)
     sources = game.request.sources

@@ -36,7 +36,8 @@ def play(options: Options, source: str | ModuleType | Game) -> int:
         options.seed = 0
     unthrottled = headless and not is_online(options)  # Other processes go by the real clock.
     began = time.time_ns()
-    game = load_game(options, source)
+    is_live = not (headless or options.replay or isinstance(source, Game))
+    game = load_game(options, source, is_live)
     if (options.players or 1) > (most := game.settings["max_players"]):
         raise UsageProblem(f"this game's `max_players` is {most}; use at most `--players {most}`")
 
@@ -46,7 +47,7 @@ def play(options: Options, source: str | ModuleType | Game) -> int:
         closing.callback(host.close)
         if (window := as_window(display)) and sys.platform in ("win32", "darwin"):
             window.keep_running(lambda: host.run_held_frame(window.wait()))
-        if not (headless or options.replay or isinstance(source, Game)) and game.files:
+        if is_live and game.files:
             from tidemill.tools.reloading.live import LiveReloader
 
             path = os.path.abspath(source) if isinstance(source, str) else game.files[0]

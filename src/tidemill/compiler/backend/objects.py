@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 ENTRY_PREFIX = "entry."
+REVISE = "revise_game"
 Signature = tuple[
     str, str
 ]  # The result's code and the parameters', as the `struct` module has them.
+Line = tuple[str, int]  # A file's path, and a line's number in it.
+Place = tuple[int, int, int]  # A routine's `Group`, its event or -1, and its position in that list.
 
 
 @dataclass
@@ -18,6 +21,9 @@ class Built:
     needs: dict[str, list[str]] = field(default_factory=dict)  # Symbols, by engine module.
     foreign: dict[str, Signature] = field(default_factory=dict)  # What the host must provide.
     read: list[str] = field(default_factory=list)  # The engine modules that it was made from.
+    draft: bytes = b""  # Its compressed IR, while it has yet to be optimised.
+    functions: list[str] = field(default_factory=list)  # Those that an optimised copy may replace.
+    lines: dict[str, Line] = field(default_factory=dict)  # The variables that tracebacks read.
 
     def to_bytes(self) -> bytes:
         return marshal.dumps(vars(self), 4)  # Every supported Python reads this version.
@@ -47,7 +53,7 @@ class History:
     def to_link(self) -> list[Built]:
         """List the objects, of which only the newest has entries."""
         *older, newest = self.objects.values()
-        return [*(replace(each, entries={}, initialiser="") for each in older), newest]
+        return [*(replace(each, entries={}, initialiser="", lines={}) for each in older), newest]
 
     def to_bytes(self) -> bytes:
         objects = {number: built.to_bytes() for number, built in self.objects.items()}
@@ -58,6 +64,13 @@ class History:
         fields = marshal.loads(data)
         objects = {number: Built.from_bytes(each) for number, each in fields["objects"].items()}
         return History(**fields | {"objects": objects})
+
+
+class Revision(NamedTuple):
+    """An object with new code for some routines. It is linked on top of a game's `History`."""
+
+    built: Built  # Its `REVISE` entry adds each routine to the end of its list in a `GameInfo`.
+    places: list[Place]  # Where they belong.
 
 
 class Shader(NamedTuple):

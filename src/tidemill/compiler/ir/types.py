@@ -169,6 +169,11 @@ class Class(Type):
         return self._shape
 
     @property
+    def is_filled(self) -> bool:
+        """Say whether anything has asked for its shape."""
+        return self._shape is not None
+
+    @property
     def fields(self) -> list[Field]:
         return (self._shape or self.shape).fields
 

@@ -1,20 +1,35 @@
 """Compiling a game. Only a game that is not in the cache imports this, and with it the checker."""
 
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from tidemill._home import is_tidemills
 from tidemill.compiler import report
 from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.backend.objects import History, Shader
-from tidemill.compiler.build import build_object, build_patch, optimised_ir
+from tidemill.compiler.build import build_object, build_patch, module_writer, optimised_ir
 from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.game.declaring.from_python import declare_python
+from tidemill.compiler.game.declaring.from_python import OPTIONS, declare_python
 from tidemill.compiler.game.model.declarations import Declarations
-from tidemill.compiler.identity import simulation_id
+from tidemill.compiler.identity import Identity, combined
+from tidemill.compiler.incremental.edited_file import EditedFile
+from tidemill.compiler.incremental.edits import Edit
+from tidemill.compiler.incremental.record import CannotRevise, Record
+from tidemill.compiler.incremental.recording import record_of
+from tidemill.compiler.incremental.revising import Part
+from tidemill.compiler.incremental.survey import Survey
 from tidemill.compiler.pipeline import Assembly, assemble
+from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
+from tidemill.engine.core.primitives.marks import traits_of
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.internal_errors import reporting_internal_errors
 from tidemill.runtime.build.manifest import ENTRY, Manifest, Request, engine_digest
 from tidemill.runtime.build.sources import installed
+from tidemill.runtime.problems import wants_tracebacks
 
 
 @in_standard_mode
@@ -23,10 +38,7 @@ def check_game(
     request: Request, target: Target, capture: Capture | None = None, last: str = "recursion"
 ) -> Assembly:
     """Take a game through the passes up to `last`, or raise `CompileError`."""
-    sources, front = request.sources, PythonFront(capture=capture)
-    for module in sources.modules:
-        front.own.add(module.__name__)
-        front.namespace(vars(module))
+    sources, front = request.sources, _front_for(request, capture)
     with installed(sources.modules):
         prefabs = request.prefabs()
         if sources.modules:
@@ -42,40 +54,154 @@ def check_game(
             declarations = load_tide(
                 [*sources.files, *prefabs], front, request.defines, request.scene
             )
-        vector_bits = 256 if "+avx2" in target.features.split(",") else 128
-        return assemble(new_program(target.pointer_size, front), declarations, vector_bits, last)
+        program = new_program(target.pointer_size, front)
+        return assemble(program, declarations, _vector_bits(target), last)
+
+
+def _front_for(request: Request, capture: Capture | None) -> PythonFront:
+    front = PythonFront(capture=capture)
+    for module in request.sources.modules:
+        front.own.add(module.__name__)
+        front.namespace(vars(module))
+    return front
+
+
+def _vector_bits(target: Target) -> int:
+    return 256 if "+avx2" in target.features.split(",") else 128
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A build makes little garbage, and each full collection stops every thread for longer."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @in_standard_mode
 @reporting_internal_errors
+@_without_collections()
 def compile_game(
-    request: Request, target: Target, before: History | None = None, capture: Capture | None = None
+    request: Request,
+    target: Target,
+    before: History | None = None,
+    capture: Capture | None = None,
+    draft: bool = False,
 ) -> Manifest:
     """Compile a game into one object, or as a patch on the history of its builds."""
     unit = check_game(request, target, capture)
     program, game = unit.program, unit.game
-    identity = simulation_id(unit, engine_digest())  # Before any of the engine is inlined.
+    identity, record = Identity(unit), None
+    simulation_id = identity.simulation_id(engine_digest())
+    survey = Survey(unit, identity)
+    if before and request.sources.modules:
+        record = record_of(survey, engine_digest())
     shaders = _shaders_of(unit)
     if before:
         entry = f"{ENTRY}.{before.generation}"
-        history = build_patch(unit.checked, {entry: unit.entry}, target, before)
+        writer = module_writer(unit.checked, target)
+        history = build_patch(writer, {entry: unit.entry}, target, before, draft)
+        if record:
+            record.cells = {label: writer.data.cell(cell) for label, cell in survey.cells.items()}
+            record.values = program.python.capture.values_digests()
     else:
         entry = ENTRY
         history = History({0: build_object(program, unit.checked, {entry: unit.entry}, target)})
-    own = {module.__name__ for module in request.sources.modules}
-    constants, capture = program.python.constants, program.python.capture
+    capture = program.python.capture
     return Manifest(
         history,
         entry,
         {name: tuple(v) if isinstance(v, list) else v for name, v in game.settings.items()},
         [str(found) for found in program.diagnostics if found.severity == "warning"],
-        identity,
-        [key for key in constants if key[0] in own],
+        simulation_id,
+        _constants_read(program.python),
         capture.reads,
         capture.digest(),
         [tuple(shader) for shader in shaders],
         game.start.outline if game.start else [],
+        record=record.to_bytes() if record and capture.is_complete else b"",
     )
+
+
+def _constants_read(front: PythonFront) -> list[tuple[str, str]]:
+    return [key for key in front.constants if key[0] in front.own]
+
+
+@in_standard_mode
+@_without_collections()
+def revise_game(
+    request: Request,
+    target: Target,
+    before: Manifest,
+    record: Record,
+    edit: Edit,
+    indices: Sequence[int],
+    capture: Capture,
+    draft: bool,
+) -> tuple[Manifest, Record]:
+    """Compile some routines on top of a build whose record follows an edit."""
+    with _giving_up_on_mistakes():
+        part = _check_part(request, target, record, indices, capture)
+        new = part.revised_record(edit)
+        revision = part.compile(before.history, target, draft)
+    if not capture.is_complete or len(capture.lines) != len(record.captured):
+        raise CannotRevise("the compiler read what the build did not")
+    new.values = capture.values_digests()
+    code = (digest for each in new.routines.values() for digest in each.code)
+    made = replace(
+        before,
+        simulation_id=combined([*new.fixed_code, *code]),
+        constants=[*dict.fromkeys([*before.constants, *_constants_read(part.unit.program.python)])],
+        reads=capture.reads,
+        revisions=[*before.revisions, revision],
+    )
+    return made, new
+
+
+@in_standard_mode
+@_without_collections()
+def rehearse(
+    request: Request, target: Target, record: Record, indices: Sequence[int], capture: Capture
+) -> None:
+    """Check some routines for nothing, so that the engine's syntax is at hand for an edit."""
+    with suppress(CannotRevise), _giving_up_on_mistakes():
+        _check_part(request, target, record, indices, capture)
+
+
+@contextmanager
+def _giving_up_on_mistakes() -> Iterator[None]:
+    """Leave it to a whole check to report the game's mistakes, and the compiler's."""
+    try:
+        yield
+    except Exception as error:
+        is_expected = isinstance(error, CannotRevise | CompileError | Refusal)
+        if not is_expected and wants_tracebacks():
+            raise
+        raise CannotRevise(str(error)) from error
+
+
+def _check_part(
+    request: Request, target: Target, record: Record, indices: Sequence[int], capture: Capture
+) -> Part:
+    sources, front = request.sources, _front_for(request, capture)
+    lines = dict(zip(capture.lines, record.captured))
+    for path, text in record.texts.items():
+        if not is_tidemills(path):
+            false_starts = {line for at, line in record.false_starts if at == path}
+            front.files[path] = EditedFile(path, text, false_starts, lines)
+    roles = {"scene", *["input"] * any(record.routines[index].takes_seat for index in indices)}
+    classes = (each for each in sources.declared if each.kind == "class")
+    routines = [each for each in sources.declared if each.kind in OPTIONS]
+    declared = [each for each in classes if traits_of(each.target).role in roles]
+    with installed(sources.modules):
+        chosen = [*declared, *(routines[index] for index in indices)]
+        declarations = declare_python(Declarations(), chosen, front)
+        program = new_program(target.pointer_size, front)
+        return Part(program, declarations, indices, record, _vector_bits(target))
 
 
 def _shaders_of(game: Assembly) -> list[Shader]:

@@ -3,15 +3,17 @@
 import marshal
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache as remembered
 from typing import Any, NamedTuple
 
 from tidemill._home import ENGINE
 from tidemill.compiler.backend.llvm.target import Target
-from tidemill.compiler.backend.objects import Built, History
+from tidemill.compiler.backend.objects import Built, History, Revision
 from tidemill.compiler.frontend.python.capture import Capture, Read
-from tidemill.runtime.build import cache
+from tidemill.runtime.build import cache, drafts
 from tidemill.runtime.build.sources import Sources, prefab_files
 
 ENTRY = "describe_game"
@@ -44,6 +46,8 @@ class Manifest:
     captured: str  # The capture's digest once those reads are repeated.
     shaders: list[tuple[Any, ...]]  # The fields of each `Shader`.
     outline: list[tuple[int, str]]  # The depth and name of each entity of a starting prefab.
+    revisions: list[Revision] = field(default_factory=list)  # The newest is last.
+    record: bytes = field(default=b"", compare=False)  # A `Record`, if the game can be revised.
 
     @property
     def built(self) -> Built:
@@ -51,13 +55,28 @@ class Manifest:
         [built] = self.history.objects.values()
         return built
 
+    def with_objects(self, change: Callable[[Sequence[Built]], list[Built]]) -> "Manifest":
+        """Return a manifest whose objects have all been replaced, in one go."""
+        numbered = self.history.objects
+        objects = change([*numbered.values(), *(each.built for each in self.revisions)])
+        revisions = zip(objects[len(numbered) :], self.revisions)
+        return replace(
+            self,
+            history=replace(self.history, objects=dict(zip(numbered, objects))),
+            revisions=[Revision(built, each.places) for built, each in revisions],
+        )
+
     def to_bytes(self) -> bytes:
-        return marshal.dumps(vars(self) | {"history": self.history.to_bytes()})
+        revisions = [(built.to_bytes(), places) for built, places in self.revisions]
+        parts = {"history": self.history.to_bytes(), "revisions": revisions}
+        return marshal.dumps(vars(self) | parts)
 
     @staticmethod
     def from_bytes(data: bytes) -> "Manifest":
         fields = marshal.loads(data)
-        return Manifest(**fields | {"history": History.from_bytes(fields["history"])})
+        fields["history"] = History.from_bytes(fields["history"])
+        fields["revisions"] = [Revision(Built.from_bytes(b), at) for b, at in fields["revisions"]]
+        return Manifest(**fields)
 
 
 @remembered
@@ -71,7 +90,7 @@ def engine_digest() -> str:
     return cache.digest(*sorted(texts))
 
 
-def _capture(sources: Sources) -> Capture:
+def capture_of(sources: Sources) -> Capture:
     capture = Capture(sources.modules)
     capture.add([(entry.kind, entry.target, entry.options) for entry in sources.declared])
     return capture
@@ -97,30 +116,65 @@ def _files_digest(request: Request) -> str | None:
     return cache.digest(*contents)
 
 
-def manifest_for(request: Request, target: Target, patched: bool = False) -> Manifest:
+def manifest_for(
+    request: Request, target: Target, patched: bool = False, draft: bool = False
+) -> Manifest:
     """Fetch a game from the cache, or compile and store it.
 
     One that is `patched` reuses what it can of its last build. That may leave old code in it, so
-    it is not for shipping.
+    it is not for shipping. If it is also a `draft`, its new objects are not optimised.
     """
-    sources = request.sources
-    terms = VERSION, cache.compiler_digest(target), engine_digest(), patched, *request[1:]
-    capture, files = _capture(sources), _files_digest(request)
-    key = cache.digest(*terms, capture.digest(), files)
+    finish = drafts.cached_finals if draft else drafts.finals
+    capture, files = capture_of(request.sources), _files_digest(request)
+    key = cache.digest(*_terms(request, target, patched), capture.digest(), files)
     if files and (data := cache.fetch(key)):
         found = Manifest.from_bytes(data)
         if capture.repeats(found.reads, found.captured):
-            return found
-    from tidemill.runtime.build.compiling import compile_game
-
-    history_key, before = cache.digest(*terms, sources.folder, sources.files[:1]), None
-    if patched:
-        data = cache.fetch(history_key)
-        before = History.from_bytes(data) if data else History()
-    made = compile_game(request, target, before, capture)
+            return found.with_objects(lambda objects: finish(objects, target))
+    made = _build(request, target, capture, draft) if patched else _whole(request, target, capture)
+    made = made.with_objects(lambda objects: finish(objects, target))
     # The compiler reads Tide's files for itself, and they may have been edited meanwhile.
     if files and capture.is_complete and files == _files_digest(request):
         cache.store(key, made.to_bytes())
     if patched:
-        cache.store(history_key, made.history.to_bytes())
+        keep_as_latest(request, target, made)
     return made
+
+
+def keep_as_latest(request: Request, target: Target, manifest: Manifest) -> None:
+    """Store the build that the game's next one starts from."""
+    cache.store(_latest_key(request, target), manifest.to_bytes())
+
+
+def _terms(request: Request, target: Target, patched: bool) -> tuple[object, ...]:
+    return VERSION, cache.compiler_digest(target), engine_digest(), patched, *request[1:]
+
+
+def _latest_key(request: Request, target: Target) -> str:
+    sources = request.sources
+    return cache.digest(*_terms(request, target, True), sources.folder, sources.files[:1])
+
+
+def _build(request: Request, target: Target, capture: Capture, draft: bool) -> Manifest:
+    """Revise the latest build if that is enough, or else check the whole game and patch it."""
+    data = cache.fetch(_latest_key(request, target))
+    before = Manifest.from_bytes(data) if data else None
+    if before and before.record and not request.prefabs():
+        from tidemill.compiler.incremental.record import CannotRevise
+        from tidemill.runtime.build.revisions import revised
+
+        with suppress(CannotRevise):
+            return revised(before, request, target, capture, draft)
+    return _whole(request, target, capture, before.history if before else History(), draft)
+
+
+def _whole(
+    request: Request,
+    target: Target,
+    capture: Capture,
+    before: History | None = None,
+    draft: bool = False,
+) -> Manifest:
+    from tidemill.runtime.build.compiling import compile_game
+
+    return compile_game(request, target, before, capture, draft)

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from tidemill._home import EXAMPLES, is_tidemills
@@ -34,6 +34,8 @@ class Sources:
     modules: list[ModuleType] = field(default_factory=list)
     declared: list[Declared] = field(default_factory=list)
     prefabs: list[str] = field(default_factory=list)  # A Tide game's. See `Request.prefabs`.
+    # Where each function that the top level called starts, if that was noted.
+    called: set[tuple[str, int]] | None = None
 
     @property
     def names_prefabs(self) -> bool:
@@ -41,7 +43,9 @@ class Sources:
 
 
 @in_standard_mode
-def find_sources(source: "str | os.PathLike[str] | ModuleType") -> Sources:
+def find_sources(
+    source: "str | os.PathLike[str] | ModuleType", notes_calls: bool = False
+) -> Sources:
     """Find a Tide game's files, or import a Python game. Any problem is a `CompileError`."""
     if isinstance(source, ModuleType):
         return _gathered(source)
@@ -61,7 +65,21 @@ def find_sources(source: "str | os.PathLike[str] | ModuleType") -> Sources:
         return Sources(folder, [path], prefabs=prefab_files(folder, deep=False))
     if not path.lower().endswith(".py"):
         raise _refusal(path, "this is not a game", "name a .py file, a .tide file or a folder")
-    return _imported(path)
+    if not notes_calls or sys.gettrace():  # A debugger has the hook.
+        return _imported(path)
+    called: dict[int, CodeType] = {}  # Equal code in two files is not the same function.
+
+    def note(frame: FrameType, event: str, argument: object) -> None:
+        called[id(frame.f_code)] = frame.f_code
+
+    sys.settrace(note)
+    try:
+        sources = _imported(path)
+    finally:
+        sys.settrace(None)
+    functions = (code for code in called.values() if code.co_name != "<module>")
+    sources.called = {(code.co_filename, code.co_firstlineno) for code in functions}
+    return sources
 
 
 def _refusal(path: str, message: str, fix: str) -> CompileError:
@@ -103,17 +121,32 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
     """Skips bytecode, which can miss a quick edit, and keeps the text for the compiler."""
 
     def get_code(self, fullname: str) -> CodeType:
-        if os.path.getsize(self.path) > LARGEST_FILE:
-            raise _refusal(self.path, *TOO_LARGE)
-        data = self.get_data(self.path)
+        data = _source_bytes(self.path)
         try:
             code: CodeType = compile(data, self.path, "exec", dont_inherit=True)
         except (RecursionError, MemoryError):  # CPython's parser gives either, with no line.
             fix = "split its longest expression or chain of `elif`"
             raise _refusal(self.path, "this file nests too deeply for Python", fix) from None
-        lines = [f"{line}\n" for line in importlib.util.decode_source(data).split("\n")]
-        linecache.cache[self.path] = (len(data), None, lines, self.path)
+        _keep_text(self.path, data)
         return code
+
+
+def _source_bytes(path: str) -> bytes:
+    if os.path.getsize(path) > LARGEST_FILE:
+        raise _refusal(path, *TOO_LARGE)
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _keep_text(path: str, data: bytes) -> str:
+    lines = [f"{line}\n" for line in importlib.util.decode_source(data).split("\n")]
+    linecache.cache[path] = (len(data), None, lines, path)
+    return "".join(lines)
+
+
+def reread(path: str) -> str:
+    """Give the compiler and tracebacks a module's newest text, without running it."""
+    return _keep_text(path, _source_bytes(path))
 
 
 class _FreshFinder:

@@ -33,14 +33,18 @@ class Game(LinkedGame):
     """A compiled game, from which any number of matches can be made."""
 
     def __init__(
-        self, request: Request, exposed: bool = False, manifest: Manifest | None = None
+        self,
+        request: Request,
+        exposed: bool = False,
+        manifest: Manifest | None = None,
+        replaces: LinkedGame | None = None,
     ) -> None:
         self._interpreted: list[Any] = []
         if declared := [entry for entry in request.sources.declared if entry.kind == "interpreted"]:
             from tidemill.runtime.match.interpreted import read_calls
 
             self._interpreted = read_calls(declared)
-        super().__init__(request, exposed or bool(declared), manifest)
+        super().__init__(request, exposed or bool(declared), manifest, replaces)
 
     def match(self, seed: int = 0, players: int = 1, threads: int | None = None) -> "Match":
         """Start a match, which the players join in its first tick.

@@ -1,15 +1,19 @@
 """A game's code, linked into this process, and what its build says about it."""
 
 import ctypes
+import threading
 from functools import cached_property
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 from tidemill.compiler.backend.llvm.target import host
-from tidemill.compiler.backend.objects import Shader
+from tidemill.compiler.backend.objects import Built, Shader
 from tidemill.engine.world.storage.game_info import ComponentInfo, EventInfo, GameInfo
+from tidemill.runtime.build.drafts import finals
 from tidemill.runtime.build.manifest import Manifest, Request, manifest_for
+from tidemill.runtime.native.library import Library
 from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.native.routines import redirect_routines, revise_routines
 from tidemill.runtime.native.threads import GameLibrary, GameThread
 from tidemill.runtime.native.type_info import RuntimeType
 
@@ -24,8 +28,17 @@ FILES = "tidemill.engine.files.host_calls"
 class LinkedGame:
     """The part of `Game` that knows nothing of matches, and that they are built on."""
 
-    def __init__(self, request: Request, exposed: bool, manifest: Manifest | None) -> None:
-        """`exposed` says that plain Python can reach the game's modules and rebind values."""
+    def __init__(
+        self,
+        request: Request,
+        exposed: bool,
+        manifest: Manifest | None,
+        replaces: "LinkedGame | None" = None,
+    ) -> None:
+        """`exposed` says that plain Python can reach the game's modules and rebind values.
+
+        It takes over the code that it shares with the game that it `replaces`.
+        """
         sources = request.sources
         self.request = request
         self.folder = sources.folder
@@ -35,8 +48,13 @@ class LinkedGame:
         self.warnings = manifest.warnings
         self.simulation_id = manifest.simulation_id
         self.shaders = [Shader(*fields) for fields in manifest.shaders]
-        self.library = GameLibrary(manifest.history.to_link())
+        self.library = self._link_history(replaces)
         self.info: int = self.library.thread().call(manifest.entry)
+        self._revisions: list[Library] = []
+        for built, places in manifest.revisions:
+            self._revisions.append(self._link_revision(built, replaces))
+            revise_routines(self.info, self._revisions[-1], places)
+        self._use_optimised()
         if self.links(BREAKPOINTS):
             from tidemill.runtime.native.breakpoints import DEBUGGER
 
@@ -51,6 +69,35 @@ class LinkedGame:
             for module, name in (manifest.constants if exposed else ())
             if name in modules[module]
         ]
+
+    def _link_history(self, earlier: "LinkedGame | None") -> GameLibrary:
+        objects = self.manifest.history.to_link()
+        if earlier and earlier.library.has_code_of(objects):
+            earlier.library.set_lines(objects)
+            return earlier.library
+        library = GameLibrary(objects)
+        if earlier:
+            library.share_links(earlier.library)
+        return library
+
+    def _link_revision(self, built: Built, earlier: "LinkedGame | None") -> Library:
+        for library in earlier._revisions if earlier else ():
+            if library.parent is self.library and library.has_code_of([built]):
+                library.set_lines([built])
+                return library
+        return Library([built], parent=self.library)
+
+    def optimise(self, stop: threading.Event) -> None:
+        """Switch from drafts to optimised code, while the game may be running on other threads."""
+        for library in (*self._revisions, self.library):
+            if drafts := library.drafts:
+                library.link_optimised(finals(drafts, host(), stop))
+        self._use_optimised()
+
+    def _use_optimised(self) -> None:
+        libraries = (self.library, *self._revisions)
+        if found := {old: new for each in libraries for old, new in each.replacements.items()}:
+            redirect_routines(self.info, found)
 
     @cached_property
     def classes(self) -> "Catalog":
@@ -75,7 +122,8 @@ class LinkedGame:
 
     def links(self, module: ModuleType | str) -> bool:
         """Say whether the game's own code needs an engine module."""
-        return (module if isinstance(module, str) else module.__name__) in self.library.units
+        name = module if isinstance(module, str) else module.__name__
+        return any(name in library.units for library in (self.library, *self._revisions))
 
     def names(self, *classes: str) -> bool:
         """Say whether the game uses one of these components, singletons or events of the engine."""

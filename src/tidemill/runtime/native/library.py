@@ -3,7 +3,8 @@
 import ctypes
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
@@ -22,20 +23,31 @@ __all__ = ["Failure", "Library", "Thread", "link_engine", "provide"]
 FAILURES = "tidemill.engine.core.failure"
 # What LLVM may call by itself.
 C_FUNCTIONS = ("memcpy", "memmove", "memset", *["bzero"] * (sys.platform == "darwin"))
+_CHANGING = threading.RLock()  # Edits and optimised code arrive on two threads.
 
 Entry = Callable[..., Any] | str  # An `@export` function, or the name of an entry.
 
 
 class Library:
-    """Some objects and engine modules, with all of the engine that they need."""
+    """Some objects and engine modules, with all of the engine that they need.
+
+    What they do not define, they may take from a `parent`.
+    """
 
     def __init__(
-        self, objects: Iterable[Built] = (), modules: Iterable[ModuleType | str] = ()
+        self,
+        objects: Iterable[Built] = (),
+        modules: Iterable[ModuleType | str] = (),
+        parent: "Library | None" = None,
     ) -> None:
-        own = list(objects)
+        self.objects = own = list(objects)
+        self.parent = parent
+        self.replacements: dict[int, int] = {}  # The optimised code for each draft, by address.
+        self._optimised: Library | None = None
         names = [each if isinstance(each, str) else each.__name__ for each in modules]
         self.units = units_for(own, [FAILURES, *names], targets.baseline(targets.host()))
-        everything = [*self.units.values(), *own]
+        inherited = parent.units if parent else {}
+        everything = [*(each for name, each in self.units.items() if name not in inherited), *own]
         self.entries = {
             name: entry for built in everything for name, entry in built.entries.items()
         }
@@ -52,11 +64,43 @@ class Library:
             )
         for name in self.entries:
             builder.export_symbol(ENTRY_PREFIX + name)
-        self._linked = builder.link(targets.jit(), targets.library_name())
+        for built in own:
+            for symbol in (*built.lines, *(built.functions if built.draft or parent else ())):
+                builder.export_symbol(symbol)
+        if parent:
+            builder.add_jit_library(parent._linked.name)
+        self._linked: Any = builder.link(targets.jit(), targets.library_name())
         thread = Thread(self)
         for built in everything:
             if built.initialiser:
                 thread.call(built.initialiser)
+        self.set_lines(own)
+
+    def has_code_of(self, objects: Sequence[Built]) -> bool:
+        return [each.code for each in objects] == [each.code for each in self.objects]
+
+    def set_lines(self, objects: Sequence[Built]) -> None:
+        """Make tracebacks follow the `lines` of objects that have this library's code."""
+        with _CHANGING:
+            self.objects = list(objects)
+            is_apart = self.parent and self._optimised  # With variables of its own.
+            for library in filter(None, [self, is_apart]):
+                for symbol, (_, line) in (pair for each in objects for pair in each.lines.items()):
+                    ctypes.c_int64.from_address(library._linked[symbol]).value = line
+
+    @property
+    def drafts(self) -> list[Built]:
+        """The objects that have yet to be optimised."""
+        return [] if self._optimised else [each for each in self.objects if each.draft]
+
+    def link_optimised(self, finals: Iterable[Built]) -> None:
+        """Link the code that `drafts` have become, and note it in `replacements`."""
+        code = [replace(each, entries={}, initialiser="") for each in finals if each.functions]
+        self._optimised = optimised = Library(code, parent=self.parent or self)
+        with _CHANGING:
+            self.set_lines(self.objects)
+        symbols = (symbol for each in code for symbol in each.functions)
+        self.replacements = {self._linked[each]: optimised._linked[each] for each in symbols}
 
     def __contains__(self, entry: Entry) -> bool:
         return symbol_of(entry) in self.entries

@@ -7,15 +7,20 @@ import threading
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
+from tidemill.compiler.backend.llvm.target import host
+from tidemill.compiler.incremental.record import CannotRevise
 from tidemill.compiler.syntax.diagnostics import CompileError, shown_path
 from tidemill.engine.assets import ASSETS
-from tidemill.runtime.build.sources import find_sources, read_text
+from tidemill.runtime.build.manifest import keep_as_latest, manifest_for
+from tidemill.runtime.build.sources import Sources, find_sources, read_text
 from tidemill.runtime.match.game import Game
+from tidemill.tools.reloading.body_edits import BodyEdits
+from tidemill.tools.reloading.optimising import Optimiser
 from tidemill.tools.reloading.watching import Watch
 
 START_DELAY = 0.2  # Seconds, so that the first frames do not wait for imports.
@@ -53,6 +58,9 @@ class Builder:
         self._watch = Watch(path, first.game.folder)
         self._watch.follow(first.texts, since)
         self._results: SimpleQueue[Build | str] = SimpleQueue()
+        self._edits: BodyEdits | None = BodyEdits(first.game.request, first.game.manifest)
+        self._optimiser = Optimiser()
+        self._is_revised = False  # The last build came from `_edits`.
         self._importing_since: float | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="tidemill reload", daemon=True)
@@ -71,6 +79,7 @@ class Builder:
     def close(self) -> None:
         self._stop.set()
         self._stop_importing()
+        self._optimiser.close()
         self._thread.join(CLOSING_WAIT)
 
     def _stop_importing(self) -> None:
@@ -80,13 +89,30 @@ class Builder:
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ident, ctypes.py_object(_Superseded))
 
     def _serve(self) -> None:
-        if not self._stop.wait(START_DELAY):
-            for _ in self._watch.saves(self._stop):
-                with _sharing_the_gil():
-                    self._attempt()
-                if not self._stop.wait(START_DELAY / 2):
-                    gc.collect()  # Frees the code of the build that was replaced.
-                    _freeze_once()
+        if self._stop.wait(START_DELAY):
+            return
+        self._optimiser.follow(self._newest.game)
+        with _sharing_the_gil():
+            self._link_for_swap()
+            if self._edits:
+                self._edits.rehearse()
+        for _ in self._watch.saves(self._stop):
+            with _sharing_the_gil():
+                self._attempt()
+            if not self._stop.wait(START_DELAY / 2):
+                self._tidy()
+
+    def _tidy(self) -> None:
+        """Do what can wait until the new build is playing."""
+        game = self._newest.game
+        self._optimiser.follow(game)
+        if self._is_revised:
+            keep_as_latest(game.request, host(), game.manifest)
+        else:
+            gc.collect()  # Frees the code of the build that was replaced.
+            _freeze_once()
+            if self._edits:
+                self._edits.prepare()
 
     def _attempt(self) -> None:
         since, blamed = time.time_ns(), []
@@ -115,17 +141,32 @@ class Builder:
             self._results.put(result)
 
     def _build(self) -> Build:
+        old, edits = self._newest.game, self._edits
+        request, manifest = old.request, None
+        self._edits, self._is_revised = None, False  # Until the top level has run without fault.
+        if edits and self._watch.saved_only_sources:
+            with suppress(CannotRevise):
+                manifest, self._is_revised = edits.revise(), True
+        if manifest is None:
+            request = request._replace(sources=self._import())
+            manifest = manifest_for(request, host(), patched=True, draft=True)
+            edits = BodyEdits(request, manifest)
+        self._link_for_swap()
+        new = Build.of(Game(request, manifest=manifest, replaces=old))
+        self._edits = edits
+        return new
+
+    def _link_for_swap(self) -> None:
+        game = self._newest.game
+        linked = [*game.library.asked, *game.library.units]
+        game.link(RELOAD_STATE, *[SESSIONS] * (DRIVER in linked))
+
+    def _import(self) -> Sources:
         self._importing_since = time.monotonic()
         try:
-            sources = find_sources(self._path)
+            return find_sources(self._path, notes_calls=True)
         finally:
             self._importing_since = None
-        old = self._newest.game
-        new = Game(old.request._replace(sources=sources))
-        linked = [*old.library.asked, *old.library.units]
-        old.link(RELOAD_STATE, *[SESSIONS] * (DRIVER in linked))  # So that the swap links nothing.
-        new.library.share_links(old.library)
-        return Build.of(new)
 
 
 @cache

@@ -63,6 +63,11 @@ class Watch:
             elif stamp and since <= stamp[0] <= time.time_ns():
                 self._stamps[path] = None  # It may have been saved after it was read.
 
+    @property
+    def saved_only_sources(self) -> bool:
+        """Say whether the last save changed nothing but the game's source files."""
+        return self._changed <= self._sources
+
     def note_false_alarm(self) -> None:
         """Say that the last change made no difference to the game."""
         for path in self._changed - self._sources:

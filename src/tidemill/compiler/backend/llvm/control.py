@@ -219,7 +219,7 @@ class FunctionWriter(Roots):
             .partition("#")[0]
         )
         site = self.module.data.string(f"{span.source.path}\n{name}")
-        line = self.module.line_in(function, span.line)
+        line = self.module.line_in(function, span)
         block = self._noting.setdefault((target, site, *line), self.fresh())
         self.entered.add(block)
         return block

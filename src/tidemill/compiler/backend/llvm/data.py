@@ -216,6 +216,11 @@ class DataWriter:
         self._define(name, self._record(record, values), layout.size(record))
         return name
 
+    @property
+    def listings(self) -> list[str]:
+        """The names of what `finish` writes."""
+        return [self._names[kind, "constants"] for kind in self._instances]
+
     def finish(self) -> None:
         """List the constants of each class, once no more will be asked for."""
         for kind, cells_of_kind in self._instances.items():

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from tidemill.compiler.backend.llvm.data import DataWriter
 from tidemill.compiler.backend.llvm.spelling import global_name, quoted, shortened, spell
 from tidemill.compiler.backend.llvm.text import Definition, Module
+from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
+from tidemill.compiler.syntax.source import Span
 
 
 class Globals:
@@ -21,7 +23,8 @@ class Globals:
         self._pending: list[ir.Function] = []
         self._declarations = self._written.declarations
         self._tags: dict[str, str] = {}
-        self._first_lines: dict[str, int] = {}
+        self.first_lines: dict[str, Line] = {}  # What each variable of `line_in` is set to.
+        self._line_names: dict[ir.Function, dict[Line | None, str]] = {}
         self.rarely = self.node('!{!"branch_weights", i32 1, i32 2000}')
 
     def name_of(self, function: ir.Function) -> str:
@@ -64,11 +67,18 @@ class Globals:
             self._tags[name] = self.node(f"!{{{kind}, {kind}, i64 0}}")
         return self._tags[name]
 
-    def line_in(self, function: ir.Function, line: int) -> tuple[str, int]:
+    def line_in(self, function: ir.Function, span: Span) -> tuple[str, int]:
         """Give a line of source as a variable that is set at load, and what to add to that.
 
-        So a function that has only moved in its file keeps its text.
+        So a function that has only moved in its file keeps its text. A line from elsewhere, such
+        as a field's default, can move apart from it, and has a variable to itself.
         """
-        name = global_name(f"line of {shortened(function.symbol)}")
+        place = span.source.path, span.line
+        is_own = function.decl and function.decl.node.span.holds(span)
+        known = self._line_names.setdefault(function, {})
+        name = known.setdefault(
+            None if is_own else place,
+            global_name(f"line {len(known)} of {shortened(function.symbol)}"),
+        )
         self._written.definitions[name] = Definition("", "global i64 0, align 8", "unique")
-        return name, line - self._first_lines.setdefault(name, line)
+        return name, span.line - self.first_lines.setdefault(name, place)[1]

@@ -94,7 +94,7 @@ class ModuleWriter(Globals):
             f"call {result} {self.name_of(function)}(ptr %context, ptr {cell})"
             for function, cell in self.data.restored
         ]
-        lines = [f"store i64 {line}, ptr {held}" for held, line in self._first_lines.items()]
+        lines = [f"store i64 {line}, ptr {held}" for held, (_, line) in self.first_lines.items()]
         self._define_entry(name, "void", "ptr %context", [*lines, *calls, "ret void"])
         self.entries[name], self.initialiser = ("", ""), name
 
@@ -107,7 +107,7 @@ class ModuleWriter(Globals):
         for name, function in entries.items():
             self._write_entry(name, function)
         self._write_pending()
-        if self.data.restored or self._first_lines:
+        if self.data.restored or self.first_lines:
             self._write_initialiser(initialiser)
         self.data.finish()
         return self._written

@@ -76,8 +76,10 @@ def optimisation_level() -> int:
 
 
 @cache
-def machine(target: Target) -> Any:
+def machine(target: Target, draft: bool = False) -> Any:
     binding = llvm()
+    if draft:
+        _prefer_fast_selection()
     if target.triple.split("-")[0] == binding.get_process_triple().split("-")[0]:
         binding.initialize_native_target()
         binding.initialize_native_asmprinter()
@@ -90,10 +92,16 @@ def machine(target: Target) -> Any:
     return binding.Target.from_triple(triple).create_target_machine(
         cpu=target.cpu,
         features=target.features,
-        opt=optimisation_level(),
+        opt=0 if draft else optimisation_level(),
         reloc="static" if far or target == WEB else "pic",
         codemodel="jitdefault" if far else "default",
     )
+
+
+@cache
+def _prefer_fast_selection() -> None:
+    """Unoptimised code for ARM64 is otherwise made by GlobalISel, which takes far longer."""
+    llvm().set_option("tidemill", "--global-isel=0")
 
 
 @cache
@@ -107,13 +115,30 @@ def library_name() -> str:
     return f"tidemill{next(_library_numbers)}"
 
 
-def optimise(text: str, target: Target) -> Any:
-    """Parse and optimise IR, and return LLVM's module."""
+def _parse(text: str, target: Target) -> Any:
     binding = llvm()
     layout = f'target datalayout = "{machine(target).target_data}"\n'
     module = binding.parse_assembly(layout + text, binding.create_context())
     if os.environ.get("TIDEMILL_CHECKED") == "1":
         module.verify()
+    return module
+
+
+def tidy(text: str, target: Target) -> Any:
+    """Parse IR, and run only the passes that save the code generator more than they cost."""
+    binding, module = llvm(), _parse(text, target)
+    passes = binding.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    tuning = binding.create_pipeline_tuning_options(speed_level=0)
+    passes.run(module, binding.create_pass_builder(machine(target, True), tuning))
+    return module
+
+
+def optimise(text: str, target: Target) -> Any:
+    """Parse and optimise IR, and return LLVM's module."""
+    binding, module = llvm(), _parse(text, target)
     tuning = binding.create_pipeline_tuning_options(speed_level=optimisation_level())
     tuning.loop_vectorization = tuning.slp_vectorization = tuning.loop_interleaving = True
     builder = binding.create_pass_builder(machine(target), tuning)

@@ -36,7 +36,10 @@ ABSENT: Any = object()
 _PROTOTYPE = "default_factory()"  # As a read's name: what a `defaultdict` gives for a new key.
 _SCALARS = frozenset((NoneType, EllipsisType, bool, int, float, complex, str, bytes, range))
 # These differ from run to run. The compiler ignores a class's, and a module's is a `Read`.
-_UNSTEADY = ("__builtins__", "__doc__", "__tidemill__", "__warningregistry__", "__slotnames__")
+_UNSTEADY = (
+    "__builtins__", "__doc__", "__tidemill__", "__warningregistry__", "__slotnames__",
+    "__firstlineno__",
+)  # fmt: skip
 
 
 def text_of(path: str) -> str:
@@ -71,13 +74,31 @@ class Capture:
         self._states: dict[int, dict[str, Any]] = {}  # Of instances, and of the game's globals.
         self._modules: dict[int, ModuleType] = {}  # By their globals.
         self._has_state: dict[type, bool] = {}
-        self._texts: dict[str, str] = {}
+        self.texts: dict[str, str] = {}  # Of each file that defines something, by its path.
+        self.lines: list[tuple[str, int]] = []  # Where each function starts.
         self._results: dict[Read, Any] = {}
+        self._unread = ""  # The hasher's digest before the first of those.
         if definitions:
             self.add([builtins, *modules])
 
     def digest(self) -> str:
-        return self._hasher.hexdigest()
+        hasher = self._hasher.copy()
+        for each in (*self.texts.values(), *[str(self.lines)] * bool(self.lines)):
+            hasher.update(f"{len(each)}:{each}".encode(errors="surrogatepass"))
+        return hasher.hexdigest()
+
+    def values_digests(self) -> tuple[str, str]:
+        """Digest the values before any read, and now. An edit of a body alone changes neither."""
+        return self._unread or self._hasher.hexdigest(), self._hasher.hexdigest()
+
+    def number_of(self, value: object) -> int | None:
+        return self._numbers.get(id(value))
+
+    @property
+    def runs_code(self) -> bool:
+        """Say whether a read may have called one of the game's functions."""
+        owners = (self._objects[number] for number, _ in self._results)
+        return any(type(each) is not ModuleType or self._is_games(each.__name__) for each in owners)
 
     @property
     def reads(self) -> list[Read]:
@@ -85,12 +106,16 @@ class Capture:
 
     def repeats(self, reads: Iterable[Read], digest: str) -> bool:
         """Make the reads of an earlier build, and say whether they give what they gave then."""
+        return self.read_again(reads) and self.digest() == digest
+
+    def read_again(self, reads: Iterable[Read]) -> bool:
+        """Make the reads of an earlier build, and say whether that could be done."""
         try:
             for number, name in reads:
                 self._read(self._objects[number], name)
         except Exception:  # The game's own code may raise anything, and the compiler will meet it.
             return False
-        return self.digest() == digest
+        return True
 
     def use(self, *values: object) -> None:
         """Note that the compiler looks into some values."""
@@ -141,6 +166,7 @@ class Capture:
             return self._results[number, name]
         result = owner.default_factory() if name == _PROTOTYPE else getattr(owner, name, ABSENT)
         if number is not None:  # Any other is the engine's, or was made from what was walked.
+            self._unread = self._unread or self._hasher.hexdigest()
             self._results[number, name] = result
             self.add(result)
         return result
@@ -207,9 +233,9 @@ class Capture:
         return [state, *self._file(values.get("__file__") or "")]
 
     def _file(self, path: str) -> list[object]:
-        if path in self._texts:
-            return [path]
-        return [path, self._texts.setdefault(path, text_of(path))]
+        if path not in self.texts:
+            self.texts[path] = text_of(path)
+        return [path]
 
     def _class(self, cls: type) -> list[object]:
         home = cls.__module__
@@ -226,9 +252,11 @@ class Capture:
         is_read = self._is_games(home) or (_is_tidemills(home) and "<" in code.co_qualname)
         if not (self._definitions and is_read) or code.co_filename == "<string>":
             return [*name, vars(function).get("__wrapped__")]
+        self.lines.append((code.co_filename, code.co_firstlineno))
+        is_lambda = code.co_name == "<lambda>"  # Several may share a line.
         return [
-            *(*name, code.co_qualname, code.co_firstlineno),
-            repr([*code.co_positions()]) if code.co_name == "<lambda>" else None,
+            *(*name, code.co_qualname),
+            repr([*code.replace(co_firstlineno=1).co_positions()]) if is_lambda else None,
             *self._file(code.co_filename),
             *self._globals(function.__globals__),
             *(function.__defaults__, function.__kwdefaults__, closed_over(function)),

@@ -1,7 +1,7 @@
 """Finding the text of a live function or class."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from types import CodeType
 
@@ -18,6 +18,7 @@ class File:
     def __init__(self, path: str, trusted: bool) -> None:
         self.path = path
         self.trusted = trusted
+        self.read: set[int] = set()  # The line of each function that was converted, if untrusted.
         self._converted: dict[AnyFunction, tree.Function] = {}
 
     @cached_property
@@ -35,9 +36,21 @@ class File:
     @cached_property
     def _definitions(self) -> dict[str, list[ast.stmt]]:
         found: dict[str, list[ast.stmt]] = {}
-        for name, node in _definitions(self.module.body, ""):
+        for name, node in definitions_in(self.module.body, ""):
             found.setdefault(name, []).append(node)
         return found
+
+    def defined(self, qualified_name: str) -> Sequence[ast.stmt]:
+        """List the functions and classes that have a name."""
+        return self._definitions.get(qualified_name, ())
+
+    def statements_with(self, word: str) -> Sequence[ast.stmt]:
+        """List at least the top-level statements that have a word and define nothing."""
+        return self.module.body
+
+    def around(self, line: int) -> ast.Module:
+        """Return at least the top-level statement that has a line."""
+        return self.module
 
     def line(self, number: int) -> Span:
         """Return a span for when only the line is known."""
@@ -49,7 +62,9 @@ class File:
             return None
         if not self.trusted:
             self._check_nesting(node)
-            return self.converter.function(node)
+            converted = self.converter.function(node)
+            self.read.add(converted.span.line)
+            return converted
         if node not in self._converted:
             self._converted[node] = self.converter.function(node)
         return self._converted[node]
@@ -58,7 +73,7 @@ class File:
         """Find a function by its code, whose first line is that of its first decorator."""
         if code.co_name == "<lambda>":
             return self._lambda(code)
-        for node in self._definitions.get(code.co_qualname, ()):
+        for node in self.defined(code.co_qualname):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
                 first = node.decorator_list[0] if node.decorator_list else node
                 if first.lineno == code.co_firstlineno:
@@ -79,24 +94,24 @@ class File:
         starts = [(line, column) for line, _, column, end in code.co_positions() if end]
         on_line = [
             node
-            for node in ast.walk(self.module)
+            for node in ast.walk(self.around(code.co_firstlineno))
             if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno
         ]
         exact = (n for n in on_line if (n.body.lineno, n.body.col_offset) in starts)
         return next(exact, on_line[0] if on_line else None)
 
     def class_named(self, qualified_name: str) -> ast.ClassDef | None:
-        nodes = reversed(self._definitions.get(qualified_name, ()))
+        nodes = reversed(self.defined(qualified_name))
         return next((node for node in nodes if isinstance(node, ast.ClassDef)), None)
 
     def assignment_of(self, name: str) -> ast.Assign | None:
         """Find the line that gives a module-level name its value."""
-        assignments = (node for node in self.module.body if isinstance(node, ast.Assign))
+        assignments = (node for node in self.statements_with(name) if isinstance(node, ast.Assign))
         return next((each for each in assignments if ast.unparse(each.targets[0]) == name), None)
 
     def annotation_of(self, name: str) -> ast.expr | None:
         """Find the annotation of a module-level name."""
-        for node in self.module.body:
+        for node in self.statements_with(name):
             match node:
                 case ast.AnnAssign(target=ast.Name(id=target)) if target == name:
                     return node.annotation
@@ -112,7 +127,7 @@ class File:
 
     def deferred_import(self, name: str) -> ast.stmt | None:
         """Find the import, under `if TYPE_CHECKING`, that would bind a name."""
-        for node in self.module.body:
+        for node in self.statements_with(name):
             if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
                 for inner in node.body:
                     if isinstance(inner, ast.Import | ast.ImportFrom):
@@ -127,14 +142,14 @@ def engine_file(path: str) -> File:
     return File(path, trusted=True)
 
 
-def _definitions(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, ast.stmt]]:
+def definitions_in(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, ast.stmt]]:
     for node in body:
         if isinstance(node, ast.ClassDef):
             yield prefix + node.name, node
-            yield from _definitions(node.body, f"{prefix}{node.name}.")
+            yield from definitions_in(node.body, f"{prefix}{node.name}.")
         elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             yield prefix + node.name, node
-            yield from _definitions(node.body, f"{prefix}{node.name}.<locals>.")
+            yield from definitions_in(node.body, f"{prefix}{node.name}.<locals>.")
         else:
             for part in ("body", "orelse", "finalbody", "handlers", "cases"):
-                yield from _definitions(getattr(node, part, []), prefix)
+                yield from definitions_in(getattr(node, part, []), prefix)

@@ -127,7 +127,7 @@ class Inputs:
 
         named = {field for plan in self.readers for field in plan.summary.subjects("name")}
         wanted = wanted_controls(sorted((field.owner.name, field.name) for field in named))
-        if any(map(_reads_whole_device, self.readers)):
+        if any(map(reads_whole_device, self.readers)):
             wanted = EVERYTHING
         return constants.capture(body, wanted, None, NOWHERE)
 
@@ -168,7 +168,7 @@ class Inputs:
         return self._generate("find_edges", [last], write)
 
 
-def _reads_whole_device(plan: Plan) -> bool:
+def reads_whole_device(plan: Plan) -> bool:
     """Say whether a device goes somewhere that its members are not named, such as a `print`."""
     taken = {parameter.index for parameter in plan.taking("devices")}
     return any(o.root in taken and len(o.path) < 2 for o in plan.summary.subjects("lend"))

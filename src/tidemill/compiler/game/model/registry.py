@@ -5,9 +5,8 @@ from typing import NamedTuple, TypeVar
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.game.model.roles import role_of
+from tidemill.compiler.ir.nodes import Function
 from tidemill.compiler.ir.types import Class, Type
-
-K = TypeVar("K")
 
 BUILT_IN_EVENTS = ("Spawned", "Destroyed", "PlayerJoined", "PlayerLeft", "Shown", "Hidden")
 
@@ -18,17 +17,22 @@ class Selection(NamedTuple):
     without: tuple[int, ...]
 
 
+Key = Type | str | tuple[Type, ...] | Selection
+K = TypeVar("K", bound=Key)
+
+
 class Registry:
     """Each is numbered as it is first met. `game_info.py` in the engine has the fixed numbers."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
         self.vector_bits = 128  # Of the target's SIMD registers.
+        self.asked: dict[Function | None, list[Key]] = {}  # By the function being checked.
         self.time, self.owner = (program.hook_type(name) for name in ("Time", "Owner"))
         # The two numbers after those are the seats' inputs, whose type is known last.
         self.components: dict[Type | str, int] = {}
         for first in (self.time, self.owner, "input", "last input"):
-            _number(self.components, first)
+            self._number(self.components, first)
         self.events: dict[Type, int] = {
             program.hook_type(n): i for i, n in enumerate(BUILT_IN_EVENTS)
         }
@@ -38,26 +42,27 @@ class Registry:
     def number(self, kind: Type) -> int:
         """Number a component, a scene, a singleton or an event."""
         if role_of(kind) == "event":
-            return _number(self.events, kind)
-        return _number(self.components, kind)
+            return self._number(self.events, kind)
+        return self._number(self.components, kind)
 
     def bundle(self, kinds: tuple[Type, ...]) -> int:
         for kind in kinds:
             self.number(kind)
-        return _number(self.bundles, kinds)
+        return self._number(self.bundles, kinds)
 
     def selection(self, local: bool, having: Iterable[Type], without: Iterable[Type]) -> int:
         wanted, unwanted = (tuple(sorted(set(map(self.number, k)))) for k in (having, without))
-        return _number(self.selections, Selection(local, wanted, unwanted))
+        return self._number(self.selections, Selection(local, wanted, unwanted))
 
     def stored_classes(self) -> list[Class]:
         return [kind for kind in self.components if isinstance(kind, Class)]
+
+    def _number(self, numbers: dict[K, int], key: K) -> int:
+        checking = self.program.checking
+        self.asked.setdefault(checking[-1] if checking else None, []).append(key)
+        return numbers.setdefault(key, len(numbers))
 
 
 def registry_of(program: Program) -> Registry:
     found: Registry = program.memo(Registry, lambda: Registry(program))
     return found
-
-
-def _number(numbers: dict[K, int], key: K) -> int:
-    return numbers.setdefault(key, len(numbers))

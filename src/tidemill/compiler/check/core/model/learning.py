@@ -87,6 +87,15 @@ class Learnt:
             self._unknowns[key] = Unknown(len(self._unknowns), default)
         return self._unknowns[key]
 
+    def subjects(self) -> set[Hashable]:
+        """Return the classes, and the `key_in` names of the functions, that uses have shaped."""
+        found: set[Hashable] = {*self.attributes, *self.holders.values()}
+        for key in (*self.types, *self._unknowns):
+            while isinstance(key, tuple):
+                key = key[0]
+            found.add(key)
+        return found
+
     def require_final(self) -> None:
         """End a provisional round. The error is seen only if the rounds never end."""
         if self.is_provisional:
@@ -164,6 +173,6 @@ def key_of(field: types.Field) -> Hashable:
     return field.options.get("variable") or (field.owner.decl, field.name)
 
 
-def key_in(function: ir.Function, what: Hashable) -> Hashable:
+def key_in(function: ir.Function, what: Hashable) -> tuple[str, Hashable]:
     """Name something in one instance of a function, alike in every round."""
     return _NUMBERING.sub("", function.symbol), what

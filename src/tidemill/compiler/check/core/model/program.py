@@ -83,6 +83,9 @@ class Program:
             self._memos[key] = make()
         return self._memos[key]
 
+    def memos(self) -> Mapping[Hashable, Any]:
+        return self._memos
+
     def unique(self, symbol: str) -> str:
         self._symbols[symbol] = count = self._symbols.get(symbol, 0) + 1
         return symbol if count == 1 else f"{symbol}#{count}"
