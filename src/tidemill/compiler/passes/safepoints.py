@@ -19,11 +19,12 @@ def place_safepoints(checked: Checked, found: Safepoints) -> None:
     """Fill in the safepoints of a game whose generators have been inlined."""
     callers = reversed_edges({each: each.callees for each in checked.calls})
     allocating = _allocating(checked)
-    for function in (each for each in allocating if each.body is not None):
+    for function in checked.calls:
         loops = (node for node in function.nodes if isinstance(node, ir.Loop))
         stops = [loop for loop in loops if _allocates(loop.body, allocating)]
         found.loops.update(stops)
-        if "counted" in function.attributes or function in found.routines:
+        repeats = "counted" in function.attributes or function in found.routines
+        if repeats and function in allocating:
             found.entries.add(function)
         if stops or function in found.entries:
             found.sweeping.add(function)
@@ -39,7 +40,7 @@ def place_safepoints(checked: Checked, found: Safepoints) -> None:
 def _allocating(checked: Checked) -> set[ir.Function]:
     """Return the functions that may allocate and then carry on."""
     sources, callees = [], {}
-    for function in checked.calls:
+    for function in (each for each in checked.calls if each.result is not types.NEVER):
         nodes = list(_unfailing(function.body or ()))
         callees[function] = [n.callee for n in nodes if isinstance(n, ir.Call)]
         if _is_source(function) or any(map(_is_opaque, nodes)):
@@ -53,7 +54,7 @@ def _is_source(function: ir.Function) -> bool:
         return bool(function.decl and function.decl.symbol == SYMBOLS["allocate"])
     changed = (each.type for each in function.parameters if not each.type.traits.text)
     kinds = map(types.unreferenced, (function.result, *changed))
-    return function.result is not types.NEVER and any(map(types.holds_cells, kinds))
+    return any(map(types.holds_cells, kinds))
 
 
 def _is_indirect(node: ir.Node) -> bool:
