@@ -25,6 +25,9 @@ from tidemill.compiler.passes.safepoints import place_safepoints
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 
+# These serve CPython alone. From 3.14 it makes the last two, for any module or class.
+_NOT_COMPILED = ("__capture__", "__annotate__", "__annotate_func__")
+
 
 def lower(checked: Checked) -> None:
     """Run the last pass, which an engine module needs as a game does."""
@@ -157,11 +160,11 @@ def _declarations(program: Program, module: str) -> Iterator[symbols.FunctionDec
     values = vars(import_module(module))
     program.python.namespace(values)
     found: list[object] = []
-    for value in list(values.values()):
+    for value in [value for name, value in values.items() if name not in _NOT_COMPILED]:
         if isinstance(value, FunctionType | type) and value.__module__ == module:
             symbol = program.python.symbol_of(value)
             if isinstance(symbol, symbols.ClassDecl):
-                names = (name for name in symbol.body.member_names() if name != "__capture__")
+                names = (name for name in symbol.body.member_names() if name not in _NOT_COMPILED)
                 found += () if symbol.traits.host else map(symbol.body.member, names)
             else:
                 found.append(symbol)

@@ -32,6 +32,26 @@ TYPE_PARAMETERS = """
         print(f"{last(stack.items)} {last(["a", "b"])}")
 """
 
+LOCAL_AND_RECURSIVE_TYPES = """
+    from dataclasses import dataclass
+
+    type Tree = int | list[Tree]
+
+    @dataclass
+    class Slot[T]:
+        item: T
+
+    def main() -> None:
+        type Row = list[int]
+
+        def last[T](items: list[T]) -> T:
+            return items[-1]
+
+        row: Row = [4, 5]
+        tree: Tree = [1, [2]]
+        print(Slot(last(row)).item, tree)
+"""
+
 UNQUOTED_FORWARD_REFERENCES = """
     from dataclasses import dataclass
     from typing import TYPE_CHECKING, NamedTuple, TypedDict
@@ -92,6 +112,7 @@ SHIPS = """
     "source",
     [
         pytest.param(TYPE_PARAMETERS, marks=since(3, 12), id="type parameters"),
+        pytest.param(LOCAL_AND_RECURSIVE_TYPES, marks=since(3, 12), id="local and recursive"),
         pytest.param(UNQUOTED_FORWARD_REFERENCES, marks=since(3, 14), id="forward references"),
     ],
 )

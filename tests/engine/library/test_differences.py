@@ -195,13 +195,13 @@ def test_refusal_points_at_the_games_line(statement, words):
         ("def __new__(cls) -> 'Hero': return super().__new__(cls)", "would not call"),
         ("def __setattr__(self, name: str, value: int) -> None: pass", "would not call"),
         ("level = property(lambda self: 1)", "hides a field"),
-        ("tree: Tree | None = None", "defined in terms of itself"),
+        ("tree: Tree | None = None", "contains itself other than"),
     ],
 )
 def test_a_class_that_would_act_otherwise_is_refused(member, words):
     source = f"""\
         from typing import Union
-        Tree = Union[int, list["Tree"]]
+        Tree = Union[int, tuple[int, "Tree"]]
         class Base:
             level: int = 0
         class Hero(Base):

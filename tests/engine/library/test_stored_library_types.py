@@ -1,8 +1,11 @@
 """The standard library's types, mixins and shared objects in a running match."""
 
+import pytest
+
 import tidemill
 from tests.games import game_fixture, write_game
-from tests.support import printed
+from tests.playing import play
+from tests.support import output_of, printed
 
 game = game_fixture("""
     import random
@@ -32,8 +35,11 @@ game = game_fixture("""
     class Player(Living):
         team: Team = field(default_factory=Team)
 
+    Tree = int | list["Tree"]
+
     @singleton
     class State:
+        tree: Tree = 0
         red: Team = field(default_factory=lambda: Team(0, ["flag"]))
         rolls: random.Random = field(default_factory=lambda: random.Random(4))
         log: bytes = b""
@@ -62,6 +68,7 @@ game = game_fixture("""
     def roll(state: State) -> None:
         state.log += bytes([state.rolls.randint(1, 6), random.randrange(256)])
         state.monsters[0].row["health"] -= 1
+        state.tree = [state.tree, 1]
         if state.dice and (found := state.dice.match("2d6")):
             numbers = [state.red.score, int(found[2]), state.monsters[0].row["health"]]
             send(Said(f"☃ {state.log[0]}", numbers))
@@ -134,3 +141,64 @@ def test_json_gives_the_same_at_the_top_level(tmp_path):
     """
     loaded = tidemill.load(write_game(tmp_path, source))
     assert printed(lambda: loaded.match().step()).splitlines() == ["same"] * 8
+
+
+def test_they_survive_a_save(tmp_path):
+    source = """
+        import random
+        import re
+
+        Tree = int | list["Tree"]
+        ROW = {"cry": "hiss", "health": 8}
+
+        class Slot:
+            def __init__(self, seed: int) -> None:
+                self.rolls, self.tag = random.Random(seed), bytes([seed])
+                self.pattern, self.row = re.compile("a+"), ROW.copy()
+                self.tree: Tree = [seed, [seed]]
+
+        @start(local=True)
+        def keep() -> None:
+            slot = Slot(4)
+            slot.row["health"] = 2
+            Storage.save("slot", slot)
+            back = Storage.load("slot", Slot(1))
+            print(back.rolls.random() == slot.rolls.random(), back.tag, back.row, back.tree)
+            print(back.pattern.sub("-", "baad"))
+    """
+    game = write_game(tmp_path, source)
+    assert play(tmp_path, "1 quit", "--data-dir", tmp_path / "data", game=game).lines == [
+        "True b'\\x04' {'cry': 'hiss', 'health': 2} [4, [4]]",
+        "b-d",
+    ]
+
+
+ADVICE = [  # A mistake, words of its message, and the statement with the advice applied.
+    ("random.seed(1)", "`rolls = random.Random(seed)`", "rolls = random.Random(1)"),
+    ("print('a'.starts_with('a'))", "`startswith`", "print('a'.startswith('a'))"),
+    ("print([1].length)", "`len(...)`", "print(len([1]))"),
+    ("print(max(3))", "`max`", "print(max([3]))"),
+    ("print(1j)", "`float2` or a tuple", "print((0, 1))"),
+    ("print(re.match(str(1), ''))", "`re.compile` at the top level", "print(ONE.match(''))"),
+    ("print(re.match('(', ''))", "unterminated subpattern", "print(re.match('()', ''))"),
+    ("print(hasattr(1, 'real'))", "`isinstance`", "print(isinstance(1, int))"),
+    ("copy.deepcopy([Own()])", "another name", "print([Own().again()])"),
+]
+
+
+def test_advice_uses_the_authors_names_and_compiles():
+    def program(statements):
+        lines = "".join(f"\n    {statement}" for statement in statements)
+        return (
+            "import copy, random, re\nONE = re.compile('1')\nclass Own:\n"
+            "    def __deepcopy__(self, memo: int) -> int: return 1\n"
+            f"    def again(self) -> int: return 1\ndef main() -> None:{lines}\n"
+        )
+
+    with pytest.raises(tidemill.CompileError) as caught:
+        output_of(program(mistake for mistake, _, _ in ADVICE))
+    found = sorted(caught.value.diagnostics, key=lambda each: each.span.line)
+    assert len(found) == len(ADVICE)
+    for diagnostic, (_, words, _) in zip(found, ADVICE):
+        assert words in f"{diagnostic.message} {diagnostic.fix}"
+    assert output_of(program(mended for _, _, mended in ADVICE))

@@ -147,6 +147,8 @@ class Shape:
 class Class(Type):
     """A declared class with its type arguments."""
 
+    is_tied = False  # Its arguments lead back to it, through a recursive alias.
+
     def __init__(
         self, decl: ClassDecl, arguments: tuple[Type, ...], fill: Callable[[Class, Shape], None]
     ) -> None:

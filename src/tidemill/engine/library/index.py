@@ -240,6 +240,8 @@ STAND_INS = {
     "str.encode": "library.builtins.byte_strings:encode",
     **_named_alike("int", "library.builtins.byte_strings", "to_bytes from_bytes"),
     **_named_alike("str", "library.text.translating", "translate maketrans"),
+    "string.capwords": "library.text.translating:capwords",
+    "operator.abs": "library.builtins.scalars:absolute",
     **_named_alike("sys", "library.text.streams", "stdout stderr"),
     **_named_alike("re", "library.regex.patterns", "Pattern Match escape"),
     "random.Random": "library.modules.random:Twister",
@@ -267,12 +269,17 @@ STAND_INS = {
     **_named_alike(
         "operator",
         "library.modules.operator",
-        "add sub mul truediv floordiv mod and_ or_ xor neg not_ eq ne lt le gt ge",
+        "add sub mul truediv floordiv mod and_ or_ xor neg not_ eq ne lt le gt ge "
+        "pow lshift rshift concat contains getitem invert truth",
     ),
     **_named_alike(
         "colorsys", "library.modules.colorsys", "hsv_to_rgb rgb_to_hsv hls_to_rgb rgb_to_hls"
     ),
-    **_named_alike("statistics", "library.modules.statistics", "fmean median"),
+    **_named_alike(
+        "statistics",
+        "library.modules.statistics",
+        "fmean median median_low median_high mode multimode variance pvariance stdev pstdev",
+    ),
     "statistics.mean": "library.modules.statistics:fmean",
     **_named_alike("functools", "library.modules.functools", "partial cmp_to_key"),
     "contextlib.suppress": "library.modules.contextlib:suppress",

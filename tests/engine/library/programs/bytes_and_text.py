@@ -1,5 +1,7 @@
 """`bytes`, the encodings, translation tables and nested format fields."""
 
+import statistics
+import string
 import sys
 
 MAGIC = b"TM\x00'"
@@ -28,6 +30,13 @@ def main() -> None:
     except ValueError as error:
         print(error)
     print("hello!".translate(str.maketrans("el", "ip", "!")), "ab".translate({97: "xx"}))
+    print(str(b"ab", "utf-8"), string.capwords("ab  cd"), sys.float_info.epsilon)
+    print(statistics.mode("abb"), statistics.pstdev([2, 4, 4, 4, 5, 5, 7, 9]))
+    numbers = [1, 2]
+    print(type(numbers[0]), f"{type(numbers)} {type(MAGIC)}")
+    backwards = reversed(numbers)
+    numbers.append(3)
+    print(list(backwards))
     width = 6
     print(
         "{:<{}}|{:{}.{}f}|{n:>{w}}".format("a", width, 1.5, 7, 2, n=1, w=3),

@@ -1,7 +1,9 @@
 """Constant tables whose rows mix types."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict, namedtuple
+from dataclasses import asdict, dataclass
+from typing import Union
 
 TALK = json.loads("""{"hello": {"text": "Hi",
                                 "choices": [{"text": "Bye"}, {"text": "?", "cost": 2}]},
@@ -13,6 +15,33 @@ LOOT = {
     "ogre": {"gold": 9, "drops": [], "boss": "x"},
 }
 COUNTS: dict[str, int] = defaultdict(int, a=1)
+LETTERS: dict[str, int] = Counter("aab")
+VOLUMES = {"channels": 2, "music": 0.5}
+
+Tree = Union[int, list["Tree"]]  # noqa: UP007
+Data = Union[dict[str, "Data"], list["Data"], str, int, None]  # noqa: UP007
+NESTED: Data = {"a": [1, {"b": None}], "c": "d"}
+Point = namedtuple("Point", "x y")
+
+
+@dataclass
+class Pet:
+    name: str
+    age: int
+
+
+def depth(tree: Tree) -> int:
+    return 0 if isinstance(tree, int) else 1 + max(depth(child) for child in tree)
+
+
+def leaves(data: Data) -> int:
+    if isinstance(data, dict):
+        return sum(leaves(each) for each in data.values())
+    return sum(map(leaves, data)) if isinstance(data, list) else 1
+
+
+def size(row: dict[str, int | str]) -> int:
+    return len(row)
 
 
 def worth(row: dict) -> int:
@@ -30,4 +59,12 @@ def main() -> None:
     for mine in (LOOT["newt"].copy(), dict(LOOT["ogre"]), {**LOOT["newt"], "gold": 4}):
         mine["gold"] += 1
         print(mine, worth(mine), isinstance(mine, dict))
-    print(COUNTS["a"])
+    print(COUNTS["a"], LETTERS["z"], VOLUMES["channels"], SETTINGS.get("absent", 3))
+    hero = {"name": "Ada", "health": 3}
+    hero["health"] -= 1
+    print(hero["name"].upper(), hero, size(hero), "{name} {health}".format(**hero))
+    growing = {"name": "Bo", "health": 3}
+    growing["mana"] = 2
+    print(growing, asdict(Pet("cat", 2))["age"] + 1, Point(1, 2)._asdict())
+    tree: Tree = [1, [2, [3]]]
+    print(tree, depth(tree), tree == [1, [2, [3]]], NESTED, leaves(NESTED))

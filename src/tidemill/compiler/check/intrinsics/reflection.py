@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import construction, functions, members
 from tidemill.compiler.check.core.values import constants, iteration, references
@@ -93,6 +94,19 @@ def _has_member(site: Site) -> ir.Expr:
     return ir.Const(
         BOOL, any(f.name == name for f in _fields(kind)) or bool(classes.member(kind, name))
     )
+
+
+@implements("reaches_member")
+def _reaches_member(site: Site) -> ir.Expr:
+    pending, seen, name = [_subject(site)], set[types.Type](), site.constant(1)
+    while pending:
+        if (kind := types.unreferenced(pending.pop())) not in seen:
+            if classes.member(kind, name):
+                return ir.TRUE
+            seen.add(kind)
+            pending += [*arguments_of(kind), *(field.type for field in _fields(kind))]
+            pending += classes.subclasses(site.body.program, kind)
+    return ir.FALSE
 
 
 def _named_trait(site: Site, traits: Traits) -> object:

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from tidemill.compiler.check.core.model import ancestry, classes, kinds
-from tidemill.compiler.check.core.model.open_types import is_open
+from tidemill.compiler.check.core.model.open_types import is_open, mentions
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import comparisons, members
 from tidemill.compiler.check.core.values import coercion, references, unions
 from tidemill.compiler.check.python.inference.state import in_python
 from tidemill.compiler.check.python.statements import targets
+from tidemill.compiler.frontend.python import rows
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import symbols, tree
@@ -141,7 +142,9 @@ def _set_attribute(site: Site) -> ir.Expr:
 def _key_index(kind: types.Class, key: str, site: Site) -> int:
     """Find the field that holds a key of a `TypedDict`."""
     if (index := kind.field_index(key)) is None:
-        fix = did_you_mean(key, (field.name for field in kind.fields), "declare it in the class")
+        is_row = rows.is_row(kind.decl)
+        advice = "give it that key where it is made" if is_row else "declare it in the class"
+        fix = did_you_mean(key, (field.name for field in kind.fields), advice)
         raise Refusal(site.span, f"`{kind}` has no key `{key}`", fix)
     return index
 
@@ -188,9 +191,37 @@ def _key_item_or(site: Site) -> ir.Expr:
     lookup, want = _Lookup(site), site.want
     kind = lookup.owner.type
     if isinstance(kind, types.Class) and lookup.constant is not None:
+        if rows.is_row(kind.decl) and kind.field_index(lookup.constant) is None:
+            return ir.then(lookup.steps, site.value(2, want) if site.arguments[2:] else ir.NOTHING)
         want = kind.fields[_key_index(kind, lookup.constant, site)].type
     default = lookup.held(site.value(2, want)) if site.arguments[2:] else ir.NOTHING
     return _read_key(lookup, default)
+
+
+def _is_games_dataclass(kind: Type) -> bool:
+    return isinstance(kind, types.Class) and kind.traits.dataclass and not kind.decl.home.trusted
+
+
+@implements("asdict")
+def _as_dict(site: Site) -> ir.Expr:
+    """`dataclasses.asdict` and a named tuple's `_asdict`, as the dict that would be written out."""
+    body, steps, span = site.body, list[ir.Stmt](), site.span
+    owner = body.let(site.value(0), steps)
+    kind = types.unreferenced(owner.type)
+    if not (isinstance(kind, types.Class) and kind.traits.dataclass):
+        raise Refusal(span, f"`asdict` needs a dataclass, but this is `{kind}`")
+    entries: list[tree.Expr] = []
+    for index, field in enumerate(kind.fields):
+        value: ir.Expr = ir.field_of(owner, index)
+        if not kind.traits.named_tuple:
+            if mentions(field.type, _is_games_dataclass):
+                message = f"`asdict` would have to convert `{field.name}` too"
+                raise Refusal(span, message, "write the dict out, or use `Json.write`")
+            value = body.hook("deep_copy", [value], span)
+        if not field.options.get("init_only"):
+            key = tree.Constant(span, field.name)
+            entries.append(tree.Tuple(span, [key, tree.Known(span, value)]))
+    return ir.then(steps, body.expression(tree.Display(span, "dict", entries), site.want))
 
 
 @implements("write_key")

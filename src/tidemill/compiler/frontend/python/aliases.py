@@ -22,8 +22,13 @@ def is_alias(value: object) -> bool:
     return named or typing.get_origin(value) is not None
 
 
-def annotation(value: Any, home: Globals, span: Span) -> tree.Expr:
-    """Write out a live annotation. Quoted names in it are later looked up in `home`."""
+def annotation(value: Any, home: Globals, span: Span, outer: tuple[object, ...] = ()) -> tree.Expr:
+    """Write out a live annotation. Quoted names in it are later looked up in `home`.
+
+    `outer` has the `type` statements that it is part of. One of them is written by its name.
+    """
+    if any(value is each for each in outer):
+        return tree.Name(span, value.__name__)
     if isinstance(value, typing.ForwardRef):
         value = value.__forward_arg__
     if isinstance(value, str):
@@ -38,7 +43,8 @@ def annotation(value: Any, home: Globals, span: Span) -> tree.Expr:
         return tree.Known(span, home.front.symbol_of(value, span))
     origin, arguments = typing.get_origin(value), typing.get_args(value)
     if origin is None:
-        return annotation(getattr(value, "__supertype__", None) or value.__value__, home, span)
+        meaning = getattr(value, "__supertype__", None) or value.__value__
+        return annotation(meaning, home, span, (*outer, value))
     if origin is typing.Annotated and home.trusted and arguments[1:] == ("Widened",):
         form = tree.Known(span, Builtin("Widened"))
         return tree.Index(span, form, annotation(arguments[0], home, span))
@@ -47,10 +53,10 @@ def annotation(value: Any, home: Globals, span: Span) -> tree.Expr:
     if origin is typing.Literal:
         items = [_literal(item, home, span) for item in arguments]
     else:
-        items = [annotation(item, home, span) for item in arguments]
+        items = [annotation(item, home, span, outer) for item in arguments]
     if origin in (typing.Union, types.UnionType):
         return reduce(lambda a, b: tree.Binary(span, tree.Operator.OR, a, b), items)
-    return tree.Index(span, annotation(origin, home, span), tree.Tuple(span, items))
+    return tree.Index(span, annotation(origin, home, span, outer), tree.Tuple(span, items))
 
 
 def _literal(value: Any, home: Globals, span: Span) -> tree.Expr:

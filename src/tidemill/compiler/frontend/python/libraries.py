@@ -44,6 +44,7 @@ BUILTINS: dict[object, str] = {
     typing.cast: "cast",
     typing.assert_never: "assert_never",
     dataclasses.replace: "replace",
+    dataclasses.asdict: "asdict",
     operator.itemgetter: "itemgetter",
     operator.attrgetter: "attrgetter",
 }
@@ -66,10 +67,15 @@ FIXES = {
     "builtins.exec": "write the code out, or choose among functions with `match`",
     "builtins.complex": "use a `float2`",
     "textwrap": "give `Draw.text` a `width`, or wrap it at the module's top level",
-    "dataclasses.asdict": "write the dict out, or save the instance itself with `Storage.save`",
     "dataclasses.astuple": "write the tuple out, or make the class a `NamedTuple`",
+    "sys.setrecursionlimit": "drop the call, since compiled code has a limit of its own",
+    "itertools.tee": "make a `list` of the items, and loop over that twice",
+    "struct": "use `int.to_bytes` and `int.from_bytes`",
+    "fractions": "keep a numerator and a denominator, and reduce them with `math.gcd`",
     "builtins.id": "compare with `is`",
 }
+_PUBLIC_MODULES = dict.fromkeys(("posixpath", "ntpath", "genericpath"), "os.path")
+_PUBLIC_MODULES |= dict.fromkeys(("posix", "nt"), "os")
 ELSEWHERE = "compute it at the module's top level, or in an `@interpreted` function"
 
 
@@ -81,7 +87,7 @@ def public_name(value: object) -> str:
     name = getattr(value, "__name__", type(value).__name__)
     if holder is not None:
         return f"{holder.__name__}.{name}"
-    return f"{module.lstrip('_')}.{name}"
+    return f"{_PUBLIC_MODULES.get(module, module.lstrip('_'))}.{name}"
 
 
 def is_modules_own(value: object) -> bool:

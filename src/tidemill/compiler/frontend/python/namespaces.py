@@ -13,12 +13,16 @@ from typing import TYPE_CHECKING, Any
 from tidemill.compiler.frontend.python.files import File
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.syntax.symbols import PYTHON, Captured, Symbol
+from tidemill.compiler.syntax.symbols import PYTHON, Captured, Module, Symbol
 from tidemill.engine.core.primitives.marks import Traits
 from tidemill.engine.library.index import MODULE_TRAITS
 
 if TYPE_CHECKING:
     from tidemill.compiler.frontend.python.front import PythonFront
+
+# `sys.float_info`, as the globals of a module. It is the same wherever Tidemill runs.
+_FLOAT_INFO = {name: getattr(sys.float_info, name) for name in ("max", "min", "epsilon", "dig")}
+_FLOAT_INFO["__name__"] = "tidemill.float_info"
 
 
 @cache
@@ -74,6 +78,8 @@ class Globals:
     def _symbol(self, name: str, value: object, span: Span) -> Symbol:
         if not span.source.engine and _module_traits(str(getattr(value, "__module__", ""))).unsafe:
             raise Refusal(span, f"`{name}` is internal to the engine", "import from `tidemill`")
+        if value is sys.float_info:
+            return Module(self.front.namespace(_FLOAT_INFO))
         for stream in ("stdout", "stderr"):
             if name == stream and value is getattr(sys, stream):
                 return self.front.stand_in(f"sys.{stream}") or self.front.symbol_of(value)

@@ -19,6 +19,10 @@ class _Body(typed_dicts.Body):
         return self.keys
 
 
+def is_row(decl: object) -> bool:
+    return isinstance(getattr(decl, "body", None), _Body)
+
+
 def declare(home: Globals, kinds: Mapping[str, object], optional: Set[str]) -> ClassDecl:
     """Declare a `TypedDict` whose keys have these types. It is named by its keys."""
     body = _Body(dict, home)

@@ -155,6 +155,12 @@ def has_member(subject: object, name: str) -> bool:
 
 
 @primitive
+def reaches_member(subject: object, name: str) -> bool:
+    """Say whether a value, or anything that it can hold, has a written method."""
+    compiled_only()
+
+
+@primitive
 def trait(subject: object, name: str) -> Any:
     """Return a class's trait, or `False`: those of `mark`, and `dataclass`, `eq`, `order`,
     `frozen`, `named_tuple`, `int_enum` and `exception`.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, NoReturn, TypeVar, overload
 
 from tidemill.engine.core.failure import fail_unpacking, poll
-from tidemill.engine.core.primitives.marks import cold, mark
+from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.core.primitives.reflect import (
     Kind,
@@ -128,8 +128,21 @@ def enumerated(source: Iterable[T], start: int = 0) -> Iterator[tuple[int, T]]:
         yield start - 1, item
 
 
-def reversed_items(source: Any) -> Iterator[Any]:
-    """`reversed`."""
+@inline
+def reversed_items(source: Any) -> Any:
+    """`reversed`. It starts from where a sequence ends now, and not when the loop begins."""
+    if has_member(source, "__getitem__") and not has_member(source, "__reversed__"):
+        return _items_before(source, len(source))
+    return _in_reverse(source)
+
+
+def _items_before(source: Any, index: int) -> Iterator[Any]:
+    while 0 < index <= len(source):
+        index -= 1
+        yield source[index]
+
+
+def _in_reverse(source: Any) -> Iterator[Any]:
     if kind_of(source) == Kind.UNION:
         for member in cases(source):
             for item in reversed_items(member):
@@ -137,11 +150,9 @@ def reversed_items(source: Any) -> Iterator[Any]:
     elif has_member(source, "__reversed__"):
         for item in source.__reversed__():
             yield item
-    elif kind_of(source) == Kind.TUPLE or has_member(source, "__getitem__"):
-        index = len(source)
-        while 0 < index <= len(source):
-            index -= 1
-            yield source[index]
+    elif kind_of(source) == Kind.TUPLE:
+        for item in _items_before(source, len(source)):
+            yield item
     elif kind_of(source) == Kind.ENUM:
         for item in list(source)[::-1]:
             yield item

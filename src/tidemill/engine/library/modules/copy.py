@@ -23,6 +23,7 @@ from tidemill.engine.core.primitives.reflect import (
     item_type,
     kind_of,
     map_parts,
+    reaches_member,
     refuse,
     trait,
     type_info,
@@ -75,11 +76,11 @@ def copy(value: T) -> Any:
 
 def deepcopy(value: Any) -> Any:
     """Copy a value and every object that it reaches. What was shared is shared in the copy."""
-    if has_member(value, "__deepcopy__"):
+    if reaches_member(value, "__deepcopy__"):
         refuse(
-            "`deepcopy` does not call `",
+            "`deepcopy` would not call the `__deepcopy__` in `",
             type_name(value),
-            ".__deepcopy__`\nGive the method another name, and call it yourself.",
+            "`\nGive the method another name, and call it yourself.",
         )
     if kind_of(value) == Kind.TEXT or not holds_cells(value):
         return map_parts(_same, value) if kind_of(value) == Kind.STRUCT else value

@@ -88,3 +88,43 @@ def neg(a: Any) -> Any:
 @inline
 def not_(a: Any) -> bool:
     return not a
+
+
+@inline
+def pow(a: Any, b: Any) -> Any:
+    return a**b
+
+
+@inline
+def lshift(a: Any, b: Any) -> Any:
+    return a << b
+
+
+@inline
+def rshift(a: Any, b: Any) -> Any:
+    return a >> b
+
+
+@inline
+def concat(a: Any, b: Any) -> Any:
+    return a + b
+
+
+@inline
+def contains(a: Any, b: Any) -> Any:
+    return b in a
+
+
+@inline
+def getitem(a: Any, b: Any) -> Any:
+    return a[b]
+
+
+@inline
+def invert(a: Any) -> Any:
+    return ~a
+
+
+@inline
+def truth(a: Any) -> bool:
+    return bool(a)

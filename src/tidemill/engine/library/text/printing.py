@@ -7,7 +7,7 @@ from tidemill.engine.core.containers.text_builder import TextBuilder
 from tidemill.engine.core.log import write_log
 from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
 from tidemill.engine.core.primitives.numbers import double, uint64
-from tidemill.engine.core.primitives.raw import Bytes, bit_cast
+from tidemill.engine.core.primitives.raw import Bytes, bit_cast, size_of
 from tidemill.engine.core.primitives.reflect import (
     Kind,
     cases,
@@ -142,8 +142,10 @@ def _write_inner(builder: TextBuilder, value: Any, outer: Visit | None) -> None:
 
 def _write_exact(builder: TextBuilder, value: Any, outer: Visit | None) -> None:
     """Write the `repr` of a value that is exactly of its type."""
-    if kind_of(value) == Kind.NONE:
-        builder.write("None" if value is None else f"<class '{type_name(value)}'>")
+    if kind_of(value) == Kind.NONE and value is None:
+        builder.write("None")
+    elif kind_of(value) == Kind.NONE or size_of((value,)) < size_of(value):  # It is a type.
+        _write_name(builder, "<class '" + type_name(value), "'>")
     elif kind_of(value) == Kind.BOOL:
         builder.write("True" if value else "False")
     elif same_type(value, uint64):

@@ -1,4 +1,4 @@
-"""`str.translate` and `str.maketrans`."""
+"""`str.translate`, `str.maketrans` and `string.capwords`."""
 
 from typing import Any, overload
 
@@ -44,3 +44,7 @@ def maketrans(old: str, new: str, dropped: str, /) -> dict[int, int | None]:
 
 def maketrans(*arguments: Any) -> Any:
     compiled_only()
+
+
+def capwords(s: str, sep: str | None = None) -> str:
+    return (sep or " ").join(word.capitalize() for word in s.split(sep))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tidemill.compiler.check.core.model import open_types
+from tidemill.compiler.check.core.model import open_types, recursive_aliases
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
@@ -93,15 +93,15 @@ def _apply(
             return setting.bindings.get(meaning, variable)
         case symbols.Definition(annotation=None):
             if (name := (meaning.home, meaning.name)) in setting.aliases:
-                message = f"`{meaning.name}` is defined in terms of itself"
-                raise Refusal(span, message, "make it a dataclass with a field of its own type")
+                return recursive_aliases.placeholder(program, meaning.name)
             inner = replace(setting, home=meaning.home, values={}, aliases=(*setting.aliases, name))
             if given is not None:
                 unbound = open_types.variables_in(
                     evaluate(replace(inner, bindings={}), meaning.value)
                 )
                 inner = inner.binding(dict(zip(unbound, (evaluate(setting, g) for g in given))))
-            return evaluate(inner, meaning.value, inline)
+            found = evaluate(inner, meaning.value, inline)
+            return recursive_aliases.tied(program, meaning.name, found, span)
         case symbols.Captured(value=None):
             return types.NONE
         case _:

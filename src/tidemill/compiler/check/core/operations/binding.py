@@ -7,6 +7,7 @@ from tidemill.compiler.check.core.model import containers, inference, kinds, ope
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_callable, is_open, mentions, passed
 from tidemill.compiler.check.core.values import coercion, generics, references
+from tidemill.compiler.frontend.python import rows
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
@@ -153,6 +154,8 @@ def _fit(body: Checker, value: ir.Expr, slot: Slot, kind: Type, span: Span, what
         return coercion.natural(
             body, body.unnarrowed.get(value, value) if kind is types.ANY else value
         )
+    if kind.hook == "dict" and not slot.stores and rows.is_row(getattr(value.type, "decl", None)):
+        return value  # The function is compiled for the row, whose keys keep their own types.
     if slot.stores:
         return body.stored(value, kind, span, what, slot.field)
     if isinstance(kind, types.Reference) and not types.is_record(kind.target):

@@ -61,6 +61,8 @@ def _text(body: Checker, arguments: checker.Arguments, span: Span) -> ir.Expr:
     values = [body.expression(argument.value) for argument in arguments]
     if len(values) == 1 and values[0].type.hook == "str":
         return values[0]
+    if len(values) > 1:
+        return body.method(values[0], "decode", values[1:], span)
     return body.hook("str_of", values, span) if values else body.text("")
 
 

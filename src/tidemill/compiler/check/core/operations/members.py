@@ -1,5 +1,6 @@
 """Attributes and methods, of instances, types and modules."""
 
+import builtins
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,6 +25,8 @@ from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_y
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol
 from tidemill.engine.library.index import SINGLE_INSTANCES
+
+_HABITS = dict.fromkeys(("length", "size", "len"), "use `len(...)`")  # Of other languages.
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -95,11 +98,32 @@ def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
         says = f"'NoneType' object has no attribute '{name}'"
         return UsesNone(span, message, fix, says, "fail_none_attribute")
     if kind.traits.typed_dict:
-        return Refusal(span, f"`{kind}` has no `{name}`", f'a key is written `["{name}"]`')
-    known = [spell(each) for each in classes.member_names(kind) if each != name]
-    fix = did_you_mean(name, known, "declare it in the class" if _is_authors(kind) else "")
+        by_key = f'a key is written `["{name}"]`'
+        fix = "assign each key, or make it a plain `dict`" if hasattr(dict, name) else by_key
+        return Refusal(span, f"`{kind}` has no `{name}`", fix)
+    is_python = body.language is symbols.PYTHON
+    if is_python and _original(kind) and name in _nameable(kind):
+        fix = "write it with other operations, or use it in an `@interpreted` function"
+        return Refusal(span, f"compiled code cannot use `{name}` of a `{kind}`", fix)
+    known = _nameable(kind) if is_python else classes.member_names(kind)
+    fix = did_you_mean(name, [spell(each) for each in known if each != name], "")
+    fix = fix or ("declare it in the class" if _is_authors(kind) else "")
+    fix = fix or (_HABITS.get(name, "") if is_python else "")
     shown = kind.name if _is_authors(kind) else SINGLE_INSTANCES.get(kind.name, kind.name)
     return Refusal(span, f"`{spell(shown)}` has no `{name}`", fix)
+
+
+def _original(kind: Type) -> type | None:
+    """Return the builtin class that a type stands in for."""
+    found = getattr(builtins, kind.name.partition("[")[0], None)
+    return found if isinstance(found, type) and not _is_authors(kind) else None
+
+
+def _nameable(kind: Type) -> list[str]:
+    """List the members that a game may name. For a builtin type, those are Python's."""
+    if original := _original(kind):
+        return [name for name in dir(original) if not name.startswith("_")]
+    return classes.member_names(kind)
 
 
 def _is_authors(kind: Type) -> bool:
@@ -314,6 +338,8 @@ def call_member(
     if stand_in := extension(body, kind, name):
         function = body.value_of(stand_in, span)
         return body.call_value(function, given([owner], span) + arguments, span, want)
+    if name == "_asdict" and kind.traits.named_tuple:
+        return body.call(symbols.Builtin("asdict"), [owner], span)
     if name == "_replace" and kinds.is_tuple(kind):
         return construction.replaced(body, owner, arguments, span)
     if field_index(body, kind, name, span) is None and (

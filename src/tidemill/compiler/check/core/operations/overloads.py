@@ -70,7 +70,8 @@ def resolve(
         return min(fits, key=lambda each: each[2].cost)
     values = [getattr(argument.value, "meaning", None) for argument in arguments]
     shown = ", ".join(value.type.name if isinstance(value, ir.Expr) else "..." for value in values)
-    forms = (", ".join(f"{slot.name}: {slot.type}" for slot in slots(decl)) for decl in placed)
+    written = [d for d in placed if not any(slot.type.traits.spread for slot in slots(d))]
+    forms = (", ".join(f"{slot.name}: {slot.type}" for slot in slots(decl)) for decl in written)
     fix = "it takes " + " or ".join(f"({form})" for form in forms)
     raise Refusal(span, f"no form of `{name}` takes ({shown})", fix)
 

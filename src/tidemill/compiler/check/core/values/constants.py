@@ -4,7 +4,7 @@ import array
 import enum
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
@@ -85,6 +85,12 @@ def _is_unsettled(kind: Type) -> bool:
 
 def _is_array(value: object) -> bool:
     return "numpy" in sys.modules and isinstance(value, sys.modules["numpy"].ndarray)
+
+
+def _answers_for_missing(value: object, wanted: types.Class) -> bool:
+    if type(value) is defaultdict:
+        return value.default_factory is not None
+    return type(value) is Counter and wanted.arguments[1] is INT
 
 
 def _plain(value: Any) -> Any:
@@ -263,6 +269,9 @@ class _Capturer:
             return NONE if value is None and NONE in union.members else others[0]
         if row := tables.member_for(value, union):
             return row
+        alike = [member for member in others if member.hook == type(value).__name__]
+        if len(alike) == 1:
+            return alike[0]
         own = self.infer(value)
         return (
             open_types.fitting(own, union)
@@ -292,10 +301,11 @@ class _Capturer:
             return self.program.constants[key]
         if wanted.decl.traits.array:
             return self._array(value, wanted)
-        if wanted.hook == "dict" and getattr(value, "default_factory", None):
-            decl = self.program.python.symbol_of(defaultdict)
+        if wanted.hook == "dict" and _answers_for_missing(value, wanted):
+            decl = self.program.python.symbol_of(type(value))
             assert isinstance(decl, symbols.ClassDecl)
-            own = self._instance(value, self.program.class_type(decl, wanted.arguments))
+            arguments = wanted.arguments[: len(decl.variables)]
+            own = self._instance(value, self.program.class_type(decl, arguments))
             return self.body.coerce(own, wanted, self.span)
         family = classes.subclasses(self.program, wanted)
         kind = next((sub for sub in family if sub.decl.traits.live is type(value)), wanted)

@@ -4,7 +4,12 @@ from collections.abc import Mapping
 
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.builder import Builder
-from tidemill.compiler.check.core.model.open_types import arguments_of, is_open, passed
+from tidemill.compiler.check.core.model.open_types import (
+    arguments_of,
+    is_open,
+    passed,
+    variables_in,
+)
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, types
@@ -79,7 +84,7 @@ class Solver:
                 actual = types.unreferenced(actual)
                 family = actual.lineage() if isinstance(actual, types.Class) else []
                 same = next((each for each in family if each.decl is pattern.decl), None)
-                return same is not None and self._match_all(pattern, arguments_of(same), True)
+                return same is not None and self._match_all(pattern, same.arguments, True)
             case types.Tuple():
                 return kinds.is_tuple(actual) and self._match_all(pattern, (*actual.parts,), firm)
             case _:
@@ -108,6 +113,8 @@ class Solver:
         if pattern.form == "Mapping":
             if not classes.member(actual, "keys"):
                 return False
+            if actual.traits.typed_dict:
+                return not any(map(variables_in, pattern.arguments))
             family = actual.lineage() if isinstance(actual, types.Class) else []
             both = next((each.arguments for each in family if len(each.arguments) == 2), ())
             return not pattern.arguments or self._match_all(pattern, both, False)

@@ -34,9 +34,8 @@ def type_of(body: Builder, dicts: Sequence[dict[str, Any]], common: Common) -> T
     if len(columns) <= MOST_KEYS and not all(type(value) is dict for value in values):
         typed = {key: common(column) for key, column in columns.items()}
         optional = frozenset(key for key in columns if len(columns[key]) < len(dicts))
-        if _are_mixed(body, typed.values(), len(dicts) > 1 and not optional):
-            if row := _row(body, typed, optional):
-                return row
+        if row := row_type(body, typed, optional, len(dicts) > 1 and not optional):
+            return row
     return body.program.hook_type("dict", common(list(columns)), common(values))
 
 
@@ -52,7 +51,12 @@ def _is_settled(kind: Type) -> bool:
     return not mentions(kind, lambda each: each is NEVER)
 
 
-def _row(body: Builder, columns: dict[str, Type], optional: frozenset[str]) -> Type | None:
+def row_type(
+    body: Builder, columns: dict[str, Type], optional: frozenset[str], are_columns: bool = False
+) -> types.Class | None:
+    """Return the class for dicts with these keys, unless a plain `dict` serves."""
+    if not _are_mixed(body, columns.values(), are_columns):
+        return None
     if any(NONE in types.members_of(columns[key]) for key in optional):
         return None  # An absent key is stored as `None`.
     if not all(map(_is_settled, columns.values())):

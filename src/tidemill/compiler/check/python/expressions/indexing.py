@@ -4,7 +4,14 @@ from tidemill.compiler.check.core.model import inference, kinds
 from tidemill.compiler.check.core.model.checker import given
 from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import members
-from tidemill.compiler.check.core.values import coercion, enums, iteration, references, unions
+from tidemill.compiler.check.core.values import (
+    coercion,
+    constants,
+    enums,
+    iteration,
+    references,
+    unions,
+)
 from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.check.python.expressions import conversions
 from tidemill.compiler.check.python.inference import empty_containers
@@ -59,6 +66,8 @@ def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.
         return owner
     if place := raw_place(body, owner, index):
         return place
+    if (whole := _whole_entry(owner, index)) is not None:
+        return constants.capture(body, whole, None, span)
     if isinstance(kind, types.Union):
         return unions.distribute(body, owner, lambda each: read(body, each, index, span))
     if members.find(body, kind, "__getitem__"):
@@ -69,6 +78,14 @@ def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.
         message, fix = "this may be `None`, which has no items", "test that it is not first"
         raise UsesNone(span, message, fix, "'NoneType' object is not subscriptable")
     raise Refusal(span, f"a `{kind}` cannot be indexed")
+
+
+def _whole_entry(owner: ir.Expr, index: tree.Expr) -> int | None:
+    """Read a constant dict by a literal key, so that an `int` among its floats stays one."""
+    if isinstance(owner, ir.Data) and type(owner.source) is dict:
+        if isinstance(index, tree.Constant) and type(owner.source.get(index.value)) is int:
+            return int(owner.source[index.value]) if owner.type.hook == "dict" else None
+    return None
 
 
 def _tuple_item(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.Expr:

@@ -4,7 +4,7 @@ from tidemill.compiler.check.core.model import classes, inference
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import coercion, iteration
-from tidemill.compiler.check.python.expressions import nested_functions
+from tidemill.compiler.check.python.expressions import nested_functions, row_literals
 from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
@@ -64,6 +64,13 @@ def _typed_dict(body: PythonState, node: tree.Display, kind: types.Class) -> ir.
     return ir.then(steps, construction.construct(body, kind, named, node.span, None))
 
 
+def _row(
+    body: PythonState, node: tree.Display, kind: types.Class, checked: dict[tree.Expr, ir.Expr]
+) -> ir.Expr:
+    values = [checked[parts_of("dict", item)[1]] for item in node.items]
+    return body.call(kind, values, node.span)
+
+
 def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr:
     for option in types.members_of(want) if want and node.kind == "dict" else ():
         if isinstance(option, types.Class) and option.decl.traits.typed_dict:
@@ -91,6 +98,8 @@ def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr
             except inference.Undetermined:
                 continue
             seen[index].append(coercion.natural(body, checked[part]).type)
+    if kind is None and (made_row := row_literals.type_of(body, node, checked)):
+        return _row(body, node, made_row, checked)
     if kind is None:
         if not all(seen):
             raise undetermined(body, node.kind, node.span)
