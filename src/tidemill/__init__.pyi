@@ -7,6 +7,7 @@ from tidemill.engine.core.primitives.numbers import int32 as int32
 from tidemill.engine.core.primitives.numbers import uint8 as uint8
 from tidemill.engine.core.primitives.numbers import uint16 as uint16
 from tidemill.engine.core.primitives.numbers import uint32 as uint32
+from tidemill.engine.core.primitives.numbers import uint64 as uint64
 from tidemill.engine.grids.grid2 import Grid2 as Grid2
 from tidemill.engine.grids.grid3 import Grid3 as Grid3
 from tidemill.engine.world.api.access import World as World

@@ -7,11 +7,12 @@ from itertools import groupby
 from tidemill.compiler.backend.llvm.spelling import global_name, shortened
 from tidemill.compiler.game.effects.access import WRITING, Access, Obstacle
 from tidemill.compiler.game.model.plans import Plan
-from tidemill.compiler.game.model.roles import Path, shown_path as shown_field
+from tidemill.compiler.game.model.roles import Path, role_of, shown_path as shown_field, type_at
 from tidemill.compiler.ir import nodes as ir
-from tidemill.compiler.ir.types import Type
+from tidemill.compiler.ir.types import FLOAT, FLOAT32, Type
 from tidemill.compiler.pipeline import Assembly
 from tidemill.compiler.syntax.diagnostics import shown_path
+from tidemill.compiler.syntax.source import NOWHERE, Span
 
 _KINDS = ("start", "system", "view", "handler", "task")
 
@@ -67,6 +68,36 @@ def _details(plan: Plan, vectors: str) -> Iterator[str]:
         yield vectors or f"not vectorised: {_shown(access.vector_obstacle())}"
         obstacle = access.split_obstacle()
         yield f"on one thread: {_shown(obstacle)}" if obstacle else "split over threads"
+        yield from _wide_floats(plan, access)
+
+
+def _wide_floats(plan: Plan, access: Access) -> Iterator[str]:
+    """Point out where a system's rows take 64-bit floats, of which a vector holds half as many."""
+    decl = plan.function.decl
+    if decl is None or decl.home.single:
+        return
+    columns = {
+        kind: {path for path in paths if type_at(kind, path) is FLOAT}
+        for kind, paths in access.by_class("read", *WRITING).items()
+        if role_of(kind) == "component"
+    }
+    if names := _fields(columns):
+        yield f"float32 would be faster for: {', '.join(names)}"
+    elif span := next(_widenings(plan.function), None):
+        where = f"{shown_path(span.source.path)}:{span.line}"
+        yield f"float32 would be faster: a `float` makes this line 64-bit ({where})"
+
+
+def _widenings(function: ir.Function) -> Iterator[Span]:
+    """Yield each line on which a `float32` is widened to meet a `float`."""
+    for step in function.nodes:
+        if isinstance(step, ir.Assign) and step.span is not NOWHERE:
+            for node in ir.walk([step.value]):
+                if isinstance(node, ir.Convert) and (node.value.type, node.type) == (
+                    FLOAT32,
+                    FLOAT,
+                ):
+                    yield step.span
 
 
 def _fields(paths: Mapping[Type, set[Path]]) -> list[str]:

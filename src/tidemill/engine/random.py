@@ -59,7 +59,7 @@ class Random:
     state: int
 
     @inline
-    def __init__(self, seed: int | None = None) -> None:
+    def __init__(self, seed: int | uint64 | None = None) -> None:
         self.state = 0 if seed is None else mix(seed)
 
     @inline

@@ -156,7 +156,7 @@ class Writer:
                 other = ["else:", *self.block(inner, jumps)] * pick
                 return [f"if {self['bool']}:", *self.block(inner, jumps), *other]
             case 2:
-                rare = "log.total = log.total * 31 + r.n"
+                rare = "log.total = (log.total * 31 + r.n) % 2**61"
                 return [f"if {self['bool']}:", f"    {self.chance.choice([*jumps, rare])}"]
             case 3:
                 stop = self.chance.choice(["3", "table.bias", "r.byte % 4"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import tidemill
-from tests.games import game_fixture
+from tests.games import game_fixture, write_game
 
 game = game_fixture("""
     SIDE = 100.0
@@ -182,3 +182,37 @@ def test_a_row_that_raises_in_a_vector_loop_is_the_one_blamed(game):
     with pytest.raises(tidemill.Failure, match="fuel < 1000") as caught:
         match.step()
     assert repr(ship) in str(caught.value)
+
+
+def test_checks_leave_a_system_in_lanes_and_stop_it_at_the_row_that_fails(tmp_path):
+    source = """
+        @component
+        class Account:
+            gold: int
+            rate: float
+            position: float2
+
+        @start
+        def begin() -> None:
+            for index in range(100):
+                spawn(Account(2**61 if index == 37 else index, 2.0, float2(0)))
+
+        @system
+        def earn(account: Account) -> None:
+            account.gold = account.gold * 2 + 1
+            account.rate = 3 / account.rate
+
+        @system
+        def fall(account: Account, time: Time) -> None:
+            account.position.y -= 9.81 * time.dt
+    """
+    game = tidemill.load(write_game(tmp_path, source))
+    schedule = game.schedule()
+    assert "not vectorised" not in schedule
+    assert "float32 would be faster for: Account.rate" in schedule
+    assert "a `float` makes this line 64-bit" in schedule
+    match = game.match()
+    match.step()
+    assert list(match.column("Account", "gold")[36:39]) == [73, 2**62 + 1, 77]
+    with pytest.raises(Exception, match="OverflowError"):
+        match.step()

@@ -41,7 +41,7 @@ TEXTS = {texts!r}
 def main() -> None:
     for text in TEXTS:
         print(Json.write(Json.read(Save, text)))
-    print(Json.write([1.0 / 0.0, 2.5]), Json.read(list[int], "[1, 2e1]"), Json.read(int, "x"))
+    print(Json.write([float("inf"), 2.5]), Json.read(list[int], "[1, 2e1]"), Json.read(int, "x"))
 """
 DEFAULTS = {"name": "", "level": 3, "ratio": 0.5, "exact": 0.1, "small": 0, "done": False}
 DEFAULTS |= {

@@ -11,7 +11,7 @@ SOURCE = """\
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from tidemill import double, float2, int32, uint8
+from tidemill import double, float2, float32, int32, uint8
 
 @dataclass
 class Enemy:
@@ -56,10 +56,8 @@ def aliases(zero: int) -> None:
     print(enemies)
 
 def limits(zero: int) -> None:
-    print(int(math.nan), int(1e30))
-    print(9223372036854775807 + (zero + 1), 1 << zero + 70, int(zero + math.nan), int(zero + 1e30))
-    lowest = -9223372036854775808 + zero
-    print(lowest // (zero - 1), lowest % (zero - 1), abs(lowest), int32(zero + 2**31))
+    print(int32(zero + math.nan), int32(zero + 1e30), int32(zero + 2**31))
+    print((-9223372036854775808 + zero) % (zero - 1))
 
 def by_zero(zero: int) -> None:
     print(1 // zero)
@@ -76,7 +74,7 @@ def hoard(zero: int) -> None:
         kept = [zero]
 
 def floats(zero: int) -> None:
-    none = float(zero)
+    none = float32(zero)
     print(1.0 / none, math.sqrt(none - 1), 1.0 % none, -1.0 // none, math.log(none))
     print(none + 0.1, none + 1 / 3, double(zero) + 1 / 3, none + 16777217, max(zero, -1.5))
     print(math.isclose(none + 0.3, (none + 0.1) * 3), f"{float2(none, 1.25):.1f}", [float2(1, 2)])
@@ -88,17 +86,16 @@ def orders(zero: int) -> None:
     rows[1].append(7)
     print(rows[1], rows[2])
 """
-LOWEST, HIGHEST = -(2**63), 2**63 - 1
 OUTPUTS = {
     "operators": ["-4 3 1.5 3.5 2"] * 2,
     "fractions": ["1.5 0.0"],
     "short_circuits": ["called", "3 3 False True"],
     "swaps": ["2 3"],
     "aliases": ["[Enemy(hp=1)]"],
-    "limits": [f"0 {HIGHEST}", f"{LOWEST} 0 0 {HIGHEST}", f"{LOWEST} 0 {LOWEST} {-(2**31)}"],
+    "limits": [f"0 {2**31 - 1} {-(2**31)}", "0"],
     "floats": [
         "inf nan nan -inf -inf",
-        "0.1 0.3333333333333333 0.3333333333333333 16777217.0 0.0",
+        "0.1 0.33333334 0.3333333333333333 16777216.0 0.0",
         "True float2(0.0, 1.2) [float2(1.0, 2.0)]",
     ],
     "orders": ["{1, 5} 9 {1, 5}", "[0, 7] [0]"],

@@ -13,6 +13,8 @@ class Op(StrEnum):
     # Integers wrap. `DIV` and `REM` truncate, and their integer divisor must not trap.
     ADD, SUB, MUL, DIV, REM, NEG = "add", "sub", "mul", "div", "rem", "neg"
     TOTAL_DIV, TOTAL_REM = "total_div", "total_rem"  # By 0 gives 0; the lowest by -1 wraps.
+    # Two `int`s -> `bool`, or two lanes -> mask: whether the exact result needs more bits.
+    ADD_OVERFLOWS, SUB_OVERFLOWS, MUL_OVERFLOWS = "add_overflows", "sub_overflows", "mul_overflows"
     SATURATING_ADD, SATURATING_SUBTRACT = "saturating_add", "saturating_subtract"
     LEAST, GREATEST = "least", "greatest"  # The second operand wins a tie or a NaN.
     MAGNITUDE = auto()
@@ -58,3 +60,6 @@ class Op(StrEnum):
     DEEPEN = auto()  # int32 -> int32, the depth of recursion after adding it
     OUT_OF_STACK = auto()  # -> bool
     INTERRUPTED = auto()  # -> bool, whether the host has asked the thread to stop
+
+
+OVERFLOW_TESTS = (Op.ADD_OVERFLOWS, Op.SUB_OVERFLOWS, Op.MUL_OVERFLOWS)

@@ -6,11 +6,11 @@ It runs only under `TIDEMILL_CHECKED`, and only on code in which the checker fou
 from collections.abc import Sequence
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
 from tidemill.compiler.ir.printer import function_text
 from tidemill.compiler.ir.types import BOOL, Type
 
-_COMPARISONS = {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE}
+_COMPARISONS = {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE, *OVERFLOW_TESTS}
 _UNARY = {Op.NEG, Op.NOT, Op.MAGNITUDE, Op.SQUARE_ROOT, Op.UNLIKELY, Op.ROUND_DOWN, Op.ROUND_UP}
 _BINARY = {Op.ADD, Op.SUB, Op.MUL, Op.DIV, Op.REM, Op.TOTAL_DIV, Op.TOTAL_REM, Op.WITH_SIGN}
 _BINARY |= {Op.AND, Op.OR, Op.XOR, Op.SHL, Op.SHR, Op.LEAST, Op.GREATEST}

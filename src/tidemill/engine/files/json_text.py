@@ -130,9 +130,10 @@ class Source:
             if abs(value) > 1 << 53 or value != int(value):
                 bad_json()
             return int(value)
-        if abs(value) > 2.0**63 or (str(int(numeral)) != numeral and value != 0):
+        try:
+            return int(numeral)
+        except OverflowError:
             bad_json()
-        return int(numeral)
 
     def skip(self) -> None:
         """Pass any value."""

@@ -38,6 +38,9 @@ _OWN_NAMES = {
     "gui.layout_api": "GUILayout",
     "library.builtins.arithmetic": "floor_divide modulo power shift_left shift_right",
     "library.builtins.absent": "Nothing fail_none_attribute fail_none_operand",
+    "library.builtins.overflow": "fail_by_zero fail_if_no_power fail_overflow fail_truncation "
+    "fail_unsigned modular_add modular_lshift modular_mul modular_pow modular_sub power_overflows "
+    "residue",
     "library.builtins.ranges": "Range",
     "library.modules.copy": "copy_objects share_objects",
     "library.modules.deques": "Deque",

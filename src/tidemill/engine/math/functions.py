@@ -19,7 +19,7 @@ from tidemill.engine.math.lanewise import (
     real_measure,
     reshaping,
 )
-from tidemill.engine.math.precision import Single, in_cpython, is_wide, real, single
+from tidemill.engine.math.precision import in_cpython, is_wide, real, single
 from tidemill.engine.math.vector_base import Vector
 from tidemill.engine.math.vectors import float2
 
@@ -27,9 +27,9 @@ N = TypeVar("N", int, float32)
 AnyVector = TypeVar("AnyVector", bound=Vector[Any, Any, Any])
 Real = Any  # A `float32` or a `float`, as the arguments are.
 
-PI: float32 = Single(3.141592653589793)
-TAU: float32 = Single(6.283185307179586)
-E: float32 = Single(2.718281828459045)
+PI = 3.141592653589793
+TAU = 6.283185307179586
+E = 2.718281828459045
 SMALLEST_NORMAL = 1.1754943508222875e-38
 
 

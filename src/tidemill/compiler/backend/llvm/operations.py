@@ -6,7 +6,7 @@ from tidemill.compiler.backend.llvm.memory import Memory
 from tidemill.compiler.backend.llvm.spelling import scalar_of, spell, suffix
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, Type
+from tidemill.compiler.ir.types import BOOL, FLOAT, Type
 from tidemill.engine.library.index import SYMBOLS
 
 # The instruction for signed integers, unsigned integers and floats.
@@ -142,6 +142,8 @@ class Operations(Memory):
                 return self.select(_mask(kind), test, kind, *values)
             case Op.TOTAL_DIV | Op.TOTAL_REM:
                 return self._total_division(name, kind, *values)
+            case Op.ADD_OVERFLOWS | Op.SUB_OVERFLOWS | Op.MUL_OVERFLOWS:
+                return self._overflows(name, first, *values)
             case Op.BIT_CAST:
                 cast = (
                     "ptrtoint"
@@ -158,6 +160,25 @@ class Operations(Memory):
                 return self._on_lanes(node, first, values)
             case _:
                 return self._on_memory(name, node, values)
+
+    def _overflows(self, name: Op, kind: Type, a: str, b: str) -> str:
+        lacks_wide_product = isinstance(kind, types.Lanes) or "wasm" in self.module.triple
+        if name is Op.MUL_OVERFLOWS and lacks_wide_product:
+            return self._product_overflows(kind, a, b)
+        pair, operands = f"{{{spell(kind)}, {_mask(kind)}}}", [(spell(kind), a), (spell(kind), b)]
+        both = self.intrinsic(f"s{name[:3]}.with.overflow.{suffix(kind)}", pair, operands)
+        return self.compute(f"extractvalue {pair} {both}, 1")
+
+    def _product_overflows(self, kind: Type, a: str, b: str) -> str:
+        """A product that wrapped is at least 2**64 from the true one, which floats can see."""
+        is_lanes = isinstance(kind, types.Lanes)
+        real = types.lanes_of(FLOAT, kind.count) if isinstance(kind, types.Lanes) else FLOAT
+        wrapped = self.compute(f"mul {spell(kind)} {a}, {b}")
+        x, y, found = (self.convert(each, kind, real) for each in (a, b, wrapped))
+        exact = self.compute(f"fmul {spell(real)} {x}, {y}")
+        gap = self.compute(f"fsub {spell(real)} {exact}, {found}")
+        size = self.intrinsic(f"fabs.{suffix(real)}", spell(real), [(spell(real), gap)])
+        return self.compare(Op.GT, real, size, "splat (double 1.0e18)" if is_lanes else "1.0e18")
 
     def _total_division(self, name: Op, kind: Type, a: str, b: str) -> str:
         """Divide so that nothing traps: by 0 gives 0, and the lowest integer by -1 wraps."""

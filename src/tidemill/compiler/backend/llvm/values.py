@@ -9,12 +9,13 @@ from tidemill.compiler.backend.llvm.memory import LARGEST_IN_REGISTERS, Place, f
 from tidemill.compiler.backend.llvm.operations import COMPARISONS, Operations
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
 from tidemill.compiler.ir.types import BOOL
 
 # The operations whose own result is an `i1`.
 _RARE = (Op.INTERRUPTED, Op.OUT_OF_STACK)
 _CONDITIONS = {*COMPARISONS, Op.NOT, Op.UNLIKELY, *_RARE, Op.ANY_LANE, Op.ALL_LANES}
+_CONDITIONS |= {*OVERFLOW_TESTS}
 
 
 class Values(Operations, ABC):

@@ -71,7 +71,7 @@ def operate(node: ir.Prim, values: Sequence[str], layout: Layout) -> str | None:
     match operation:
         case Op.RETYPE | Op.UNLIKELY:
             return values[0]
-        case Op.INTERRUPTED:
+        case Op.INTERRUPTED | Op.ADD_OVERFLOWS | Op.SUB_OVERFLOWS | Op.MUL_OVERFLOWS:
             return "false"
         case Op.NEG:
             return f"{name}() - {values[0]}" if "u32" in name else f"-{values[0]}"

@@ -11,7 +11,7 @@ from tidemill.compiler.check.core.model.checker import Arguments, Function
 from tidemill.compiler.check.core.model.flow import Test, Variable
 from tidemill.compiler.check.core.model.inference import Undetermined
 from tidemill.compiler.check.core.model.program import Program, Setting
-from tidemill.compiler.check.core.operations import control, members, operators
+from tidemill.compiler.check.core.operations import control, members
 from tidemill.compiler.check.python.expressions import (
     binary,
     call_syntax,
@@ -85,9 +85,7 @@ class PythonChecker(PythonState):
                 self.merge(test.yes, test.no)
                 return test.value
             case tree.Unary():
-                return operators.unary(
-                    self, node.operator, self.expression(node.operand, want), node.span
-                )
+                return binary.check_unary(self, node, want)
             case tree.Logical():
                 return conditions.logical_value(self, node, want)
             case tree.Conditional():
@@ -230,6 +228,14 @@ class PythonChecker(PythonState):
 
     def promoted(self, value: ir.Expr) -> ir.Expr:
         return value if self.trusted else ops.convert(value, types.INT)
+
+    def convert_number(self, value: ir.Expr, kind: Type) -> ir.Expr:
+        return self.numbers.convert(value, kind, self.span)
+
+    def arithmetic(
+        self, operator: tree.Operator, left: ir.Expr, right: ir.Expr, span: Span
+    ) -> ir.Expr:
+        return self.numbers.compute(operator, left, right, span)
 
     def comparison_type(self, left: ir.Expr, right: ir.Expr) -> Type:
         kind = super().comparison_type(left, right)

@@ -5,7 +5,7 @@ no memory, and each load is a statement of its own.
 """
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
 
 GIVE_UP = ir.Fail()
 DIVISIONS = {Op.DIV, Op.REM, Op.TOTAL_DIV, Op.TOTAL_REM}
@@ -13,7 +13,7 @@ ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.MAGNITUDE, *DIVISIONS}
 ARITHMETIC |= {Op.AND, Op.OR, Op.XOR, Op.NOT, Op.SHL, Op.SHR, Op.COUNT_ONES, Op.LEADING_ZEROS}
 ARITHMETIC |= {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE, Op.LEAST, Op.GREATEST, Op.SELECT}
 ARITHMETIC |= {Op.SQUARE_ROOT, Op.ROUND_DOWN, Op.ROUND_UP, Op.ROUND_IN, Op.ROUND_EVEN, Op.WITH_SIGN}
-ARITHMETIC |= {Op.TRAILING_ZEROS, Op.BIT_CAST, Op.RETYPE, Op.OFFSET, Op.UNLIKELY}
+ARITHMETIC |= {Op.TRAILING_ZEROS, Op.BIT_CAST, Op.RETYPE, Op.OFFSET, Op.UNLIKELY, *OVERFLOW_TESTS}
 READING = {Op.INTERRUPTED, Op.CLASS_KEY}
 
 

@@ -43,7 +43,7 @@ def _gain_of_value(value: ir.Node) -> int:
             return 0
         case ir.Element():
             return GATHER
-        case ir.Prim(operation=Op.MUL, type=types.INT):
+        case ir.Prim(operation=Op.MUL, type=types.INT) | ir.Prim(operation=Op.MUL_OVERFLOWS):
             own = PRODUCT
         case ir.Prim(operation=Op.MUL, type=types.UINT64):
             own = WIDE_PRODUCT

@@ -124,6 +124,7 @@ class Traits(_Sparse):
     keyword: bool = False
     counted: tuple[str | int, ...] = ()  # These, by name or position, are constant counts.
     keeps_function: bool = False  # It stores the function that it is given.
+    checked: bool = False  # Its arithmetic raises where a game's would.
     single: bool = False  # In its body, a literal that meets no other float is a `float32`.
 
     # Shaders.

@@ -9,7 +9,7 @@ from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.gpu import bindings, maths, meshes, sampling
 from tidemill.engine.draw.images import sampling as cpu_sampling, texture_reads
 from tidemill.engine.draw.list import mesh_draws
-from tidemill.engine.library.builtins import arithmetic, scalars
+from tidemill.engine.library.builtins import arithmetic, overflow, scalars
 from tidemill.engine.library.modules import integer_math, real_math
 from tidemill.engine.math import elementary, functions
 
@@ -53,7 +53,7 @@ STAND_INS: dict[object, Callable[..., Any]] = {
     real_math._expm1: maths.expm1,
     scalars.round_to_places: maths.round_to_places,
     scalars.round_integer: maths.round_integer,
-    scalars._modular_product: maths.modular_product,
+    overflow.modular_product: maths.modular_product,
     integer_math.isqrt: maths.isqrt,
     Table._position: _position,
     mesh_draws.data_at: meshes.data_at,

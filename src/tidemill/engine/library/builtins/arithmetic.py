@@ -19,6 +19,7 @@ from tidemill.engine.core.primitives.instructions import (
 from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.numbers import double, float32, int32, uint64
 from tidemill.engine.core.primitives.reflect import Kind, kind_of, same_type
+from tidemill.engine.library.builtins.overflow import fail_negative_power, negated
 from tidemill.engine.math import elementary, singles
 
 # Below this quotient, doubles give the remainder of two floats exactly.
@@ -91,8 +92,11 @@ def floor_divide(a: Any, b: Any) -> Any:
         if unlikely(not magnitude(ratio) < EXACT_QUOTIENT or magnitude(b) > 3.5e38):
             return float32(floor_divide_doubles(a, b))
         return float32(round_down(ratio))
-    if unlikely(b == 0):
-        fail_division()
+    if unlikely(b <= 0):
+        if b == 0:
+            fail_division()
+        if b == -1:
+            return negated(a)
     if same_type(a, uint64):
         return quotient(a, b)
     return _floor_quotient(a, b)
@@ -159,7 +163,7 @@ def power(base: Any, exponent: Any) -> Any:
 
 @inline
 def _float_power(base: double, exponent: double, single: bool) -> double:
-    if exponent == 0.5:
+    if exponent == 0.5 and (single or base >= 0.0):
         return square_root(base + 0.0)
     if single and exponent == 3.0:
         return base * base * base
@@ -175,7 +179,7 @@ def single_power(base: double, exponent: double) -> double:
 def integer_power(base: int, exponent: int) -> int:
     """Raise by repeated squaring, which wraps."""
     if exponent < 0:
-        raise ValueError("an int to a negative power is not an int; make the base a float")
+        fail_negative_power()
     result = 1
     while exponent:
         if exponent & 1:

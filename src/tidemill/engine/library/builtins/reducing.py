@@ -136,6 +136,7 @@ def running_start(start: Any, source: Any) -> Any:
 
 
 @inline
+@mark(checked=True)
 def _added_up(source: Any, start: Any) -> Any:
     result = running_start(start, source)
     for item in source:

@@ -4,16 +4,17 @@ from typing import Any, TypeVar, overload
 
 from tidemill.engine.core.primitives.instructions import (
     count_ones,
+    greatest,
     leading_zeros,
     magnitude,
-    remainder,
     round_even,
     with_sign,
 )
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import double, float32, uint64
 from tidemill.engine.core.primitives.raw import compiled_only
 from tidemill.engine.core.primitives.reflect import Kind, has_member, kind_of, same_type
+from tidemill.engine.library.builtins.overflow import modular_power, negated
 from tidemill.engine.library.text.digits import TENS, fixed_digits
 from tidemill.engine.library.text.number_parsing import nearest_float
 
@@ -25,11 +26,14 @@ def absolute(value: Any) -> Any:
     """`abs`."""
     if has_member(value, "__abs__"):
         return value.__abs__()
+    if same_type(value, int):
+        return greatest(value, negated(value))
     return magnitude(+value)
 
 
 @overload
 @inline
+@mark(checked=True)
 def rounded(number: Any) -> Any:
     if has_member(number, "__round__"):
         return number.__round__()
@@ -63,6 +67,7 @@ def round_to_places(number: double, places: int, single: bool) -> double:
     return with_sign(nearest_float(digits, single), number)
 
 
+@mark(checked=True)
 def round_integer(number: int, places: int) -> int:
     """Round to tens, hundreds and so on, if `places` is negative."""
     if places >= 0:
@@ -71,10 +76,11 @@ def round_integer(number: int, places: int) -> int:
         return 0
     unit: int = TENS[-places]
     whole, rest = number // unit, number % unit
-    return (whole + (rest * 2 + (whole & 1) > unit)) * unit
+    return (whole + (rest + (whole & 1) > unit - rest)) * unit
 
 
 @inline
+@mark(checked=True)
 def divide_with_remainder(a: T, b: T) -> Any:
     """`divmod`."""
     dividend: Any = a
@@ -83,6 +89,7 @@ def divide_with_remainder(a: T, b: T) -> Any:
 
 @overload
 @inline
+@mark(checked=True)
 def raised(base: Any, exp: Any) -> Any:
     return base**exp
 
@@ -93,29 +100,12 @@ def raised(base: int, exp: int, mod: int) -> int:
         raise ValueError("pow() 3rd argument cannot be 0")
     size = magnitude(mod)
     factor = _inverse(base % size, size) if exp < 0 else base % size
-    result, left = 1 % size, uint64(magnitude(exp))
-    while left:
-        if left & 1:
-            result = _modular_product(result, factor, size)
-        factor = _modular_product(factor, factor, size)
-        left >>= 1
-    return result % mod
+    return modular_power(factor, uint64(magnitude(exp)), size) % mod
 
 
 def raised(base: Any, exp: Any, mod: Any = None) -> Any:
     """`pow`."""
     compiled_only()
-
-
-def _modular_product(a: int, b: int, modulus: int) -> int:
-    if modulus <= 1 << 32:
-        return int(remainder(uint64(a) * uint64(b), uint64(modulus)))
-    result, size = uint64(0), uint64(modulus)
-    for place in range(62, -1, -1):
-        result = result * 2 - size if result * 2 >= size else result * 2
-        if b >> (place & 63) & 1:
-            result = result + a - size if result + a >= size else result + a
-    return int(result)
 
 
 def _inverse(value: int, modulus: int) -> int:

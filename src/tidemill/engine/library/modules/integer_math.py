@@ -1,10 +1,10 @@
-"""The `math` module's functions of integers. A result that is too large wraps."""
+"""The `math` module's functions of integers. A result that is too large raises `OverflowError`."""
 
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from tidemill.engine.core.primitives.instructions import magnitude, quotient, remainder, square_root
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import double, uint64
 from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.library.builtins.reducing import running_start
@@ -29,6 +29,7 @@ def gcd(*numbers: int) -> int:
 
 
 @inline
+@mark(checked=True)
 def lcm(*numbers: int) -> int:
     result = 1
     for number in unroll(numbers):
@@ -54,6 +55,7 @@ def factorial(n: int) -> int:
     return perm(n, n)
 
 
+@mark(checked=True)
 def perm(n: int, k: int | None = None) -> int:
     count = n if k is None else k
     _check_counts(n, count)
@@ -63,6 +65,7 @@ def perm(n: int, k: int | None = None) -> int:
     return result
 
 
+@mark(checked=True)
 def comb(n: int, k: int) -> int:
     _check_counts(n, k)
     result = int(k <= n)
@@ -73,6 +76,7 @@ def comb(n: int, k: int) -> int:
     return result
 
 
+@mark(checked=True)
 def prod(source: Iterable[T], /, *, start: Any = 1) -> Any:
     result = running_start(start, source)
     for item in source:

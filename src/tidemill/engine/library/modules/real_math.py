@@ -1,11 +1,12 @@
 """The `math` module's functions of real numbers.
 
-A `float32` argument gives a `float32`, and any other a `float`. None of them raises.
+A `float32` argument gives a `float32`, and any other a `float`. A `float` raises where
+CPython's does, and a `float32` gives IEEE's NaN or infinity.
 """
 
 import math
 from collections.abc import Iterable
-from typing import Any, TypeVar, overload
+from typing import Any, NoReturn, TypeVar, overload
 
 from tidemill.engine.core.primitives.instructions import (
     greatest,
@@ -15,15 +16,42 @@ from tidemill.engine.core.primitives.instructions import (
     round_in,
     round_up,
     square_root,
+    unlikely,
     with_sign,
 )
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import compiled_only, zeroed
 from tidemill.engine.core.primitives.reflect import Kind, kind_of, same_type, unroll
+from tidemill.engine.library.builtins.overflow import fail_by_zero
 from tidemill.engine.math import elementary, functions
 
 T = TypeVar("T", bound=float)
+
+
+@cold
+def fail_domain() -> NoReturn:
+    raise ValueError("math domain error")
+
+
+@cold
+def fail_range() -> NoReturn:
+    raise OverflowError("math range error")
+
+
+@inline
+def _refuse(x: Any, is_outside: bool) -> None:
+    """Raise for an argument that is outside a function's domain."""
+    if not same_type(x, float32) and unlikely(is_outside):
+        fail_domain()
+
+
+@inline
+def _in_range(x: Any, result: Any) -> Any:
+    """Pass on a result, unless a finite argument made it infinite."""
+    if not same_type(x, float32) and unlikely(isinf(result)) and isfinite(x):
+        fail_range()
+    return result
 
 
 @inline
@@ -38,27 +66,32 @@ def _apply(x: Any, narrow: Any, wide: Any) -> Any:
 
 
 @inline
+@mark(checked=True)
 def _whole(x: Any, rounding: Any) -> int:
     return int(rounding(x)) if kind_of(x) == Kind.FLOAT else int(x)
 
 
 @inline
+@mark(checked=True)
 def floor(x: Any) -> int:
     return _whole(x, lambda value: round_down(value))
 
 
 @inline
+@mark(checked=True)
 def ceil(x: Any) -> int:
     return _whole(x, lambda value: round_up(value))
 
 
 @inline
+@mark(checked=True)
 def trunc(x: Any) -> int:
     return int(x)
 
 
 @inline
 def sqrt(x: Any) -> Any:
+    _refuse(x, x < 0)
     return square_root(x)
 
 
@@ -74,11 +107,13 @@ def copysign(x: T, y: T) -> Any:
 
 @inline
 def fmod(x: T, y: T) -> Any:
+    _refuse(x, (isinf(x) or y == 0) and x == x and y == y)
     return _like(x, elementary.fmod(double(x), double(y)))
 
 
 @inline
 def remainder(x: T, y: T) -> Any:
+    _refuse(x, (isinf(x) or y == 0) and x == x and y == y)
     return _like(x, nearest_remainder(double(x), double(y)))
 
 
@@ -100,7 +135,7 @@ def modf(x: Any) -> Any:
 
 @inline
 def ldexp(x: Any, i: int) -> Any:
-    return _like(x, elementary.scale(double(x), max(-2044, min(i, 2046))))
+    return _in_range(x, _like(x, elementary.scale(double(x), max(-2044, min(i, 2046)))))
 
 
 def frexp(x: Any) -> Any:
@@ -147,26 +182,31 @@ def degrees(x: Any) -> Any:
 
 @inline
 def sin(x: Any) -> Any:
+    _refuse(x, isinf(x))
     return _apply(x, functions.sin, elementary.sin)
 
 
 @inline
 def cos(x: Any) -> Any:
+    _refuse(x, isinf(x))
     return _apply(x, functions.cos, elementary.cos)
 
 
 @inline
 def tan(x: Any) -> Any:
+    _refuse(x, isinf(x))
     return _apply(x, functions.tan, elementary.tan)
 
 
 @inline
 def asin(x: Any) -> Any:
+    _refuse(x, magnitude(x) > 1)
     return _apply(x, functions.asin, elementary.asin)
 
 
 @inline
 def acos(x: Any) -> Any:
+    _refuse(x, magnitude(x) > 1)
     return _apply(x, functions.acos, elementary.acos)
 
 
@@ -184,33 +224,39 @@ def atan2(y: T, x: T) -> Any:
 
 @inline
 def exp(x: Any) -> Any:
-    return _apply(x, functions.exp, elementary.exp)
+    return _in_range(x, _apply(x, functions.exp, elementary.exp))
 
 
 @inline
 def exp2(x: Any) -> Any:
-    return _apply(x, functions.exp2, elementary.exp2)
+    return _in_range(x, _apply(x, functions.exp2, elementary.exp2))
 
 
 @inline
 def log2(x: Any) -> Any:
+    _refuse(x, x <= 0)
     return _apply(x, functions.log2, elementary.log2)
 
 
 @inline
 def log10(x: Any) -> Any:
+    _refuse(x, x <= 0)
     return _apply(x, functions.log10, elementary.log10)
 
 
 @overload
 @inline
 def log(x: Any) -> Any:
+    _refuse(x, x <= 0)
     return _apply(x, functions.log, elementary.log)
 
 
 @overload
 @inline
 def log(x: T, base: T) -> Any:
+    _refuse(x, x <= 0 or base <= 0)
+    if not same_type(x, float32) and unlikely(base == 1):
+        fail_by_zero("float division by zero")
     return _like(x, elementary.log(double(x)) / elementary.log(double(base)))
 
 
@@ -221,7 +267,11 @@ def log(x: Any, base: Any = math.e) -> Any:
 @inline
 def power(x: T, y: T) -> Any:
     base: Any = x
-    return (base * 1.0) ** y
+    result = (base * 1.0) ** y
+    if isfinite(x) and isfinite(y):
+        _refuse(x, isnan(result) or (x == 0 and y < 0))
+        return _in_range(x, result)
+    return result
 
 
 def _log1p(x: double) -> double:
@@ -269,22 +319,23 @@ def _cbrt(x: double) -> double:
 
 @inline
 def log1p(x: Any) -> Any:
+    _refuse(x, x <= -1)
     return _like(x, _log1p(double(x)))
 
 
 @inline
 def expm1(x: Any) -> Any:
-    return _like(x, _expm1(double(x)))
+    return _in_range(x, _like(x, _expm1(double(x))))
 
 
 @inline
 def sinh(x: Any) -> Any:
-    return _like(x, _sinh(double(x)))
+    return _in_range(x, _like(x, _sinh(double(x))))
 
 
 @inline
 def cosh(x: Any) -> Any:
-    return _like(x, _cosh(double(x)))
+    return _in_range(x, _like(x, _cosh(double(x))))
 
 
 @inline

@@ -7,7 +7,7 @@ from tidemill.engine.core.containers.text import code_at, compare
 from tidemill.engine.core.containers.text_builder import TextBuilder
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import cold, inline
-from tidemill.engine.core.primitives.numbers import double, float32, uint32
+from tidemill.engine.core.primitives.numbers import double, float32, uint32, uint64
 from tidemill.engine.core.primitives.raw import bit_cast
 from tidemill.engine.core.primitives.reflect import (
     Kind,
@@ -110,7 +110,7 @@ def _after_sign(text: str, position: int) -> int:
 
 
 def read_int(source: str, base: int) -> int:
-    """Read an integer as `int` does. One that is too large wraps."""
+    """Read an integer as `int` does. One that is too large raises `OverflowError`."""
     if base != 0 and not 2 <= base <= 36:
         raise ValueError("int() base must be >= 2 and <= 36, or 0")
     text = source.strip()
@@ -120,15 +120,19 @@ def read_int(source: str, base: int) -> int:
         named = 16 if letter in "xX" else 8 if letter in "oO" else 2 if letter in "bB" else -1
         if named > 0 and base in (0, named):
             position, radix, prefixed = _after_digit(text, position + 1, named), named, True
-    value, start = 0, position
+    value, start, fits = uint64(0), position, True
+    most = uint64((1 << 63) - 1) + text.startswith("-")
     while (digit := _digit_at(text, position)) < radix:
+        fits &= value < 1 << 57 or value <= (most - digit) // radix
         value = value * radix + digit
         position = _after_digit(text, position, radix)
     if position == start or position < len(text):
         _fail_int(source, base)
     if base == 0 and not prefixed and value != 0 and text[start] == "0":
         _fail_int(source, base)
-    return -value if text[0] == "-" else value
+    if not fits:
+        raise OverflowError(f"an int has 64 bits, and {text} needs more")
+    return -int(value) if text[0] == "-" else int(value)
 
 
 def read_float(source: str, single: bool) -> double:

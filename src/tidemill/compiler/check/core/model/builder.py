@@ -75,6 +75,10 @@ class Builder(ABC):
     def converts_number(self, value: ir.Expr, kind: types.Int | types.Float) -> bool:
         """Say whether a number becomes one of another type without being asked to."""
 
+    def convert_number(self, value: ir.Expr, kind: Type) -> ir.Expr:
+        """Make a conversion that `converts_number` allows."""
+        return ops.convert(value, kind)
+
     @abstractmethod
     def promoted(self, value: ir.Expr) -> ir.Expr:
         """Give a narrow integer the type that a variable would take from it."""

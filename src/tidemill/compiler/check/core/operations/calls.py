@@ -78,7 +78,8 @@ def invoke(
             first = body.coerce(receiver, wanted, span)
         values.insert(0, body.let(first, steps) if bound.steps else first)
     values = in_common_precision(values) if decl.home.trusted else values
-    if body.setting.shading and not decl.home.trusted:
+    is_checked = not decl.home.trusted or (decl.traits.checked and decl.traits.inline)
+    if body.setting.shading and is_checked:
         setting = replace(setting, shading=True)
     function = functions.instance(decl, setting, [value.type for value in values], span)
     result = ir.then([*steps, *bound.steps], apply(body, function, decl.node, values, span))

@@ -46,7 +46,7 @@ def binary(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, spa
         return result
     if kinds.is_vector(first) or kinds.is_vector(second):
         return vectors.lanewise(
-            body, [left, right], span, lambda a, b: binary(body, operator, a, b, span)
+            body, [left, right], span, lambda a, b: arithmetic.compute(body, operator, a, b, span)
         )
     if result := _structural(body, operator, left, right):
         return result

@@ -166,7 +166,7 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
         member = _member_for(body, value, kind)
         return member and ops.wrap(member, kind)
     if kinds.is_number(given) and isinstance(kind, types.Int | types.Float):
-        return ops.convert(value, kind) if body.converts_number(value, kind) else None
+        return body.convert_number(value, kind) if body.converts_number(value, kind) else None
     if kinds.is_number(given) and isinstance(kind, types.Lanes):
         lane = attempt(body, value, kind.item)
         return lane and ir.Prim(kind, Op.SPLAT, [lane])

@@ -1,4 +1,4 @@
-"""Binary operators as they are written, and exact arithmetic on literals such as `2**64 - 1`."""
+"""Operators as they are written, and exact arithmetic on literals such as `2**64 - 1`."""
 
 import operator as python
 
@@ -6,14 +6,13 @@ from tidemill.compiler.check.core.model import inference, kinds
 from tidemill.compiler.check.core.operations import operators
 from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.check.python.inference.state import PythonState
-from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.types import FLOAT, Type
-from tidemill.compiler.syntax import tree
+from tidemill.compiler.check.python.numbers.integers import ALL_BITS, MASKS
+from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.types import FLOAT, INT, Type
+from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.tree import Operator
 
-ALL_BITS = (1 << 64) - 1
-_UNSIGNED = (1 << 63, ALL_BITS)  # These are masks. Any other so large is taken for a limit.
 _MOST_BITS = 1000  # Nothing larger is worked out, and a `float` holds all that is.
 
 
@@ -43,7 +42,7 @@ def _literal(body: PythonState, node: tree.Binary) -> ir.Expr | None:
     """Return the constant that an expression of literals is, and refuse one that would wrap."""
     if (value := _literal_value(node)) is None:
         return None
-    if types.INT.wrap(value) != value and value not in _UNSIGNED:
+    if types.INT.wrap(value) != value and value not in MASKS:
         raise _too_large(node)
     return constants.capture(body, value, None, node.span)
 
@@ -70,14 +69,32 @@ def check_binary(body: PythonState, node: tree.Binary, want: Type | None) -> ir.
     if not body.trusted and (divided := _by_huge_divisor(body, node, left)):
         return divided
     right = body.expression(node.right, None if is_sought else alike)
-    return operators.binary(body, node.operator, left, right, node.span)
+    if node.operator is Operator.POWER and _is_negated(node.right) and left.type is INT:
+        left = ops.convert(left, body.real)  # `10**-n` is meant as a fraction.
+    result = operators.binary(body, node.operator, left, right, node.span)
+    return body.numbers.for_type(result, want)
+
+
+def _is_negated(node: tree.Expr) -> bool:
+    return isinstance(node, tree.Unary) and node.operator == "-"
+
+
+def check_unary(body: PythonState, node: tree.Unary, want: Type | None) -> ir.Expr:
+    """Check `-`, `+` or `~`. The lowest `int` has no negative."""
+    operand = body.expression(node.operand, want)
+    if node.operator == "-" and operand.type is INT and body.numbers.are_checked:
+        zero = ir.Const(INT, 0, weak=True)
+        return body.numbers.for_type(
+            body.arithmetic(Operator.SUBTRACT, zero, operand, node.span), want
+        )
+    return operators.unary(body, node.operator, operand, node.span)
 
 
 def _by_huge_divisor(body: PythonState, node: tree.Binary, left: ir.Expr) -> ir.Expr | None:
     """Check `x % 2**64` or `x / 2**64`, common in hashes, whose divisor is too large for `int`."""
     if node.operator not in (Operator.MODULO, Operator.DIVIDE):
         return None
-    divisor = _literal_value(node.right) or 0
+    divisor = _literal_value(node.right) or _module_integer(body, node.right)
     if divisor <= ALL_BITS:
         return None
     if node.operator is Operator.DIVIDE:
@@ -87,3 +104,11 @@ def _by_huge_divisor(body: PythonState, node: tree.Binary, left: ir.Expr) -> ir.
     mask = ir.integer(ALL_BITS, types.UINT64)
     is_wrapping = divisor - 1 == mask.value and kinds.is_integer(left.type)
     return operators.binary(body, Operator.AND, left, mask, node.span) if is_wrapping else None
+
+
+def _module_integer(body: PythonState, node: tree.Expr) -> int:
+    """Return the value of a name that is a module's integer, or else 0."""
+    if not isinstance(node, tree.Name) or body.find(node.text):
+        return 0
+    symbol = body.setting.home.lookup(node.text, node.span)
+    return symbol.value if isinstance(symbol, symbols.Captured) and type(symbol.value) is int else 0

@@ -5,7 +5,7 @@ from tidemill.compiler.check.core.model.classes import is_subclass
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
-from tidemill.compiler.syntax import symbols
+from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.engine.library.index import SYMBOLS
@@ -53,6 +53,14 @@ def _is_a(kind: Type, wanted: object) -> bool:
         wanted.decl if isinstance(wanted, types.Class) and types.ANY in wanted.arguments else wanted
     )
     return kind is wanted or any(each is wanted or each.decl is decl for each in family)
+
+
+def refuse_whole_float(program: Program, subject: tree.Expr, classes: Type) -> None:
+    """Refuse to ask whether a `float` is an `int`, since one that was has been converted."""
+    if types.INT in _classes(program, classes, subject.span):
+        name = subject.span.text
+        message = f"`{name}` is declared as a `float`, so an `int` that it is given becomes one"
+        raise Refusal(subject.span, message, f"test `{name}.is_integer()`")
 
 
 def partition(program: Program, kind: Type, classes: Type, span: Span) -> tuple[Type, Type]:

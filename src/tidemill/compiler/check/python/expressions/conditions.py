@@ -196,11 +196,21 @@ def instance_test(body: PythonState, subject: tree.Expr, classes: ir.Expr, span:
     value = body.expression(subject)
     value = body.unnarrowed.get(value, value)
     yes, no = class_tests.partition(body.program, value.type, classes.type, span)
+    if yes is NEVER and value.type is types.FLOAT and _is_declared(body, subject):
+        class_tests.refuse_whole_float(body.program, subject, classes.type)
     if NEVER in (yes, no):
         return control.plain(body, ops.after(value, ir.Const(BOOL, no is NEVER)))
     steps: list[ir.Stmt] = []
     tested = unions.is_one_of(body, body.let(value, steps), yes)
     return split(body, ir.then(steps, tested), variables.path_of(body, subject), yes, no)
+
+
+def _is_declared(body: PythonState, node: tree.Expr) -> bool:
+    """Recognise a game's field, or its parameter whose annotation is one type."""
+    if body.trusted or not isinstance(node, tree.Name):
+        return isinstance(node, tree.Attribute) and not body.trusted
+    variable, parameters = body.find(node.text), body.node.parameters if body.node else ()
+    return bool(variable and not variable.loose and any(p.name == node.text for p in parameters))
 
 
 def _operand(body: PythonState, node: tree.Expr, want: Type | None) -> Test:

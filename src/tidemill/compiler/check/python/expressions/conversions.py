@@ -36,7 +36,7 @@ def converted(body: PythonState, kind: Type, values: Sequence[ir.Expr], span: Sp
             return body.coerce(value, kind, span)
         case types.Int() | types.Float():
             if len(values) == 1 and kinds.is_number(value.type):
-                return ops.convert(value, kind)
+                return body.numbers.convert(value, kind, span)
             hook = "int" if isinstance(kind, types.Int) else kind.name
             for method in ("__int__", "__index__") if hook == "int" else ("__float__",):
                 if classes.member(value.type, method):

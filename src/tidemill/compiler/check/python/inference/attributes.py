@@ -230,8 +230,8 @@ def declare_field(
     if isinstance(classes.member(kind, node.name), symbols.Property):
         return
     given = containers.concrete(body.program, types.unreferenced(given))
-    if isinstance(given, types.Int) and not body.trusted and not annotated:
-        given = INT
+    if getattr(given, "bits", 64) < 64 and not body.trusted and not annotated:
+        given = types.FLOAT if isinstance(given, types.Float) else INT
     if classes.is_inferable(kind) and learning.is_learnable(given) and uses.can_be_kept(given):
         if is_open(given) or not annotated:
             given = classes.inferred_type(body.program, kind, node.name, given)

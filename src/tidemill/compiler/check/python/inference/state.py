@@ -8,6 +8,7 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.flow import Variable
 from tidemill.compiler.check.core.model.inference import Hints
 from tidemill.compiler.check.core.model.program import Setting
+from tidemill.compiler.check.python.numbers.rules import Numbers
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Span
@@ -27,6 +28,7 @@ class PythonState(BaseChecker):
         self.raises_for_none = not self.trusted
         self.filling: Filling | None = None
         self.global_names: set[str] = set()
+        self.numbers = Numbers(self)
         self.caught: list[ir.Expr] = []  # The exceptions of the enclosing handlers.
         self.reads: list[Variable] = []
         # A vector in a variable is a copy, so a write to its lane is lost unless it is read again.

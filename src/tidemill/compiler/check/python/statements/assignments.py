@@ -169,7 +169,8 @@ def update(body: PythonState, node: tree.Update) -> None:
     body.unread_lanes |= unread if not isinstance(node.target, tree.Name) else {}
     change = body.expression(node.value, old.type if types.is_cell(old.type) else None)
     result = operators.try_method(body, old, f"__i{node.operator.stem}__", change, node.span)
-    target.store(result or operators.binary(body, node.operator, old, change, node.span))
+    result = result or operators.binary(body, node.operator, old, change, node.span)
+    target.store(body.numbers.for_type(result, old.type))
 
 
 def delete(body: PythonState, node: tree.Delete) -> None:
