@@ -134,6 +134,19 @@ def test_an_int_refuses_an_unsigned_number_that_it_cannot_hold():
     """)
 
 
+def test_an_inferred_field_becomes_unsigned_to_hold_a_masked_state():
+    assert output_of("""
+        class Dice:
+            def __init__(self, seed: int) -> None:
+                self.state = seed
+
+        def main() -> None:
+            dice = Dice(1)
+            dice.state = (dice.state - 2) % 2**64
+            print(dice.state)
+    """).split() == [str(2**64 - 1)]
+
+
 def test_a_float_parameter_cannot_be_tested_for_int():
     with pytest.raises(CompileError, match="is_integer"):
         output_of("""

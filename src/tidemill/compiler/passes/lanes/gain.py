@@ -10,6 +10,7 @@ from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_rare
 # What each saves for a row, in instructions. Two 64-bit integers to a vector save nothing.
 OPERATION, BRANCH, NARROW_DIVISION, GATHER = 1, 4, 4, -4
 PRODUCT, WIDE_PRODUCT = -2, -24  # Signed ones are mostly of 32-bit numbers, and hashes are not.
+OVERFLOW_TEST = 3  # Lanes share one branch, and a scalar loop that has one is not unrolled.
 VARIABLE_DIVISION = -12  # No target has it for lanes, so each is taken out and put back.
 # A loop that rows leave one by one pays for masks and idle lanes, in each of its several rounds.
 RAGGED_ROUND, ROUNDS = -24, 4
@@ -25,6 +26,7 @@ def gain_of(steps: Sequence[ir.Stmt], divergence: Divergence, depth: int = 0) ->
                 total += _gain_of_value(step.value)
             case ir.If() if divergence.varies(step.condition) and is_rare(step):
                 total += gain_of(step.otherwise, divergence, depth)
+                total += OVERFLOW_TEST * any(map(_tests_overflow, ir.walk([step.condition])))
             case ir.If() if divergence.varies(step.condition):
                 total += gain_of([*step.body, *step.otherwise], divergence, depth + 1)
                 total += BRANCH - max(depth - SHALLOW, 0)
@@ -37,13 +39,17 @@ def gain_of(steps: Sequence[ir.Stmt], divergence: Divergence, depth: int = 0) ->
     return total
 
 
+def _tests_overflow(node: ir.Node) -> bool:
+    return isinstance(node, ir.Prim) and node.operation in (Op.ADD_OVERFLOWS, Op.SUB_OVERFLOWS)
+
+
 def _gain_of_value(value: ir.Node) -> int:
     match value:
         case ir.Deref():
             return 0
         case ir.Element():
             return GATHER
-        case ir.Prim(operation=Op.MUL, type=types.INT) | ir.Prim(operation=Op.MUL_OVERFLOWS):
+        case ir.Prim(operation=Op.MUL, type=types.INT):
             own = PRODUCT
         case ir.Prim(operation=Op.MUL, type=types.UINT64):
             own = WIDE_PRODUCT

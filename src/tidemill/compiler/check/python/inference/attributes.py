@@ -119,13 +119,22 @@ def _covers(body: Builder, kind: Type, held: Type) -> bool:
 
 def _as_field(program: Program, given: Type) -> Type:
     given = containers.concrete(program, types.unreferenced(given))
-    return INT if isinstance(given, types.Int) else given
+    return _of_full_width(given)
+
+
+def _of_full_width(kind: Type) -> Type:
+    if isinstance(kind, types.Int | types.Float) and kind.bits < 64:
+        return types.FLOAT if isinstance(kind, types.Float) else INT
+    return kind
 
 
 def outgrows(body: Builder, field: types.Field, value: ir.Expr, span: Span) -> bool:
     """Widen an inferred field that a value does not fit, and say whether it was."""
     key, program = learning.key_of(field), body.program
-    if key not in program.learnt.inferred or coercion.attempt(body, value, field.type):
+    if key not in program.learnt.inferred:
+        return False
+    needs_top_bit = value.type is types.UINT64 and field.type is INT
+    if not needs_top_bit and coercion.attempt(body, value, field.type):
         return False
     if not uses.widen(body, key, field.type, _as_field(program, value.type), span):
         return False
@@ -230,8 +239,8 @@ def declare_field(
     if isinstance(classes.member(kind, node.name), symbols.Property):
         return
     given = containers.concrete(body.program, types.unreferenced(given))
-    if getattr(given, "bits", 64) < 64 and not body.trusted and not annotated:
-        given = types.FLOAT if isinstance(given, types.Float) else INT
+    if not body.trusted and not annotated:
+        given = _of_full_width(given)
     if classes.is_inferable(kind) and learning.is_learnable(given) and uses.can_be_kept(given):
         if is_open(given) or not annotated:
             given = classes.inferred_type(body.program, kind, node.name, given)
