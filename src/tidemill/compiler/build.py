@@ -119,6 +119,7 @@ def _compile(texts: list[str], writer: ModuleWriter, target: Target, draft: bool
                 built.foreign[function.symbol] = signature_of(function)
             elif function.linkage == "shared" and function.decl:
                 built.needs.setdefault(function.decl.home.name, []).append(function.symbol)
+        built.data = list(writer.data.imported)
         objects.append(built)
     objects[-1].entries, objects[-1].initialiser = writer.entries, writer.initialiser
     return objects

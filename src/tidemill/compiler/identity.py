@@ -21,12 +21,14 @@ class Identity:
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
         self._digests: dict[ir.Function, bytes] = {}
+        self._roots: dict[ir.Function, list[ir.Data]] = {}
         calls, runs = assembly.checked.calls, set(assembly.description.runs.values())
         self._glue = runs | {callee for run in runs for callee in calls[run] if not callee.decl}
 
     def of_function(self, function: ir.Function) -> bytes:
         if function not in self._digests:
-            words = _code(list(function.body or ()), self._assembly.program.hook("allocate"))
+            roots = self._roots[function] = []
+            words = _code(list(function.body or ()), self._assembly.program.hook("allocate"), roots)
             self._digests[function] = _digest(words)
         return self._digests[function]
 
@@ -35,6 +37,12 @@ class Identity:
         reached = reachable(roots, self._assembly.checked.calls) - self._glue
         own = (each for each in reached if not (each.decl and each.decl.home.trusted))
         return sorted(map(self.of_function, own))
+
+    def shared_roots(self) -> set[ir.Data]:
+        """Find the roots of the data image that match code reads. No digest has their contents."""
+        self.of_code(of_match := self._assembly.description.of_match)
+        reached = reachable(of_match, self._assembly.checked.calls) - self._glue
+        return {root for function in reached for root in self._roots.get(function, ())}
 
     def simulation_id(self, engine_version: str) -> int:
         code = self.of_code(self._assembly.description.of_match)
@@ -81,7 +89,7 @@ def _layout(kind: types.Type, seen: set[types.Type]) -> str:
     return f"{kind.name}({', '.join(f'{f.name}: {_layout(f.type, seen)}' for f in shared)})"
 
 
-def _code(pending: list[ir.Node], allocate: object) -> Iterator[str]:
+def _code(pending: list[ir.Node], allocate: object, roots: list[ir.Data]) -> Iterator[str]:
     """Spell out some code, leaving out the sizes of cells, which depend on the target."""
     numbers: dict[ir.Node, int] = {}
     while pending:
@@ -91,7 +99,10 @@ def _code(pending: list[ir.Node], allocate: object) -> Iterator[str]:
         if isinstance(node, ir.Local | ir.Data):
             is_new = node not in numbers
             yield str(numbers.setdefault(node, len(numbers)))
-            if is_new and isinstance(node, ir.Data):
+            if isinstance(node, ir.Data) and node.root is not None:
+                roots.append(node)
+                yield node.name
+            elif is_new and isinstance(node, ir.Data):
                 is_raw = isinstance(node.items, bytes)
                 yield blake2b(node.items).hexdigest() if isinstance(node.items, bytes) else ""
                 pending += [*node.fields, *(() if is_raw else node.items)]

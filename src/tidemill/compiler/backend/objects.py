@@ -20,6 +20,7 @@ class Built:
     initialiser: str = ""  # The entry to call once after linking, if any.
     needs: dict[str, list[str]] = field(default_factory=dict)  # Symbols, by engine module.
     foreign: dict[str, Signature] = field(default_factory=dict)  # What the host must provide.
+    data: list[str] = field(default_factory=list)  # The symbols that it takes from a data image.
     read: list[str] = field(default_factory=list)  # The engine modules that it was made from.
     draft: bytes = b""  # Its compressed IR, while it has yet to be optimised.
     functions: list[str] = field(default_factory=list)  # Those that an optimised copy may replace.

@@ -38,6 +38,8 @@ class Checked:
     defaults: dict[types.Field, ir.Function] = field(default_factory=dict)  # For `Part.default`.
     unset: set[tuple[types.Type, types.Field]] = field(default_factory=set)  # `Part.may_be_unset`.
     safepoints: Safepoints | None = None  # Only a game has them.
+    roots: list[ir.Data] = field(default_factory=list)  # Of the data image. Others are code.
+    listings: set[str] | None = None  # For part of a game: the symbols of the whole image's.
 
 
 def type_key(kind: types.Type) -> int:

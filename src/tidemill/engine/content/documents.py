@@ -1,8 +1,10 @@
 """Text and bytes from the game's folder."""
 
 from os import PathLike
+from typing import cast
 
 from tidemill.engine.assets import AssetKind, read_asset
+from tidemill.engine.content.packed import PackedList
 from tidemill.engine.core.primitives.marks import mark
 
 
@@ -15,4 +17,4 @@ def load_text(path: str | PathLike[str]) -> str:
 @mark(host=True)
 def load_bytes(path: str | PathLike[str]) -> list[int]:
     """Read any file. Call it at the top level of a game."""
-    return list(read_asset(path, AssetKind.BYTES))
+    return cast(list[int], PackedList.from_rows(read_asset(path, AssetKind.BYTES), "B", int))

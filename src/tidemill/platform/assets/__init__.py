@@ -7,6 +7,8 @@ Invariants:
   the path.
 - A reader runs again when its file is saved, perhaps on the thread that rebuilds the game.
 - The engine reads pixels and samples in place, so a reader's value owns that memory.
+- Many plain values go to a game as an `engine.content.packed.PackedList`, never as objects.
+- A slow decoder goes through `decoded.decode_once`, so a launch does not even import it.
 
-Each module stands alone. `documents` is the smallest.
+`documents` is the smallest module.
 """

@@ -8,7 +8,7 @@ import base64
 import os
 import struct
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from json import JSONDecodeError
@@ -17,9 +17,10 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from tidemill.engine.content.models import WIDTHS
+
 Array = Any
 MOST_VERTICES = 1 << 24
-WIDTHS = {"position": 3, "normal": 3, "uv": 2, "uv2": 2, "color": 4, "tangent": 4}
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 LANES = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 COMPRESSION = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -34,17 +35,18 @@ class Geometry:
     indices: Array
 
 
-def read_model(path: str) -> Geometry:
-    """Read a `.glb`, `.gltf` or `.obj` file, or raise ValueError."""
-    with open(path, "rb") as file:
-        data = file.read()
+def decode_model(path: str, read: Callable[[str], bytes]) -> tuple[dict[str, bytes], bytes]:
+    """Return the columns and indices of a `.glb`, `.gltf` or `.obj` file, or raise ValueError."""
+    data = read(path)
     if not data:
         raise ValueError("it is empty")
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
             is_obj = path.lower().endswith(".obj")
-            return _merged(iter([_obj(data)]) if is_obj else _Gltf(data, path).pieces())
+            whole = _merged(iter([_obj(data)]) if is_obj else _Gltf(data, path, read).pieces())
+            columns = {name: column.tobytes() for name, column in whole.columns.items()}
+            return columns, whole.indices.tobytes()
     except OSError as error:
         if error.filename is None:
             raise ValueError(f"it is damaged ({error})") from None
@@ -121,10 +123,10 @@ def _times(rows: Array, matrix: Array) -> Array:
 class _Gltf:
     """A glTF file's default scene."""
 
-    def __init__(self, data: bytes, path: str) -> None:
+    def __init__(self, data: bytes, path: str, read: Callable[[str], bytes]) -> None:
         from pygltflib import GLTF2  # type: ignore[import-untyped]
 
-        self.folder = os.path.dirname(path)
+        self.folder, self.read = os.path.dirname(path), read
         self.buffers: dict[int, bytes] = {}
         self.file: Any
         if data.startswith(b"glTF"):
@@ -203,8 +205,8 @@ class _Gltf:
             elif uri.startswith("data:"):
                 self.buffers[index] = base64.b64decode(uri.partition(",")[2])
             else:
-                with open(os.path.join(self.folder, unquote(uri)), "rb") as file:
-                    self.buffers[index] = file.read(self.file.buffers[index].byteLength)
+                whole = self.read(os.path.join(self.folder, unquote(uri)))
+                self.buffers[index] = whole[: self.file.buffers[index].byteLength]
         return self.buffers[index]
 
 

@@ -7,6 +7,9 @@ from dataclasses import replace
 
 from tidemill._home import is_tidemills
 from tidemill.compiler import report
+from tidemill.compiler.backend.image.forms import Plan
+from tidemill.compiler.backend.image.packer import Image, pack
+from tidemill.compiler.backend.image.planning import plan_image
 from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.backend.objects import History, Shader
 from tidemill.compiler.build import build_object, build_patch, module_writer, optimised_ir
@@ -100,6 +103,8 @@ def compile_game(
     survey = Survey(unit, identity)
     if before and request.sources.modules:
         record = record_of(survey, engine_digest())
+    plan = plan_image(unit.checked, identity.shared_roots())
+    image = pack(plan, program.python.capture.value_of)
     shaders = _shaders_of(unit)
     if before:
         entry = f"{ENTRY}.{before.generation}"
@@ -109,7 +114,8 @@ def compile_game(
             record.cells = {label: writer.data.cell(cell) for label, cell in survey.cells.items()}
             record.values = program.python.capture.values_digests()
     else:
-        entry = ENTRY
+        entry, image = ENTRY, Image(Plan([], []), shared_digest=image.shared_digest)
+        unit.checked.roots.clear()  # One object is shipped, and it holds the data too.
         history = History({0: build_object(program, unit.checked, {entry: unit.entry}, target)})
     capture = program.python.capture
     return Manifest(
@@ -123,6 +129,7 @@ def compile_game(
         capture.digest(),
         [tuple(shader) for shader in shaders],
         game.start.outline if game.start else [],
+        image,
         record=record.to_bytes() if record and capture.is_complete else b"",
     )
 
@@ -147,6 +154,7 @@ def revise_game(
     with _giving_up_on_mistakes():
         part = _check_part(request, target, record, indices, capture)
         new = part.revised_record(edit)
+        part.unit.checked.listings = {form.listing for form in before.image.plan.forms}
         revision = part.compile(before.history, target, draft)
     if not capture.is_complete or len(capture.lines) != len(record.captured):
         raise CannotRevise("the compiler read what the build did not")
@@ -154,7 +162,7 @@ def revise_game(
     code = (digest for each in new.routines.values() for digest in each.code)
     made = replace(
         before,
-        simulation_id=combined([*new.fixed_code, *code]),
+        code_id=combined([*new.fixed_code, *code]),
         constants=[*dict.fromkeys([*before.constants, *_constants_read(part.unit.program.python)])],
         reads=capture.reads,
         revisions=[*before.revisions, revision],

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
+from tidemill.compiler.backend.image.forms import Unpackable
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal
@@ -31,7 +32,7 @@ def reporting_internal_errors(
     def call(request: Request, /, *arguments: P.args, **options: P.kwargs) -> T:
         try:
             return compile_game(request, *arguments, **options)
-        except (CompileError, OSError, MemoryError):
+        except (CompileError, Unpackable, OSError, MemoryError):
             raise
         except Refusal as refusal:  # A mistake of the game's after all, which no pass caught.
             raise CompileError([refusal.diagnostic]) from None

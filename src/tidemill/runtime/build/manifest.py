@@ -10,14 +10,17 @@ from functools import cache as remembered
 from typing import Any, NamedTuple
 
 from tidemill._home import ENGINE
+from tidemill.compiler.backend.image.forms import Plan, Unpackable
+from tidemill.compiler.backend.image.packer import Image, pack
 from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.backend.objects import Built, History, Revision
-from tidemill.compiler.frontend.python.capture import Capture, Read
+from tidemill.compiler.frontend.python.capture import Capture, Read, digest_value
 from tidemill.runtime.build import cache, drafts
 from tidemill.runtime.build.sources import Sources, prefab_files
 
 ENTRY = "describe_game"
 VERSION = 2
+UNPACKABLE = b"unpackable"  # In place of a manifest, so that the next start needs no checker.
 
 
 class Request(NamedTuple):
@@ -40,14 +43,19 @@ class Manifest:
     entry: str = field(compare=False)  # The function that returns the `GameInfo`.
     settings: dict[str, Any]
     warnings: list[str]
-    simulation_id: int
+    code_id: int  # The simulation ID, but for the data image.
     constants: list[tuple[str, str]]  # The module-level values that were read, by module and name.
     reads: list[Read]  # What the compiler asked of its capture, beyond what the key covers.
     captured: str  # The capture's digest once those reads are repeated.
     shaders: list[tuple[Any, ...]]  # The fields of each `Shader`.
     outline: list[tuple[int, str]]  # The depth and name of each entity of a starting prefab.
+    image: Image  # The cache keeps only its plan, which serves any data of the same shape.
     revisions: list[Revision] = field(default_factory=list)  # The newest is last.
     record: bytes = field(default=b"", compare=False)  # A `Record`, if the game can be revised.
+
+    @property
+    def simulation_id(self) -> int:
+        return self.code_id ^ int.from_bytes(self.image.shared_digest)
 
     @property
     def built(self) -> Built:
@@ -69,13 +77,16 @@ class Manifest:
     def to_bytes(self) -> bytes:
         revisions = [(built.to_bytes(), places) for built, places in self.revisions]
         parts = {"history": self.history.to_bytes(), "revisions": revisions}
-        return marshal.dumps(vars(self) | parts)
+        image = self.image.plan.to_bytes(), self.image.shared_digest
+        return marshal.dumps(vars(self) | parts | {"image": image})
 
     @staticmethod
     def from_bytes(data: bytes) -> "Manifest":
         fields = marshal.loads(data)
         fields["history"] = History.from_bytes(fields["history"])
         fields["revisions"] = [Revision(Built.from_bytes(b), at) for b, at in fields["revisions"]]
+        plan, shared_digest = fields["image"]
+        fields["image"] = Image(Plan.from_bytes(plan), shared_digest=shared_digest)
         return Manifest(**fields)
 
 
@@ -90,9 +101,10 @@ def engine_digest() -> str:
     return cache.digest(*sorted(texts))
 
 
-def capture_of(sources: Sources) -> Capture:
-    capture = Capture(sources.modules)
+def capture_of(sources: Sources, maps_data: bool = True) -> Capture:
+    capture = Capture(sources.modules, maps_data=maps_data)
     capture.add([(entry.kind, entry.target, entry.options) for entry in sources.declared])
+    capture.add(digest_value([entry.options for entry in sources.declared]))  # Even their data.
     return capture
 
 
@@ -124,21 +136,45 @@ def manifest_for(
     One that is `patched` reuses what it can of its last build. That may leave old code in it, so
     it is not for shipping. If it is also a `draft`, its new objects are not optimised.
     """
+    try:
+        return _manifest_for(request, target, patched, draft, capture_of(request.sources))
+    except Unpackable:  # As code, the data either compiles or gets an error that says why not.
+        return _manifest_for(request, target, patched, draft, capture_of(request.sources, False))
+
+
+def _manifest_for(
+    request: Request, target: Target, patched: bool, draft: bool, capture: Capture
+) -> Manifest:
     finish = drafts.cached_finals if draft else drafts.finals
-    capture, files = capture_of(request.sources), _files_digest(request)
+    files = _files_digest(request)
     key = cache.digest(*_terms(request, target, patched), capture.digest(), files)
     if files and (data := cache.fetch(key)):
+        if data == UNPACKABLE:
+            raise Unpackable
         found = Manifest.from_bytes(data)
         if capture.repeats(found.reads, found.captured):
-            return found.with_objects(lambda objects: finish(objects, target))
-    made = _build(request, target, capture, draft) if patched else _whole(request, target, capture)
-    made = made.with_objects(lambda objects: finish(objects, target))
+            return _with_data(found, capture).with_objects(lambda objects: finish(objects, target))
+    try:
+        made = (
+            _build(request, target, capture, draft) if patched else _whole(request, target, capture)
+        )
+    except Unpackable:
+        cache.store(key, UNPACKABLE)
+        raise
+    made = _with_data(made, capture).with_objects(lambda objects: finish(objects, target))
     # The compiler reads Tide's files for itself, and they may have been edited meanwhile.
     if files and capture.is_complete and files == _files_digest(request):
         cache.store(key, made.to_bytes())
     if patched:
         keep_as_latest(request, target, made)
     return made
+
+
+def _with_data(manifest: Manifest, capture: Capture) -> Manifest:
+    """Pack the game's data, if all that a manifest has is the plan for it."""
+    if manifest.image.roots or not manifest.image.plan.roots:
+        return manifest
+    return replace(manifest, image=pack(manifest.image.plan, capture.value_of))
 
 
 def keep_as_latest(request: Request, target: Target, manifest: Manifest) -> None:

@@ -71,11 +71,11 @@ class LinkedGame:
         ]
 
     def _link_history(self, earlier: "LinkedGame | None") -> GameLibrary:
-        objects = self.manifest.history.to_link()
-        if earlier and earlier.library.has_code_of(objects):
+        objects, image = self.manifest.history.to_link(), self.manifest.image
+        if earlier and earlier.library.has_code_of(objects) and earlier.library.image == image:
             earlier.library.set_lines(objects)
             return earlier.library
-        library = GameLibrary(objects)
+        library = GameLibrary(objects, image)
         if earlier:
             library.share_links(earlier.library)
         return library

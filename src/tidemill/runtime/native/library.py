@@ -8,12 +8,15 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
+from tidemill.compiler.backend.image.forms import TYPES_ENTRY
+from tidemill.compiler.backend.image.packer import Image
 from tidemill.compiler.backend.llvm import target as targets
 from tidemill.compiler.backend.objects import ENTRY_PREFIX, Built
 from tidemill.engine.core.failure import Trace
 from tidemill.engine.core.primitives.context import Context, Slot
 from tidemill.runtime.build.units import units_for
 from tidemill.runtime.native import host_functions, interrupts
+from tidemill.runtime.native.data_image import MappedImage
 from tidemill.runtime.native.failure import Failure, read_failure
 from tidemill.runtime.native.host_functions import provide, symbol_of
 from tidemill.runtime.native.mirror import mirror
@@ -21,6 +24,7 @@ from tidemill.runtime.native.mirror import mirror
 __all__ = ["Failure", "Library", "Thread", "link_engine", "provide"]
 
 FAILURES = "tidemill.engine.core.failure"
+FINISH_CELL = "tidemill.engine.world.host.stepping.finish_cell"
 # What LLVM may call by itself.
 C_FUNCTIONS = ("memcpy", "memmove", "memset", *["bzero"] * (sys.platform == "darwin"))
 _CHANGING = threading.RLock()  # Edits and optimised code arrive on two threads.
@@ -39,9 +43,13 @@ class Library:
         objects: Iterable[Built] = (),
         modules: Iterable[ModuleType | str] = (),
         parent: "Library | None" = None,
+        image: Image | None = None,
     ) -> None:
         self.objects = own = list(objects)
         self.parent = parent
+        self.image = image
+        mapped = MappedImage(image) if image and any(built.data for built in own) else None
+        self._data: MappedImage | None = parent._data if parent else mapped
         self.replacements: dict[int, int] = {}  # The optimised code for each draft, by address.
         self._optimised: Library | None = None
         names = [each if isinstance(each, str) else each.__name__ for each in modules]
@@ -56,6 +64,9 @@ class Library:
             builder.add_object_img(built.code)
             for symbol, signature in built.foreign.items():
                 builder.import_symbol(symbol, host_functions.address_for(symbol, signature))
+        if self._data:
+            for symbol in {symbol for built in own for symbol in built.data}:
+                builder.import_symbol(symbol, self._data.address_of(symbol))
         for name in C_FUNCTIONS:
             builder.import_symbol(name, host_functions.c_address(name))
         if sys.platform == "win32":  # A large frame touches each of its pages in turn.
@@ -71,9 +82,13 @@ class Library:
             builder.add_jit_library(parent._linked.name)
         self._linked: Any = builder.link(targets.jit(), targets.library_name())
         thread = Thread(self)
+        if mapped and (entry := next((e for e in self.entries if e.startswith(TYPES_ENTRY)), None)):
+            mapped.relocate(thread.call(entry))
         for built in everything:
             if built.initialiser:
                 thread.call(built.initialiser)
+        for cell in mapped.cells_to_restore() if mapped else ():
+            thread.call(FINISH_CELL, cell)
         self.set_lines(own)
 
     def has_code_of(self, objects: Sequence[Built]) -> bool:

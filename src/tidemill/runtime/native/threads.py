@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
+from tidemill.compiler.backend.image.packer import Image
 from tidemill.compiler.backend.objects import Built
 from tidemill.engine.core.memory import scratch
 from tidemill.engine.world.api.entity import Entity
@@ -37,10 +38,10 @@ class GameLibrary(Library):
     The engine has no globals, so a module that is linked later can share the game's contexts.
     """
 
-    def __init__(self, objects: Iterable[Built]) -> None:
+    def __init__(self, objects: Iterable[Built], image: Image | None = None) -> None:
         self._later: list[Library] = []
         self.asked: list[str] = []  # The modules that `link` has had to add.
-        super().__init__(objects, WORLD_MODULES)
+        super().__init__(objects, WORLD_MODULES, image=image)
 
     def link(self, modules: Iterable[ModuleType | str]) -> None:
         names = (each if isinstance(each, str) else each.__name__ for each in modules)

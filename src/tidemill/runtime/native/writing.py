@@ -3,7 +3,7 @@
 import ctypes
 import numbers
 import struct
-from collections import defaultdict, deque
+from collections import UserList, defaultdict, deque
 from collections.abc import Mapping
 from enum import Enum
 from importlib import import_module
@@ -18,7 +18,7 @@ from tidemill.runtime.native.type_info import Member, RuntimeType
 # The engine's class for each of Python's own, whose `__capture__` gives its fields.
 STAND_INS = {
     Container.STR: ("core.containers.text", "Text", str),
-    Container.LIST: ("core.containers.lists", "List", list | tuple),
+    Container.LIST: ("core.containers.lists", "List", list | tuple | UserList),
     Container.TUPLE: ("core.containers.frozen_lists", "FrozenList", list | tuple),
     Container.DICT: ("core.containers.dicts", "Dict", Mapping),
     Container.SET: ("core.containers.sets", "Set", set | frozenset),

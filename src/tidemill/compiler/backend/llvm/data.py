@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from tidemill.compiler.backend.llvm.spelling import digest_of, number, quoted, spell
+from tidemill.compiler.backend.image.planning import listing_symbol, root_symbols, types_in_image
+from tidemill.compiler.backend.llvm.spelling import digest_of, global_name, number, quoted, spell
 from tidemill.compiler.backend.llvm.text import Definition
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, type_key
@@ -40,6 +41,24 @@ class DataWriter:
         self._names: dict[object, str] = {}
         self._namesakes: Counter[str] = Counter()
         self._begun: set[ir.Data] = set()
+        self._roots = root_symbols(checked)
+        self._in_image = types_in_image(checked) if checked.listings is None else []
+        self._listed = checked.listings or set(map(listing_symbol, self._in_image))
+        self.imported: dict[str, None] = {}  # The symbols that the data image must provide.
+
+    def _import(self, symbol: str) -> str:
+        self.imported[symbol] = None
+        return global_name(symbol)
+
+    def image_types(self) -> str | None:
+        """Return a table of each type that the image holds, and of its constants in code."""
+        pairs = (
+            (self.info(kind), self._names.get((kind, "constants"), "null"))
+            if isinstance(kind, types.Class) and types.is_cell(kind)
+            else ("null", "null")
+            for kind in self._in_image
+        )
+        return self._list("ptr", [address for pair in pairs for address in pair])
 
     def constant(self, value: ir.Expr) -> str | None:
         """Write a value as an LLVM constant, if it is one."""
@@ -107,9 +126,13 @@ class DataWriter:
 
     def cell(self, data: ir.Data, writable: bool = False) -> str:
         kind, pointer = data.type, self.layout.pointer_size
+        if data in self._roots:
+            return self._import(self._roots[data])
         if data in self._begun:
             return self._name(data, kind.symbol)  # It has no name yet only if it holds itself.
         self._begun.add(data)
+        if data.fill:
+            data.fill()
         assert isinstance(kind, types.Class)
         rebuilt = kind in self.checked.restorers and any(
             f.options.get("transient") for f in kind.fields
@@ -195,6 +218,8 @@ class DataWriter:
             if not values["item"]:
                 self._instances[kind] = []
                 values["constants"] = self._name((kind, "constants"), f"constants of {name}")
+                if self._listed and listing_symbol(kind) in self._listed:
+                    values["constants"] = self._import(listing_symbol(kind))
         elif isinstance(kind, types.Fixed):
             values |= {"count": kind.count, "item": self.info(kind.item)}
         elif item and types.is_cell(item):

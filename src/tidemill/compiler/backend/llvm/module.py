@@ -5,6 +5,7 @@ Every function takes the thread's context first. One that can fail returns a fla
 
 from collections.abc import Iterable, Mapping
 
+from tidemill.compiler.backend.image.forms import TYPES_ENTRY
 from tidemill.compiler.backend.llvm.control import FunctionWriter
 from tidemill.compiler.backend.llvm.float_mode import entry_guard, register_of
 from tidemill.compiler.backend.llvm.globals import Globals
@@ -107,6 +108,13 @@ class ModuleWriter(Globals):
         for name, function in entries.items():
             self._write_entry(name, function)
         self._write_pending()
+        if table := self.data.image_types():
+            name = f"{TYPES_ENTRY}.{initialiser}"
+            self._define_entry(name, "ptr", "ptr %context", [f"ret ptr {table}"])
+            self.entries[name] = "P", ""
+            self._write_pending()
+        for name in map(global_name, self.data.imported):
+            self._declarations[name] = f"{name} = external constant [0 x i8], align 8"
         if self.data.restored or self.first_lines:
             self._write_initialiser(initialiser)
         self.data.finish()

@@ -21,6 +21,8 @@ class Constants:
 
     def address(self, data: ir.Data) -> int:
         if data not in self._starts:
+            if data.fill:
+                data.fill()
             kind = data.type
             assert isinstance(kind, types.Class)
             packing, start = self.layout.instance(kind), len(self.image)

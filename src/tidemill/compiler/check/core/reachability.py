@@ -63,6 +63,7 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
                 pending += _describe(program, checked, node.subject)
             elif isinstance(node, ir.Data) and node not in constants:
                 constants.add(node)
+                checked.roots += [node] * (node.root is not None)
                 pending += _describe(program, checked, node.type)
                 nodes += ir.walk(
                     [*node.fields, *(node.items if isinstance(node.items, list) else ())]

@@ -8,6 +8,9 @@ compiler then takes live values only by way of that capture, and each is of one 
 - It takes code to get, as a property or a library's constant does. The capture notes the `Read`
   and digests the result, and a cached start repeats it.
 - The capture cannot see into it, or never met it. Then the build is not kept.
+
+The walk may stop at the game's data, of which it digests only the shape. Code then names such a
+value as a root of the data image. If the compiler needs its contents after all, that is a `Read`.
 """
 
 import builtins
@@ -16,12 +19,13 @@ import sys
 import typing
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from hashlib import blake2b
 from types import EllipsisType, FunctionType, ModuleType, NoneType
-from typing import Any
+from typing import Any, Generic
 
 from tidemill.compiler.frontend.python import libraries
+from tidemill.compiler.frontend.python.data_values import DataValues, declares_fields, flattened
 from tidemill.compiler.frontend.python.live_parts import (
     closed_over,
     in_order,
@@ -29,11 +33,13 @@ from tidemill.compiler.frontend.python.live_parts import (
     resolve_lazy_imports,
     state_of,
 )
+from tidemill.engine.content.packed import PackedList
 
 Read = tuple[int, str]  # An object's number in the walk, and the name of an attribute.
 
 ABSENT: Any = object()
 _PROTOTYPE = "default_factory()"  # As a read's name: what a `defaultdict` gives for a new key.
+_CONTENTS = "contents()"  # As a read's name: all that some data holds.
 _SCALARS = frozenset((NoneType, EllipsisType, bool, int, float, complex, str, bytes, range))
 # These differ from run to run. The compiler ignores a class's, and a module's is a `Read`.
 _UNSTEADY = (
@@ -63,7 +69,9 @@ def _is_tidemills(module: str) -> bool:
 class Capture:
     """A walk over live objects. Two with one digest have numbered their objects alike."""
 
-    def __init__(self, modules: Sequence[ModuleType] = (), definitions: bool = True) -> None:
+    def __init__(
+        self, modules: Sequence[ModuleType] = (), definitions: bool = True, maps_data: bool = False
+    ) -> None:
         self.is_complete = True  # Whether the digest covers all that the compiler has taken.
         self._own = {module.__name__ for module in modules}
         self._definitions = definitions
@@ -78,6 +86,9 @@ class Capture:
         self.lines: list[tuple[str, int]] = []  # Where each function starts.
         self._results: dict[Read, Any] = {}
         self._unread = ""  # The hasher's digest before the first of those.
+        self.data = DataValues(cache(self._is_plain))
+        if maps_data:
+            self.data.find((vars(m), text_of(vars(m).get("__file__") or "")) for m in modules)
         if definitions:
             self.add([builtins, *modules])
 
@@ -116,6 +127,18 @@ class Capture:
         except Exception:  # The game's own code may raise anything, and the compiler will meet it.
             return False
         return True
+
+    def root_number(self, value: object) -> int | None:
+        """Return the number of a value whose contents the walk left out."""
+        return self._numbers.get(id(value)) if value in self.data else None
+
+    def value_of(self, number: int) -> object:
+        return self._objects[number]
+
+    def use_contents(self, value: object) -> None:
+        """Note that the compiler takes what a value holds, even if it is data."""
+        if value in self.data:
+            self._read(value, _CONTENTS)
 
     def use(self, *values: object) -> None:
         """Note that the compiler looks into some values."""
@@ -164,7 +187,10 @@ class Capture:
         number = self._numbers.get(id(owner))
         if number is not None and (number, name) in self._results:
             return self._results[number, name]
-        result = owner.default_factory() if name == _PROTOTYPE else getattr(owner, name, ABSENT)
+        if name == _CONTENTS:
+            result = number is not None and digest_value(owner)
+        else:
+            result = owner.default_factory() if name == _PROTOTYPE else getattr(owner, name, ABSENT)
         if number is not None:  # Any other is the engine's, or was made from what was walked.
             self._unread = self._unread or self._hasher.hexdigest()
             self._results[number, name] = result
@@ -192,8 +218,18 @@ class Capture:
     def _is_games(self, module: str) -> bool:
         return module in self._own or not (_is_tidemills(module) or libraries.is_installed(module))
 
+    def _is_plain(self, kind: type) -> bool:
+        """Say whether a class is the game's or the engine's, and extends no other but `tuple`."""
+        homes = (each.__module__ for each in kind.__mro__ if each not in (object, tuple, Generic))
+        is_own = all(_is_tidemills(home) or self._is_games(home) for home in homes)
+        if not is_own or kind.__module__ == "builtins" or "__call__" in dir(kind):
+            return False
+        return _is_tidemills(kind.__module__) or declares_fields(kind)
+
     def _parts(self, value: Any) -> list[object]:
         kind = type(value)
+        if value in self.data:
+            return flattened(self.data.shape_of(value))
         try:
             if kind is FunctionType:
                 return self._function(value)
@@ -216,7 +252,7 @@ class Capture:
             is_plain = home == "dataclasses" or _is_tidemills(home) or self._is_games(home)
             self._has_state[kind] = is_plain and home != "builtins"
         parts = parts_of(value)
-        if self._has_state[kind]:
+        if self._has_state[kind] and kind is not PackedList:
             state = self._states[id(value)] = state_of(value)
             return [kind, *(parts or ()), " ".join(state), *state.values()]
         return parts if parts is None or kind.__module__ == "builtins" else [kind, *parts]

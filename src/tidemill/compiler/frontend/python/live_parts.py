@@ -19,6 +19,7 @@ from types import (
 from typing import Any
 
 from tidemill.compiler.frontend.python.libraries import public_name
+from tidemill.engine.content.packed import PackedList
 
 _SEQUENCES = (list, tuple, deque, bytearray)
 _MAPPINGS = (dict, MappingProxyType)
@@ -42,6 +43,9 @@ def parts_of(value: Any) -> list[object] | None:
     if isinstance(value, _MAPPINGS):
         return [getattr(value, "default_factory", None), *value.keys(), *value.values()]
     kind = type(value)
+    if kind is PackedList:
+        is_packed = value.is_packed
+        return [*value.sample(), blake2b(value.rows).digest()] if is_packed else [*value.data]
     if kind.__base__ is object and kind.__module__.partition(".")[0] not in _KNOWN_MODULES:
         return None  # The usual case, which is spared the tests below.
     if isinstance(value, set | frozenset):

@@ -5,7 +5,7 @@ import enum
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,15 +13,16 @@ from tidemill.compiler.check.core.model import classes, inference, learning, ope
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
 from tidemill.compiler.check.core.values import coercion, generics, tables
+from tidemill.compiler.frontend.python.data_values import LONGEST_TUPLE
 from tidemill.compiler.frontend.python.live_parts import state_of
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax import symbols
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
+from tidemill.engine.content.packed import PackedList
 from tidemill.engine.core.primitives.numbers import double, float32
 
-LONGEST_TUPLE = 16  # A longer one, of one type, is a `tuple[T, ...]` and not so many values.
 _CODES = {"int8": "b", "uint8": "B", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}
 _CODES |= {"int": "q", "uint64": "Q", "float32": "f", "float": "d"}
 _DTYPES = {"float32": FLOAT32, "float64": FLOAT, "int64": INT, "bool": BOOL}
@@ -133,7 +134,7 @@ class _Capturer:
             raise self.refuse(value, "contains itself")
         self.visiting.add(id(value))
         try:
-            return self._infer_object(value)
+            return self._infer_object(self.capture.data.sample(value))
         finally:
             self.visiting.discard(id(value))
 
@@ -185,7 +186,7 @@ class _Capturer:
         solver, held = generics.Solver(self.body, self.span), self._fields(value, pattern)
         for field in pattern.fields:
             if is_open(field.type) and field.name in held:
-                content = held[field.name]
+                content = self.capture.data.sample(held[field.name])
                 if field.type.traits.array:
                     solver.match(arguments_of(field.type)[0], self._common(content))
                 else:
@@ -195,6 +196,7 @@ class _Capturer:
         )
 
     def _common(self, items: Collection[Any]) -> Type:
+        items = list(map(self.capture.data.sample, items))
         if not self.is_engines and (together := self._common_to_tables(items)):
             return together
         simple = {type(item): item for item in items if type(item) in (bool, float, str)}
@@ -233,6 +235,8 @@ class _Capturer:
         if learning.has_unknown(kind):
             self.body.misfit(ir.Local(self.infer(value)), kind, self.span)
             return ir.Const(kind)
+        if not isinstance(kind, types.Union | types.Class):
+            self.capture.use_contents(value)
         match kind:
             case types.Union():
                 return ops.wrap(self.build(value, self._member(value, kind)), kind)
@@ -280,6 +284,8 @@ class _Capturer:
 
     def _fields(self, value: Any, kind: types.Class) -> dict[str, Any]:
         if describe := getattr(kind.decl.traits.live, "__capture__", None):
+            if isinstance(value, PackedList):
+                return {"items": value}
             value = self.capture.container(value)
             try:
                 return dict(describe(list(value) if _is_array(value) and value.ndim > 1 else value))
@@ -311,17 +317,37 @@ class _Capturer:
         kind = next((sub for sub in family if sub.decl.traits.live is type(value)), wanted)
         if classes.is_inferable(kind) and types.is_cell(kind) and type(value) is kind.traits.live:
             self._learn_fields(value, kind)
-        held, parts = self._fields(value, kind), list[ir.Expr]()
-        result: ir.Expr = ir.Make(kind, parts)
-        if kind.by_address:
-            result = ops.retype(ir.Data(kind, parts, source=value, name=self.name), wanted)
-            self.program.constants[key] = self.program.constants["shape", id(value)] = result
-        for field in kind.fields:
-            present = field.name in held
-            parts.append(
-                self.build(held[field.name], field.type) if present else ir.Const(field.type)
-            )
-        return result
+        if not kind.by_address:
+            if kind.hook == "sequence" and self.capture.root_number(value) is not None:
+                return ir.Make(kind, [self._instance(value, _array_type(kind))])
+            return ir.Make(kind, self._parts(value, kind))
+        if kind is not wanted:  # One cell, whichever of its classes it is reached as.
+            return ops.retype(self._instance(value, kind), wanted)
+        data = ir.Data(kind, [], source=value, name=self.name)
+        self.program.constants[key] = self.program.constants["shape", id(value)] = data
+        self._fill_or_map(data, lambda: data.fields.extend(self._parts(value, kind)))
+        return data
+
+    def _parts(self, value: Any, kind: types.Class) -> list[ir.Expr]:
+        self.capture.use_contents(value)
+        held = self._fields(value, kind)
+        return [
+            self.build(held[field.name], field.type) if field.name in held else ir.Const(field.type)
+            for field in kind.fields
+        ]
+
+    def _fill_or_map(self, data: ir.Data, fill: Callable[[], None]) -> None:
+        """Give a cell its contents, unless it is a root of the data image."""
+
+        def fill_once() -> None:
+            data.fill = None
+            fill()
+
+        data.root = self.capture.root_number(data.source)
+        if data.root is None:
+            fill()
+        else:
+            data.fill = fill_once
 
     def _learn_fields(self, value: Any, kind: types.Class) -> None:
         """Learn from an instance that the top level made, whose stores were never compiled."""
@@ -332,9 +358,21 @@ class _Capturer:
                     self.body.found_in(kind, name, self.infer(held), self.span)
 
     def _array(self, items: Any, kind: types.Class) -> ir.Expr:
+        data = ir.Data(kind, [], source=items, name=self.name)
+        if type(items) is tuple and self.capture.root_number(items) is not None:
+            self.program.constants[id(items), kind] = data
+            self._fill_or_map(data, lambda: self._fill_array(data, items, kind))
+        else:
+            self._fill_array(data, items, kind)
+        return data
+
+    def _fill_array(self, data: ir.Data, items: Any, kind: types.Class) -> None:
         [item] = kind.arguments
-        count = ir.integer(len(items), types.INT32)
-        data = ir.Data(kind, [count, count], source=items, name=self.name)
+        data.fields += [ir.integer(len(items), types.INT32)] * 2
+        self.capture.use_contents(items)
+        if isinstance(items, PackedList) and self._has_rows_of(items, item):
+            data.items = bytes(items.rows)
+            return
         if isinstance(items, list | tuple):
             self.capture.use(*items)
         if isinstance(items, bytes) and item is types.UINT8:
@@ -343,7 +381,19 @@ class _Capturer:
             data.items = packed
         else:
             data.items = [self.build(each, item) for each in items]
-        return data
+
+    def _has_rows_of(self, items: PackedList, item: Type) -> bool:
+        """Say whether a list's rows are laid out as a type is."""
+        layout = self.program.layout
+        codes = "".join(_CODES.get(leaf.type.name, "?") for leaf in layout.leaves(item))
+        is_alike = items.is_packed and codes == items.codes
+        return is_alike and len(items.rows) == len(items) * layout.size(item)
+
+
+def _array_type(sequence: types.Class) -> types.Class:
+    [field] = sequence.fields
+    assert isinstance(field.type, types.Class)
+    return field.type
 
 
 def _packed(items: Any, code: str) -> bytes | None:

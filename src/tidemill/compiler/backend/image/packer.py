@@ -1,0 +1,263 @@
+"""Packing live values into a data image.
+
+It works by columns: all the values that have one form are taken together, so the work for each
+value is done inside `map`, `zip` and `struct`. An address is an offset until the image is loaded.
+"""
+
+import struct
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from hashlib import blake2b
+from importlib import import_module
+from itertools import accumulate, chain, repeat
+from operator import attrgetter, itemgetter
+from typing import Any
+
+from tidemill.compiler.backend.image.forms import ADDRESS, Form, Plan, Unpackable
+from tidemill.compiler.frontend.python.live_parts import in_order
+from tidemill.engine.content.packed import PackedList
+from tidemill.engine.core.memory.cell_header import CONSTANT, GUARDED
+
+Column = Sequence[Any]
+
+WORD = 8
+BATCH = 2048  # Cells that are taken apart at once, which bounds the memory for their columns.
+_HEADER = [(8, "i"), (12, "i")]  # A cell's state and identity. Its `TypeInfo` is set at load.
+_ARRAY_START = struct.Struct("<8xi4xii")  # The state, `used` and `capacity`.
+
+
+@dataclass
+class Image:
+    """Packed cells. Two images are equal if their bytes are."""
+
+    plan: Plan
+    content: bytearray = field(default_factory=lambda: bytearray(WORD), repr=False)  # 0 is null.
+    addresses: "array[int]" = field(default_factory=lambda: array("I"))  # Which words hold one.
+    cells: dict[int, "array[int]"] = field(default_factory=dict)  # The offsets of each form's.
+    roots: dict[str, int] = field(default_factory=dict)  # Their offsets, by symbol.
+    shared_digest: bytes = b""  # Of the part that match code reads.
+
+
+def pack(plan: Plan, value_of: Callable[[int], object]) -> Image:
+    """Pack the value of each root, which `value_of` finds by its number, or raise `Unpackable`."""
+    packer = _Packer(plan)
+    image = packer.image
+    try:
+        for is_shared in (True, False):
+            for root in (root for root in plan.roots if root.is_shared == is_shared):
+                [[image.roots[root.symbol]]] = packer.columns(root.form, [value_of(root.number)])
+                packer.finish()
+            if is_shared:
+                image.shared_digest = blake2b(image.content, digest_size=8).digest()
+    except (TypeError, AttributeError, LookupError, ValueError, OverflowError, struct.error) as why:
+        raise Unpackable(why) from why
+    return image
+
+
+def row_format(leaves: Iterable[tuple[int, str]], size: int) -> str:
+    """Return the `struct` format of a value, with its padding."""
+    codes, end = "<", 0
+    for offset, code in leaves:
+        code = "Q" if code == ADDRESS else code
+        codes += "x" * (offset - end) + code
+        end = offset + struct.calcsize(f"<{code}")
+    return codes + "x" * (size - end)
+
+
+def rows_of(packed: PackedList, leaves: Sequence[tuple[int, str]], size: int) -> Any:
+    """Return a packed list's items in a layout, or `None` if its rows are not such values."""
+    codes = "".join(code for _, code in leaves)
+    if not packed.is_packed or ADDRESS in codes or len(codes) != len(packed.codes):
+        return None
+    if (wanted := row_format(leaves, size)) == f"<{packed.codes}":
+        return packed.rows
+    write = struct.Struct(wanted).pack
+    return b"".join(write(*row) for row in packed.numbers())
+
+
+def _require(values: Column, test: Callable[[type], bool]) -> None:
+    if wrong := [kind for kind in set(map(type, values)) if not test(kind)]:
+        raise TypeError(f"a `{wrong[0].__name__}` does not fit")
+
+
+def _scattered(count: int, places: Sequence[int], column: Column) -> Column:
+    if len(places) == count:
+        return column
+    whole = [0] * count
+    for place, value in zip(places, column):
+        whole[place] = value
+    return whole
+
+
+class _Packer:
+    def __init__(self, plan: Plan) -> None:
+        self.image = Image(plan)
+        self._forms = plan.forms
+        self._offsets: dict[int, dict[int, int]] = {}  # By form, then by a value's `id`.
+        self._held: list[Column] = []  # Holding values keeps their `id`s apart.
+        self._pending: deque[tuple[int, int, Column]] = deque()  # Cells with room, to be filled.
+        self._count = 0
+
+    def finish(self) -> None:
+        """Fill every cell that has been given room."""
+        while self._pending:
+            number, start, values = self._pending.popleft()
+            form = self._forms[number]
+            size = form.size + -form.size % WORD
+            identities = range(self._count + 1, self._count + 1 + len(values))
+            self._count += len(values)
+            write = struct.Struct(row_format([*_HEADER, *form.leaves], size)).pack
+            fields = self._fields(form, values)
+            rows = b"".join(map(write, repeat(GUARDED | CONSTANT), identities, *fields))
+            self.image.content[start : start + len(rows)] = rows
+            self._note_addresses(form.leaves, size, [start], [len(values)])
+
+    def _note_addresses(
+        self, leaves: Iterable[tuple[int, str]], size: int, starts: Column, counts: Column
+    ) -> None:
+        for offset in (offset for offset, code in leaves if code == ADDRESS):
+            firsts = [(start + offset) // WORD for start in starts]
+            ends = [first + count * size // WORD for first, count in zip(firsts, counts)]
+            self.image.addresses.extend(
+                chain.from_iterable(map(range, firsts, ends, repeat(size // WORD)))
+            )
+
+    def columns(self, number: int, values: Column) -> list[Column]:
+        """Take some values of one form apart, into a column for each of its leaves."""
+        form = self._forms[number]
+        match form.sort:
+            case "number":
+                if form.leaves[0][1] == "?":
+                    _require(values, lambda kind: kind is bool)
+                return [values]
+            case "enum":
+                _require(values, lambda kind: issubclass(kind, Enum) and kind.__name__ == form.name)
+                return [[form.numbers.get(each.name, each.value) for each in values]]
+            case "none":
+                _require(values, lambda kind: kind is type(None))
+                return []
+            case "tuple":
+                _require(values, lambda kind: issubclass(kind, tuple))
+                if set(map(len, values)) - {len(form.parts)}:
+                    raise ValueError("a tuple has another length")
+                getters = map(itemgetter, range(len(form.parts)))
+                return self._parts(form, (list(map(getter, values)) for getter in getters))
+            case "struct" if form.stand_in and set(map(type, values)) == {str}:
+                places = {text: place for place, text in enumerate(dict.fromkeys(values))}
+                chosen = list(map(places.__getitem__, values))
+                fields = self._fields(form, list(places))
+                return [list(map(column.__getitem__, chosen)) for column in fields]
+            case "struct":
+                return self._fields(form, values)
+            case "nullable":
+                held = [place for place, value in enumerate(values) if value is not None]
+                return self._some(form.parts[0][1], values, held)
+            case "union":
+                tags = [form.choices[type(value).__name__] for value in values]
+                columns: list[Column] = [tags]
+                for tag, (_, member) in enumerate(form.parts):
+                    held = [place for place, each in enumerate(tags) if each == tag]
+                    columns += self._some(member, values, held)
+                return columns
+            case "cell":
+                return [self._cells(number, values)]
+            case "array":
+                return [self._arrays(number, values)]
+
+    def _some(self, number: int, values: Column, places: Sequence[int]) -> list[Column]:
+        """Take apart the values at some places, with zeros for the rest."""
+        columns = self.columns(number, list(map(values.__getitem__, places)))
+        return [_scattered(len(values), places, column) for column in columns]
+
+    def _parts(self, form: Form, parts: Iterable[Column]) -> list[Column]:
+        pairs = zip(form.parts, parts)
+        return [column for (_, number), values in pairs for column in self.columns(number, values)]
+
+    def _fields(self, form: Form, values: Column) -> list[Column]:
+        names = [name for name, _ in form.parts]
+        if form.stand_in:
+            module, name = form.stand_in
+            describe = getattr(import_module(module), name).__capture__
+            values = [
+                {"items": value}
+                if type(value) is PackedList
+                else describe(in_order(value) if type(value) is set else value)
+                for value in values
+            ]
+        elif form.required is not None:
+            _require(values, lambda kind: kind is dict)
+            if not set(names).issuperset(chain.from_iterable(values)):
+                raise KeyError("a dict has a key that its class lacks")
+        else:
+            _require(values, lambda kind: kind.__name__ == form.name)
+            return self._parts(form, (list(map(attrgetter(name), values)) for name in names))
+        columns: list[Column] = []
+        for name, number in form.parts:
+            if name in (form.required or ()):
+                columns += self.columns(number, list(map(itemgetter(name), values)))
+                continue
+            held = [place for place, each in enumerate(values) if name in each]
+            columns += self._some(number, [each.get(name) for each in values], held)  # Or zero.
+        return columns
+
+    def _cells(self, number: int, values: Column) -> Column:
+        """Give room to each value that has no cell yet, and return the offsets of all."""
+        choices = self._forms[number].choices
+        own = {
+            kind: choices.get(kind.__name__, number) for kind in dict.fromkeys(map(type, values))
+        }
+        known = {kind: self._offsets.setdefault(each, {}) for kind, each in own.items()}
+        for kind, each in own.items():
+            new = {id(v): v for v in values if type(v) is kind and id(v) not in known[kind]}
+            size = self._forms[each].size + -self._forms[each].size % WORD
+            start, fresh = len(self.image.content), list(new.values())
+            offsets = range(start, start + size * len(fresh), size)
+            self.image.content += bytes(size * len(fresh))
+            self.image.cells.setdefault(each, array("I")).extend(offsets)
+            known[kind].update(zip(new, offsets))
+            self._held.append(fresh)
+            for first in range(0, len(fresh), BATCH):
+                self._pending.append((each, offsets[first], fresh[first : first + BATCH]))
+        return [known[type(value)][id(value)] for value in values]
+
+    def _arrays(self, number: int, values: Column) -> Column:
+        """Write a new array for each value, and return their offsets."""
+        item = self._forms[number].parts[0][1]
+        form = self._forms[item]
+        is_address = form.sort in ("cell", "array")
+        size, leaves = (WORD, [(0, ADDRESS)]) if is_address else (form.size, form.leaves)
+        counts = list(map(len, values))
+        bodies = self._items(item, values, counts, leaves, size)
+        content, starts = self.image.content, []
+        for count, body in zip(counts, bodies):
+            starts.append(len(content))
+            content += _ARRAY_START.pack(GUARDED | CONSTANT, count, count)
+            content += body
+            content += bytes(-len(body) % WORD)
+        self.image.cells.setdefault(number, array("I")).extend(starts)
+        self._note_addresses(leaves, size, [start + _ARRAY_START.size for start in starts], counts)
+        return starts
+
+    def _items(
+        self, item: int, values: Column, counts: Column, leaves: list[tuple[int, str]], size: int
+    ) -> Sequence[Any]:
+        """Return the bytes of the items of each of some arrays."""
+        classes = set(map(type, values))
+        if classes == {bytes} and leaves == [(0, "B")]:
+            return values
+        if classes == {PackedList}:
+            packed = [rows_of(value, leaves, size) for value in values]
+            if all(rows is not None for rows in packed):
+                return packed
+        items = list(chain.from_iterable(values))
+        columns = self.columns(item, items)
+        if self._forms[item].sort == "number":
+            whole = struct.pack(f"<{len(items)}{leaves[0][1]}", *columns[0])
+        else:
+            write = struct.Struct(row_format(leaves, size)).pack
+            whole = b"".join(map(write, *columns)) if columns else b""
+        ends = list(accumulate(count * size for count in counts))
+        return [whole[start:end] for start, end in zip([0, *ends], ends)]
