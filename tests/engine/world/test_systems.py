@@ -250,11 +250,11 @@ def test_generators_are_seeded_by_the_match_and_the_entity(game):
     assert len({*rolls(1), *rolls(2), 0}) == 11
 
 
-def test_a_spawn_copies_deeply_at_the_call(game):
+def test_a_spawn_shares_what_a_component_refers_to(game):
     match = game.match()
     original = match.spawn(game.classes["Bag"]([5]))
     match.send(game.classes["Clone"](), to=original)
-    assert [match.get(each, "Bag").items for each in match.entities("Bag")] == [[5, 1], [5], [7]]
+    assert [match.get(each, "Bag").items for each in match.entities("Bag")] == [[5, 1], [5, 1], [7]]
 
 
 def test_a_failure_names_the_line_the_entity_and_the_tick(game):

@@ -11,6 +11,7 @@ from tidemill.engine.core.containers import arrays
 from tidemill.engine.core.containers.arrays import Untyped
 from tidemill.engine.core.memory.cell_header import CONSTANT, LOCAL, MATCH
 from tidemill.engine.core.memory.cells import Header, allocate
+from tidemill.engine.core.primitives.context import context
 from tidemill.engine.core.primitives.marks import inline, record, struct
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, Fixed, Ptr, address_of, bit_cast, copy_bytes
@@ -102,9 +103,12 @@ def copy_objects(value: Bytes, info: Ptr[TypeInfo]) -> None:
 
 
 def share_objects(value: Bytes, info: Ptr[TypeInfo], is_local: bool) -> None:
-    """Ready a value for a world: copy only the constants and the other world's objects in it."""
+    """Ready a value for a world: copy only the constants and the other world's objects in it.
+
+    What local code gives to the match, such as a command, is copied whole.
+    """
     memo = _Memo()
-    memo.owner = LOCAL if is_local else MATCH
+    memo.owner = LOCAL if is_local else context().writable & MATCH
     _replace_all(memo, value, info)
 
 
