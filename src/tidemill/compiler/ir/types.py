@@ -147,7 +147,8 @@ class Shape:
 class Class(Type):
     """A declared class with its type arguments."""
 
-    is_tied = False  # Its arguments lead back to it, through a recursive alias.
+    # Set if its arguments lead back to it, through an alias. It gives the same in another program.
+    tied: Callable[[Any], Type] | None = None
 
     def __init__(
         self, decl: ClassDecl, arguments: tuple[Type, ...], fill: Callable[[Class, Shape], None]

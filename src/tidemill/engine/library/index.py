@@ -46,7 +46,7 @@ _OWN_NAMES = {
     "library.modules.deques": "Deque",
     "library.modules.random": "Shared",
     "library.modules.typed_dicts": "fail_no_attribute fail_no_key fail_undeclared_key "
-    "fail_unsuitable",
+    "fail_unsuitable equal_entries",
     "library.regex.patterns": "Pattern",
     "library.text.number_parsing": "fail_not_number",
     "math.color": "Color",

@@ -30,6 +30,17 @@ class Pet:
     age: int
 
 
+class Scene:
+    def __init__(self, wave, tree):
+        self.wave, self.tree, self.sparks = wave, tree, []
+
+
+def described(age: int) -> dict[str, int | str]:
+    made = {"age": age, "kind": "cat"}
+    made["age"] = age + 1
+    return made
+
+
 def depth(tree: Tree) -> int:
     return 0 if isinstance(tree, int) else 1 + max(depth(child) for child in tree)
 
@@ -65,6 +76,16 @@ def main() -> None:
     print(hero["name"].upper(), hero, size(hero), "{name} {health}".format(**hero))
     growing = {"name": "Bo", "health": 3}
     growing["mana"] = 2
-    print(growing, asdict(Pet("cat", 2))["age"] + 1, Point(1, 2)._asdict())
+    print(growing, asdict(Pet("cat", 2))["age"] + 1, Point._make((1, 2))._asdict())
+    shot = {"x": 0, "owner": "Ada", "target": None}
+    shot["x"] += 1.5
+    shot["target"] = "Bo"
+    merged = {"level": 1, "title": "x"}
+    print(shot, described(2), merged | {"level": 5}, {**merged, "more": 2}, hero == {"name": "Ada"})
     tree: Tree = [1, [2, [3]]]
+    scene = Scene(WAVES[0], tree)
+    scene.sparks.append({"tree": scene.tree, "count": scene.wave["count"], "text": "hit"})
+    for spark in scene.sparks:
+        spark["count"] -= 1
+    print(scene.sparks, depth(scene.tree))
     print(tree, depth(tree), tree == [1, [2, [3]]], NESTED, leaves(NESTED))

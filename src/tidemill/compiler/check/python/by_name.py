@@ -6,14 +6,14 @@ Constant text picks one member, of its own type. Any other is compared with each
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from tidemill.compiler.check.core.model import ancestry, classes, kinds
+from tidemill.compiler.check.core.model import ancestry, classes, kinds, row_uses
 from tidemill.compiler.check.core.model.open_types import is_open, mentions
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import comparisons, members
 from tidemill.compiler.check.core.values import coercion, references, unions
+from tidemill.compiler.check.python.expressions import row_literals
 from tidemill.compiler.check.python.inference.state import in_python
 from tidemill.compiler.check.python.statements import targets
-from tidemill.compiler.frontend.python import rows
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import symbols, tree
@@ -142,7 +142,9 @@ def _set_attribute(site: Site) -> ir.Expr:
 def _key_index(kind: types.Class, key: str, site: Site) -> int:
     """Find the field that holds a key of a `TypedDict`."""
     if (index := kind.field_index(key)) is None:
-        is_row = rows.is_row(kind.decl)
+        if site.name == "write_key":
+            row_uses.make_plain(site.body.program, kind, site.span)
+        is_row = row_uses.is_row(kind)
         advice = "give it that key where it is made" if is_row else "declare it in the class"
         fix = did_you_mean(key, (field.name for field in kind.fields), advice)
         raise Refusal(site.span, f"`{kind}` has no key `{key}`", fix)
@@ -191,7 +193,7 @@ def _key_item_or(site: Site) -> ir.Expr:
     lookup, want = _Lookup(site), site.want
     kind = lookup.owner.type
     if isinstance(kind, types.Class) and lookup.constant is not None:
-        if rows.is_row(kind.decl) and kind.field_index(lookup.constant) is None:
+        if row_uses.is_row(kind) and kind.field_index(lookup.constant) is None:
             return ir.then(lookup.steps, site.value(2, want) if site.arguments[2:] else ir.NOTHING)
         want = kind.fields[_key_index(kind, lookup.constant, site)].type
     default = lookup.held(site.value(2, want)) if site.arguments[2:] else ir.NOTHING
@@ -230,8 +232,11 @@ def _store_key(site: Site) -> ir.Expr:
     value = body.let(site.value(2), lookup.steps)
 
     def use(place: ir.Field, field: types.Field) -> ir.Expr:
-        kind = kinds.without_none(place.type) if field.options.get("optional") else place.type
-        given = body.coerce(value, kind, site.node(2).span, f"`{field.name}`")
+        if lookup.constant is None:  # A computed key is only for the fields that the value fits.
+            kind = kinds.without_none(place.type) if field.options.get("optional") else place.type
+            given = body.coerce(value, kind, site.node(2).span, f"`{field.name}`")
+        else:
+            given = row_literals.stored(body, value, field.owner, field.name, site.node(2).span)
         steps: list[ir.Stmt] = []
         held = references.pinned(body, place, steps, writing=True)
         steps.append(ir.Assign(held, body.coerce(given, place.type), site.span))

@@ -64,6 +64,7 @@ class PythonFront:
         self.files: dict[str, File] = {}
         self.modules: dict[int, Globals] = {}
         self.constants: dict[tuple[str, str], object] = {}  # The game's, by module and name.
+        self.rows: dict[tuple[tuple[str, ...], frozenset[str]], ClassDecl] = {}  # See `rows`.
         self._symbols: dict[int, tuple[object, Symbol]] = {}
         self._names: Counter[str] = Counter()
         self._class_homes: dict[str, dict[str, Any]] = {}

@@ -1,12 +1,13 @@
 """Classes for data that has none: the rows of a table, which are dicts whose values mix types."""
 
-from collections.abc import Mapping, Sequence, Set
+import re
+from collections.abc import Sequence
 
 from tidemill.compiler.frontend.python import typed_dicts
-from tidemill.compiler.frontend.python.namespaces import Globals
+from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl
+from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl, TypeVariable
 
 
 class _Body(typed_dicts.Body):
@@ -23,10 +24,14 @@ def is_row(decl: object) -> bool:
     return isinstance(getattr(decl, "body", None), _Body)
 
 
-def declare(home: Globals, kinds: Mapping[str, object], optional: Set[str]) -> ClassDecl:
-    """Declare a `TypedDict` whose keys have these types. It is named by its keys."""
-    body = _Body(dict, home)
-    fields = (FieldDecl(key, NOWHERE, tree.Known(NOWHERE, kind)) for key, kind in kinds.items())
-    body.keys = [typed_dicts.optional(each) if each.name in optional else each for each in fields]
-    name = f"dict of {', '.join(kinds)}"
-    return typed_dicts.class_of(body, name, home.front.unique(name))
+def declared(front: PythonFront, keys: tuple[str, ...], optional: frozenset[str]) -> ClassDecl:
+    """Return the `TypedDict` with these keys. It takes the type of each as a type argument."""
+    if (keys, optional) not in front.rows:
+        body, variables = _Body(dict, front.namespace(globals())), [*map(TypeVariable, keys)]
+        fields = (FieldDecl(each.name, NOWHERE, tree.Known(NOWHERE, each)) for each in variables)
+        body.keys = [typed_dicts.optional(f) if f.name in optional else f for f in fields]
+        name = "{" + ", ".join(keys) + "}"
+        symbol = front.unique(re.sub(r"[^\w,]", "_", f"row of {','.join(keys)}"))
+        front.rows[keys, optional] = decl = typed_dicts.class_of(body, name, symbol)
+        decl.variables = variables
+    return front.rows[keys, optional]

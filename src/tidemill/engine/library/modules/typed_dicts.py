@@ -39,6 +39,13 @@ def fail_unsuitable(owner: Any, name: str) -> NoReturn:
     raise TypeError(f"'{name}' of {type_name(owner)} is not of a type that can be used here")
 
 
+def equal_entries(first: Any, second: Any) -> bool:
+    """`first == second`, for dicts of different types."""
+    if len(first) != len(second):
+        return False
+    return all(entry in list(second.items()) for entry in first.items())
+
+
 @primitive
 def read_key(self: Any, key: str) -> Any:
     compiled_only()

@@ -100,8 +100,11 @@ def _apply(
                     evaluate(replace(inner, bindings={}), meaning.value)
                 )
                 inner = inner.binding(dict(zip(unbound, (evaluate(setting, g) for g in given))))
-            found = evaluate(inner, meaning.value, inline)
-            return recursive_aliases.tied(program, meaning.name, found, span)
+
+            def read(current: Program) -> Type:
+                return evaluate(replace(inner, program=current), meaning.value, inline)
+
+            return recursive_aliases.tied(program, meaning.name, read, span)
         case symbols.Captured(value=None):
             return types.NONE
         case _:

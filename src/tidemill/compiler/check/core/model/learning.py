@@ -60,8 +60,12 @@ class Learnt:
     open_sites: set[Span] = field(default_factory=set)
     variables: dict[tuple[str, str], ModuleVariable] = field(default_factory=dict)
     holders: dict[bool, ClassDecl] = field(default_factory=dict)  # Of those, by whether local.
+    # Rows that are used as plain dicts, and the further types that are stored under a row's key.
+    plain_rows: set[ClassDecl] = field(default_factory=set)
+    row_keys: dict[tuple[ClassDecl, str], list[Type]] = field(default_factory=dict)
 
     # Of this round alone.
+    is_outdated: bool = False  # Whether `types` and `filled` may mention rows as they were.
     inferred: set[Hashable] = field(default_factory=set)  # The fields that may be widened.
     pending: dict[Unknown, None] = field(default_factory=dict)
     changed: bool = False
@@ -77,6 +81,11 @@ class Learnt:
         """Ask for another round."""
         self.changed = True
         self.latest = self.latest if span.source.engine else span
+
+    def start_over(self, span: Span) -> None:
+        """Ask for another round, which learns its types afresh."""
+        self.is_outdated = True
+        self.note(span)
 
     def teach(self, key: Hashable, kind: Type, span: Span) -> None:
         self.types[key] = kind
@@ -107,6 +116,8 @@ class Learnt:
         again = self.is_provisional
         if not self.changed:
             self.filled |= {unknown: unknown.default for unknown in self.pending}
+        if self.is_outdated:
+            self.types, self.filled, self.is_outdated = {}, {}, False
         self.inferred, self.pending, self.changed = set(), {}, False
         return again
 
@@ -119,6 +130,7 @@ class Resolver:
     class_type: Callable[[ClassDecl, Iterable[Type]], types.Class]
     enum_type: Callable[[EnumDecl], types.Enum]
     hook_type: Callable[[str], types.Class]
+    program: object
 
     def __call__(self, kind: Type) -> Type:
         """Return a type as this round has it, with what is known of its unknowns."""
@@ -148,6 +160,8 @@ class Resolver:
 
     def rebuilt(self, kind: Type, parts: list[Type]) -> Type:
         match kind:
+            case types.Class() if kind.tied:
+                return kind.tied(self.program)
             case types.Class():
                 return self.class_type(kind.decl, parts)
             case types.Tuple():

@@ -24,7 +24,7 @@ def is_callable(kind: Type) -> bool:
 def arguments_of(kind: Type) -> tuple[Type, ...]:
     """Return the types that a type is built from."""
     match kind:
-        case types.Class(is_tied=True):
+        case types.Class() if kind.tied:
             return ()
         case types.Class() | types.Open():
             return kind.arguments

@@ -49,7 +49,7 @@ class Program:
         learnt: Learnt | None = None,
     ) -> None:
         self.learnt = learnt or Learnt()
-        self.resolve = Resolver(self.learnt, self.class_type, self.enum_type, self.hook_type)
+        self.resolve = Resolver(self.learnt, self.class_type, self.enum_type, self.hook_type, self)
         self.checker_for = checker_for
         self.layout = Layout(pointer_size)
         self.python = python

@@ -6,6 +6,7 @@ tied container keeps its first name, and walks over types stop at it.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open, mentions
 from tidemill.compiler.check.core.model.program import Program
@@ -20,9 +21,9 @@ def placeholder(program: Program, name: str) -> Type:
     return found
 
 
-def tied(program: Program, name: str, kind: Type, span: Span) -> Type:
-    """Return the type of an alias, given what it is with its placeholder."""
-    own = placeholder(program, name)
+def tied(program: Program, name: str, read: Callable[[Program], Type], span: Span) -> Type:
+    """Return the type of an alias. `read` gives it with its placeholder, in any round's program."""
+    kind, own = read(program), placeholder(program, name)
     seen: list[Type] = program.memo(("tied alias", name), list)
     if kind in seen or not mentions(kind, lambda each: each is own):
         return kind
@@ -33,10 +34,17 @@ def tied(program: Program, name: str, kind: Type, span: Span) -> Type:
         message = f"`{name}` contains itself other than in a list, a dict or a set of known types"
         raise Refusal(span, message, "make it a dataclass with a field of its own type")
     seen.append(kind)
-    for holder in holders:
+    seen += holders
+
+    def again(place: int, later: Program) -> Type:
+        tied(later, name, read, span)
+        found: Type = later.memo(("tied alias", name), list)[place]
+        return found
+
+    for place, holder in enumerate(holders, 1):
         assert isinstance(holder, types.Class)
         real = tuple(_replaced(program, each, own, kind) for each in holder.arguments)
-        holder.arguments, holder.is_tied = real, True
+        holder.arguments, holder.tied = real, partial(again, place)
         program.memo((holder.decl, real), lambda holder=holder: holder)  # type: ignore[misc]
     return kind
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from tidemill.compiler.check.core.model import containers, inference, kinds, open_types
+from tidemill.compiler.check.core.model import containers, inference, kinds, open_types, row_uses
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_callable, is_open, mentions, passed
 from tidemill.compiler.check.core.values import coercion, generics, references
-from tidemill.compiler.frontend.python import rows
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
@@ -154,7 +153,7 @@ def _fit(body: Checker, value: ir.Expr, slot: Slot, kind: Type, span: Span, what
         return coercion.natural(
             body, body.unnarrowed.get(value, value) if kind is types.ANY else value
         )
-    if kind.hook == "dict" and not slot.stores and rows.is_row(getattr(value.type, "decl", None)):
+    if kind.hook == "dict" and not slot.stores and row_uses.is_row(value.type):
         return value  # The function is compiled for the row, whose keys keep their own types.
     if slot.stores:
         return body.stored(value, kind, span, what, slot.field)

@@ -106,9 +106,18 @@ def _objects(body: Checker, relation: str, left: ir.Expr, right: ir.Expr, span: 
         return compare(body, relation, left, right, span)
     if isinstance(first, types.Pointer | types.Code) and types.is_address(second):
         return ir.Prim(BOOL, NAMES[relation], [left, ops.retype(right, first)])
+    if relation == "==" and _are_unlike_dicts(first, second):
+        return body.hook("equal_entries", [left, right], span)
     if relation == "==" and (overriders := _equality_overriders(body, first, second)):
         return _subclass_first(body, overriders, left, right, span)
     return _by_methods(body, relation, left, right, span)
+
+
+def _are_unlike_dicts(first: Type, second: Type) -> bool:
+    """Recognise a `TypedDict` that meets another kind of dict."""
+    typed = [kind.traits.typed_dict for kind in (first, second)]
+    are_dicts = all(typed) or (any(typed) and "dict" in (first.hook, second.hook))
+    return are_dicts and first is not second
 
 
 def _equality_overriders(body: Checker, first: Type, second: Type) -> list[types.Class]:

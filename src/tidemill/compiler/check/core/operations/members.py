@@ -4,7 +4,14 @@ import builtins
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tidemill.compiler.check.core.model import ancestry, checker, classes, kinds, open_types
+from tidemill.compiler.check.core.model import (
+    ancestry,
+    checker,
+    classes,
+    kinds,
+    open_types,
+    row_uses,
+)
 from tidemill.compiler.check.core.model.annotations import lookup
 from tidemill.compiler.check.core.model.checker import Checker, given
 from tidemill.compiler.check.core.model.learning import is_vacant
@@ -20,7 +27,7 @@ from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import NONE, Type
-from tidemill.compiler.syntax import symbols
+from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol
@@ -98,6 +105,8 @@ def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
         says = f"'NoneType' object has no attribute '{name}'"
         return UsesNone(span, message, fix, says, "fail_none_attribute")
     if kind.traits.typed_dict:
+        if hasattr(dict, name):
+            row_uses.make_plain(body.program, kind, span)
         by_key = f'a key is written `["{name}"]`'
         fix = "assign each key, or make it a plain `dict`" if hasattr(dict, name) else by_key
         return Refusal(span, f"`{kind}` has no `{name}`", fix)
@@ -321,6 +330,9 @@ def call_member(
         assert isinstance(target, types.Static) and isinstance(target.meaning, Type)
         return ops.retype(owner, types.pointer_to(target.meaning))
     if isinstance(kind, types.Static) and (cls := _class_of(body, kind.meaning)):
+        if name == "_make" and cls.traits.named_tuple and len(arguments) == 1:
+            items = tree.Starred(span, arguments[0].value)
+            return body.call_value(owner, [tree.Argument(items)], span, want)
         if classes.is_function(member := find(body, cls, name)):
             assert isinstance(member, FunctionDecl | symbols.Overloads)
             return _call_on_type(body, cls, member, arguments, span, want)

@@ -3,7 +3,7 @@
 import operator as python
 from functools import reduce
 
-from tidemill.compiler.check.core.model import kinds
+from tidemill.compiler.check.core.model import kinds, row_uses
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import arithmetic, members
@@ -53,6 +53,8 @@ def binary(body: Checker, operator: Operator, left: ir.Expr, right: ir.Expr, spa
     if first.traits.str_enum or second.traits.str_enum:
         left, right = (enums.as_text(body, side, span) for side in (left, right))
         return binary(body, operator, left, right, span)
+    if operator is Operator.OR:
+        row_uses.make_plain(body.program, types.tuple_of((first, second)), span)
     raise arithmetic.refuse(body, operator.symbol, first, second, span)
 
 

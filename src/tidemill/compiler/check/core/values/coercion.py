@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from tidemill.compiler.check.core.model import classes, kinds
+from tidemill.compiler.check.core.model import classes, kinds, row_uses
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.learning import has_unknown, is_vacant
-from tidemill.compiler.check.core.model.open_types import passed
+from tidemill.compiler.check.core.model.open_types import mentions, passed
 from tidemill.compiler.check.core.values import enums, optionals
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
@@ -133,6 +133,8 @@ def coerce(body: Builder, value: ir.Expr, kind: Type, span: Span, what: str = ""
 
 
 def mismatch(body: Builder, given: Type, kind: Type, span: Span, what: str) -> Refusal:
+    if mentions(kind, lambda each: each.hook == "dict"):
+        row_uses.make_plain(body.program, given, span)
     spell = body.language.spell
     fix = ""
     if isinstance(given, types.Float) and kinds.is_integer(kind):

@@ -61,10 +61,13 @@ def row_type(
         return None  # An absent key is stored as `None`.
     if not all(map(_is_settled, columns.values())):
         return None
+    decl = rows.declared(body.program.python, tuple(columns), optional)
     program = body.program
-    home = program.python.namespace(vars(rows))
-    key = ("row", optional, tuple(columns.items()))
-    return program.class_type(program.memo(key, lambda: rows.declare(home, columns, optional)))
+    if decl in program.learnt.plain_rows:
+        return None
+    stored = (map(program.resolve, program.learnt.row_keys.get((decl, key), ())) for key in columns)
+    joined = (coercion.join_all(body, [own, *more]) for own, more in zip(columns.values(), stored))
+    return program.class_type(decl, joined)
 
 
 def member_for(value: object, union: types.Union) -> Type | None:

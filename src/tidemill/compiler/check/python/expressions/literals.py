@@ -1,6 +1,6 @@
 """Lists, sets and dicts that are written out."""
 
-from tidemill.compiler.check.core.model import classes, inference
+from tidemill.compiler.check.core.model import classes, inference, row_uses
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import coercion, iteration
@@ -59,27 +59,33 @@ def _typed_dict(body: PythonState, node: tree.Display, kind: types.Class) -> ir.
         if (name := body.program.texts.get(body.expression(key), "")) not in kinds:
             fix = did_you_mean(name, kinds, f"it has {', '.join(kinds)}")
             raise Refusal(key.span, f"`{kind}` has no key {key.span.text}", fix)
-        given[name] = body.let(body.expect(written, kinds[name], f"`{name}`"), steps)
+        entry = body.expression(written, kinds[name])
+        given[name] = body.let(row_literals.stored(body, entry, kind, name, written.span), steps)
     named = [tree.Argument(tree.Known(node.span, value), name) for name, value in given.items()]
     return ir.then(steps, construction.construct(body, kind, named, node.span, None))
 
 
 def _row(
-    body: PythonState, node: tree.Display, kind: types.Class, checked: dict[tree.Expr, ir.Expr]
+    body: PythonState, node: tree.Display, kind: Type, checked: dict[tree.Expr, ir.Expr]
 ) -> ir.Expr:
     values = [checked[parts_of("dict", item)[1]] for item in node.items]
+    if kind is types.NEVER:
+        return ir.then([ir.Do(value) for value in values], ir.Const(kind))
     return body.call(kind, values, node.span)
 
 
 def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr:
     for option in types.members_of(want) if want and node.kind == "dict" else ():
         if isinstance(option, types.Class) and option.decl.traits.typed_dict:
-            return _typed_dict(body, node, option)
+            if not row_uses.is_row(option) or row_literals.fits(node, option):
+                return _typed_dict(body, node, option)
     kind = wanted_container(body, node.kind, want)
     if kind is None and node.kind == "dict" and node.items:
         if isinstance(first := node.items[0], tree.Starred):
             row = body.expression(first.value).type
             if isinstance(row, types.Class) and row.traits.typed_dict:
+                if row_uses.is_row(row) and not row_literals.fits(node, row):
+                    row_uses.make_plain(body.program, row, node.span)
                 return _typed_dict(body, node, row)
     checked: dict[tree.Expr, ir.Expr] = {}
     seen: list[list[Type]] = [[] for _ in range(1 + (node.kind == "dict"))]

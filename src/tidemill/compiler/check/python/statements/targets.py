@@ -218,7 +218,8 @@ def _within(
     path = variables.path_of(body, node) if isinstance(node.index, tree.Constant) else None
 
     def store(value: ir.Expr) -> None:
-        with uses.filling(body, node.owner, held.type, [node.index.span, span]):
+        spans = [] if index.type.hook == "slice" else [node.index.span, span]
+        with uses.filling(body, node.owner, held.type, spans):
             if held.type.hook == "list" and kinds.is_integer(index.type):
                 value = body.coerce(value, arguments_of(held.type)[0], span, f"`{node.span.text}`")
             arguments = checker.given([index], node.index.span) + checker.given([value], span)
