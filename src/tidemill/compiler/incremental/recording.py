@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.identity import declarations_digest
 from tidemill.compiler.incremental.edits import false_starts_of
 from tidemill.compiler.incremental.record import Record
-from tidemill.compiler.incremental.survey import Survey, is_games, line_of
+from tidemill.compiler.incremental.survey import Survey, is_games, is_shaded, line_of
 from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.syntax.symbols import functions_of
 
@@ -30,6 +30,7 @@ def record_of(survey: Survey, engine_version: str) -> Record | None:
             footprint.update(found.footprint)
     checked = unit.checked
     others = [*checked.calls[unit.entry], *checked.restorers.values(), *checked.defaults.values()]
+    others += filter(is_shaded, checked.calls)
     fixed = reachable(set(others) - runs, checked.calls)
     unreached = survey.unreached(routines.values())
     lines = {*map(line_of, filter(is_games, fixed)), *unreached, *_initialisers(survey)}

@@ -36,6 +36,11 @@ def is_games(function: ir.Function) -> bool:
     return function.decl is not None and not function.decl.home.trusted
 
 
+def is_shaded(function: ir.Function) -> bool:
+    """Say whether a function, and all that it calls, is also compiled for the GPU."""
+    return function.decl is not None and bool(function.decl.traits.shaded)
+
+
 def line_of(function: ir.Function) -> Line:
     assert function.decl
     span = function.decl.node.span
@@ -85,11 +90,12 @@ class Survey:
     def routine(self, plan: Plan, place: Place) -> RoutineRecord:
         run = self.unit.description.runs[plan]
         reached = self.reached(run)
+        shaded = (f"shades {each.symbol}" for each in reached if is_shaded(each))
         return RoutineRecord(
             place,
             sorted({line_of(each) for each in reached if is_games(each)}),
             list(dict.fromkeys(step for each in reached for step in self._trace_of(each))),
-            sorted({*self._footprint(plan, place), *self.modules(reached)}),
+            sorted({*self._footprint(plan, place), *self.modules(reached), *shaded}),
             self.identity.of_code([run]) if plan.side == "match" else [],
             self.unit.program.memo("views", dict).get(plan, -1),
             bool(plan.taking("input", "devices")),
@@ -104,7 +110,9 @@ class Survey:
     def _binds(self, function: ir.Function) -> bool:
         """Say whether a function's code depends on code that does not call it."""
         decl = function.decl
-        if decl and (decl.traits.shaded or (decl.traits.late and self.has_lazy_subclasses)):
+        if decl and decl.traits.late and self.has_lazy_subclasses:
+            return True
+        if is_shaded(function) and not is_steady(function.symbol):
             return True
         if "counted" in function.attributes:  # The first of a cycle to be met counts its depth.
             others = reachable(set(self.calls[function]) - {function}, self.calls)

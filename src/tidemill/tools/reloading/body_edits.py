@@ -59,12 +59,8 @@ class BodyEdits:
         edit = Edit(record, texts)
         if texts == record.texts or edit.touches(called):
             raise CannotRevise("the top level may make other values")
-        try:
-            made = after_edit(self._manifest, record, edit, self._request, host(), capture, True)
-            if capture.runs_code:
-                raise CannotRevise("the compiler called a function that may have been edited")
-        except CannotRevise:
-            self._called = None  # The capture may have been read further than the record says.
-            raise
+        made = after_edit(self._manifest, record, edit, self._request, host(), capture, True)
+        if capture.runs_code:
+            raise CannotRevise("the compiler called a function that may have been edited")
         self._manifest, self._called = made, {*map(edit.moved, called)}
         return made

@@ -14,6 +14,7 @@ from tidemill.runtime.frames.reload_state import CannotRestore, ReloadState
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
+from tidemill.tools.progress import PATIENCE
 from tidemill.tools.reloading.rebuilding import Build, Builder
 from tidemill.tools.reloading.restarting import RestartKeys
 from tidemill.tools.running.game_host import GameHost
@@ -187,7 +188,10 @@ class LiveReloader:
         pass
 
     def after_frame(self, frame: int) -> None:
-        if text := self._errors or (self._news if time.monotonic() < self._news_until else ""):
+        news = self._news if time.monotonic() < self._news_until else ""
+        if (seconds := self._builder.seconds_building) > PATIENCE:
+            news = f"Compiling ({seconds:.0f} s)"
+        if text := self._errors or news:
             shown = "\n".join(text.split("\n")[:MOST_BANNER_LINES]).encode("utf-8", "replace")
             self._host.machine.thread.call(panels.draw_banner, shown, bool(self._errors))
 

@@ -61,6 +61,7 @@ class Builder:
         self._edits: BodyEdits | None = BodyEdits(first.game.request, first.game.manifest)
         self._optimiser = Optimiser()
         self._is_revised = False  # The last build came from `_edits`.
+        self._building_since: float | None = None
         self._importing_since: float | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._serve, name="tidemill reload", daemon=True)
@@ -75,6 +76,12 @@ class Builder:
             return self._results.get_nowait()
         except Empty:
             return None
+
+    @property
+    def seconds_building(self) -> float:
+        """How long the build in hand has taken so far, or 0."""
+        since = self._building_since
+        return time.monotonic() - since if since else 0.0
 
     def close(self) -> None:
         self._stop.set()
@@ -97,8 +104,10 @@ class Builder:
             if self._edits:
                 self._edits.rehearse()
         for _ in self._watch.saves(self._stop):
+            self._building_since = time.monotonic()
             with _sharing_the_gil():
                 self._attempt()
+            self._building_since = None
             if not self._stop.wait(START_DELAY / 2):
                 self._tidy()
 
@@ -137,14 +146,16 @@ class Builder:
         self._give(report)
 
     def _give(self, result: Build | str) -> None:
+        self._building_since = None
         if not self._watch.has_changed():  # Or it may be of a file that was still being written.
             self._results.put(result)
 
     def _build(self) -> Build:
+        if not self._watch.saved_only_sources:
+            self._edits = None  # Until the top level has read the other files.
         old, edits = self._newest.game, self._edits
-        request, manifest = old.request, None
-        self._edits, self._is_revised = None, False  # Until the top level has run without fault.
-        if edits and self._watch.saved_only_sources:
+        request, manifest, self._is_revised = old.request, None, False
+        if edits:
             with suppress(CannotRevise):
                 manifest, self._is_revised = edits.revise(), True
         if manifest is None:

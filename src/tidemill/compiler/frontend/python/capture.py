@@ -108,8 +108,14 @@ class Capture:
     @property
     def runs_code(self) -> bool:
         """Say whether a read may have called one of the game's functions."""
-        owners = (self._objects[number] for number, _ in self._results)
-        return any(type(each) is not ModuleType or self._is_games(each.__name__) for each in owners)
+        for number, name in self._results:
+            owner = self._objects[number]
+            home = owner.__name__ if type(owner) is ModuleType else type(owner).__module__
+            if name == _PROTOTYPE:
+                home = getattr(owner.default_factory, "__module__", None) or "functools"
+            if self._is_games(home) or home == "functools":
+                return True
+        return False
 
     @property
     def reads(self) -> list[Read]:
