@@ -13,6 +13,8 @@ only those further down:
 | `ir` | The typed program |
 | `syntax` | The tree, declarations and diagnostics |
 
+`incremental`, above `pipeline`, runs it on only the routines that an edit reaches.
+
 This file imports nothing, and nor does any subpackage's `__init__.py`: a cached start reads an
 object file through `backend` without loading the checker.
 """

@@ -10,5 +10,5 @@ Invariants:
   mistake, which only a whole check can be sure of.
 - `record` and `edits` import no checker.
 
-Read `record`, `edits`, `survey`, `edited_file` and `revising`.
+Read `record`, `edits`, `survey`, `recording`, `edited_file` and `revising`.
 """

@@ -10,5 +10,5 @@ Invariants:
   the key.
 - The checker is imported only on a miss, by `compiling` and inside `units.unit`.
 
-Read `sources`, `manifest`, `units` and `cache`, then `compiling`.
+Read `sources`, `manifest`, `units` and `cache`, then `compiling`, `revisions` and `drafts`.
 """

@@ -20,6 +20,7 @@ class Loop:
         self.display = display
         self.services: list[Service] = []  # They nest: the first to begin is the last to end.
         self.frame = 0
+        self.held_back: float | None = None  # The seconds of a frame that was due, and not run.
         self._last_frame = last_frame
         self._fixed_seconds = fixed_seconds
 
@@ -30,7 +31,10 @@ class Loop:
         """
         while not self.is_over:
             seconds = self.display.wait()
-            if not self.display.poll(self.machines[0]) or (until and until()):
+            if not self.display.poll(self.machines[0]):
+                return
+            if until and until():
+                self.held_back = seconds
                 return
             if not self.is_over:  # A window that was held up has run frames meanwhile.
                 self.run_frame(seconds)

@@ -6,4 +6,5 @@ Invariants:
 - The worlds cross a swap as a `ReloadState`, which depends on neither build's layouts.
 
 Read `watching`, `rebuilding` and `live`, the order in which a save passes through them.
+`body_edits` spares a save the top level, and `optimising` replaces drafts.
 """

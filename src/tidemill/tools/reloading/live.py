@@ -119,6 +119,7 @@ class LiveReloader:
 
     def _swap(self) -> None:
         restarts, self._restarts = self._restarts, False
+        seconds = None if self._failure else self._host.loop.held_back
         kept = None if restarts else self._keep()
         old, self._build, self._next = self._build, self._next or self._build, None
         if self._failure:
@@ -131,6 +132,8 @@ class LiveReloader:
             for each in {kept, carried} - {self._recovery and self._recovery.kept}:
                 if each:
                     each.free(self._host.machine.thread)
+        if seconds and not self._host.loop.is_over:  # Or the swap would cost a whole frame.
+            self._host.loop.run_frame(seconds)
 
     def _keep(self) -> ReloadState | None:
         """Save the game's state as it was before any failure, or give `None` if it has none."""

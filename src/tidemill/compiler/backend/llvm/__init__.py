@@ -6,5 +6,5 @@ depend only on what it uses, which lets `patching` find what an edit changed by 
 Start at `module`, which writes each function that the roots reach. A function's writer is built in
 layers, each on the one before: `blocks`, `memory`, `operations`, `values` and `control`. They share
 `globals`, with `data` for constants. `spelling` and `text` are the syntax, `float_mode` guards the
-entries, and `target` runs LLVM.
+entries, `linkage` divides a module between objects, and `machine_code` and `target` run LLVM.
 """
