@@ -29,16 +29,17 @@ WORKLOADS = {
 SYSTEM = """
 @component
 class Body{n}:
-    x: float
-    y: float
-    vx: float
-    vy: float
+    x: float32
+    y: float32
+    vx: float32
+    vy: float32
 
 @system
 def move{n}(body: Body{n}, time: Time) -> None:
-    body.vy -= {n}.5 * time.dt
-    body.x += body.vx * time.dt
-    body.y += body.vy * time.dt
+    dt = float32(time.dt)
+    body.vy -= {n}.5 * dt
+    body.x += body.vx * dt
+    body.y += body.vy * dt
     if body.y < 0:
         body.y = -body.y
         body.vy *= -0.9
@@ -97,7 +98,7 @@ def _compile_seconds(folder: str, head: str, part: str, count: int) -> float:
 
 
 def compiling() -> Iterator[Figure]:
-    ours = "from tidemill import Time, component, system", SYSTEM
+    ours = "from tidemill import Time, component, float32, system", SYSTEM
     theirs = "from numba import float32, njit", KERNEL
     with tempfile.TemporaryDirectory() as folder:
         for warming in (ours, theirs):

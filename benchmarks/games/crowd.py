@@ -1,7 +1,19 @@
 """50,000 circles or sprites that drift across the screen. Space switches between the two."""
 
 from benchmarks.games.figures import DX, DY, HEIGHT, MOST, PALETTE, SPRITE, WIDTH, X, Y
-from tidemill import Devices, Draw, component, float2, int32, singleton, spawn, start, system, view
+from tidemill import (
+    Devices,
+    Draw,
+    component,
+    float2,
+    float32,
+    int32,
+    singleton,
+    spawn,
+    start,
+    system,
+    view,
+)
 
 
 @component
@@ -23,7 +35,7 @@ def scatter() -> None:
         spawn(Drifter(place, velocity, number % len(PALETTE)))
 
 
-def wrap(value: float, limit: float) -> float:
+def wrap(value: float32, limit: float32) -> float32:
     return value + limit if value < 0 else value - limit if value >= limit else value
 
 

@@ -20,6 +20,7 @@ from tidemill import (
     event,
     field,
     float2,
+    float32,
     on,
     singleton,
     spawn,
@@ -56,7 +57,7 @@ class Look(IntEnum):
 class Figure:
     position: float2
     velocity: float2
-    angle: float
+    angle: float32
     number: int
     look: Look
 
@@ -102,7 +103,7 @@ def ground(level: Level) -> None:
     Draw.tiles(SPRITE, level.tiles, float2(0), 16)
 
 
-def draw_mixed(at: float2, angle: float, number: int, color: Color) -> None:
+def draw_mixed(at: float2, angle: float32, number: int, color: Color) -> None:
     match number % 6:
         case 0:
             Draw.round_rect(at, float2(70, 40), 10, color)

@@ -11,6 +11,7 @@ from tidemill import (
     event,
     field,
     float2,
+    float32,
     int32,
     on,
     singleton,
@@ -53,7 +54,7 @@ def pull(comet: Comet, wells: Query[Well], time: Time) -> None:
     for _, well in wells:
         gap = well.position - comet.position
         square = dot(gap, gap) + 1.0
-        comet.velocity += gap * (time.dt / (square * sqrt(square)))
+        comet.velocity += gap * (float32(time.dt) / (square * sqrt(square)))
     comet.position += comet.velocity * time.dt
 
 
@@ -94,13 +95,13 @@ class Fountain:
 class Spark:
     position: float2
     velocity: float2
-    life: float
+    life: float32
 
 
 @system
 def spark(spark: Spark, fountain: Fountain, time: Time) -> None:
     spark.position += spark.velocity * time.dt
-    spark.life -= time.dt
+    spark.life -= float32(time.dt)
     if spark.life <= 0:
         spark.position, spark.life = float2(0), fountain.dice.next_float(1, 3)
 
@@ -109,12 +110,12 @@ def spark(spark: Spark, fountain: Fountain, time: Time) -> None:
 class Unit:
     state: int32
     timer: int32
-    x: float = 0.0
+    x: float32 = 0.0
 
 
 @system
 def march(unit: Unit, time: Time) -> None:
-    unit.x += SPEEDS[unit.state] * time.dt
+    unit.x += float32(SPEEDS[unit.state]) * float32(time.dt)
     unit.timer -= 1
     if unit.timer <= 0:
         unit.state = (unit.state + 1) % 3

@@ -25,6 +25,7 @@ from tidemill import (
     dot,
     field,
     float2,
+    float32,
     floor,
     int2,
     length,
@@ -110,7 +111,7 @@ class Hero:
 @component
 class Chaser:
     position: float2 = field(smooth=Smooth.POSITION)
-    pace: float
+    pace: float32
 
 
 @component

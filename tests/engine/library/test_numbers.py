@@ -147,6 +147,22 @@ def test_an_inferred_field_becomes_unsigned_to_hold_a_masked_state():
     """).split() == [str(2**64 - 1)]
 
 
+def test_a_list_of_components_widens_to_be_passed_as_floats():
+    assert output_of("""
+        from tidemill import float2
+
+        def middle(numbers: list[float]) -> float:
+            return sum(numbers) / len(numbers)
+
+        def main() -> None:
+            points = [float2(1, 2), float2(2, 5)]
+            xs = [point.x for point in points]
+            ys = []
+            ys.append(points[1].y)
+            print(middle(xs), middle(ys), middle([points[0].y]))
+    """).split() == ["1.5", "5.0", "2.0"]
+
+
 def test_a_float_parameter_cannot_be_tested_for_int():
     with pytest.raises(CompileError, match="is_integer"):
         output_of("""

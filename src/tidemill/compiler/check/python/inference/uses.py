@@ -143,12 +143,20 @@ def widen(body: Builder, key: Hashable, current: Type, given: Type, span: Span) 
     return new is not current
 
 
+def _has_narrower_floats(body: Builder, given: Type, kind: Type) -> bool:
+    """Recognise such as a list of vectors' components, where a `list[float]` is wanted."""
+    return body.program.resolve.replaced(given, types.FLOAT32, types.FLOAT) is kind
+
+
 def misfit(body: PythonState, value: ir.Expr, kind: Type, span: Span) -> bool:
     """Learn from a value that does not convert, and say whether a later round may convert it."""
     given = coercion.natural(body, value).type
     if has_unknown(given) or has_unknown(kind):
         unify(body, given, kind, span)
         return True
+    if isinstance(value, ir.Local) and value.name and _has_narrower_floats(body, given, kind):
+        holders = list(_holders(body, tree.Name(span, value.name), set()))
+        return any(widen(body, key, held, kind, span) for key, held in holders if held is given)
     filling = body.filling
     if filling is None or span not in filling.spans or kind not in arguments_of(filling.container):
         return False
