@@ -1,7 +1,7 @@
 """The report of `tidemill schedule`: what runs in which order, and how."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
 from tidemill.compiler.backend.llvm.spelling import global_name, shortened
@@ -10,6 +10,7 @@ from tidemill.compiler.game.model.plans import Plan
 from tidemill.compiler.game.model.roles import Path, role_of, shown_path as shown_field, type_at
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.types import FLOAT, FLOAT32, Type
+from tidemill.compiler.passes.rows.fusing import Fusion
 from tidemill.compiler.pipeline import Assembly
 from tidemill.compiler.syntax.diagnostics import shown_path
 from tidemill.compiler.syntax.source import NOWHERE, Span
@@ -37,6 +38,7 @@ def report(assembly: Assembly, optimised: str) -> str:
             lines.append(f"  {place}. {plan.name}")
             vectors = _vectors(plan, assembly.description.runs[plan], optimised)
             lines += [f"       {detail}" for detail in _details(plan, vectors)]
+            lines += [f"       {detail}" for detail in _fused(plan, assembly.description.fusions)]
     return "\n".join(lines[1:]) or "The game has no systems, views or handlers."
 
 
@@ -98,6 +100,12 @@ def _widenings(function: ir.Function) -> Iterator[Span]:
                     FLOAT,
                 ):
                     yield step.span
+
+
+def _fused(plan: Plan, fusions: Iterable[Fusion]) -> Iterator[str]:
+    for fusion in fusions:
+        if plan in fusion.members:
+            yield "fused with: " + ", ".join(p.name for p in fusion.members if p is not plan)
 
 
 def _fields(paths: Mapping[Type, set[Path]]) -> list[str]:

@@ -256,6 +256,34 @@ def test_an_edit_of_a_body_compiles_only_the_routines_that_reach_it(tmp_path, wh
     assert str(running.hash()) in expected[0]
 
 
+def test_an_edit_of_a_fused_system_takes_effect(tmp_path):
+    source = """
+        @component
+        class Row:
+            n: int32 = 0
+
+        @start
+        def fill() -> None:
+            spawn(Row())
+
+        @system
+        def first(row: Row) -> None:
+            row.n += {step}
+
+        @system
+        def second(row: Row) -> None:
+            row.n <<= 1
+    """
+    path = write_game(tmp_path, source.format(step=1))
+    request = Request(find_sources(path, notes_calls=True), (), None)
+    edits = BodyEdits(request, manifest_for(request, host(), patched=True, draft=True))
+    assert "fused with: second" in tidemill.load(path).schedule()
+    write_game(tmp_path, source.format(step=5))
+    match = Game(request, manifest=edits.revise()).match()
+    match.step()
+    assert list(match.column("Row", "n")) == [10]
+
+
 def routine_addresses(game):
     return {routine.run for routine in routines_of(game.info)}
 

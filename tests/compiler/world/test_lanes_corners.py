@@ -106,7 +106,7 @@ def outcome(game):
     ids=["Python", "Tide"],
 )
 def test_lanes_change_no_result(tmp_path, monkeypatch, name, source, comment):
-    monkeypatch.setattr(widening, "gain_of", lambda *_: 1)
+    monkeypatch.setattr(widening, "is_quicker", lambda *_: True)
     monkeypatch.setattr(loops, "needs_lanes", lambda *_: True)
     game = tidemill.load(write_game(tmp_path, source, name))
     assert game.schedule().count("  vectorised") == source.count("system")
@@ -150,5 +150,5 @@ class Row:
 def deep(r: Row) -> None:
     r.n = f12(r.n) // 3
 """
-    monkeypatch.setattr(widening, "gain_of", lambda *_: pytest.fail("all of it was flattened"))
+    monkeypatch.setattr(widening, "is_quicker", lambda *_: pytest.fail("all of it was flattened"))
     assert "deep" in tidemill.load(write_game(tmp_path, source)).schedule()

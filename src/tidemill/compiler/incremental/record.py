@@ -21,6 +21,7 @@ class RoutineRecord(NamedTuple):
     code: list[bytes]  # Its part of the simulation ID.
     view: int  # Its number among the views that take input, or -1.
     takes_seat: bool
+    is_fused: bool  # Revising it parts it from the systems that it runs with.
 
 
 class WarningRecord(NamedTuple):

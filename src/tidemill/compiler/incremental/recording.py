@@ -31,7 +31,7 @@ def record_of(survey: Survey, engine_version: str) -> Record | None:
     checked = unit.checked
     others = [*checked.calls[unit.entry], *checked.restorers.values(), *checked.defaults.values()]
     others += filter(is_shaded, checked.calls)
-    fixed = reachable(set(others) - runs, checked.calls)
+    fixed = reachable(set(others) - runs - set(unit.description.fused_runs), checked.calls)
     unreached = survey.unreached(routines.values())
     lines = {*map(line_of, filter(is_games, fixed)), *unreached, *_initialisers(survey)}
     code = survey.identity.of_code(set(unit.description.of_match) - runs)

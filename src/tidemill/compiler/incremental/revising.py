@@ -112,7 +112,8 @@ class Part:
         for plan in self.unit.plans:
             index = self._indices[plan.routine]
             _require(survey.stands_alone(plan), f"`{plan.name}` depends on other routines")
-            routines[index] = survey.routine(plan, old.routines[index].place)
+            found = survey.routine(plan, old.routines[index].place)
+            routines[index] = found._replace(is_fused=old.routines[index].is_fused)
             is_same = routines[index].trace == old.routines[index].trace
             _require(is_same, f"`{plan.name}` uses other bundles or constants")
         same = {each.symbol for each in survey.functions if not edit.wrote(line_of(each))}
@@ -136,6 +137,8 @@ class Part:
         return new
 
     def compile(self, history: History, target: Target, draft: bool) -> Revision:
+        is_fused = any(self._record.routines[index].is_fused for index in self._indices.values())
+        _require(draft or not is_fused, "fused systems would run apart")
         writer = module_writer(self.unit.checked, target)
         graph = Graph(writer.write((), {REVISE: self.unit.entry}, "load.revision"))
         _require(not writer.data.restored, "a constant is finished at load")

@@ -99,6 +99,7 @@ class Survey:
             self.identity.of_code([run]) if plan.side == "match" else [],
             self.unit.program.memo("views", dict).get(plan, -1),
             bool(plan.taking("input", "devices")),
+            any(plan in fusion.members for fusion in self.unit.description.fusions),
         )
 
     def stands_alone(self, plan: Plan) -> bool:

@@ -36,6 +36,7 @@ class Op(StrEnum):
     SHUFFLE = auto()  # lanes, lanes, constant indexes into both -> lanes
     ANY_LANE, ALL_LANES = "any_lane", "all_lanes"  # mask -> bool
     LANE_BITS = auto()  # mask -> int, with lane 0 in the lowest bit
+    KEEP_WIDE = auto()  # int32 lanes of 0 or -1 -> the same, which LLVM does not narrow to a mask
     LANE_SUM = auto()  # integer lanes -> their wrapped sum
 
     BIT_CAST = auto()  # value -> its bits as a type of the same size, or address <-> integer

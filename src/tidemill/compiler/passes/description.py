@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from hashlib import blake2b
+from itertools import chain
 from typing import Any
 
 from tidemill.compiler.check.core.model.builder import Builder
@@ -30,9 +31,10 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
 from tidemill.compiler.ir.types import BYTES, NONE, Class, Type
 from tidemill.compiler.passes.rows.flagging import flagging_of
-from tidemill.compiler.passes.rows.loops import row_function
+from tidemill.compiler.passes.rows.fusing import Fusion, fusions_of, joined
+from tidemill.compiler.passes.rows.loops import run_of
 from tidemill.engine.world.schedule.describe import Group, Use
-from tidemill.engine.world.storage.game_info import Blend, ViewMode
+from tidemill.engine.world.storage.game_info import HANDLES, Blend, ViewMode
 
 
 def group_of(plan: Plan) -> Group:
@@ -59,7 +61,12 @@ class Description:
         self.inputs = inputs
         self.accesses = {plan: Access(plan) for plan in plans}
         self.flagging = {plan: flagging_of(program, effects, plan) for plan in plans}
-        self.runs = {p: row_function(program, p, self.flagging[p], inputs.seat) for p in plans}
+        runs = {plan: run_of(program, plan, self.flagging[plan], inputs.seat) for plan in plans}
+        self.runs = {plan: run.function for plan, run in runs.items()}
+        self.packs = {plan: run.pack for plan, run in runs.items()}
+        self.effects = effects
+        self.fusions: Sequence[Fusion] = ()  # These two are set by `entry`.
+        self.fused_runs: list[ir.Function] = []
         self.hooks: dict[str, ir.Function] = {
             "sample": inputs.sample(),
             "repair": inputs.repair(),
@@ -108,6 +115,9 @@ class Description:
             with body.collect() as routines:
                 for plan in self.plans:
                     self._routine(body, game, plan)
+                self.fusions = fusions_of(self.program, self.plans, self.flagging)
+                for fusion in self.fusions:
+                    self._fusion(body, game, fusion)
             self._types(body, game, main)
             for name, spawn, load in self.prefabs:
                 added = body.let(call(body, "add_prefab", game, build.terminated(body, name)))
@@ -248,8 +258,11 @@ class Description:
         )
         if plan.frame:
             assign(body, added, frame=ir.InfoOf(info_type(body), plan.frame))
-        if flagging := self.flagging[plan]:
-            assign(body, added, flag_operation=int(flagging.operation), flag_bundle=flagging.bundle)
+        self._flags(body, added, plan)
+        if pack := self.packs[plan]:
+            assign(body, added, pack=code_of(pack))
+        if plan.routine.kind == "handler" and plan.has_entity:
+            do(body, "set_columns", added, self._columns(body, self._used_by(plan)))
         taken = plan.taking("component", "singleton")
         changed = [p for p in taken if access.own(p, *WRITING)]
         reached = [kind for kind in access.by_class(*WRITING) if access.elsewhere(kind, *WRITING)]
@@ -268,6 +281,44 @@ class Description:
                 added,
                 *(words(body, map(number, each)) for each in lists),
             )
+
+    def _flags(self, body: Builder, added: ir.Expr, plan: Plan) -> None:
+        if flagging := self.flagging[plan]:
+            assign(
+                body,
+                added,
+                flag_operation=int(flagging.operation),
+                flag_subject=flagging.subject,
+                flag_value_size=flagging.value_size,
+            )
+            if flagging.leaves:
+                kept = self._columns(body, [(0, leaf) for leaf in flagging.leaves])
+                do(body, "set_flag_columns", added, kept)
+
+    def _used_by(self, plan: Plan) -> list[tuple[int, Leaf]]:
+        """List the leaves that a routine uses of its entity, with their components' numbers."""
+        used = [
+            (self.registry.number(parameter.kind), leaf)
+            for parameter in plan.taking("component")
+            for leaf in self.accesses[plan].used_leaves(self.program.layout, parameter)[0]
+        ]
+        return used + [(HANDLES, Leaf((), 0, types.INT))] * bool(plan.taking("entity"))
+
+    def _columns(self, body: Builder, leaves: Sequence[tuple[int, Leaf]]) -> ir.Expr:
+        size_of = self.program.layout.size
+        described = ((number, leaf.offset, size_of(leaf.type)) for number, leaf in leaves)
+        return words(body, chain.from_iterable(described))
+
+    def _fusion(self, body: Builder, game: ir.Expr, fusion: Fusion) -> None:
+        fused = body.let(call(body, "fuse_systems", game, fusion.first, len(fusion.members)))
+        for loop in fusion.loops:
+            covers = sum(1 << fusion.members.index(plan) for plan in loop)
+            added = body.let(call(body, "add_fused_loop", fused, covers))
+            whole = joined(self.program, self.effects, loop, self.flagging)
+            self.fused_runs.append(run_of(self.program, *whole, self.inputs.seat).function)
+            assign(body, added, run=code_of(self.fused_runs[-1]))
+            for plan in loop:
+                self._flags(body, added, plan)
 
 
 def _key(name: str) -> ir.Expr:

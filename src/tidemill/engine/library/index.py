@@ -73,11 +73,12 @@ _OWN_NAMES = {
     "world.api.waits": "wait",
     "world.api.module_state": "module_variables",
     "world.schedule.describe": "add_bundle add_component add_event add_prefab add_routine "
-    "add_selection new_game set_access",
+    "add_fused_loop add_selection fuse_systems new_game set_access set_columns set_flag_columns",
     "world.schedule.glue": "blame block_of lend_copy seed_rolls singletons_of world_of",
     "world.schedule.lane_batches": "rows_in_lanes",
     "world.schedule.tasks": "LocalTasks Task Tasks begin_task resume_tasks running_task suspend",
     "world.storage.game_info": "GameInfo",
+    "world.storage.gathering": "gather gather_existence pack",
     "world.storage.runner": "runner",
     "world.storage.table": "Table",
 }

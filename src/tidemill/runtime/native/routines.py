@@ -20,14 +20,28 @@ def revise_routines(info: int, library: Library, places: Sequence[Place]) -> Non
     for group, event, position in reversed(places):
         listed = getattr(game if group < Group.HANDLERS else events[event], _field(group))
         routines = (ctypes.c_void_p * listed.count).from_address(listed.items)
+        _unfuse(game, routines[position])
         routines[position] = routines[-1]
         listed.count -= 1
+
+
+def _unfuse(game: Any, replaced: int) -> None:
+    """A fused loop has a copy of each member's old code."""
+    for system in natives_of(game.systems, Routine):
+        if system.fused:
+            members = natives_of(mirror(Routine).from_address(system.fused).members, Routine)
+            if replaced in map(ctypes.addressof, members):
+                system.fused = None
 
 
 def redirect_routines(info: int, addresses: Mapping[int, int]) -> None:
     """Swap routines' code for code that does the same. Each is one store, so the game may run."""
     for routine in routines_of(info):
         routine.run = addresses.get(routine.run, routine.run)
+        routine.pack = addresses.get(routine.pack, routine.pack)
+        if routine.fused:
+            for loop in natives_of(mirror(Routine).from_address(routine.fused).loops, Routine):
+                loop.run = addresses.get(loop.run, loop.run)
 
 
 def routines_of(info: int) -> Iterator[Any]:

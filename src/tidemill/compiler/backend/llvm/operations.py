@@ -207,6 +207,8 @@ class Operations(Memory):
                 return self.compute(
                     f"shufflevector {given} {values[0]}, {given} {values[1]}, {picks}"
                 )
+            case Op.KEEP_WIDE:
+                return self._fenced(node.type, values[0])
             case Op.LANE_BITS:
                 assert isinstance(first, types.Lanes)
                 bits = self.compute(f"bitcast {given} {values[0]} to i{first.count}")
@@ -217,6 +219,18 @@ class Operations(Memory):
                 return self.intrinsic(
                     f"vector.reduce.{reduction}.{suffix(first)}", result, [(given, values[0])]
                 )
+
+    def _fenced(self, kind: Type, value: str) -> str:
+        """Only for NEON does LLVM hold masks in narrow lanes, and widen them at each use."""
+        if not self.module.triple.startswith(("aarch64", "arm64")):
+            return value
+        assert isinstance(kind, types.Lanes)
+        floats = f"<{kind.count} x float>"
+        cast = self.compute(f"bitcast {spell(kind)} {value} to {floats}")
+        fenced = self.intrinsic(f"arithmetic.fence.v{kind.count}f32", floats, [(floats, cast)])
+        is_known = self.intrinsic(f"is.constant.{suffix(kind)}", "i1", [(spell(kind), value)])
+        hidden = self.compute(f"bitcast {floats} {fenced} to {spell(kind)}")
+        return self.select("i1", is_known, kind, value, hidden)
 
     def _out_of_stack(self) -> str:
         """Test the stack itself, since what LLVM inlines and spills is in no count of variables."""

@@ -9,6 +9,7 @@ from tidemill.compiler.game.model.facts import Fact, Origin, Verb
 from tidemill.compiler.game.model.plans import Parameter, Plan
 from tidemill.compiler.game.model.roles import Path, overlaps, shown_path
 from tidemill.compiler.ir import types
+from tidemill.compiler.ir.layout import Layout, Leaf
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.source import Span
 from tidemill.engine.core.primitives.marks import Effect
@@ -28,6 +29,10 @@ class Obstacle(NamedTuple):
 
 def _meet(first: set[Path], second: set[Path]) -> bool:
     return any(overlaps(one, other) for one in first for other in second)
+
+
+def leaves_at(layout: Layout, kind: Type, paths: set[Path]) -> list[Leaf]:
+    return [leaf for leaf in layout.leaves(kind) if _meet({leaf.path}, paths)]
 
 
 class Access:
@@ -100,6 +105,12 @@ class Access:
     def elsewhere(self, kind: Type, *verbs: Verb) -> set[Path]:
         """Return the paths of a class that these verbs may be done to on any entity."""
         return self.summary.paths(kind, *verbs) if self._reaches(kind) else set()
+
+    def used_leaves(self, layout: Layout, parameter: Parameter) -> tuple[list[Leaf], list[Leaf]]:
+        """Return the leaves of a parameter to load, and those to store."""
+        written = self.own(parameter, *WRITING)
+        read = written | self.own(parameter, "read")
+        return leaves_at(layout, parameter.kind, read), leaves_at(layout, parameter.kind, written)
 
     def _reaches(self, kind: Type) -> bool:
         ways = {tense for p in self.plan.parameters for row, tense in p.rows if row is kind}

@@ -4,7 +4,8 @@ LLVM vectorises only a loop that is innermost and cannot fail, which few real sy
 vectorises across rows itself, as a shader compiler does:
 
 1. `flattening` inlines a row's calls and splits its values into scalars (`trees`, `places`). The
-   result, which `flat` describes, writes no memory.
+   result, which `flat` describes, writes no memory. `lookups` turns `world.get` into columns, and
+   `structuring` turns jumps into branches.
 2. `divergence` finds the values that differ between rows, and the branches where rows may part.
 3. `gain` estimates whether vectors would be quicker. If not, the loop stays as it was.
 4. `widening` makes each such value a vector (`vectors`), and runs both arms of each such branch

@@ -4,17 +4,22 @@ Its statements are `Assign` of a variable, `If`, `Loop`, `Block`, `Leave` and `G
 no memory, and each load is a statement of its own.
 """
 
+from collections.abc import Sequence
+
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
 
 GIVE_UP = ir.Fail()
 DIVISIONS = {Op.DIV, Op.REM, Op.TOTAL_DIV, Op.TOTAL_REM}
+COMPARISONS = {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE, *OVERFLOW_TESTS}
 ARITHMETIC = {Op.ADD, Op.SUB, Op.MUL, Op.NEG, Op.MAGNITUDE, *DIVISIONS}
 ARITHMETIC |= {Op.AND, Op.OR, Op.XOR, Op.NOT, Op.SHL, Op.SHR, Op.COUNT_ONES, Op.LEADING_ZEROS}
-ARITHMETIC |= {Op.EQ, Op.NE, Op.LT, Op.LE, Op.GT, Op.GE, Op.LEAST, Op.GREATEST, Op.SELECT}
+ARITHMETIC |= {*COMPARISONS, Op.LEAST, Op.GREATEST, Op.SELECT}
 ARITHMETIC |= {Op.SQUARE_ROOT, Op.ROUND_DOWN, Op.ROUND_UP, Op.ROUND_IN, Op.ROUND_EVEN, Op.WITH_SIGN}
-ARITHMETIC |= {Op.TRAILING_ZEROS, Op.BIT_CAST, Op.RETYPE, Op.OFFSET, Op.UNLIKELY, *OVERFLOW_TESTS}
+ARITHMETIC |= {Op.TRAILING_ZEROS, Op.BIT_CAST, Op.RETYPE, Op.OFFSET, Op.UNLIKELY}
 READING = {Op.INTERRUPTED, Op.CLASS_KEY}
+LONGEST_TEST = 8  # Operations.
+_COSTS: dict[type, int] = {ir.Prim: 1, ir.If: 2, ir.Element: 8, ir.Call: 20}
 
 
 def is_column(node: ir.Node, row: ir.Local) -> bool:
@@ -30,6 +35,23 @@ def is_pure(function: ir.Function) -> bool:
 
 def is_rare(step: ir.If) -> bool:
     return isinstance(step.condition, ir.Prim) and step.condition.operation is Op.UNLIKELY
+
+
+def is_chain(step: ir.If) -> bool:
+    """Recognise a branch whose `else` only goes on to another test, as in `elif` and `match`."""
+    *before, last = step.otherwise or [GIVE_UP]
+    return bool(step.body) and isinstance(last, ir.If) and operations_in(before) <= LONGEST_TEST
+
+
+def arms_of(step: ir.If) -> list[Sequence[ir.Stmt]]:
+    """List the arms of a branch, and of all that are chained to it."""
+    last = step.otherwise[-1] if is_chain(step) else None
+    return [step.body, *(arms_of(last) if isinstance(last, ir.If) else [step.otherwise])]
+
+
+def operations_in(nodes: Sequence[ir.Node]) -> int:
+    """Guess how many instructions some code is."""
+    return sum(_COSTS.get(type(node), 0) for node in ir.walk(nodes))
 
 
 def needs_a_row(value: ir.Expr) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.functions import instantiate
+from tidemill.compiler.game.model.roles import subject_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.folding import fold_integers
 from tidemill.compiler.ir.operations import Op
@@ -19,6 +20,7 @@ from tidemill.compiler.passes.lanes.flat import (
     is_pure,
     needs_a_row,
 )
+from tidemill.compiler.passes.lanes.lookups import Lookups
 from tidemill.compiler.passes.lanes.places import Places
 from tidemill.compiler.passes.lanes.trees import Slot, Tree, Unsuitable, leaf
 from tidemill.compiler.syntax.symbols import FunctionDecl
@@ -42,14 +44,20 @@ class Flattener(Places):
     """`given` has the variables that are set outside."""
 
     def __init__(
-        self, program: Program, row: ir.Local, given: Mapping[ir.Local, Tree], may_load: bool
+        self,
+        program: Program,
+        row: ir.Local,
+        given: Mapping[ir.Local, Tree],
+        may_load: bool,
+        lookups: Lookups | None = None,
     ) -> None:
-        super().__init__(may_load)
+        super().__init__(row, may_load)
         self.program = program
-        self.row = row
+        self.lookups = lookups
         self._frame = _Frame((), {name: Slot([tree], 0, name.type) for name, tree in given.items()})
         self._left: list[ir.Label] = []  # The open labels that have been left so far.
         self._steps_seen = 0
+        self._depth = 0  # Of the branches around the step in hand.
 
     def _slot_of(self, variable: ir.Local) -> Slot:
         return self._frame.variables.setdefault(variable, Slot([None], 0, variable.type))
@@ -97,7 +105,9 @@ class Flattener(Places):
         if isinstance(test, ir.Const):
             (then if test.value else other)()
         else:
+            self._depth += 1
             self.out.append(ir.If(test, self._attempt(then), self._attempt(other)))
+            self._depth -= 1
 
     def run(self, steps: Sequence[ir.Stmt]) -> None:
         for step in steps:
@@ -233,7 +243,11 @@ class Flattener(Places):
             raise Unsuitable
         if "cold" in callee.attributes or callee in self._frame.callers:
             raise Unsuitable
-        frame = _Frame((*self._frame.callers, callee), self._bind(callee, self._values(arguments)))
+        values = self._values(arguments)
+        if callee.decl and callee.decl.traits.reads:
+            if (found := self._look_up(callee, callee.decl.traits.reads, values)) is not None:
+                return found
+        frame = _Frame((*self._frame.callers, callee), self._bind(callee, values))
         steps = list(callee.body)
         last = steps.pop() if steps and isinstance(steps[-1], ir.Return) else None
         given = last.value if isinstance(last, ir.Return) else ir.NOTHING
@@ -252,6 +266,26 @@ class Flattener(Places):
         with self._within(frame):
             self._labelled(frame.end, write, repeats=False)
         return result.get()
+
+    def _look_up(self, callee: ir.Function, how: str, arguments: Sequence[Tree]) -> Tree:
+        """Answer a `World` from gathered columns. Give `None` for a handle that is in no column."""
+        if not self.lookups or how == "previous":
+            raise Unsuitable
+        [handle] = map(leaf, trees.branches(arguments[1]))
+        if not (handles := self._origins.get(handle)):
+            return None
+        self.lookups.is_certain |= not (self._depth or self._left)
+        is_other = ir.Prim(types.BOOL, Op.NE, [handle, self._pin(handles)])
+        self.out.append(ir.If(self.lookups.is_gathered, [], [GIVE_UP]))
+        self.out.append(ir.If(ir.Prim(types.BOOL, Op.UNLIKELY, [is_other]), [GIVE_UP]))
+        kind = None if how == "exists" else subject_of(callee.parameters[2].type)
+        is_present = self._pin(self.lookups.presence(handles, kind))
+        if kind is None or how == "has":
+            return is_present
+        component = self._pinned(self.lookups.component(handles, kind))
+        is_copy = kind in types.members_of(callee.result)
+        tag = ir.Convert(types.UINT8, is_present)
+        return [tag, [], component if is_copy else Slot([component], 0, kind)]
 
     def _each(self, node: ir.Each) -> None:
         function = ir.callee_of(node)
@@ -279,4 +313,4 @@ def _root(place: ir.Expr) -> ir.Expr:
 
 def _touches_world(traits: Traits) -> bool:
     """Say whether an engine function changes a world, or reads what another row may change."""
-    return traits.effect is not None or any((traits.action, traits.reads, traits.starts_task))
+    return traits.effect is not None or any((traits.action, traits.starts_task))

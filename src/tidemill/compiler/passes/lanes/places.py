@@ -9,6 +9,7 @@ from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.ops import is_constant
 from tidemill.compiler.ir.types import BOOL, INT32
 from tidemill.compiler.passes.lanes import trees
+from tidemill.compiler.passes.lanes.flat import is_column
 from tidemill.compiler.passes.lanes.trees import Slot, Tree, Unsuitable, leaf, parts_of
 
 MOST_CHOICES = 8  # In a constant tuple whose item is picked by comparing, and not loaded.
@@ -17,10 +18,12 @@ MOST_CHOICES = 8  # In a constant tuple whose item is picked by comparing, and n
 class Places(ABC):
     """Without `may_load`, only constants are loaded."""
 
-    def __init__(self, may_load: bool) -> None:
+    def __init__(self, row: ir.Local, may_load: bool) -> None:
+        self.row = row
         self.may_load = may_load
         self.out: list[ir.Stmt] = []
         self._settled: set[ir.Expr] = set()  # Variables that are assigned in one place.
+        self._origins: dict[ir.Expr, ir.Deref] = {}  # The first column that each was copied from.
 
     @abstractmethod
     def run(self, steps: Sequence[ir.Stmt]) -> None: ...
@@ -44,7 +47,7 @@ class Places(ABC):
             for index, part in enumerate(value):
                 self._assign(place.part(index), part)
         elif not isinstance(value, Slot):
-            self.out.append(ir.Assign(leaf(place.get()), leaf(value)))
+            self._copy(leaf(place.get()), leaf(value))
         elif place.holder[place.index] is None:
             place.holder[place.index] = value
         elif not value.is_same(place.holder[place.index]):
@@ -60,8 +63,15 @@ class Places(ABC):
             return value
         held = ir.Local(value.type)
         self._settled.add(held)
-        self.out.append(ir.Assign(held, value))
+        self._copy(held, value)
         return held
+
+    def _copy(self, variable: ir.Expr, value: ir.Expr) -> None:
+        self.out.append(ir.Assign(variable, value))
+        if isinstance(value, ir.Deref) and is_column(value, self.row):
+            self._origins.setdefault(variable, value)
+        elif value in self._origins:
+            self._origins.setdefault(variable, self._origins[value])
 
     def _pinned(self, value: Tree) -> Tree:
         return trees.mapped(value, self._pin)

@@ -98,6 +98,14 @@ def mapped(tree: Tree, change: Callable[[ir.Expr], ir.Expr]) -> Tree:
     return change(tree) if isinstance(tree, ir.Expr) else tree
 
 
+def put(holder: list[Tree], path: Sequence[int], value: Tree) -> None:
+    """Replace a part of the one tree in `holder`."""
+    *way, last = 0, *path
+    for index in way:
+        holder = branches(holder[index])
+    holder[last] = value
+
+
 def selected(test: ir.Expr, chosen: Tree, other: Tree) -> Tree:
     if isinstance(chosen, list):
         return [selected(test, *pair) for pair in zip(chosen, branches(other))]

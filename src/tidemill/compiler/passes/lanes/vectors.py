@@ -1,12 +1,15 @@
-"""Flat expressions, as vectors with a lane for each row."""
+"""Flat expressions, as vectors with a lane for each row.
+
+A `bool` becomes a mask: 32 bits in each lane, all set or all clear.
+"""
 
 from collections.abc import Callable
 
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, UINT8, UINT32, UINT64, Type
+from tidemill.compiler.ir.types import BOOL, INT, INT32, UINT8, UINT32, UINT64, Type
 from tidemill.compiler.passes.lanes.divergence import Divergence
-from tidemill.compiler.passes.lanes.flat import ARITHMETIC, is_column
+from tidemill.compiler.passes.lanes.flat import ARITHMETIC, COMPARISONS, is_column
 from tidemill.compiler.passes.lanes.trees import Unsuitable, is_number
 
 
@@ -31,7 +34,36 @@ class Vectors:
     def lanes(self, kind: Type) -> types.Lanes:
         if not is_number(kind):
             raise Unsuitable
-        return types.lanes_of(kind.storage if isinstance(kind, types.Enum) else kind, self.count)
+        item = kind.storage if isinstance(kind, types.Enum) else INT32 if kind is BOOL else kind
+        return types.lanes_of(item, self.count)
+
+    def select(self, mask: ir.Expr, chosen: ir.Expr, other: ir.Expr) -> ir.Expr:
+        kind = chosen.type
+        assert isinstance(kind, types.Lanes)
+        if getattr(kind.item, "bits", 0) != INT32.bits:
+            return operate(Op.SELECT, self._narrowed(mask), chosen, other)
+        mask = self.let(mask)
+        parts = zip((mask, operate(Op.NOT, mask)), (chosen, other))
+        kept = (operate(Op.AND, bits, ir.Prim(self.mask, Op.BIT_CAST, [v])) for bits, v in parts)
+        return ir.Prim(kind, Op.BIT_CAST, [operate(Op.OR, *kept)])
+
+    def any_of(self, mask: ir.Expr) -> ir.Expr:
+        return ir.Prim(BOOL, Op.ANY_LANE, [self._narrowed(mask)])
+
+    def bits_of(self, mask: ir.Expr) -> ir.Expr:
+        return ir.Prim(INT, Op.LANE_BITS, [self._narrowed(mask)])
+
+    def stored(self, value: ir.Expr) -> ir.Expr:
+        """Return a value's lanes as numbers, as its column holds them."""
+        made = self.of(value)
+        return ir.Convert(self.lanes(UINT8), operate(Op.NEG, made)) if value.type is BOOL else made
+
+    def _narrowed(self, mask: ir.Expr) -> ir.Expr:
+        return ir.Prim(types.lanes_of(BOOL, self.count), Op.LT, [mask, ir.Const(self.mask)])
+
+    def _compare(self, relation: Op, a: ir.Expr, b: ir.Expr) -> ir.Expr:
+        holds = ir.Prim(types.lanes_of(BOOL, self.count), relation, [a, b])
+        return operate(Op.KEEP_WIDE, operate(Op.NEG, ir.Convert(self.mask, holds)))
 
     def let(self, value: ir.Expr) -> ir.Expr:
         held = ir.Local(value.type)
@@ -60,7 +92,17 @@ class Vectors:
                 # A number saturates at 32 bits and then wraps, where lanes would saturate at once.
                 return ir.Convert(kind, self.of(ir.Convert(types.INT32, value.value)))
             case ir.Convert():
-                return ir.Convert(kind, self.of(value.value))
+                number = self.stored(value.value)
+                return self._built(value.type, lambda lanes: ir.Convert(lanes, number))
+            case ir.Prim(operation=Op.SELECT):
+                return self.select(*map(self.of, value.operands))
+            case ir.Prim() if value.operation in COMPARISONS:
+                return self._compare(value.operation, *map(self.stored, value.operands))
+            case ir.Prim(type=types.BOOL, operation=Op.LEAST | Op.GREATEST | Op.BIT_CAST):
+                numbers = [self.stored(each) for each in value.operands]
+                return self._built(BOOL, lambda lanes: ir.Prim(lanes, value.operation, numbers))
+            case ir.Prim(operation=Op.BIT_CAST, operands=[operand]):
+                return ir.Prim(kind, Op.BIT_CAST, [self.stored(operand)])
             case ir.Prim(operation=Op.UNLIKELY | Op.RETYPE):
                 return self.of(value.operands[0])
             case ir.Prim(operation=Op.DIV | Op.REM, type=types.Int()):
@@ -77,9 +119,9 @@ class Vectors:
                 raise Unsuitable
 
     def _built(self, kind: Type, build: Callable[[Type], ir.Expr]) -> ir.Expr:
-        """Make lanes from what memory holds, where a `bool` is a byte and not a mask's bit."""
+        """Make lanes from what memory holds, where a `bool` is a byte and not a mask."""
         made = build(self.lanes(UINT8 if kind is BOOL else kind))
-        return ir.Prim(self.mask, Op.NE, [made, ir.Const(made.type)]) if kind is BOOL else made
+        return self._compare(Op.NE, made, ir.Const(made.type)) if kind is BOOL else made
 
     def _gather(self, place: ir.Expr) -> ir.Expr:
         """Load an item for each row. One that is not running takes the first."""
@@ -94,9 +136,7 @@ class Vectors:
                 raise Unsuitable
             if part not in indexes:
                 wanted = self.of(part)
-                indexes[part] = self.let(
-                    operate(Op.SELECT, self.active, wanted, ir.Const(wanted.type))
-                )
+                indexes[part] = self.let(self.select(self.active, wanted, ir.Const(wanted.type)))
             return ir.Element(types.INT, indexes[part], ir.integer(lane))
 
         items = [_stored(in_lane(place, lane)) for lane in range(self.count)]

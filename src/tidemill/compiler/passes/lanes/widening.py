@@ -11,12 +11,22 @@ from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.passes.lanes.divergence import Divergence
-from tidemill.compiler.passes.lanes.flat import GIVE_UP, is_column, is_rare, needs_a_row
-from tidemill.compiler.passes.lanes.gain import gain_of
+from tidemill.compiler.passes.lanes.flat import (
+    GIVE_UP,
+    arms_of,
+    is_chain,
+    is_column,
+    is_rare,
+    needs_a_row,
+    operations_in,
+)
+from tidemill.compiler.passes.lanes.gain import is_quicker
 from tidemill.compiler.passes.lanes.trees import Unsuitable
 from tidemill.compiler.passes.lanes.vectors import Vectors, operate
 
-LONGEST_UNTESTED = 80  # Nodes of an arm that is run without asking whether any row takes it.
+# Operations in an arm that is run without asking whether any row takes it. Asking is a branch, and
+# to mispredict one takes about as long.
+LONGEST_UNTESTED = 32
 LEAST_SHARE = 0.25  # Of the lanes. So few rows are quicker by themselves.
 
 
@@ -42,11 +52,13 @@ class Widener:
         self._divided = 0  # How many of the regions around a step only some rows may be in.
         self._conditions = 0  # How many branches that all rows agree on are around a step.
         self._is_looping = False
+        # Arms of chains. Each has few rows, but if they all gave up then nothing would be gained.
+        self._states: list[Sequence[ir.Stmt]] = []
         self._credit = ir.Local(INT)  # Rounds of ragged loops with many rows, less those with few.
 
     def write(self, done: ir.Local) -> list[ir.Stmt]:
         """Return steps that set a bit of `done` for each row that did not give up."""
-        if gain_of(self._steps, self._divergence) <= 0:
+        if not is_quicker(self._steps, self._divergence):
             raise Unsuitable
         with self._collect() as steps:
             for variable in map(self._vectors.variable, self._divergence.may_be_unset()):
@@ -56,10 +68,10 @@ class Widener:
             self._set(self._credit, ir.integer(0))
             self._run(self._steps, has_rows=True)
             for place, value in self._stores:
-                column, new = self._vectors.column(place), self._vectors.of(value)
-                new = operate(Op.SELECT, self._gave_up, column, ir.Convert(column.type, new))
-                self._set(column, new)
-            self._set(done, ir.Prim(INT, Op.LANE_BITS, [operate(Op.NOT, self._gave_up)]))
+                column = self._vectors.column(place)
+                new = ir.Convert(column.type, self._vectors.stored(value))
+                self._set(column, self._vectors.select(self._gave_up, column, new))
+            self._set(done, self._vectors.bits_of(operate(Op.NOT, self._gave_up)))
         return [ir.Assign(done, ir.integer(0)), ir.Block(self._abandon, steps)]
 
     @contextmanager
@@ -74,10 +86,10 @@ class Widener:
         self._out.append(ir.Assign(place, value))
 
     def _any_active(self) -> ir.Expr:
-        return ir.Prim(BOOL, Op.ANY_LANE, [self._active])
+        return self._vectors.any_of(self._active)
 
     def _many_active(self) -> ir.Expr:
-        running = operate(Op.COUNT_ONES, ir.Prim(INT, Op.LANE_BITS, [self._active]))
+        running = operate(Op.COUNT_ONES, self._vectors.bits_of(self._active))
         return ir.Prim(BOOL, Op.GT, [running, ir.integer(int(self._vectors.count * LEAST_SHARE))])
 
     def _run(self, steps: Sequence[ir.Stmt], has_rows: bool) -> None:
@@ -110,7 +122,8 @@ class Widener:
         """Skip an arm that no row takes. If few take a costly one early on, they give up."""
         with self._collect() as guarded:
             self._run(steps, has_rows=True)
-        if self._is_looping or not (self._divided and _is_costly(steps)):
+        is_state = any(steps is arm for arm in self._states)
+        if self._is_looping or is_state or not (self._divided and _is_costly(steps)):
             self._out.append(ir.If(self._any_active(), guarded))
             return
         with self._collect() as giving_up:
@@ -121,10 +134,9 @@ class Widener:
         match step:
             case ir.Assign(place=ir.Local() as variable) if variable in self._divergence.varying:
                 place, value = self._vectors.variable(variable), self._vectors.of(step.value)
-                is_partial = self._divergence.is_partial(step)
-                self._set(
-                    place, operate(Op.SELECT, self._active, value, place) if is_partial else value
-                )
+                if self._divergence.is_partial(step):
+                    value = self._vectors.select(self._active, value, place)
+                self._set(place, value)
             case ir.If() if self._divergence.varies(step.condition):
                 self._divide(step)
             case ir.If():
@@ -153,11 +165,12 @@ class Widener:
             ([GIVE_UP] if is_rare(step) else step.body, taken),
             (step.otherwise, operate(Op.NOT, taken)),
         )
+        self._states += arms_of(step) if is_chain(step) else []
         self._divided += 1
         ends = []
         for steps, mask in arms:
             self._set(self._active, operate(Op.AND, before, mask))
-            if _is_costly(steps):
+            if _is_costly(steps) and not (steps is step.otherwise and is_chain(step)):
                 self._run_if_worthwhile(steps)
             else:
                 self._run(steps, has_rows=False)
@@ -212,5 +225,5 @@ class Widener:
 
 
 def _is_costly(steps: Sequence[ir.Stmt]) -> bool:
-    nodes = enumerate(ir.walk(steps))
-    return any(count > LONGEST_UNTESTED or isinstance(node, ir.Loop) for count, node in nodes)
+    has_loop = any(isinstance(node, ir.Loop) for node in ir.walk(steps))
+    return has_loop or operations_in(steps) > LONGEST_UNTESTED

@@ -7,40 +7,51 @@ A body that is too much for that runs in `lanes`.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.program import Program
-from tidemill.compiler.game.effects.access import WRITING, Access
+from tidemill.compiler.game.effects.access import Access, leaves_at
 from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.game.generated.building import call, do, member
 from tidemill.compiler.game.model.plans import Parameter, Plan
 from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import Path, is_local, overlaps, role_of
+from tidemill.compiler.game.model.roles import Path, is_local, role_of
 from tidemill.compiler.game.model.signatures import query_terms
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.ir.types import BOOL, INT, NONE, Type
+from tidemill.compiler.ir.types import INT, NONE, Type
 from tidemill.compiler.passes.rows.batches import Attempt, Row, emit_batches, in_lanes
-from tidemill.compiler.passes.rows.flagging import Flagging
+from tidemill.compiler.passes.rows.flagging import FLAG, ITEM, Flagging
+from tidemill.compiler.passes.rows.gathering import packer_of
 from tidemill.compiler.passes.rows.vectorising import lane_count, needs_lanes, prepare_loop
 from tidemill.engine.core.primitives.marks import Effect
+from tidemill.engine.world.storage.runner import FLAGS_SIZE
 
 # A load that sank into a branch would need a mask, which NEON and wasm lack.
 HOLD_LOADS = ir.Do(ir.Prim(NONE, Op.HOLD_LOADS))
 
 
-def row_function(
-    program: Program, plan: Plan, flagging: Flagging | None, seat: Type
-) -> ir.Function:
-    """Generate a routine's `run`."""
+class Run(NamedTuple):
+    """A routine's generated functions."""
+
+    function: ir.Function
+    pack: ir.Function | None
+
+
+def run_of(program: Program, plan: Plan, flagging: Flagging | None, seat: Type) -> Run:
     table = ir.Local(program.hook_type("Table"), "table")
     begin, end = ir.Local(INT, "begin"), ir.Local(INT, "end")
+    symbol = plan.function.symbol
+    attempt: Attempt | None = None
 
     def write(body: Builder) -> None:
-        _Rows(body, plan, flagging, seat, table).emit(begin, end)
+        nonlocal attempt
+        attempt = _Rows(body, plan, flagging, seat, table).emit(begin, end)
 
-    return program.generate(f"{plan.function.symbol}.run", [table, begin, end], NONE, write)
+    function = program.generate(f"{symbol}.run", [table, begin, end], NONE, write)
+    return Run(function, packer_of(program, symbol, attempt.lookups) if attempt else None)
 
 
 def is_looping(plan: Plan) -> bool:
@@ -68,6 +79,7 @@ class _Rows:
         self.singletons: dict[ir.Local, Sequence[Path]] = {}  # Each copy, and what is written.
         self.opening: list[ir.Stmt] = []
         self.before: list[ir.Stmt] = []
+        self.clearing: list[ir.Stmt] = []  # Lanes skip it, as nothing reads what it would leave.
         self.after: list[ir.Stmt] = []
         self.undoing: list[ir.Stmt] = []  # What must be done even if a row fails.
         self.closing: list[ir.Stmt] = []
@@ -87,7 +99,8 @@ class _Rows:
     def handle(self) -> ir.Expr:
         return ir.Deref(INT, build.offset(self.handles, self.row))
 
-    def emit(self, begin: ir.Local, end: ir.Local) -> None:
+    def emit(self, begin: ir.Local, end: ir.Local) -> Attempt | None:
+        """Return how the rows are tried in lanes, if they are."""
         body, plan = self.body, self.plan
         self._announce()
         arguments = [self._argument(parameter) for parameter in plan.parameters]
@@ -95,30 +108,30 @@ class _Rows:
         callee = self.flagging.body if self.flagging else plan.function
         callee.attributes.add("alwaysinline")
         if self.flagging:
-            arguments.append(self._flag(first))
+            arguments.append(self._outlet(self.flagging, first))
         running = ir.Call(callee.result, callee, arguments)
         run: ir.Stmt = ir.Do(running)
         if plan.has_entity:
             run = ir.Try([run], [ir.Do(call(body, "blame", self.handle)), *self.undoing, ir.Fail()])
         if not self.looping:
             body.emit(ir.Assign(self.row, begin), *self.before, run, *self.after)
-            return
+            return None
 
         is_system = plan.routine.kind == "system"
         is_apart = is_system and self._is_apart()
         attempt = self._attempt(running) if is_apart else None
         hints = ["unroll.disable"]
         if is_system and not attempt:
-            hints += prepare_loop(callee, self.columns)
+            hints += prepare_loop(callee, self.columns, bool(self.flagging))
 
         def write(inner: Builder) -> None:
             inner.emit(*self.opening)
             if attempt:
-                alone = [*self.before, run, *self.after]
+                alone = [*self.clearing, *self.before, run, *self.after]
                 emit_batches(inner, self.row, (first, last), attempt, alone)
             else:
                 holding = [HOLD_LOADS] * (is_apart and self._is_plain())
-                each_row = [*self.before, *holding, run, *self.after]
+                each_row = [*self.clearing, *self.before, *holding, run, *self.after]
                 build.count_up(inner, self.row, first, last, lambda: inner.emit(*each_row), hints)
             inner.emit(*self.closing)
 
@@ -128,20 +141,30 @@ class _Rows:
         loop.attributes |= {"noalias", "alwaysinline"}
         body.function.attributes |= {"lanes"} if attempt else set()
         body.emit(ir.Do(build.call_function(loop, list(self.carried.values()))))
+        return attempt
 
     def _attempt(self, running: ir.Call) -> Attempt | None:
         """Try the rows in lanes, unless LLVM will do as well by itself."""
         assert isinstance(running.callee, ir.Function)
-        if not needs_lanes(running.callee, self.columns, bool(self.closing)):
+        looks_up = bool(self.plan.summary.subjects("reach"))
+        if not (looks_up or needs_lanes(running.callee, self.columns, bool(self.closing))):
             return None
         loading = [step for step in self.before if isinstance(step, ir.Assign)]
         stores = [step for step in self.after if isinstance(step, ir.Assign)]
         given = dict.fromkeys(self.carried, ()) | self.singletons
         may_load = self.access.shares_cells() is None
-        row = Row(self.row, [*loading, ir.Do(running)], stores, given, may_load)
-        has_loop = bool(self.plan.summary.subjects("loop"))
-        width = lane_count(self.columns, has_loop, self.registry.vector_bits)
-        return in_lanes(self.program, row, width)
+        is_used = self.plan.taking("entity") and not self.flagging
+        handles = self.handles if is_used else ir.Const(self.handles.type)
+        row = Row(
+            self.row,
+            handles,
+            [*loading, ir.Do(running)],
+            stores,
+            given,
+            may_load,
+            self._leaves_read,
+        )
+        return in_lanes(self.program, row, lane_count(self.registry.vector_bits))
 
     def _is_apart(self) -> bool:
         """Say whether rows meet only in the singletons that they write, and in what they record."""
@@ -178,12 +201,28 @@ class _Rows:
         if "needs_entity" in access.marks or "set" in names or ("spawn" in names and has_scenes):
             self.before.append(ir.Do(call(body, "enter_row", self.handle)))
 
-    def _flag(self, first: ir.Expr) -> ir.Expr:
-        flag, flags = ir.Local(BOOL, "flag"), self.carry(member(self.me, "flags"))
-        self.before.append(ir.Assign(flag, ir.FALSE))
-        place = build.offset(flags, build.arithmetic(Op.SUB, self.row, first))
-        self.after.append(ir.Assign(ir.Deref(BOOL, place), flag))
-        return ir.AddressOf(types.pointer_to(BOOL), flag)
+    def _outlet(self, flagging: Flagging, first: ir.Expr) -> ir.Expr:
+        """Give a row somewhere to set its flag and fill in its item, and keep those in columns."""
+        pointer = flagging.outlet.type
+        assert isinstance(pointer, types.Pointer)
+        outlet, index = (
+            ir.Local(pointer.target, "outlet"),
+            build.arithmetic(Op.SUB, self.row, first),
+        )
+        columns: dict[Path, ir.Expr] = {(FLAG,): member(self.me, "flags")}
+        for leaf in flagging.leaves:
+            items = member(member(self.me, "flagged_items"), "items")
+            start = build.offset(items, ir.integer(leaf.offset * FLAGS_SIZE))
+            columns[ITEM, *leaf.path] = build.pointing_at(start, leaf.type)
+        self.before.append(ir.Assign(ir.field_of(outlet, FLAG), ir.FALSE))
+        self.clearing.append(
+            ir.Assign(ir.field_of(outlet, ITEM), ir.Const(outlet.type.parts[ITEM]))
+        )
+        for path, column in columns.items():
+            part = build.part_at(outlet, path)
+            place = ir.Deref(part.type, build.offset(self.carry(column), index))
+            self.after.append(ir.Assign(place, part))
+        return ir.AddressOf(pointer, outlet)
 
     def _argument(self, parameter: Parameter) -> ir.Expr:
         kind = parameter.kind
@@ -243,15 +282,8 @@ class _Rows:
         number, previous = self.registry.number(parameter.kind), parameter.tense == "previous"
         return self.body.let(call(self.body, "block_of", table, number, previous))
 
-    def _leaves(self, kind: Type, paths: set[Path]) -> list[Leaf]:
-        leaves = self.program.layout.leaves(kind)
-        return [leaf for leaf in leaves if any(overlaps(leaf.path, path) for path in paths)]
-
-    def _used_leaves(self, parameter: Parameter) -> tuple[list[Leaf], list[Leaf]]:
-        """Return the leaves to load, and those to store."""
-        written = self.access.own(parameter, *WRITING)
-        read = written | self.access.own(parameter, "read")
-        return self._leaves(parameter.kind, read), self._leaves(parameter.kind, written)
+    def _leaves_read(self, kind: Type) -> list[Leaf]:
+        return leaves_at(self.program.layout, kind, self.access.elsewhere(kind, "read"))
 
     def _singleton(self, parameter: Parameter) -> ir.Expr:
         kind, verified = parameter.kind, parameter.tense == "verified"
@@ -262,7 +294,7 @@ class _Rows:
         if self.access.passing(parameter, self.looping) != "registers":
             return build.passed_as(stored, parameter.type)
         copy = ir.Local(kind, parameter.name)
-        loaded, written = self._used_leaves(parameter)
+        loaded, written = self.access.used_leaves(self.program.layout, parameter)
         self.singletons[copy] = [leaf.path for leaf in written]
         self.opening.append(ir.Assign(copy, ir.Const(kind)))
         self.opening += [_move(copy, stored, leaf) for leaf in loaded]
@@ -272,7 +304,7 @@ class _Rows:
     def _component(self, parameter: Parameter) -> ir.Expr:
         kind, passing = parameter.kind, self.access.passing(parameter, self.looping)
         copy = ir.Local(kind, parameter.name)
-        loaded, written = self._used_leaves(parameter)
+        loaded, written = self.access.used_leaves(self.program.layout, parameter)
         if passing == "registers":
             block = self._block(self.table, parameter)
             self.before.append(ir.Assign(copy, ir.Const(kind)))

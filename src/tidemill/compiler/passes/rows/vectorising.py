@@ -2,10 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_pure
+from tidemill.compiler.passes.lanes.flattening import Flattener
+from tidemill.compiler.passes.lanes.gain import is_wasteful
+from tidemill.compiler.passes.lanes.structuring import structured
+from tidemill.compiler.passes.lanes.trees import Unsuitable
 
 MOST_NODES = 4000  # Of a loop's body with all its calls inlined.
 INTERLEAVE = "interleave.count, i32 2"  # Two vectors at a time hide the latency of selects.
@@ -23,13 +28,31 @@ def needs_lanes(body: ir.Function, columns: Iterable[Type], writes_shared: bool)
     return branches > 1 and not (writes_shared or _are_floats(columns))
 
 
-def lane_count(columns: Iterable[Type], has_loop: bool, bits: int) -> int:
-    """Take two vectors of rows to hide latency, or one for integers, whose masks then cost less."""
-    has_floats = any(isinstance(kind, types.Float) for kind in columns)
-    return bits // 32 * (2 if has_floats or has_loop else 1)
+def is_straight(program: Program, body: ir.Function) -> bool:
+    """Say whether a body is only branches and arithmetic that suits vectors, and so cannot fail."""
+    arguments = [
+        ir.AddressOf(each.type, ir.Local(each.type.target))
+        if isinstance(each.type, types.Reference | types.Pointer)
+        else ir.Local(each.type)
+        for each in body.parameters
+    ]
+    flat = Flattener(program, ir.Local(types.INT), {}, may_load=False)
+    try:
+        flat.run([ir.Do(ir.Call(body.result, body, arguments))])
+    except Unsuitable:
+        return False
+    return not is_wasteful(structured(flat.out), lambda _: True) and not any(
+        isinstance(node, ir.Fail | ir.Loop | ir.Call | ir.Element) or _is_wide_product(node)
+        for node in ir.walk(flat.out)
+    )
 
 
-def prepare_loop(body: ir.Function, columns: Iterable[Type]) -> list[str]:
+def lane_count(bits: int) -> int:
+    """Take two vectors of rows, to hide latency."""
+    return bits // 32 * 2
+
+
+def prepare_loop(body: ir.Function, columns: Iterable[Type], flags: bool) -> list[str]:
     """Inline what a body calls, if that may let LLVM vectorise it, and return the loop's hints."""
     inlined, size = [], 0
     for function in _reached(body):
@@ -44,7 +67,8 @@ def prepare_loop(body: ir.Function, columns: Iterable[Type]) -> list[str]:
         function.attributes.add("alwaysinline")
     if any(_is_wide_product(node) for function in inlined for node in function.nodes):
         return list(SCALAR)
-    return [INTERLEAVE] * _are_floats(columns)
+    has_floats = any(isinstance(kind, types.Float) for kind in columns)
+    return [INTERLEAVE] * (_are_floats(columns) or (has_floats and not flags))
 
 
 def _reached(body: ir.Function) -> Iterator[ir.Function]:

@@ -112,6 +112,8 @@ def free_world(world: WorldState) -> None:
     world.tables.release()
     world.vacated.release()
     world.freed.release()
+    world.packings.release()
+    world.packed.release()
     world.spare.release()
     world.discontinuities.release()
     world.changes.release()

@@ -5,13 +5,15 @@ from enum import IntEnum
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cells import Array
 from tidemill.engine.core.primitives.numbers import int32, uint8
-from tidemill.engine.core.primitives.raw import Ptr, zeroed
+from tidemill.engine.core.primitives.raw import Ptr, bit_cast, code_of, zeroed
 from tidemill.engine.core.primitives.reflect import Kind, TypeInfo
+from tidemill.engine.world.schedule.fused_systems import run_fused
 from tidemill.engine.world.storage.game_info import (
     INPUT,
     LAST_INPUT,
     Blend,
     Bundle,
+    Column,
     ComponentInfo,
     EventInfo,
     GameInfo,
@@ -183,3 +185,40 @@ def set_access(
     _fill(routine.takes, takes)
     _fill(routine.writes, writes)
     _fill(routine.reaches, reaches)
+
+
+def set_columns(routine: Routine, words: Array[int32]) -> None:
+    _fill_columns(routine.columns, words)
+
+
+def set_flag_columns(routine: Routine, words: Array[int32]) -> None:
+    _fill_columns(routine.flag_columns, words)
+
+
+def _fill_columns(columns: Buffer[Column], words: Array[int32]) -> None:
+    for index in range(0, words.used, 3):
+        used = columns.extend(1)[0]
+        used.component, used.offset, used.size = words[index], words[index + 1], words[index + 2]
+
+
+def fuse_systems(game: GameInfo, first: int, count: int) -> Routine:
+    """Make the routine that runs some neighbouring systems, and selects what any of them does."""
+    fused, selection = Routine(), Selection()
+    selection.number = game.selections.count
+    game.selections.append(selection)
+    for index in range(first, first + count):
+        member = game.systems[index]
+        fused.members.append(member)
+        fused.cost += member.cost
+        selection.either.append(bit_cast(Selection, member.selection))
+    fused.name, fused.selection = game.systems[first].name, selection
+    fused.run, fused.splits = code_of(run_fused), True
+    game.systems[first].fused = fused
+    return fused
+
+
+def add_fused_loop(fused: Routine, covers: int) -> Routine:
+    loop = Routine()
+    loop.covers = covers
+    fused.loops.append(loop)
+    return loop

@@ -2,20 +2,14 @@
 
 from tidemill.engine.core.failure import poll
 from tidemill.engine.core.memory.scratch import mark_scratch, rewind_scratch
-from tidemill.engine.core.primitives.instructions import (
-    greatest,
-    least,
-    quotient,
-    trailing_zeros,
-    unlikely,
-)
+from tidemill.engine.core.primitives.instructions import greatest, least, quotient, unlikely
 from tidemill.engine.core.primitives.marks import inline
-from tidemill.engine.core.primitives.numbers import int32, uint16
-from tidemill.engine.core.primitives.raw import fill_bytes, prefetch
-from tidemill.engine.core.primitives.simd import any_lane, lane_bits, u8x32
+from tidemill.engine.core.primitives.numbers import int32
+from tidemill.engine.core.primitives.raw import bit_cast
+from tidemill.engine.world.schedule.flags import record_flagged
 from tidemill.engine.world.storage.allocation import column, copy_leaf, selects
-from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, OWNER, Routine
-from tidemill.engine.world.storage.queue import Operation
+from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, OWNER, Routine, Selection
+from tidemill.engine.world.storage.queue import item_size
 from tidemill.engine.world.storage.runner import FLAGS_SIZE, LONGEST_RANGE, Runner
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import (
@@ -93,14 +87,19 @@ def run_handler(me: Runner, world: WorldState, routine: Routine, target: int) ->
     if selection is None:
         run_once(me, world, routine)
     elif slot := world.find(target):
-        table, row = world.tables[slot[0].table], slot[0].row
-        if selects(selection, table):
-            if me.sender < 0 or _passes(routine, owner_of(table, row), me.sender):
-                begin_routine(me, world, routine)
-                stamp_writes(world, routine, table)
-                if unlikely(routine.takes_input):
-                    select_input(me, world, owner_of(table, row))
-                routine.run(table, row, row + 1)
+        run_for_row(me, world, routine, world.tables[slot[0].table], slot[0].row)
+
+
+@inline
+def run_for_row(me: Runner, world: WorldState, routine: Routine, table: Table, row: int) -> None:
+    """Run a handler that needs an entity, if this one matches."""
+    if selects(bit_cast(Selection, routine.selection), table):
+        if me.sender < 0 or _passes(routine, owner_of(table, row), me.sender):
+            begin_routine(me, world, routine)
+            stamp_writes(world, routine, table)
+            if unlikely(routine.takes_input):
+                select_input(me, world, owner_of(table, row))
+            routine.run(table, row, row + 1)
 
 
 def run_everywhere(me: Runner, world: WorldState, routine: Routine) -> None:
@@ -135,22 +134,25 @@ def run_rows(
             stop = begin + 1
             if wanted and _find_confirmed(me, world, routine, table.handles[begin]):
                 _share_local_fields(me, routine, table.handles[begin], False)
-                _run_range(me, routine, table, begin, stop)
+                run_range(me, routine, table, begin, stop)
                 _share_local_fields(me, routine, table.handles[begin], True)
         elif wanted:
-            _run_range(me, routine, table, begin, stop)
+            run_range(me, routine, table, begin, stop)
         begin = stop
         poll()
 
 
 @inline
-def _run_range(me: Runner, routine: Routine, table: Table, begin: int, end: int) -> None:
+def run_range(me: Runner, routine: Routine, table: Table, begin: int, end: int) -> None:
+    """Run up to `LONGEST_RANGE` rows, and record what they flagged."""
     mark = mark_scratch()
+    if routine.flag_columns.count > 0:
+        me.flagged_items.reserve(item_size(routine.flag_value_size) * FLAGS_SIZE)
     routine.run(table, begin, end)
     if not routine.keeps_cells:
         rewind_scratch(mark)
     if routine.flag_operation:
-        _record_flagged(me, routine, table, begin, end - begin)
+        record_flagged(me, routine, table.handles + begin, end - begin)
 
 
 def _end_of_owner(table: Table, begin: int, end: int, owner: int) -> int:
@@ -186,24 +188,3 @@ def _share_local_fields(me: Runner, routine: Routine, handle: int, back: bool) -
                     theirs = column(other.blocks[number].seen, other, leaf)
                     theirs += me.verified_row * leaf.size
                     copy_leaf(ours if back else theirs, theirs if back else ours, leaf.size)
-
-
-def _record_flagged(me: Runner, routine: Routine, table: Table, begin: int, count: int) -> None:
-    """Queue an entry for each flag that is set. Handles are read last, so their misses overlap."""
-    flags, handles = me.flags, table.handles + begin
-    fill_bytes(flags + count, 0, 32)
-    rows, found = (flags + FLAGS_SIZE).cast(uint16), 0
-    for group in range(0, count, 32):
-        are_set = (flags + group).cast(u8x32)[0] != 0
-        bits = lane_bits(are_set) if any_lane(are_set) else 0
-        while bits != 0:
-            row = group + trailing_zeros(bits)
-            prefetch(handles + row)
-            rows[found] = row
-            found += 1
-            bits &= bits - 1
-    if found > 0:
-        operation = Operation(routine.flag_operation)
-        items = me.queue.record_many(operation, routine.flag_bundle, found).cast(int)
-        for index in range(found):
-            items[index] = handles[rows[index]]

@@ -3,18 +3,28 @@
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.failure import poll
 from tidemill.engine.core.memory.buffer import Buffer
-from tidemill.engine.core.primitives.instructions import unlikely
+from tidemill.engine.core.primitives.instructions import least, unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, record
-from tidemill.engine.core.primitives.raw import Bytes, address_of, bit_cast, prefetch
+from tidemill.engine.core.primitives.raw import Bytes, address_of, bit_cast, on_web, zeroed
 from tidemill.engine.world.api.command_packing import report_failed_command
-from tidemill.engine.world.schedule.dispatch import run_handler
+from tidemill.engine.world.schedule.dispatch import run_for_row, run_handler, run_once
 from tidemill.engine.world.schedule.local_handlers import overhear
 from tidemill.engine.world.schedule.orphans import queue_orphans
 from tidemill.engine.world.storage.allocation import reserve_rows, selects
-from tidemill.engine.world.storage.entity_slots import LOOK_AHEAD, free_handle
+from tidemill.engine.world.storage.entity_slots import free_handle
 from tidemill.engine.world.storage.game_info import DESTROYED, SPAWNED, EventInfo, Routine
 from tidemill.engine.world.storage.history import note_discontinuity
-from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation, Run
+from tidemill.engine.world.storage.locations import (
+    BATCH,
+    LOOK_AHEAD,
+    ROW_BITS,
+    SMALL_WORLD,
+    Locations,
+    fetch_column,
+    fetch_slot,
+    locate,
+)
+from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation, Queue, Run
 from tidemill.engine.world.storage.runner import Runner
 from tidemill.engine.world.storage.structural_changes import (
     apply_change,
@@ -27,6 +37,7 @@ from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import INDEX_MASK, WorldState
 
 DEEPEST_CHAIN = 100_000
+FEWEST_BATCHED = 8  # Events in a row.
 MOST_SCENES = 1 << 16
 NO_MORE, STAYS = -1, -2  # In place of a scene's first member.
 
@@ -42,10 +53,14 @@ def drain(me: Runner, world: WorldState) -> None:
         poll()
         queue.swap(entries)
         items = entries.items.items
-        for run in entries.runs:
-            done = 0
+        fetched = items + (entries.items.count if world.slots.count < SMALL_WORLD else 0)
+        for index in range(entries.runs.count):
+            run, done = entries.runs[index], 0
             while done < run.count:
-                done += _apply(me, world, run, items + done * run.size, run.count - done)
+                item = items + done * run.size
+                if unlikely(item.address >= fetched.address):
+                    fetched = _fetch_slots(world, entries, index, item, run.count - done)
+                done += _apply(me, world, run, item, run.count - done)
             items += run.count * run.size
         entries.clear()
         entries.trim()
@@ -53,6 +68,23 @@ def drain(me: Runner, world: WorldState) -> None:
             queue_orphans(world)
     if depth & 1:
         queue.swap(entries)  # The roomier buffers go back to the systems, which record the most.
+
+
+def _fetch_slots(world: WorldState, entries: Queue, index: int, item: Bytes, left: int) -> Bytes:
+    """Fetch the slots of a batch, from the last `left` entries of a run. Return where it ends."""
+    if left > 2 * LOOK_AHEAD and not on_web():
+        return item + left * entries.runs[index].size  # Whatever applies it looks ahead.
+    room, fetched, count = BATCH, 0, least(left, BATCH)
+    while count <= room:
+        size = entries.runs[index].size
+        for offset in range(count):
+            fetched += fetch_slot(world, handle_at(item, size, offset))
+        item, room, index = item + count * size, room - count, index + 1
+        if index == entries.runs.count:
+            break
+        count = entries.runs[index].count
+    world.fetched = fetched
+    return item
 
 
 @cold
@@ -75,6 +107,10 @@ def _apply(me: Runner, world: WorldState, run: Run, items: Bytes, count: int) ->
         adding = operation == Operation.ADD
         return apply_change(world, run.subject, adding, items, run.size, count)
     if operation == Operation.SEND or operation == Operation.BROADCAST:
+        event = world.game.events[run.subject]
+        is_many = least(count, world.slots.count) >= FEWEST_BATCHED
+        if is_many and operation == Operation.SEND and not event.command:
+            return _send_batch(me, world, event, items, run.size, least(count, BATCH))
         _send(me, world, run, items, count)
         return count
     if operation == Operation.UNLOAD:
@@ -89,14 +125,43 @@ def _send(me: Runner, world: WorldState, run: Run, items: Bytes, count: int) -> 
     event, step = world.game.events[run.subject], run.size
     needs_target = run.operation == Operation.SEND
     for index in range(count):
-        if index + LOOK_AHEAD < count:
-            prefetch(world.slots.items + (handle_at(items, step, index + LOOK_AHEAD) & INDEX_MASK))
         handle, value = handle_at(items, step, index), items + (index * step + HANDLE_SIZE)
         if world.find(handle) or not needs_target:
             if unlikely(event.command):
                 _obey(me, world, event, handle, value, run.detail - 1)
             else:
                 _fire(me, world, event, handle, value)
+
+
+def _send_batch(
+    me: Runner, world: WorldState, event: EventInfo, items: Bytes, step: int, count: int
+) -> int:
+    """Find some events' targets and fetch what their handlers use, before running any.
+
+    What handlers record waits, so no target moves meanwhile.
+    """
+    handlers = event.local_handlers if world.local else event.handlers
+    room = zeroed(Locations)
+    locations = address_of(room[0])
+    locate(world, items, step, count, locations)
+    if world.slots.count >= SMALL_WORLD:
+        for handler in handlers:
+            for wanted in handler.columns:
+                fetch_column(world, locations, count, wanted)
+    is_heard = event.listeners.count > 0 and world.heard
+    for index in range(count):
+        if location := locations[index]:
+            table, row = world.tables[location >> ROW_BITS], location & INDEX_MASK
+            me.event = value = items + (index * step + HANDLE_SIZE)
+            for handler in handlers:
+                me.handled += 1
+                if handler.selection is None:
+                    run_once(me, world, handler)
+                else:
+                    run_for_row(me, world, handler, table, row)
+            if unlikely(is_heard):
+                overhear(me, world, event, handle_at(items, step, index), value)
+    return count
 
 
 def fire(me: Runner, world: WorldState, event: EventInfo, target: int, value: Bytes) -> None:

@@ -56,13 +56,18 @@ class ParallelJob:
 def run_system(me: Runner, world: WorldState, routine: Routine) -> None:
     """Run a system, on several threads if it allows that and has enough to do."""
     selection = routine.selection
-    if routine.splits and thread_count() > 1 and selection is not None:
+    threads = thread_count() if routine.splits else 1
+    world.packings.clear()
+    world.packed.clear()
+    if selection is not None and (threads > 1 or routine.pack):
         tables, rows = world.selected[selection.number], 0
         for table in tables:
             rows += table.count
+        if routine.pack:
+            routine.pack(quotient(rows, threads))
         shares = least(quotient(rows * routine.cost, LEAST_SHARE), rows)
-        if shares > 1:
-            threads = least(shares, thread_count())
+        if threads > 1 and shares > 1:
+            threads = least(shares, threads)
             each = least(1 + quotient(shares, threads * SHARES_IN_A_SPARE), PIECES_FOR_A_THREAD)
             _run_split(me, world, routine, tables, rows, threads * each)
             return

@@ -116,9 +116,8 @@ def run_tick(world: WorldState, turn: Turn) -> None:
             queue_commands(world, turn.commands)
         running = not time_of(world).paused
         end_zone(me, ProfileZone.UPKEEP)
-        for index in range(len(game.systems) if running else 0):
-            run_system(me, world, game.systems[index])
-            end_zone(me, ProfileZone.FIRST_ROUTINE + index)
+        if running:
+            _run_systems(me, world)
         drain(me, world)
         if running and game.resume_tasks:
             game.resume_tasks()
@@ -128,6 +127,21 @@ def run_tick(world: WorldState, turn: Turn) -> None:
         _advance(world, running)
         end_history(world)
     end_zone(runner(), ProfileZone.UPKEEP)
+
+
+@inline
+def _run_systems(me: Runner, world: WorldState) -> None:
+    """The profiler times each system, so while it is on none is fused."""
+    systems, index = world.game.systems, 0
+    while index < systems.count:
+        fused = systems[index].fused
+        if fused is not None and not me.profiler:
+            run_system(me, world, fused)
+            index += fused.members.count
+        else:
+            run_system(me, world, systems[index])
+            end_zone(me, ProfileZone.FIRST_ROUTINE + index)
+            index += 1
 
 
 def _settle_scenes(me: Runner, world: WorldState) -> None:

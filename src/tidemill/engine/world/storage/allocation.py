@@ -89,6 +89,8 @@ def selects(selection: Selection, table: Table) -> bool:
 
 
 def _fits(selection: Selection, table: Table) -> bool:
+    if selection.either.count > 0:
+        return any(selects(each, table) for each in selection.either)  # They are numbered first.
     for number in selection.having:
         if not table.has(number):
             return False

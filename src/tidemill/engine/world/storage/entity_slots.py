@@ -1,31 +1,44 @@
 """Handing out and taking back entity handles."""
 
 from tidemill.engine.core.memory.buffer import Buffer, allocate_native, too_large
-from tidemill.engine.core.primitives.instructions import unlikely
+from tidemill.engine.core.primitives.instructions import greatest, unlikely
 from tidemill.engine.core.primitives.marks import cold, inline
 from tidemill.engine.core.primitives.numbers import uint8
-from tidemill.engine.core.primitives.raw import copy_bytes, host_free, on_web, prefetch, size_of
+from tidemill.engine.core.primitives.raw import copy_bytes, host_free, on_web, size_of
 from tidemill.engine.world.storage.allocation import HUGE_PAGE, LINE, advise_huge_pages
+from tidemill.engine.world.storage.locations import BATCH, LOOK_AHEAD, fetch_slot, prefetch_slot
 from tidemill.engine.world.storage.world_state import INDEX_MASK, EntitySlot, WorldState
 
 MOST_SLOTS = (1 << 31) - 1
-LOOK_AHEAD = 12
 MOST_HINTS = 1 << 16
 
 
 @inline
 def reserve_handle(world: WorldState) -> int:
-    """Return a handle that no entity has had. It finds nothing until its slot gets a table."""
+    """Return a handle that no entity has had. It finds nothing until its slot gets a table.
+
+    Following the free list alone would wait for each miss in turn, so later slots are fetched.
+    """
     index = world.first_free
     if unlikely(index < 0):
         return add_slot(world)
-    freed = world.freed
-    if freed.count > LOOK_AHEAD:  # Following the free list alone would wait for each miss in turn.
-        freed.count -= 1
-        prefetch(world.slots.items + freed.items[freed.count - LOOK_AHEAD])
+    if world.freed.count > 0:
+        world.freed.count -= 1
+        if on_web():
+            if unlikely(world.freed.count % BATCH == 0):
+                _fetch_freed(world)
+        elif world.freed.count >= 2 * LOOK_AHEAD:
+            prefetch_slot(world, world.freed[world.freed.count - 2 * LOOK_AHEAD])
     slot = world.slots[index]
     world.first_free = slot.row
     return index | (slot.generation << 32)
+
+
+def _fetch_freed(world: WorldState) -> None:
+    fetched = 0
+    for index in range(greatest(world.freed.count - BATCH, 0), world.freed.count):
+        fetched += fetch_slot(world, world.freed[index])
+    world.fetched = fetched
 
 
 @cold

@@ -16,6 +16,7 @@ from tidemill.engine.world.storage.table import Table
 # The components and events that every game has, by number.
 TIME, OWNER, INPUT, LAST_INPUT = range(4)
 SPAWNED, DESTROYED, PLAYER_JOINED, PLAYER_LEFT, SHOWN, HIDDEN = range(6)
+HANDLES = -1  # In place of a component, for a table's column of handles.
 
 
 class Blend(IntEnum):
@@ -96,6 +97,16 @@ class Selection:
     local: bool
     having: Buffer[int32]
     without: Buffer[int32]
+    either: "Buffer[Selection]"  # If there are any, it is their union.
+
+
+@record
+class Column:
+    """A leaf of a component, in whichever table."""
+
+    component: int32
+    offset: int32
+    size: int32
 
 
 class ViewMode(IntEnum):
@@ -127,8 +138,16 @@ class Routine:
     needs_match: bool  # Local code that takes something of the match.
     verified: bool  # A local handler that waits for the server, or a view of that world alone.
     flag_operation: int  # What to record for each row whose flag it sets, or 0 if it has no flags.
-    flag_bundle: int
+    flag_subject: int
+    flag_value_size: int
+    flag_columns: Buffer[Column]  # The leaves of its items that it keeps beside its flags.
     editor: int  # A `ViewMode`.
+    columns: Buffer[Column]  # What a handler uses of its target.
+    pack: Code[[int], None]  # Gets ready for so many of a system's rows to gather, or is null.
+    fused: "Routine | None"  # What runs this system together with some that follow it.
+    members: "Buffer[Routine]"  # The systems that such a routine runs.
+    loops: "Buffer[Routine]"  # Its loops that each do the work of several members.
+    covers: int  # A bit for each member that such a loop stands for.
 
 
 @native

@@ -45,6 +45,11 @@ class Run:
     count: int
 
 
+@inline
+def item_size(value_size: int) -> int:
+    return HANDLE_SIZE + ((value_size + 7) & ~7)
+
+
 @cold
 def _overflow() -> NoReturn:
     raise MemoryError("too many spawns, changes and events were recorded in one tick")
@@ -67,7 +72,7 @@ class Queue:
     @inline
     def record(self, operation: Operation, subject: int, detail: int, size: int) -> Bytes:
         """Add an entry whose value takes `size` bytes, and return its item to fill in."""
-        size = HANDLE_SIZE + ((size + 7) & ~7)
+        size = item_size(size)
         if unlikely(self.items.count + size > self.items.capacity):
             self.grow(size)
         if unlikely(not self._continues(operation, subject, detail)):
@@ -76,11 +81,14 @@ class Queue:
         self.items.count += size
         return self.items.items + (self.items.count - size)
 
-    def record_many(self, operation: Operation, subject: int, count: int) -> Bytes:
-        """Add entries that have only a handle, and return the first item."""
+    def record_many(self, operation: Operation, subject: int, size: int, count: int) -> Bytes:
+        """Add entries whose values take `size` bytes, and return the first item."""
         first = self.items.count
-        self.record(operation, subject, 0, 0)
-        self.items.extend((count - 1) * HANDLE_SIZE)
+        self.record(operation, subject, 0, size)
+        rest = (count - 1) * item_size(size)
+        if unlikely(self.items.count + rest > self.items.capacity):
+            self.grow(rest)
+        self.items.count += rest
         self.runs.items[self.runs.count - 1].count += count - 1
         return self.items.items + first
 

@@ -7,17 +7,17 @@ outcome is that of applying the entries one at a time.
 from typing import TypeVar
 
 from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import int32, uint8, uint16, uint32
-from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, move_bytes
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, move_bytes, on_web, prefetch
 from tidemill.engine.world.storage.allocation import column
 from tidemill.engine.world.storage.game_info import ComponentInfo
+from tidemill.engine.world.storage.locations import LOOK_AHEAD, fetch, fetch_slot, prefetch_slot
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import INDEX_MASK, WorldState
 
 T = TypeVar("T")
-
-BATCH = 256  # Entries, so that their items are still in the cache for the last column.
 
 
 @inline
@@ -28,6 +28,33 @@ def admit(world: WorldState, table: Table, handle: int) -> None:
     slot.row = table.count
     table.handles[table.count] = handle
     table.count += 1
+
+
+def fetch_for_vacating(
+    world: WorldState, table: Table, items: Bytes, step: int, count: int
+) -> None:
+    """Fetch what `vacate` will write for the entries at the front that name this table's rows."""
+    fetched = 0
+    for index in range(least(count, table.count)):
+        slot = world.find((items + index * step).cast(int)[0])
+        if slot:
+            if slot[0].table != table.number:
+                break
+            fetched += fetch(table.handles + slot[0].row)
+            fetched += fetch_slot(world, table.handles[table.count - 1 - index])
+    world.fetched = fetched
+
+
+@inline
+def prefetch_for_vacating(
+    world: WorldState, table: Table, items: Bytes, step: int, left: int
+) -> None:
+    """Look ahead from the entry in hand, which has `left` entries from it to the end of its run."""
+    if not on_web() and least(left, table.count) > 2 * LOOK_AHEAD:
+        prefetch_slot(world, (items + 2 * LOOK_AHEAD * step).cast(int)[0])
+        prefetch_slot(world, table.handles[table.count - 1 - LOOK_AHEAD])
+        index = least((items + LOOK_AHEAD * step).cast(int)[0] & INDEX_MASK, world.slots.count - 1)
+        prefetch(table.handles + world.slots[index].row)
 
 
 @inline

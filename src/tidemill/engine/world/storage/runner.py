@@ -16,6 +16,8 @@ from tidemill.engine.world.storage.world_state import WorldState
 
 LONGEST_RANGE = 1 << 13  # Of the rows that a routine is given at once.
 FLAGS_SIZE = LONGEST_RANGE + 64
+FLAG_GROUP = 32  # Flags that are scanned at once.
+MOST_FLAG_GROUPS = FLAGS_SIZE // FLAG_GROUP
 
 
 @native
@@ -48,7 +50,8 @@ class Runner:
     verified_table: Table  # Where the running entity is in the verified world.
     verified_row: int
     sender: int  # The player whose command is running, or -1.
-    flags: Ptr[bool]  # A flag for each row of the running range, then room to list those set.
+    flags: Ptr[bool]  # A flag for each row of the running range, then room to scan them.
+    flagged_items: Buffer[uint8]  # Their items, as columns whose stride is `FLAGS_SIZE`.
     copies: Ptr[Bytes]  # By component: the running entity's working copy, where `set` can reach it.
 
     pending: CommandQueue  # The commands that local code has sent, and no tick has run.
@@ -104,7 +107,7 @@ def new_runner(game: GameInfo) -> Runner:
     me = Runner()
     me.game = game
     me.player = me.sender = -1
-    me.flags = allocate_native(FLAGS_SIZE + 2 * LONGEST_RANGE).cast(bool)
+    me.flags = allocate_native(FLAGS_SIZE + 6 * MOST_FLAG_GROUPS).cast(bool)
     me.copies = allocate_native(game.components.count * size_of(Bytes)).cast(Bytes)
     return me
 
@@ -112,5 +115,6 @@ def new_runner(game: GameInfo) -> Runner:
 def free_runner(me: Runner) -> None:
     host_free(me.flags.cast(uint8))
     host_free(me.copies.cast(uint8))
+    me.flagged_items.release()
     me.observers.release()
     free(me)

@@ -8,7 +8,7 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import least, unlikely
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import int32
-from tidemill.engine.core.primitives.raw import Bytes, prefetch
+from tidemill.engine.core.primitives.raw import Bytes, on_web
 from tidemill.engine.math.hashing import mix
 from tidemill.engine.world.storage.allocation import (
     copy_leaf,
@@ -17,11 +17,19 @@ from tidemill.engine.world.storage.allocation import (
     table_for,
     write_row,
 )
-from tidemill.engine.world.storage.entity_slots import LOOK_AHEAD, free_handle
+from tidemill.engine.world.storage.entity_slots import free_handle
 from tidemill.engine.world.storage.game_info import Bundle, ComponentInfo
 from tidemill.engine.world.storage.history import begin_rows, keeps_history, note_departure
+from tidemill.engine.world.storage.locations import BATCH
 from tidemill.engine.world.storage.queue import HANDLE_SIZE
-from tidemill.engine.world.storage.row_moves import BATCH, admit, close_gaps, scatter, vacate
+from tidemill.engine.world.storage.row_moves import (
+    admit,
+    close_gaps,
+    fetch_for_vacating,
+    prefetch_for_vacating,
+    scatter,
+    vacate,
+)
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import INDEX_MASK, SINGLETONS, WorldState
 
@@ -90,15 +98,18 @@ def apply_change(
         if adding:
             _replace(world, source, slot[0].row, bundle, items)
         return 1
-    count = least(count, BATCH)
+    left, count = count, least(count, BATCH)
     if unlikely(world.game.remembers) and not adding:
         count = 1
         for member in bundle.members:
             if member.component.remembered:
                 note_departure(world, source, slot[0].row, member.component)
     _make_room(world, target, count)
+    if on_web() and count > 1:
+        fetch_for_vacating(world, source, items, step, count)
     done = 0
     while done < count:
+        prefetch_for_vacating(world, source, items + done * step, step, left - done)
         handle = handle_at(items, step, done)
         slot = world.find(handle)
         if not slot or slot[0].table != source.number:
@@ -115,12 +126,11 @@ def apply_change(
 def apply_destroys(world: WorldState, table: Table, items: Bytes, count: int) -> int:
     """Remove entities of one table, none of which is a scene."""
     handles, done = items.cast(int), 0
-    count = 1 if world.game.remembers else least(count, BATCH)
+    left, count = count, 1 if world.game.remembers else least(count, BATCH)
+    if on_web() and count > 1:
+        fetch_for_vacating(world, table, items, HANDLE_SIZE, count)
     while done < count:
-        if done + LOOK_AHEAD < least(count, table.count):
-            prefetch(world.slots.items + (handles[done + LOOK_AHEAD] & INDEX_MASK))
-            mover = table.handles[table.count - 1 - LOOK_AHEAD]
-            prefetch(world.slots.items + (mover & INDEX_MASK))
+        prefetch_for_vacating(world, table, items + done * HANDLE_SIZE, HANDLE_SIZE, left - done)
         slot = world.find(handles[done])
         if slot:
             if slot[0].table != table.number:

@@ -53,6 +53,20 @@ class Change:
     earlier: int  # The change before it in the same slot, or -1.
 
 
+@record
+class Packing:
+    """Some leaves of a component, as a record for each slot of a span, and then one of zeros.
+
+    A record begins with its entity's generation, or with 0 if the slot has no such entity.
+    """
+
+    component: int
+    start: int  # In the world's `packed`.
+    size: int  # Of a record.
+    lowest: int  # The first slot.
+    span: int
+
+
 @native
 class WorldState:
     """The match or the local world.
@@ -81,6 +95,9 @@ class WorldState:
     draining: Queue  # The entries being applied, while handlers add to `queue`.
     vacated: Buffer[int32]  # The rows that the entries in hand have emptied.
     freed: Buffer[int32]  # The newest free slots. It is only a hint, for prefetching.
+    fetched: int  # Never read. It keeps the loads that stand in for prefetches.
+    packings: Buffer[Packing]  # Of what the running system reads on other entities.
+    packed: Buffer[uint8]
     spare: Buffer[uint8]
     heard: bool  # Local handlers hear this world's events.
     watched: bool  # Views will show this tick, so it keeps what they blend from.
