@@ -32,6 +32,7 @@ def main(path):
         match = game.match(threads=1)
         match.step()
         match.render(8, 8)
+        match.hash()
         saved, failure = match.snapshot(), None
         granted = itertools.chain(itertools.repeat(True, allowed), itertools.repeat(False))
         try:

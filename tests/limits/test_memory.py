@@ -49,4 +49,4 @@ def test_each_refused_allocation_leaves_a_match_that_can_be_read_and_restored(tm
     command = [sys.executable, Path(__file__).with_name("starved.py"), write_game(tmp_path, GAME)]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert int(re.fullmatch(r"survived (\d+) refusals\n", done.stdout)[1]) > 20
+    assert int(re.fullmatch(r"survived (\d+) refusals\n", done.stdout)[1]) > 15

@@ -1,22 +1,18 @@
 """A match of shared objects keeps its meaning through collections, snapshots and saves."""
 
-import ctypes
 import random
 
 import pytest
 
 import tidemill
+from tests.engine.state.worlds import heap_of, load, save
 from tests.games import game_fixture, write_game
 from tests.support import compiled
-from tidemill.engine.core.memory.buffer import Buffer
-from tidemill.engine.core.primitives.numbers import uint8, uint64
+from tidemill.engine.core.primitives.numbers import uint64
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.serialisation.digest import digest_of
 from tidemill.engine.serialisation.type_queries import Packing
-from tidemill.engine.world.host import lifecycle
-from tidemill.engine.world.saves import loading, saving
-from tidemill.engine.world.state import restoring, snapshots, world_hash
-from tidemill.engine.world.state.heap import Heap
+from tidemill.engine.world.state import world_hash
 from tidemill.engine.world.storage.world_state import WorldState
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.native.mirror import mirror
@@ -100,36 +96,11 @@ def live(entity: Entity, beast: Beast, zoo: Zoo) -> None:
 game = game_fixture(ZOO)
 
 
-def heap_of(match):
-    return mirror(Heap).from_address(mirror(WorldState).from_address(match.world).heap)
-
-
-def save(match):
-    out = mirror(Buffer[uint8])()
-    match.thread.call(saving.save_for_host, ctypes.addressof(out), match.world)
-    return ctypes.string_at(out.items, out.count)
-
-
-def load(game, data):
-    """Return a match that holds a saved world."""
-    match = game.match(players=0, threads=1)
-    thread = match.thread
-    world = thread.call(lifecycle.new_match, 0)
-    try:
-        thread.call(loading.load_world, world, data, len(data))
-        snapshot = thread.call(snapshots.take_snapshot, world)
-        thread.call(restoring.restore_snapshot, match.world, snapshot)
-        thread.call(snapshots.free_snapshot, snapshot)
-    finally:
-        thread.call(lifecycle.free_world, world)
-    return match
-
-
 def test_memory_stays_flat_while_lists_and_text_come_and_go(game):
     match, sizes = game.match(threads=1), []
     for _ in range(40):
         match.step(500)
-        sizes.append(heap_of(match).used)
+        sizes.append(heap_of(match).state.used)
     assert max(sizes) < 1 << 20
 
 
@@ -143,7 +114,7 @@ def test_hashing_and_snapshots_change_nothing(game):
 
 
 def test_any_snapshot_can_be_restored_in_any_match_at_any_time(game):
-    """Pitfall N2, across major collections too."""
+    """Pitfall N2, while a heap is being marked and swept too."""
     chance = random.Random(5)
     matches = [game.match(seed=2, threads=1) for _ in range(2)]
     stirs, kept = [(), ()], []

@@ -6,8 +6,13 @@ from tidemill.engine.core.memory.cells import allocate, size_of_cell
 from tidemill.engine.core.primitives.marks import record
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes
 from tidemill.engine.serialisation.address_map import AddressMap
-from tidemill.engine.serialisation.cell_sizes import size_in_use
-from tidemill.engine.serialisation.type_queries import Info, cell_places, info_of, item_places
+from tidemill.engine.serialisation.type_queries import (
+    Info,
+    cell_places,
+    info_of,
+    item_places,
+    size_in_use,
+)
 
 
 @record

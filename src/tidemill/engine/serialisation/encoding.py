@@ -6,22 +6,21 @@ are kept, and nothing recurses further than types nest. An array has one owner o
 so each mention of one counts as a new array. A constant is written in full and is also named by
 its digest, so that a build that has it can use its own.
 
-The hash digests the same bytes, with two short cuts: a large array and a constant are each
-replaced by a digest that is cached.
+The hash digests the same bytes a cell at a time, with a digest in place of each plain array and
+each constant.
 """
 
 from typing import cast
 
 from tidemill.engine.core.containers.text import Text, byte_size, data_of, is_wide
 from tidemill.engine.core.memory.buffer import Buffer, too_large
-from tidemill.engine.core.memory.cell_header import CONSTANT, Header
+from tidemill.engine.core.memory.cell_header import CONSTANT, LOCAL, MATCH, Header
 from tidemill.engine.core.memory.scratch import MEMORY_LIMIT
 from tidemill.engine.core.primitives.marks import inline, record
 from tidemill.engine.core.primitives.numbers import double, float32, uint8, uint32, uint64
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast, size_of
 from tidemill.engine.core.primitives.reflect import Kind
 from tidemill.engine.serialisation.address_map import AddressMap
-from tidemill.engine.serialisation.cell_sizes import LARGE_ARRAY, cached_digest
 from tidemill.engine.serialisation.digest import DOUBLE_NAN, FLOAT_NAN, digest_of
 from tidemill.engine.serialisation.type_queries import (
     Info,
@@ -34,6 +33,8 @@ from tidemill.engine.serialisation.type_queries import (
     read_integer,
 )
 from tidemill.engine.serialisation.wire import put_bytes, put_number, put_signed, put_word
+
+LARGE_ARRAY = 256  # From this many bytes, a constant's plain array is digested by itself.
 
 
 @record
@@ -52,8 +53,8 @@ class Encoder:
     waiting: Buffer[Waiting]
     numbers: AddressMap
     constants: Ptr[AddressMap]  # Their digests. Only set for a hash, whose cells are in a heap.
-    in_constant: bool
-    named: AddressMap  # The same digests, when it is not hashing.
+    named: AddressMap  # The same digests when it is not hashing, and those of a heap's copies.
+    is_shallow: bool  # It lists in `waiting` the cell or null of each place, and writes no cell.
 
     def put(self, info: Info, place: Bytes) -> None:
         """Write the value at a place."""
@@ -65,7 +66,7 @@ class Encoder:
         elif kind == Kind.INT or kind == Kind.UNSIGNED or kind == Kind.ENUM:
             put_signed(self.out, read_integer(info, place))
         elif kind == Kind.STRUCT or kind == Kind.TUPLE:
-            self._put_parts(info, place)
+            self.put_parts(info, place)
         elif kind == Kind.TEXT:
             text = cast(str, place.cast(Text)[0])
             put_number(self.out, len(text) << 1 | int(is_wide(text)))
@@ -76,7 +77,7 @@ class Encoder:
             member = info[0].parts[place[0]]
             self.put(member.info, place + member.offset)
         elif kind == Kind.FIXED:
-            self._put_items(info[0].item, place, info[0].count)
+            self.put_items(info[0].item, place, info[0].count)
         elif kind == Kind.CELL or kind == Kind.ARRAY:
             self._put_address(info, place.cast(Bytes)[0])
         elif kind == Kind.NULLABLE:
@@ -91,13 +92,15 @@ class Encoder:
             wide = place.cast(double)[0]
             put_word(self.out, uint64(DOUBLE_NAN) if wide != wide else bit_cast(uint64, wide))
 
-    def _put_parts(self, info: Info, place: Bytes) -> None:
+    def put_parts(self, info: Info, place: Bytes) -> None:
+        """Write the fields of an inline value or of a cell."""
         for index in range(info[0].part_count):
             part = info[0].parts[index]
             if not part.transient:
                 self.put(part.info, place + part.offset)
 
-    def _put_items(self, item: Info, items: Bytes, count: int) -> None:
+    def put_items(self, item: Info, items: Bytes, count: int) -> None:
+        """Write a run of values."""
         if self.constants and packing_of(item) != Packing.MIXED:
             put_word(self.out, digest_of(items, count * item[0].size, packing_of(item)))
         elif is_byte(item):
@@ -107,15 +110,13 @@ class Encoder:
                 self.put(item, items + index * item[0].size)
 
     def _put_address(self, declared: Info, cell: Bytes) -> None:
+        if self.is_shallow:
+            self._put_edge(declared, cell)
+            return
         if not cell:
             put_number(self.out, 0)
             return
         if declared[0].kind == Kind.CELL:
-            if self.constants and not self.in_constant and _is_constant(cell):
-                put_number(self.out, -1)
-                put_word(self.out, constant_digest(cell, self.constants[0]))
-                put_number(self.out, variant_of(declared, info_of(cell)))
-                return
             known = self.numbers.place(cell)
             if known[0] != 0:
                 put_number(self.out, known[0])
@@ -124,6 +125,17 @@ class Encoder:
         waiting = self.waiting.extend(1)[0]
         waiting.cell, waiting.declared = cell, declared
         put_number(self.out, len(self.waiting))
+
+    def _put_edge(self, declared: Info, cell: Bytes) -> None:
+        is_object = bool(cell) and declared[0].kind == Kind.CELL
+        is_constant = is_object and _is_constant(cell)
+        variant = variant_of(declared, info_of(cell)) if is_object else 0
+        put_number(self.out, variant << 2 | int(is_constant) << 1 | int(bool(cell)))
+        if is_constant:  # A heap's copy may be freed, so its digest is not kept for long.
+            is_copy = cell.cast(Header)[0].state & (MATCH | LOCAL) != 0
+            known = address_of(self.named) if is_copy else self.constants
+            put_word(self.out, constant_digest(cell, known[0]))
+        self.waiting.extend(1)[0].cell = Bytes() if is_constant else cell
 
     def finish(self) -> None:
         """Write the cells that the values so far can reach."""
@@ -137,7 +149,7 @@ class Encoder:
                 put_number(self.out, variant << 1 | int(_is_constant(cell)))
                 if _is_constant(cell) and not self.constants:
                     self._name_constant(cell)
-                self._put_parts(info_of(cell), cell)
+                self.put_parts(info_of(cell), cell)
             if len(self.out) > MEMORY_LIMIT:
                 too_large()
             index += 1
@@ -148,13 +160,12 @@ class Encoder:
         item, count = info_of(cell)[0].item, as_array(cell).used
         put_number(self.out, count << 1 | int(_is_constant(cell) and not self.constants))
         if not self.constants or count * item[0].size < LARGE_ARRAY or has_cells(item):
-            self._put_items(item, as_array(cell).items(), count)
+            self.put_items(item, as_array(cell).items(), count)
             return
-        constant = _is_constant(cell)
-        cache = self.constants[0].place(cell).cast(uint64) if constant else cached_digest(cell)
+        cache = self.constants[0].place(cell).cast(uint64)
         if cache[0] == 0:
             start = len(self.out)
-            self._put_items(item, as_array(cell).items(), count)
+            self.put_items(item, as_array(cell).items(), count)
             cache[0] = self.take_digest(start)
         put_word(self.out, cache[0])
 
@@ -192,7 +203,7 @@ def constant_digest(cell: Bytes, known: AddressMap) -> uint64:
     """Digest a constant and all that it reaches."""
     if known.place(cell)[0] == 0:
         inner, place = Encoder(), cell
-        inner.constants, inner.in_constant = address_of(known), True
+        inner.constants = address_of(known)
         inner.put(info_of(cell), address_of(place).cast(uint8))
         inner.finish()
         digest = inner.take_digest(0)

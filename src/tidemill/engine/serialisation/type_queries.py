@@ -44,6 +44,14 @@ def as_array(cell: Bytes) -> Array[uint8]:
 
 
 @inline
+def size_in_use(cell: Bytes) -> int:
+    """Return how many of a cell's bytes mean anything."""
+    info = info_of(cell)[0]
+    items = as_array(cell).used * info.item[0].size if info.kind == Kind.ARRAY else 0
+    return info.cell_size + items
+
+
+@inline
 def is_address(info: Info) -> bool:
     """Say whether a value is one cell's address, which may be null."""
     kind = info[0].kind

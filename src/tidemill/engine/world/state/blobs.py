@@ -1,4 +1,4 @@
-"""Counted copies of columns and heap pages, which snapshots share while nothing changes them."""
+"""Counted copies of columns and entity slots, which snapshots share while nothing changes them."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
-"""What a world's columns, slots and heap pages were when they were last looked at.
+"""What a world's columns and slots were when they were last looked at.
 
 `review` brings it up to date from the write stamps, and copies and hashes nothing. Columns are
 listed table by table: the handles, then each component's leaves that are not local.
@@ -9,13 +9,14 @@ from tidemill.engine.core.primitives.instructions import greatest, least, unlike
 from tidemill.engine.core.primitives.marks import inline, native, record
 from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, bit_cast, free, size_of
-from tidemill.engine.serialisation.address_map import AddressMap
 from tidemill.engine.serialisation.encoding import Encoder
 from tidemill.engine.serialisation.type_queries import Packing, packing_of
 from tidemill.engine.world.state.blobs import BlobCache, BlobPool
-from tidemill.engine.world.state.field_plans import Plans, Role
-from tidemill.engine.world.state.heap import PAGE_SIZE, Heap, heap_of
+from tidemill.engine.world.state.field_plans import Field, Plans, Role
+from tidemill.engine.world.state.graph_reader import GraphReader
+from tidemill.engine.world.state.heap import Heap, heap_of
 from tidemill.engine.world.storage.allocation import column
+from tidemill.engine.world.storage.game_info import ComponentInfo
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import (
     FIRST_ENTITY_TABLE,
@@ -39,16 +40,21 @@ class ChangeTracker:
     plans: Plans
     columns: BlobCache
     slots: BlobCache
-    pages: BlobCache
     reviewed: int  # The world's clock just after the last review.
 
     # The hash's own.
     encoder: Encoder
     row: Buffer[uint8]
     alone: Buffer[Memo]  # For each field of each table whose role is ALONE.
-    shared: Memo
-    constants: AddressMap
-    constants_moved: int  # The heap's `moved` when they were digested.
+    cells: GraphReader
+
+    def put_rows(
+        self, encoder: Encoder, component: ComponentInfo, table: Table, field: Field
+    ) -> None:
+        """Encode a field of each row."""
+        self.row.reserve(self.plans.largest)
+        for row in range(table.count):
+            encoder.put(field.info, field.gather(component, table, row, self.row.items))
 
 
 @inline
@@ -72,14 +78,13 @@ def release_tracker(heap: Heap) -> None:
         tracker = bit_cast(ChangeTracker, heap.tracker)
         tracker.columns.release()
         tracker.slots.release()
-        tracker.pages.release()
         tracker.pool.free_spares()
         free(tracker.pool)
         tracker.plans.release()
         tracker.encoder.release()
         tracker.row.release()
         tracker.alone.release()
-        tracker.constants.release()
+        tracker.cells.release()
         free(tracker)
 
 
@@ -95,16 +100,10 @@ def review(world: WorldState) -> ChangeTracker:
         size = least(SLOTS_PER_PAGE, len(world.slots) - first) * size_of(EntitySlot)
         stamp = world.page_stamps[first // SLOTS_PER_PAGE % len(world.page_stamps)]
         tracker.slots.refresh(tracker.pool, data, size, Packing.EXACT, stamp)
-    for segment in heap.segments:
-        for offset in range(0, segment.used, PAGE_SIZE):
-            stamp = greatest(heap.stamps[segment.first_page + offset // PAGE_SIZE], heap.moved)
-            size = least(PAGE_SIZE, segment.used - offset)
-            tracker.pages.refresh(tracker.pool, segment.start + offset, size, Packing.MIXED, stamp)
     world.clock += 1
     tracker.reviewed = world.clock
     tracker.columns.close(world.clock)
     tracker.slots.close(world.clock)
-    tracker.pages.close(world.clock)
     return tracker
 
 

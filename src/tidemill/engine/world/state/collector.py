@@ -4,22 +4,22 @@ Cells are born in the scratch arena and most die there. A collection copies the 
 resets the arena, so garbage costs nothing. It runs only when no game code does, so the roots are
 just the columns, and there is no stack to scan.
 
-A minor collection starts from the columns with new stamps and from the heap cells that were
-written. Those are known because a heap cell is `GUARDED`: the first write to it notes it in the
-arena. Heap cells stay where they are, which lets snapshots share their pages. A major collection,
-once the heap has doubled, copies everything that is reachable into new segments.
+It starts from the columns with new stamps and from the heap cells that were written. Those are
+known because a heap cell is `GUARDED`: the first write to it notes it in the arena. Heap cells stay
+where they are, which lets snapshots share their pages. `cycles` frees the dead ones, and each
+collection advances that in step with how much it has added.
 
-Both are Cheney's algorithm: the cells just copied are the queue, so a long chain needs no stack,
-and a copied cell's header is marked `MOVED` and points to the copy. A cell of the other world is
-copied without that mark, since its owner still uses it. A collection that runs out of memory is
-undone, by pointing each copy back at its origin and visiting the roots again.
+The cells just copied are the queue, so a long chain needs no stack, and a copied cell's header is
+marked `MOVED` and points to the copy. A cell of the other world is copied without that mark, since
+its owner still uses it. A collection that runs out of memory is undone, by pointing each copy back
+at its origin and visiting the roots again.
 """
 
 from tidemill.engine.core.containers.equality import identity_of
 from tidemill.engine.core.containers.utf8 import from_terminated
-from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cell_header import (
     CONSTANT,
+    CYCLE_SHIFT,
     GUARDED,
     LOCAL,
     MATCH,
@@ -27,9 +27,11 @@ from tidemill.engine.core.memory.cell_header import (
     PARTLY_WRITTEN,
     Header,
 )
+from tidemill.engine.core.memory.cells import size_of_cell
 from tidemill.engine.core.memory.scratch import (
     KEPT_TOO_MUCH,
     MEMORY_LIMIT,
+    WHOLE,
     arenas,
     reset_scratch,
     scratch_in_use,
@@ -37,33 +39,40 @@ from tidemill.engine.core.memory.scratch import (
 from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
 from tidemill.engine.core.primitives.marks import cold, export, inline, record
 from tidemill.engine.core.primitives.numbers import uint8
-from tidemill.engine.core.primitives.raw import (
-    Bytes,
-    Ptr,
-    copy_bytes,
-    free,
-    host_free,
-    zeroed,
-)
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, copy_bytes, free
 from tidemill.engine.core.primitives.reflect import Kind, TypeInfo
 from tidemill.engine.serialisation.address_map import AddressMap
-from tidemill.engine.serialisation.cell_sizes import (
-    cached_digest,
-    caches_digest,
-    size_in_heap,
+from tidemill.engine.serialisation.type_queries import (
+    Info,
+    as_array,
+    cell_places,
+    info_of,
+    item_places,
     size_in_use,
 )
-from tidemill.engine.serialisation.type_queries import Info, cell_places, info_of, item_places
+from tidemill.engine.world.state.cell_hash import follow_changes, follows_changes
 from tidemill.engine.world.state.change_tracking import release_tracker
-from tidemill.engine.world.state.heap import Heap, Segment, find_segment, heap_of
+from tidemill.engine.world.state.cycles import (
+    abandon_cycle,
+    advance_cycle,
+    begin_cycle,
+    is_due,
+    mark_cell,
+)
+from tidemill.engine.world.state.heap import Heap, Phase, heap_of
 from tidemill.engine.world.storage.allocation import column
 from tidemill.engine.world.storage.game_info import ComponentInfo
 from tidemill.engine.world.storage.runner import runner
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import WorldState
 
-SLACK = 1 << 18  # What a heap may grow by, beyond doubling, before a major collection.
-KEPT_ORIGINS = 1 << 16  # The room for `Heap.origins` that is kept however little is used.
+KEPT_MOVES = 1 << 16  # The room for `Heap.moves` that is kept however little is used.
+# A cycle visits one place or cell for each few bytes that are added. Large arrays add many bytes
+# at little cost, so they earn only a slice, unless the heap has doubled again meanwhile.
+BYTES_PER_VISIT = 4
+VISITS_PER_CELL = 8
+SLICE = 1 << 12
+NO_LIMIT = 1 << 62
 OWNERS = MATCH | LOCAL
 
 
@@ -72,43 +81,28 @@ class Collector:
     """One collection of one heap."""
 
     heap: Heap
-    clock: int
-    major: bool
-    old: Buffer[Segment]  # What a major collection copies from.
-    scan_segment: int
-    scan_offset: int
+    is_marking: bool
+    visits_all: bool  # Of the roots, and not only those that have changed.
     copies: AddressMap  # Of the other world's cells, which stay where they are.
     foreign_type: Info  # The type of a mutable one among those.
     has_begun: bool
     is_undoing: bool
     used_before: int
-    segments_before: int
-    pages_before: int
 
-    def begin(self, world: WorldState, pinned: bool) -> None:
+    def begin(self, world: WorldState) -> None:
         heap = self.heap = heap_of(world)
-        self.clock, self.has_begun = world.clock, True
-        self.used_before, self.pages_before = heap.used, len(heap.stamps)
-        self.segments_before = len(heap.segments)
-        self.major = not pinned and heap.used > least(2 * heap.survived + SLACK, MEMORY_LIMIT)
-        if self.major:
-            self.old = heap.segments
-            heap.segments = zeroed(Buffer[Segment])
-            heap.stamps.clear()
-            heap.used, heap.moved = 0, world.clock
-            heap.add_segment(2 * heap.survived + SLACK)
-        elif len(heap.segments) > 0:
-            self.scan_segment = len(heap.segments) - 1
-            self.scan_offset = heap.segments[self.scan_segment].used
+        self.has_begun, self.used_before = True, heap.state.used
+        self.is_marking = heap.state.phase == Phase.MARKING
 
     @inline
     def visit(self, place: Ptr[Bytes]) -> None:
         """Make a place hold a cell of this heap, a constant or null."""
         cell = place[0]
         if cell:
-            state = cell.cast(Header)[0].state
-            if self.major or not state & self.heap.owner:
+            if not cell.cast(Header)[0].state & self.heap.owner:
                 place[0] = self._moved(cell)
+            elif self.is_marking:
+                mark_cell(self.heap, cell)
 
     def _moved(self, cell: Bytes) -> Bytes:
         header = cell.cast(Header)[0]
@@ -120,24 +114,24 @@ class Collector:
             return cell if mine else self._borrowed(cell)
         if header.state == GUARDED | CONSTANT:
             return cell
-        if unlikely(header.state & OWNERS & ~self.heap.owner != 0):
+        if unlikely(header.state & OWNERS != 0):
             return self._borrowed(cell)
-        self.heap.origins.append(cell)
         copy = self._copied(cell)
         header.state, header.info = header.state | MOVED, copy.cast(TypeInfo)
         return copy
 
+    @inline
     def _copied(self, cell: Bytes) -> Bytes:
-        info = info_of(cell)
-        copy = self.heap.allocate(size_in_heap(cell))
+        heap = self.heap
+        move = heap.moves.extend(1)[0]
+        move.origin, move.copy, move.size = cell, Bytes(), size_of_cell(cell)
+        move.copy = copy = heap.allocate(move.size)
         header = copy.cast(Header)[0]
         copy_bytes(copy, cell, size_in_use(cell))
-        if info[0].kind == Kind.ARRAY:
-            if caches_digest(copy):
-                cached_digest(copy)[0] = 0
-        else:
+        if info_of(cell)[0].kind != Kind.ARRAY:
             identity_of(copy)  # Giving it one later would be a write that nothing stamps.
-        header.state = GUARDED | self.heap.owner | header.state & CONSTANT
+        marked = heap.state.cycle << CYCLE_SHIFT
+        header.state = GUARDED | heap.owner | header.state & CONSTANT | marked
         return copy
 
     @cold
@@ -172,7 +166,7 @@ class Collector:
                 self.visit_local_fields(shown)
             if verified is not None and verified is not world and verified is not shown:
                 self.visit_local_fields(verified)
-        if not self.major:
+        if not self.visits_all:
             self.visit_written()
 
     def visit_world(self, world: WorldState) -> None:
@@ -189,7 +183,8 @@ class Collector:
         for leaf in component.leaves:
             if not leaf.cells or (leaf.local and not world.local):
                 continue
-            if self.major or world.stamp_of(table, component.number, leaf) >= self.heap.collected:
+            stamp = world.stamp_of(table, component.number, leaf)
+            if self.visits_all or stamp >= self.heap.collected:
                 self.visit_column(leaf.info, column(block.data, table, leaf), table.count)
             if blends_whole:
                 self.visit_column(leaf.info, column(block.previous, table, leaf), table.count)
@@ -210,72 +205,80 @@ class Collector:
         for arena in arenas():
             for note in arena.written:
                 if note.cell.cast(Header)[0].state & self.heap.owner:
-                    self._settle_written(note.cell)
+                    self._settle_written(note.cell, note.item)
 
-    def _settle_written(self, cell: Bytes) -> None:
-        cell.cast(Header)[0].state = cell.cast(Header)[0].state & ~PARTLY_WRITTEN | GUARDED
-        segment = self.heap.segments[find_segment(self.heap.segments, cell)]
-        offset = cell.address - segment.start.address
-        self.heap.stamp(segment, offset, offset + size_in_heap(cell), self.clock)
-        if info_of(cell)[0].kind == Kind.ARRAY and caches_digest(cell):
-            cached_digest(cell)[0] = 0
-        self.visit_cell(cell)
+    def _settle_written(self, cell: Bytes, item: int) -> None:
+        """An item that is no longer used is stamped too, since an older snapshot may use it."""
+        header, info = cell.cast(Header)[0], info_of(cell)[0]
+        header.state = header.state & ~PARTLY_WRITTEN | GUARDED
+        if item == WHOLE:
+            self.heap.stamp(cell, size_of_cell(cell))
+            self.visit_cell(cell)
+            return
+        place = as_array(cell).items() + item * info.item[0].size
+        self.heap.stamp(cell, info.cell_size)
+        self.heap.stamp(place, info.item[0].size)
+        if item < as_array(cell).used:
+            self.visit_column(info.item, place, 1)
 
     def follow(self) -> None:
         """Follow the roots that were visited."""
-        heap = self.heap
-        index, offset = self.scan_segment, self.scan_offset
-        while index < len(heap.segments):
-            first = offset
-            while offset < heap.segments[index].used:
-                cell = heap.segments[index].start + offset
-                self.visit_cell(cell)
-                offset += size_in_heap(cell)
-            if offset > first:
-                heap.stamp(heap.segments[index], first, offset, self.clock)
-            index, offset = index + 1, 0
+        index = 0
+        while index < len(self.heap.moves):
+            self.visit_cell(self.heap.moves[index].copy)
+            index += 1
+        self.heap.close_room()
+
+    def free_some(self, world: WorldState) -> None:
+        """Advance the heap's cycle, once `world` has been collected. It never fails."""
+        heap, added = self.heap, self.heap.state.used - self.used_before
+        if added == 0:
+            return
+        work = added // BYTES_PER_VISIT
+        if heap.state.used < 2 * heap.state.used_at_start:
+            work = least(work, greatest(len(heap.moves) * VISITS_PER_CELL, SLICE))
+        try:
+            if heap.state.used > MEMORY_LIMIT or is_due(heap):
+                work = NO_LIMIT if heap.state.used > MEMORY_LIMIT else least(work, SLICE)
+                begin_cycle(heap)
+                self.is_marking = self.visits_all = True
+                self.visit_roots(world)
+            advance_cycle(heap, work)
+        except MemoryError:
+            abandon_cycle(heap)
 
     def commit(self, world: WorldState) -> None:
         """End a collection that has followed every root."""
         heap = self.heap
-        heap.survived = heap.used if self.major else heap.survived
         world.clock += 1
         heap.collected = world.clock
-        for segment in self.old:
-            host_free(segment.start)
-        self.old.release()
         self.copies.release()
-        if heap.origins.capacity > greatest(4 * len(heap.origins), KEPT_ORIGINS):
-            heap.origins.release()
-        heap.origins.clear()
+        if heap.moves.capacity > greatest(4 * len(heap.moves), KEPT_MOVES):
+            heap.moves.release()
+        heap.moves.clear()
 
     @cold
     def reverse_forwarding(self) -> None:
         """Make each copy lead to its origin, so that visiting the roots again puts them back."""
-        self.is_undoing = True
-        for origin in self.heap.origins:
-            header = origin.cast(Header)[0]
-            if header.state & MOVED:
-                copy = header.info.cast(uint8)
-                header.info, header.state = info_of(copy), header.state & ~MOVED
-                _forward(copy, origin)
-        for bucket in self.copies.buckets:
-            if bucket.value:
-                _forward(Bytes(bucket.value), Bytes(bucket.key))
+        self.is_undoing, self.is_marking = True, False
+        for move in self.heap.moves:
+            if move.copy:
+                header = move.origin.cast(Header)[0]
+                if header.state & MOVED and header.info.cast(uint8) == move.copy:
+                    header.info, header.state = info_of(move.copy), header.state & ~MOVED
+                _forward(move.copy, move.origin)
 
     @cold
     def drop_copies(self) -> None:
-        """Cut the heap back to what it was, once nothing holds a copy."""
+        """Make gaps of the copies, once nothing holds one."""
         heap = self.heap
-        heap.drop_segments(0 if self.major else self.segments_before)
-        if self.major:
-            heap.segments.release()
-            heap.segments = self.old
-            heap.stamps.resize(self.pages_before)
-        elif self.segments_before > 0:
-            heap.segments[self.scan_segment].used = self.scan_offset
-        heap.used = self.used_before
-        heap.origins.release()
+        heap.close_room()
+        for move in heap.moves:
+            if move.copy:
+                heap.add_gap(move.copy, move.size)
+        heap.state.used = self.used_before
+        abandon_cycle(heap)
+        heap.moves.release()
         self.copies.release()
 
 
@@ -299,8 +302,9 @@ def collect(world: WorldState) -> None:
     It raises, with every world left sound, if memory runs out, if the heap is too large or if
     local state holds an object of the match.
     """
-    if not world.local and not scratch_in_use():
+    if not (world.local or scratch_in_use() or _must_see_every_write(world)):
         return
+    used = heap_of(world).state.used
     foreign_type = settle(world)
     if foreign_type:
         name = from_terminated(foreign_type[0].name)
@@ -308,8 +312,14 @@ def collect(world: WorldState) -> None:
             f"local state cannot keep a `{name}` of the match past the frame; "
             "keep a `deepcopy` of it, or the entity that has it"
         )
-    if heap_of(world).survived > MEMORY_LIMIT:
+    if heap_of(world).state.used > MEMORY_LIMIT and heap_of(world).state.used != used:
         raise KEPT_TOO_MUCH  # type: ignore[misc]
+
+
+@inline
+def _must_see_every_write(world: WorldState) -> bool:
+    """Say whether a write to a column matters even if it stores no new cell."""
+    return heap_of(world).state.phase == Phase.MARKING or follows_changes(world)
 
 
 def settle(world: WorldState) -> Info:
@@ -318,20 +328,24 @@ def settle(world: WorldState) -> Info:
     It raises only if the system has no memory to give, and then no cell has moved.
     """
     local, match = Collector(), Collector()
-    pinned = len(runner().local_fields.runs) > 0  # Those set aside cannot be updated.
     try:
-        local.begin(runner().local, pinned)
+        local.begin(runner().local)
         local.visit_roots(world)
         local.follow()
         if not world.local:
-            match.begin(world, False)
+            match.begin(world)
             match.visit_roots(world)
             match.follow()
     except MemoryError:
         _undo(world, local, match)
         raise
+    if not world.local:
+        follow_changes(world)  # Before any cell that has just died is freed.
+    if len(runner().local_fields.runs) == 0:  # Those set aside are not among the roots.
+        local.free_some(world)
     local.commit(runner().local)
     if not world.local:
+        match.free_some(world)
         match.commit(world)
     reset_scratch()
     return local.foreign_type
@@ -361,8 +375,8 @@ def release_heap(world: WorldState) -> None:
         release_tracker(heap)
         heap.drop_segments(0)
         heap.segments.release()
-        heap.stamps.release()
-        heap.origins.release()
+        heap.unscanned.release()
+        heap.moves.release()
         free(heap)
         world.heap = Bytes()
 
@@ -371,7 +385,7 @@ def _forget_writes(heap: Heap) -> None:
     for arena in arenas():
         kept = 0
         for note in arena.written:
-            if find_segment(heap.segments, note.cell) < 0:
+            if heap.find_segment(note.cell) < 0:
                 arena.written[kept] = note
                 kept += 1
         arena.written.count = kept

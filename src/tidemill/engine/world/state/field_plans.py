@@ -16,7 +16,7 @@ from tidemill.engine.world.storage.table import Table
 class Role(IntEnum):
     COLUMNS = 0  # Each of its columns is digested as it lies.
     ALONE = 1  # It has text or padding, so it is encoded row by row.
-    SHARED = 2  # It reaches cells that other fields may reach, so all such are encoded together.
+    SHARED = 2  # It reaches cells that other fields may reach, so `cell_hash` takes it.
 
 
 @record

@@ -1,19 +1,23 @@
 """Making a match equal a snapshot, by copying back only what differs.
 
-Cells go back to their old addresses. If those are gone, because a major collection came between
+Cells go back to their old addresses. If those are gone, because their segment has been freed
 or the snapshot is another match's, they go to new segments and every reference is shifted.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.cell_header import gap_at
+from tidemill.engine.core.memory.cells import size_of_cell
 from tidemill.engine.core.memory.scratch import scratch_in_use
+from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import export
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, fill_bytes
-from tidemill.engine.serialisation.cell_sizes import size_in_heap
 from tidemill.engine.serialisation.type_queries import cell_places, item_places
 from tidemill.engine.world.state.change_tracking import ChangeTracker, review
 from tidemill.engine.world.state.collector import collect, settle
-from tidemill.engine.world.state.heap import PAGE_SIZE, Heap, Segment, find_segment, heap_of
+from tidemill.engine.world.state.cycles import abandon_cycle
+from tidemill.engine.world.state.heap import Gap, Heap, heap_of
+from tidemill.engine.world.state.paged_memory import SavedMemory
 from tidemill.engine.world.state.snapshots import Snapshot
 from tidemill.engine.world.storage.allocation import add_table, column, drop_tables, reserve_rows
 from tidemill.engine.world.storage.local_fields import keep_local_fields, return_local_fields
@@ -43,18 +47,19 @@ def rewind(world: WorldState, snapshot: Snapshot) -> None:
         world.scenes.append(scene)
     _restore_tables(world, tracker, snapshot)
     _restore_slots(world, tracker, snapshot)
-    in_place = _restore_heap(heap, tracker, snapshot)
+    in_place = _restore_heap(heap, snapshot, snapshot.pool is tracker.pool)
     world.clock += 1
     if snapshot.pool is tracker.pool:
         tracker.columns.adopt(snapshot.columns, world.clock)
         tracker.slots.adopt(snapshot.slots, world.clock)
-        tracker.pages.adopt(snapshot.pages, world.clock)
     else:
         tracker.columns.forget()
         tracker.slots.forget()
-        tracker.pages.forget()
     heap.collected = tracker.reviewed = world.clock
-    if not in_place:
+    if in_place:
+        tracker.cells.restore(snapshot.graph)
+    else:
+        tracker.cells.forget()
         _shift_cells(world, heap, snapshot.segments)
         heap.moved = world.clock
 
@@ -103,35 +108,39 @@ def _restore_slots(world: WorldState, tracker: ChangeTracker, snapshot: Snapshot
         tracker.slots.put_back(snapshot.slots, (world.slots.items + first).cast(uint8))
 
 
-def _restore_heap(heap: Heap, tracker: ChangeTracker, snapshot: Snapshot) -> bool:
+def _restore_heap(heap: Heap, snapshot: Snapshot, is_ours: bool) -> bool:
     """Copy the cells back, and say whether they are at their old addresses."""
-    saved = snapshot.segments
-    in_place = snapshot.pool is tracker.pool and len(saved) <= len(heap.segments)
-    for index in range(len(saved) if in_place else 0):
-        now = heap.segments[index]
-        in_place = in_place and now.start == saved[index].start and now.size == saved[index].size
-    heap.drop_segments(len(saved) if in_place else 0)
-    if not in_place:
-        tracker.pages.cut(0)
-    heap.used, heap.survived = 0, snapshot.survived
+    saved, in_place = snapshot.segments, is_ours
+    heap.drop_segments(least(len(saved), len(heap.segments)))
+    heap.segments.resize(len(saved))
     for index in range(len(saved)):
-        if not in_place:
-            heap.add_segment(saved[index].size)
-        segment = heap.segments[index]
-        segment.used = saved[index].used
-        heap.used += segment.used
-        for offset in range(0, segment.used, PAGE_SIZE):
-            tracker.pages.put_back(snapshot.pages, segment.start + offset)
+        heap.segments[index].restore(saved[index], is_ours)
+        in_place = in_place and heap.segments[index].start == saved[index].start
+    heap.state = snapshot.heap_state
+    heap.unscanned.clear()
+    for entry in snapshot.unscanned:
+        heap.unscanned.append(entry)
     return in_place
 
 
-def _shift_cells(world: WorldState, heap: Heap, old: Buffer[Segment]) -> None:
+def _shift_cells(world: WorldState, heap: Heap, old: Buffer[SavedMemory]) -> None:
+    """Shift every address that is held. Dead cells hold stale ones, which nothing will follow."""
+    abandon_cycle(heap)
+    heap.state.filled_bins = 0
+    for number in range(len(heap.state.bins)):
+        heap.state.bins[number] = Ptr[Gap]()
     for segment in heap.segments:
         offset = 0
-        while offset < segment.used:
-            for place in cell_places(segment.start + offset):
-                _shift(place, old, heap)
-            offset += size_in_heap(segment.start + offset)
+        while offset < segment.size:
+            block = segment.start + offset
+            size = gap_at(block) or size_of_cell(block)
+            if gap_at(block):
+                heap.add_gap(block, size)
+            else:
+                segment.stamp(offset, size)
+                for place in cell_places(block):
+                    _shift(place, old, heap)
+            offset += size
     for table in world.tables:
         for number in table.components:
             for leaf in world.game.components[number].leaves:
@@ -141,7 +150,9 @@ def _shift_cells(world: WorldState, heap: Heap, old: Buffer[Segment]) -> None:
                         _shift(place, old, heap)
 
 
-def _shift(place: Ptr[Bytes], old: Buffer[Segment], heap: Heap) -> None:
-    index = find_segment(old, place[0])
-    if index >= 0:
-        place[0] = heap.segments[index].start + (place[0].address - old[index].start.address)
+def _shift(place: Ptr[Bytes], old: Buffer[SavedMemory], heap: Heap) -> None:
+    for index in range(len(old) - 1, -1, -1):
+        offset = place[0].address - old[index].start.address
+        if 0 <= offset < old[index].size:
+            place[0] = heap.segments[index].start + offset
+            return

@@ -1,9 +1,9 @@
 """Snapshots of a match, which share every column and heap page that did not change.
 
-A snapshot is three lists of reference-counted blobs: columns, pages of entity slots and heap pages.
-`review` gives a new blob only to what was written since it last looked, and only new blobs are
-copied, so a snapshot copies as much as the tick changed. Heap pages are copied as they lie,
-pointers included, and no object is walked; `restoring` handles the addresses.
+Columns and pages of entity slots are reference-counted blobs. `review` gives a new blob only to
+what was written since it last looked, and only new blobs are copied. The heap is `PagedMemory`. So
+a snapshot copies as much as the tick changed. Heap pages are copied as they lie, pointers included,
+and no object is walked; `restoring` handles the addresses.
 """
 
 from tidemill.engine.core.memory.buffer import Buffer
@@ -13,7 +13,9 @@ from tidemill.engine.core.primitives.raw import copy_bytes, free, size_of
 from tidemill.engine.world.state.blobs import Blob, BlobPool, drop_all
 from tidemill.engine.world.state.change_tracking import review
 from tidemill.engine.world.state.collector import collect
-from tidemill.engine.world.state.heap import Segment, heap_of
+from tidemill.engine.world.state.graph_reader import SavedGraph
+from tidemill.engine.world.state.heap import Heap, HeapState, Unscanned, heap_of
+from tidemill.engine.world.state.paged_memory import SavedMemory
 from tidemill.engine.world.state.world_hash import begin_hash, finish_hash
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -30,25 +32,25 @@ class Snapshot:
     slot_count: int
     scenes: Buffer[int]
     shapes: Buffer[int32]  # For each table: its rows, its count of components, and their numbers.
-    segments: Buffer[Segment]  # Where the cells were.
-    survived: int
+    segments: Buffer[SavedMemory]
+    heap_state: HeapState
+    unscanned: Buffer[Unscanned]
+    graph: SavedGraph
     columns: Buffer[Blob]
     slots: Buffer[Blob]
-    pages: Buffer[Blob]
     begun_hash: uint64
 
     def take(self, world: WorldState, hashable: bool) -> None:
         """Replace the contents with a world's. If it is `hashable`, `hash` may follow later."""
         collect(world)
         self.clear()
-        tracker, heap = review(world), heap_of(world)
-        self.pool, self.survived = tracker.pool, heap.survived
+        tracker = review(world)
+        self.pool = tracker.pool
         self.tick, self.seed, self.ended = world.tick, world.seed, world.ended
         self.first_free, self.slot_count = world.first_free, len(world.slots)
         for scene in world.scenes:
             self.scenes.append(scene)
-        for segment in heap.segments:
-            self.segments.append(segment)
+        self._take_heap(heap_of(world))
         for table in world.tables:
             count = len(table.components)
             shape = self.shapes.extend(count + 2)
@@ -56,8 +58,16 @@ class Snapshot:
             copy_bytes(shape + 2, table.components.items, count * size_of(int32))
         _keep_all(self.columns, tracker.columns.blobs)
         _keep_all(self.slots, tracker.slots.blobs)
-        _keep_all(self.pages, tracker.pages.blobs)
         self.begun_hash = begin_hash(world, tracker) if hashable else uint64(0)
+        tracker.cells.save(self.graph)
+
+    def _take_heap(self, heap: Heap) -> None:
+        self.heap_state = heap.state
+        self.segments.resize(len(heap.segments))
+        for index in range(len(heap.segments)):
+            heap.segments[index].save(self.segments[index])
+        for entry in heap.unscanned:
+            self.unscanned.append(entry)
 
     def hash(self) -> uint64:
         """Return what `hash_world` would have given when this was taken."""
@@ -69,7 +79,10 @@ class Snapshot:
     def clear(self) -> None:
         drop_all(self.columns)
         drop_all(self.slots)
-        drop_all(self.pages)
+        for segment in self.segments:
+            segment.release()
+        self.graph.release()
+        self.unscanned.clear()
         self.scenes.clear()
         self.shapes.clear()
         self.segments.clear()
@@ -99,5 +112,5 @@ def free_snapshot(snapshot: Snapshot) -> None:
     snapshot.segments.release()
     snapshot.columns.release()
     snapshot.slots.release()
-    snapshot.pages.release()
+    snapshot.unscanned.release()
     free(snapshot)

@@ -2,9 +2,9 @@
 
 Equal worlds may differ in addresses, capacities and padding, so none of those is hashed. A field's
 `Role` says how that is avoided. Plain columns are digested as they lie, each only when it has
-changed. Fields with text or padding are digested in their canonical encoding. Fields that reach
-cells are all encoded together, since which of them share a cell is part of the state. Each such
-digest is remembered under the serial numbers of the blobs that it came from.
+changed. Fields with text or padding are digested in their canonical encoding, and each such
+digest is remembered under the serial numbers of the blobs that it came from. Fields that reach
+cells are left to `cell_hash`, since which of them share a cell is part of the state.
 
 The work is in two halves so that a predicted tick, which may be rolled back, pays only for
 `begin_hash`. `finish_hash` needs only a snapshot, and waits until the tick is confirmed.
@@ -17,10 +17,10 @@ from tidemill.engine.core.primitives.raw import address_of, size_of
 from tidemill.engine.serialisation.digest import combine, digest_of
 from tidemill.engine.serialisation.type_queries import Packing
 from tidemill.engine.world.state.blobs import Blob
+from tidemill.engine.world.state.cell_hash import hash_cells
 from tidemill.engine.world.state.change_tracking import ChangeTracker, review, tracker_of
 from tidemill.engine.world.state.collector import collect
 from tidemill.engine.world.state.field_plans import Field, Role
-from tidemill.engine.world.state.heap import heap_of
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import WorldState
 
@@ -50,8 +50,8 @@ def begin_hash(world: WorldState, tracker: ChangeTracker) -> uint64:
     digest = digest_of(scenes.items.cast(uint8), len(scenes) * size_of(int), Packing.EXACT)
     for number in (world.tick, world.seed, int(world.ended), world.first_free):
         digest = combine(digest, uint64(number))
-    _prepare(world, tracker)
-    shared_key, blob, memo = uint64(0), 0, 0
+    tracker.encoder.constants = address_of(tracker.cells.constants)
+    has_cells, blob, memo = False, 0, 0
     for table in world.tables:
         blob += 1
         for number in table.components:
@@ -59,35 +59,20 @@ def begin_hash(world: WorldState, tracker: ChangeTracker) -> uint64:
             for field in tracker.plans.fields_of(number):
                 end = blob + field.end_leaf - field.first_leaf
                 if field.role == Role.SHARED:
-                    shared_key = _key_of(shared_key, tracker.columns.blobs, blob, end)
+                    has_cells = True
                 elif field.role == Role.ALONE:
-                    key = _key_of(uint64(0), tracker.columns.blobs, blob, end)
+                    key = _key_of(tracker.columns.blobs, blob, end)
                     alone = _digest_alone(world, table, number, field, memo, key)
                     digest, memo = combine(digest, alone), memo + 1
                 blob = end
-    return combine(digest, _digest_shared(world, tracker, shared_key)) if shared_key else digest
+    return combine(digest, hash_cells(world)) if has_cells else digest
 
 
-def _prepare(world: WorldState, tracker: ChangeTracker) -> None:
-    tracker.row.reserve(tracker.plans.largest)
-    tracker.encoder.constants = address_of(tracker.constants)
-    if tracker.constants_moved != heap_of(world).moved:  # Copies of constants are in the heap.
-        tracker.constants_moved = heap_of(world).moved
-        tracker.constants.clear()
-
-
-def _key_of(key: uint64, blobs: Buffer[Blob], start: int, end: int) -> uint64:
+def _key_of(blobs: Buffer[Blob], start: int, end: int) -> uint64:
+    key = uint64(0)
     for index in range(start, end):
         key = combine(key, uint64(blobs[index].serial))
     return key
-
-
-def _put_rows(
-    world: WorldState, tracker: ChangeTracker, table: Table, number: int, field: Field
-) -> None:
-    component = world.game.components[number]
-    for row in range(table.count):
-        tracker.encoder.put(field.info, field.gather(component, table, row, tracker.row.items))
 
 
 def _digest_alone(
@@ -98,19 +83,6 @@ def _digest_alone(
         tracker.alone.resize(at + 1)
     memo = tracker.alone[at]
     if memo.key != key:
-        _put_rows(world, tracker, table, number, field)
+        tracker.put_rows(tracker.encoder, world.game.components[number], table, field)
         memo.key, memo.digest = key, tracker.encoder.take_digest(0)
     return memo.digest
-
-
-def _digest_shared(world: WorldState, tracker: ChangeTracker, key: uint64) -> uint64:
-    key = _key_of(key, tracker.pages.blobs, 0, len(tracker.pages.blobs))
-    if tracker.shared.key != key:
-        for table in world.tables:
-            for number in table.components:
-                for field in tracker.plans.fields_of(number):
-                    if field.role == Role.SHARED:
-                        _put_rows(world, tracker, table, number, field)
-        tracker.encoder.finish()
-        tracker.shared.key, tracker.shared.digest = key, tracker.encoder.take_digest(0)
-    return tracker.shared.digest
