@@ -31,11 +31,8 @@ def sometimes(flag: bool) -> int:  # error: end every path
     if flag:
         return 1
 
-def many(*items: int) -> None:  # error: take a list
-    pass
-
 def counting() -> None:
-    yield 1  # error: build a list
+    sent = yield 1  # error: make it a statement
 
 def unknown() -> None:
     items = []  # error: list[int]
@@ -59,7 +56,6 @@ def main() -> None:
     for item in 5:  # error: cannot be looped over
         print(item)
     print(heero)  # error: did you mean `hero`
-    many(1)
     sometimes(True), counting(), unknown(), bump(), Two()
 """
 

@@ -150,10 +150,7 @@ def test_bad_index_names_the_file_the_line_the_index_and_the_length(call):
         ("print(f'{enemy.hp:.f}')", "is not a format"),
         ("d: defaultdict[int, int] = defaultdict(lambda: enemy.hp)", "cannot use an object"),
         ("n = 1; d = defaultdict(lambda: n); n = 2; print(d[0])", "a variable that changes"),
-        ("odd = (n for n in range(3)); print(list(odd), list(odd))", "used once"),
         ("print(isinstance(enemy, Iterable))", "cannot be tested"),
-        ("print([lambda: n for n in range(3)][0]())", "cannot hold a function"),
-        ("print(remembered(1))", "drop the decorator"),
         ("print(HEIGHTS[0] * 2)", "does not work on `ndarray"),
         ("print(HEIGHTS == HEIGHTS)", "a whole NumPy array"),
         ("print(HEIGHTS[:, 0])", "only the last index"),
@@ -174,9 +171,6 @@ def test_refusal_points_at_the_games_line(statement, words):
         @dataclass
         class Enemy:
             hp: int
-        @cache
-        def remembered(n: int) -> int:
-            return n
         def main() -> None:
             enemy = Enemy(1)
             {statement}

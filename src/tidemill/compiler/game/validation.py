@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import construction, functions
 from tidemill.compiler.check.core.reachability import reach
-from tidemill.compiler.game.declaring.field_rules import class_problems
+from tidemill.compiler.game.declaring.field_rules import class_problems, stored_problems
 from tidemill.compiler.game.effects.access import WRITING, Access
 from tidemill.compiler.game.effects.analysis import Effects
-from tidemill.compiler.game.effects.rights import Rights, broken_restrictions, unsteady
+from tidemill.compiler.game.effects.rights import LOCAL_SIDES, Rights, broken_restrictions, unsteady
+from tidemill.compiler.game.effects.stored_calls import effects_by_side
 from tidemill.compiler.game.effects.variables import place_variables
 from tidemill.compiler.game.generated import blends, primitives  # noqa: F401
 from tidemill.compiler.game.generated.inputs import Inputs
@@ -58,6 +60,11 @@ def check_code(program: Program, game: Declarations) -> Game:
     own = [*(plan.function for plan in plans.values()), _object_defaults(program, classes)]
     reached = reach(program, own)
     program.learnt.require_final()
+    problems += (
+        found
+        for kind in _with_holders(program, classes)
+        for found in stored_problems(program, kind)
+    )
     prefabs = game.prefabs.listed(program, reached) if game.prefabs else []
     return Game(program, game, Effects(program), settings, classes, plans, start, prefabs)
 
@@ -72,8 +79,10 @@ def validate(checked: Game, tasks: Sequence[Plan]) -> tuple[list[Plan], Inputs]:
     targeted = frozenset(
         plan.trigger for plan in plans.values() if plan.trigger and plan.has_entity
     )
+    in_match, in_local = effects_by_side(effects, partial(_roots_of_side, checked, tasks))
+    judges: dict[str, Effects] = {"match": in_match, **dict.fromkeys(LOCAL_SIDES, in_local)}
     for plan in (*plans.values(), *tasks):
-        plan.summary = effects.of(plan.function)
+        plan.summary = judges.get(plan.side, effects).of(plan.function)
     place_variables(program, (*plans.values(), *tasks))
     for plan in (*plans.values(), *tasks):
         if plan.routine.kind == "task" and any(found.severity == "error" for found in problems):
@@ -82,6 +91,8 @@ def validate(checked: Game, tasks: Sequence[Plan]) -> tuple[list[Plan], Inputs]:
         once = plan.routine.kind == "start"
         rights = Rights(plan.side, decl, plan.parameters, plan.summary, targeted, selected, once)
         problems += rights.problems()
+    for plan in (*plans.values(), *tasks):
+        plan.summary = effects.of(plan.function)  # What it may touch is the wider question.
     for function in effects.own_functions():
         problems += broken_restrictions(function, effects.of(function))
     for function in effects.marked("steady"):
@@ -94,6 +105,20 @@ def validate(checked: Game, tasks: Sequence[Plan]) -> tuple[list[Plan], Inputs]:
     _stop_at_errors(program, [*roots, *(m[0] for m in inputs.methods.values() if m)])
     problems += _warnings(in_order)
     return in_order, inputs
+
+
+def _with_holders(program: Program, classes: Sequence[Class]) -> list[Class]:
+    """Add the singletons that hold module variables."""
+    return [*classes, *map(program.class_type, program.learnt.holders.values())]
+
+
+def _roots_of_side(checked: Game, tasks: Sequence[Plan], local: bool) -> list[ir.Function]:
+    plans = (*checked.plans.values(), *tasks)
+    defaults = _object_defaults(
+        checked.program,
+        [k for k in _with_holders(checked.program, checked.classes) if is_local(k) == local],
+    )
+    return [defaults, *(plan.function for plan in plans if (plan.side != "match") == local)]
 
 
 def _object_defaults(program: Program, classes: Sequence[Class]) -> ir.Function:

@@ -8,6 +8,7 @@ from tidemill.compiler.backend.objects import Line, Place
 from tidemill.compiler.check.core.model.learning import key_in
 from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.check.core.operations.awaiting import is_async
+from tidemill.compiler.check.core.stored import dispatch
 from tidemill.compiler.game.effects.access import WRITING, remembered_paths
 from tidemill.compiler.game.generated.inputs import reads_whole_device
 from tidemill.compiler.game.model.plans import Plan
@@ -114,6 +115,8 @@ class Survey:
         if decl and decl.traits.late and self.has_lazy_subclasses:
             return True
         if is_shaded(function) and not is_steady(function.symbol):
+            return True
+        if dispatch.involves(self.unit.program, function):
             return True
         if "counted" in function.attributes:  # The first of a cycle to be met counts its depth.
             others = reachable(set(self.calls[function]) - {function}, self.calls)

@@ -378,6 +378,17 @@ def children(node: Node) -> list[Node]:
 
 def rebuilt(node: N, change: Callable[[Any], Any]) -> N:
     """Return a node with each child replaced by `change` of it, in the order they run."""
+    changes = _changed_children(node, change)
+    return replace(node, **changes) if changes else node  # type: ignore[type-var]
+
+
+def redirect(node: Node, change: Callable[[Any], Any]) -> None:
+    """Replace each child of a node by `change` of it, in place."""
+    for name, child in _changed_children(node, change).items():
+        setattr(node, name, child)
+
+
+def _changed_children(node: Node, change: Callable[[Any], Any]) -> dict[str, Any]:
     changes = {}
     for name in _CHILDREN.get(type(node), ()):
         child = getattr(node, name)
@@ -385,7 +396,7 @@ def rebuilt(node: N, change: Callable[[Any], Any]) -> N:
             changes[name] = [change(each) for each in child]
         elif not isinstance(child, Function):
             changes[name] = change(child)
-    return replace(node, **changes) if changes else node  # type: ignore[type-var]
+    return changes
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:

@@ -156,6 +156,9 @@ class Class(Type):
         name = decl.traits.name or decl.name
         name = _applied(name, arguments, "name")
         name = name[:-1] + ", ...]" if arguments and decl.symbol == SYMBOLS["sequence"] else name
+        if arguments and decl.symbol == SYMBOLS["StoredFunction"]:
+            name = f"Callable[[{', '.join(map(str, arguments[0].parts))}], {arguments[1]}]"
+            name = "Callable" if arguments[0] is NONE else name
         super().__init__(name, _applied(decl.symbol, arguments))
         self.decl, self.traits, self.hook = decl, decl.traits, HOOK_OF.get(decl.symbol, "")
         self.arguments = arguments

@@ -1,6 +1,6 @@
 """Which names a Python function owns, and which it takes from the function around it."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.walk import walk
@@ -62,6 +62,41 @@ def global_names(function: tree.Function) -> set[str]:
     """Return the names that a function declares `global`."""
     lines = (node for node in own_nodes(function.body) if isinstance(node, tree.Nonlocal))
     return {name for line in lines if line.of_module for name in line.names}
+
+
+def only_calls(function: tree.Function, names: Container[str]) -> bool:
+    """Say whether a function does nothing with some names but call them, or sort by them."""
+    nodes = list(walk(function.body))
+    calls = [node for node in nodes if isinstance(node, tree.Call)]
+    used = {call.callee for call in calls}
+    used.update(each.value for call in calls for each in call.arguments if each.name == "key")
+    return all(node in used for node in nodes if isinstance(node, tree.Name) and node.text in names)
+
+
+def lets_functions_out(function: tree.Function) -> bool:
+    """Say whether a function that is defined in this one may be used after this one returns."""
+    defined = [node for node in own_nodes(function.body) if isinstance(node, tree.Define)]
+    names = {node.function.name for node in defined}
+    for node in walk(function.body):
+        if isinstance(node, tree.Function) and node.name == "<lambda>":
+            if not names.isdisjoint(free_names(node)[0]):
+                return True
+    return not only_calls(function, names) or any(
+        node.decorators
+        or node.function.generator
+        or any(isinstance(each, tree.Function) for each in walk(node.function.body))
+        for node in defined
+    )
+
+
+def catches_at_yield(function: tree.Function) -> bool:
+    """Say whether a generator yields inside a `try` with handlers, or inside a `with`."""
+    return any(
+        isinstance(inner, tree.Yield)
+        for node in own_nodes(function.body)
+        if isinstance(node, tree.With) or (isinstance(node, tree.Try) and node.handlers)
+        for inner in own_nodes(node.body)
+    )
 
 
 def is_used_once(function: tree.Function, assigned: tree.Name | tree.Parameter) -> bool:

@@ -6,6 +6,7 @@ A type is written as an expression: `list[int]` is an `Index`, and `T | None` is
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from typing import Literal
@@ -105,6 +106,8 @@ class Index(Node):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Argument:
+    """`**mapping` has the name "**", and a tuple that is all of `*args` the name "*"."""
+
     value: Expr
     name: str | None = None
 
@@ -207,7 +210,7 @@ class Parameter(Node):
     name: str
     annotation: Expr | None = None
     default: Expr | None = None
-    kind: Literal["plain", "keyword", "rest"] = "plain"
+    kind: Literal["plain", "keyword", "rest", "keywords"] = "plain"
     # `value` can be rebound and `fixed` cannot. `mut` and `out` are the caller's own variable.
     mode: Literal["value", "fixed", "mut", "out"] = "value"
 
@@ -222,6 +225,7 @@ class Function(Node):
     body: list[Stmt]
     generator: bool = False
     asynchronous: bool = False
+    manages: bool = False  # It is a generator under `@contextmanager`.
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -413,6 +417,7 @@ class Define(Node):
     """A nested function."""
 
     function: Function
+    decorators: Sequence[Expr] = ()
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -42,6 +42,8 @@ _OWN_NAMES = {
     "fail_unsigned modular_add modular_lshift modular_mul modular_pow modular_sub power_overflows "
     "residue",
     "library.builtins.ranges": "Range",
+    "library.builtins.stored": "StoredFunction StoredGenerator check_keywords "
+    "fail_context_manager fail_keyword fail_stored_call other_keywords require_match_code",
     "library.modules.copy": "copy_objects share_objects",
     "library.modules.deques": "Deque",
     "library.modules.random": "Shared",

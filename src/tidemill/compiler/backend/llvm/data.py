@@ -14,6 +14,9 @@ from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.reflection import kind_of
 from tidemill.compiler.ir.types import Type
 from tidemill.engine.core.memory import cells
+from tidemill.engine.core.primitives.reflect import Kind
+
+_AS_TUPLES = types.Closure | types.Generator  # Each is stored as the values that it carries.
 
 
 class Piece(NamedTuple):
@@ -188,7 +191,7 @@ class DataWriter:
         values: dict[str, object] = {
             "key": type_key(kind),
             "name": self.string(kind.name),
-            "kind": kind_of(kind),
+            "kind": Kind.TUPLE if isinstance(kind, _AS_TUPLES) else kind_of(kind),
             "size": layout.size(kind),
         }
         if isinstance(kind, types.Class | types.Enum):
@@ -281,8 +284,8 @@ class DataWriter:
                     }
                     for f, at in pairs
                 ]
-            case types.Tuple():
-                places = enumerate(zip(kind.items, self.layout.of(kind).offsets))
+            case types.Tuple() | types.Closure() | types.Generator():
+                places = enumerate(zip(kind.parts, self.layout.of(kind).offsets))
                 return [part(str(index), item, at) for index, (item, at) in places]
             case types.Union(nullable=None):
                 return [

@@ -14,6 +14,7 @@ from tidemill.compiler.check.core.operations import (
     members,
     tuples,
 )
+from tidemill.compiler.check.core.stored import functions, generators
 from tidemill.compiler.check.core.values import coercion, constants, iteration, meanings, references
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
@@ -62,6 +63,10 @@ class BaseChecker(Checker):
 
     def coerce(self, value: ir.Expr, kind: Type, span: Span = NOWHERE, what: str = "") -> ir.Expr:
         return coercion.coerce(self, value, kind, span, what)
+
+    def as_stored(self, value: ir.Expr, kind: types.Class) -> ir.Expr | None:
+        store = functions.store if kind.hook == "StoredFunction" else generators.store
+        return store(self, value, kind)
 
     def reference(self, value: ir.Expr) -> ir.Expr:
         return references.reference(self, value)

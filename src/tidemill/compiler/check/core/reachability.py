@@ -9,6 +9,7 @@ from tidemill.compiler.check.core.model.open_types import mentions
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.functions import instantiate
+from tidemill.compiler.check.core.stored import dispatch, generators
 from tidemill.compiler.ir import checked as graphs, nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.ir.operations import Op
@@ -45,7 +46,9 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
     pending = [*roots][::-1] + [checked.note_frame]
     constants: set[ir.Data] = set()
     late: dict[ir.Function, None] = {}
-    while pending or (pending := _add_lazy_subclasses(program, checked, late)):
+    while pending or (
+        pending := _outdated(program, checked) or _add_lazy_subclasses(program, checked, late)
+    ):
         function = pending.pop()
         if function in checked.calls:
             continue
@@ -54,6 +57,8 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
             continue
         if not _can_wait(program, function):
             program.check(function)
+        if _is_games_generator(function):
+            generators.open_cycles(program, function)
         callees: dict[ir.Function, None] = {}
         nodes = list(function.references)
         for node in nodes:
@@ -101,6 +106,19 @@ def finish(program: Program, roots: Iterable[ir.Function]) -> Checked:
     return checked
 
 
+def _is_games_generator(function: ir.Function) -> bool:
+    is_engines = function.decl is not None and function.decl.home.trusted
+    return not is_engines and any(isinstance(node, ir.Yield) for node in function.nodes)
+
+
+def _outdated(program: Program, checked: Checked) -> list[ir.Function]:
+    """Give new arms to what calls stored functions, and return those to be walked again."""
+    reached = [each for each in dispatch.rewrite_outdated(program) if each in checked.calls]
+    for function in reached:
+        del checked.calls[function]
+    return reached
+
+
 def _add_lazy_subclasses(
     program: Program, checked: Checked, late: Iterable[ir.Function]
 ) -> list[ir.Function]:
@@ -122,6 +140,7 @@ def _describe(program: Program, checked: Checked, root: types.Type) -> list[ir.F
         if kind in checked.subclasses:
             continue
         checked.subclasses[kind] = []
+        dispatch.note_variant(program, kind)
         if isinstance(kind, types.Class) and not kind.decl.home.trusted:
             restorers += _describe_fields(program, checked, kind)
         if isinstance(kind, types.Class) and types.is_cell(kind):

@@ -28,6 +28,7 @@ from tidemill.compiler.check.python.expressions import (
 from tidemill.compiler.check.python.inference import (
     attributes,
     boundaries,
+    boxes,
     module_state,
     records,
     uses,
@@ -104,7 +105,7 @@ class PythonChecker(PythonState):
             case tree.Slice():
                 return indexing.slice_of(self, node)
             case tree.Function():
-                return nested_functions.make(self, node, lasting=False)
+                return nested_functions.make(self, node, not (self.trusted or node in self.passing))
             case tree.Known() | tree.Constant() | tree.Tuple() | tree.Starred():
                 return super().expression(node, want)
             case tree.Special() | tree.Unsupported():
@@ -143,8 +144,7 @@ class PythonChecker(PythonState):
             case tree.Delete():
                 assignments.delete(self, node)
             case tree.Define():
-                name = tree.Name(node.span, node.function.name)
-                assignments.assign(self, tree.Assign(node.span, [name], node.function))
+                assignments.define(self, node)
             case tree.Nonlocal():
                 self.global_names.update(node.names if node.of_module else ())
             case tree.Yield() | tree.Special() | tree.Unsupported():
@@ -200,6 +200,7 @@ class PythonChecker(PythonState):
 
     def leave(self, node: tree.Function) -> None:
         boundaries.leave(self, node)
+        boxes.move_to_boxes(self)
         boundaries.report_lost_writes(self)
 
     def lends_variables(self) -> bool:
@@ -270,6 +271,7 @@ class PythonChecker(PythonState):
         return super().call_function(callee, receiver, arguments, span, want)
 
     def arguments_for(self, callee: Function, arguments: Arguments, span: Span) -> Arguments:
+        nested_functions.note_passing(self, callee, arguments)
         return packing.packed(self, callee, arguments, span)
 
 

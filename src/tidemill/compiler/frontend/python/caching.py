@@ -1,5 +1,6 @@
-"""`functools.cached_property`, as a hidden field and a property over it.
+"""`functools.cache` and `cached_property`, written out as the syntax that they stand for.
 
+A cached property is a hidden field and a property over it.
 The field is `tuple[T] | None`, so that a result of `None` is remembered too.
 """
 
@@ -7,6 +8,7 @@ from dataclasses import replace
 
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.symbols import Builtin, FieldDecl, FunctionDecl, Property
+from tidemill.compiler.syntax.walk import walk
 
 _HIDDEN = {"init": False, "repr": False, "compare": False, "thawed": True}
 
@@ -47,3 +49,56 @@ def accessors(compute: FunctionDecl) -> Property:
         method("get", tree.Function(span, compute.name, parameters[:1], result, reading)),
         method("set", tree.Function(span, compute.name, parameters, None, [keep(value)])),
     )
+
+
+def memoised(function: tree.Function) -> tuple[list[tree.Stmt], tree.Function]:
+    """Return the lines that make a nested function's cache, and the function that uses it."""
+    span = function.span
+    cache, key, result = (tree.Name(span, f"<{part} of {function.name}>") for part in "ckr")
+    names: list[tree.Expr] = [tree.Name(span, each.name) for each in function.parameters]
+    written = [each.annotation for each in function.parameters if each.annotation]
+    plain = [replace(each, default=None, kind="plain") for each in function.parameters]
+    for own, given in zip(plain, function.parameters):
+        own.annotation = own.annotation if given.kind != "rest" else None
+    compute = replace(function, name=f"{function.name} uncached", parameters=plain)
+    computed = tree.Call(span, tree.Name(span, compute.name), [*map(tree.Argument, names)])
+    entry = tree.Index(span, cache, key)
+    lines: list[tree.Stmt] = [
+        tree.Assign(span, [key], tree.Tuple(span, names)),
+        tree.If(span, tree.Compare(span, key, [("in", cache)]), [tree.Return(span, entry)], []),
+        tree.Define(span, compute),
+        tree.Assign(span, [result], computed),
+        tree.Assign(span, [entry], result),
+        tree.Return(span, result),
+    ]
+    kind: tree.Expr = tree.Name(span, "dict")
+    is_plain = all(each.annotation for each in plain)
+    if function.result and is_plain:
+        keys = tree.Index(span, tree.Known(span, Builtin("tuple")), tree.Tuple(span, written))
+        kind = tree.Index(span, kind, tree.Tuple(span, [keys, function.result]))
+    made = tree.Assign(span, [replace(cache)], tree.Display(span, "dict", []), kind)
+    return [made], replace(function, body=lines)
+
+
+def memoised_at_top(function: tree.Function, is_method: bool) -> tree.Function:
+    """Give a module's function or a method a cache that lasts for each outermost call.
+
+    A cache that lasted longer would be state outside the worlds.
+    """
+    span, own = function.span, function.parameters[: int(is_method)]
+    parameters = function.parameters[len(own) :]
+    inner = replace(function, parameters=parameters, name=f"{function.name} cached")
+    for node in walk(function.body):
+        if isinstance(node, tree.Call) and node.callee.span.text == ".".join(
+            [*(each.name for each in own), function.name]
+        ):
+            node.callee = tree.Name(node.callee.span, inner.name)
+    lines, inner = memoised(inner)
+    arguments = [
+        tree.Argument(tree.Starred(span, name) if each.kind == "rest" else name, keyword)
+        for each in parameters
+        for name in [tree.Name(span, each.name)]
+        for keyword in [each.name if each.kind == "keyword" else None]
+    ]
+    called = tree.Call(span, tree.Name(span, inner.name), arguments)
+    return replace(function, body=[*lines, tree.Define(span, inner), tree.Return(span, called)])

@@ -16,6 +16,7 @@ from typing import Any
 
 from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python import aliases, caching, mixins
+from tidemill.compiler.frontend.python.live_parts import is_cached
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.frontend.python.protocols import assigned_attributes
 from tidemill.compiler.syntax import symbols, tree
@@ -236,7 +237,7 @@ class LiveBody:
             if not _is_written(inner):
                 return None
             return front.functions(inner, self.decl, kind, traits_of(value))
-        if isinstance(value, FunctionType):
+        if isinstance(value, FunctionType) or is_cached(value):
             return front.functions(value, self.decl, "method") if _is_written(value) else None
         if name.startswith("__") or hasattr(value, "__get__") or isinstance(value, enum.Enum):
             return None

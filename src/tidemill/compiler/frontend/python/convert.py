@@ -2,7 +2,7 @@
 
 import ast
 
-from tidemill.compiler.frontend.python import libraries
+from tidemill.compiler.frontend.python import caching, libraries
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.compiler.syntax.tree import Operator
@@ -35,7 +35,10 @@ RELATIONS: dict[type, tree.Relation] = {
     ast.NotIn: "not in",
 }
 _CONVERSIONS: dict[str, tree.Conversion] = {"s": "s", "r": "r", "a": "a"}
-_NO_YIELD = "`yield` is not supported", "build a list and return it"
+_NO_YIELD = (
+    "a `yield` has no value here",
+    "make it a statement, and pass values in an object",
+)
 _NO_IMPORT = "an `import` cannot be inside a compiled function", "move it to the top of the file"
 REFUSED: dict[type, tuple[str, str]] = {
     ast.Yield: _NO_YIELD,
@@ -49,8 +52,17 @@ Located = ast.expr | ast.stmt | ast.arg | ast.pattern | ast.excepthandler
 AnyFunction = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
+_CACHES = frozenset(("cache", "lru_cache"))
+_BUILT_IN = _CACHES | {"contextmanager", "wraps"}  # Decorators that compiled code does not call.
+
+
+def _last_name(decorator: ast.expr) -> str:
+    called = decorator.func if isinstance(decorator, ast.Call) else decorator
+    return ast.unparse(called).rpartition(".")[2]
+
+
 class Converter:
-    """Converts the nodes of one file. Engine code may also use `yield` and `*args`."""
+    """Converts the nodes of one file."""
 
     def __init__(self, source: Source, trusted: bool, fixed_span: Span | None = None) -> None:
         self.source = source
@@ -82,6 +94,7 @@ class Converter:
         else:
             result = self.annotation(node.returns) if node.returns else None
             function = tree.Function(span, node.name, parameters, result, self.block(node.body))
+            function.manages = "contextmanager" in map(_last_name, node.decorator_list)
             function.asynchronous = isinstance(node, ast.AsyncFunctionDef)
         function.generator, self.yields = self.yields, outer_yields
         self.local_types = outer_types
@@ -93,18 +106,11 @@ class Converter:
         found = [self._parameter(*pair) for pair in zip(plain, defaults)]
         for rest in filter(None, (arguments.vararg, arguments.kwarg)):
             found.append(parameter := self._parameter(rest, None))
-            parameter.kind = "rest"
-            if not self.trusted or rest is arguments.kwarg:
-                stars = "**" if rest is arguments.kwarg else "*"
-                parameter.annotation = tree.Unsupported(
-                    parameter.span,
-                    f"`{stars}{rest.arg}` is not supported",
-                    "name each parameter, or take a list",
-                )
+            parameter.kind = "rest" if rest is arguments.vararg else "keywords"
         for pair in zip(arguments.kwonlyargs, arguments.kw_defaults):
             found.append(parameter := self._parameter(*pair))
             parameter.kind = "keyword"
-        return found
+        return sorted(found, key=lambda each: each.kind == "keywords")
 
     def _parameter(self, node: ast.arg, default: ast.expr | None) -> tree.Parameter:
         annotation = self.annotation(node.annotation) if node.annotation else None
@@ -243,10 +249,8 @@ class Converter:
             case ast.Call(ast.Attribute(template, "format"), [], [ast.keyword(None, mapping)]):
                 method = tree.Attribute(span, self.expression(template), "format_map")
                 return tree.Call(span, method, [tree.Argument(self.expression(mapping))])
-        if any(keyword.arg is None for keyword in node.keywords):
-            return tree.Unsupported(span, "`**` in a call is not supported", "name each argument")
         arguments = [tree.Argument(value) for value in self.each(node.args)]
-        arguments += [tree.Argument(self.expression(k.value), k.arg) for k in node.keywords]
+        arguments += [tree.Argument(self.expression(k.value), k.arg or "**") for k in node.keywords]
         return tree.Call(span, self.expression(node.func), arguments)
 
     def _piece(self, node: ast.expr) -> str | tree.Hole:
@@ -272,10 +276,10 @@ class Converter:
                 return [tree.Assign(span, self.each(node.targets), convert(node.value))]
             case ast.Pass() | ast.Expr(value=ast.Constant()):
                 return []
-            case ast.Expr(value=ast.Yield(value=value)) if self.trusted:
+            case ast.Expr(value=ast.Yield(value=value)):
                 self.yields = True
                 return [tree.Yield(span, self.maybe(value))]
-            case ast.Expr(value=ast.YieldFrom(value=value)) if self.trusted:
+            case ast.Expr(value=ast.YieldFrom(value=value)):
                 self.yields = True
                 item = tree.Name(span, f"<item {span.line}>")
                 return [tree.For(span, item, convert(value), [tree.Yield(span, item)], [])]
@@ -304,6 +308,8 @@ class Converter:
                 return [tree.Assert(span, convert(node.test), self.maybe(node.msg))]
             case ast.Delete():
                 return [tree.Delete(span, target) for target in self.each(node.targets)]
+            case ast.FunctionDef():
+                return self._define(node, span)
             case ast.Nonlocal() | ast.Global():
                 return [tree.Nonlocal(span, node.names, isinstance(node, ast.Global))]
             case _ if type(node).__name__ == "TypeAlias" and not vars(node)["type_params"]:
@@ -311,6 +317,16 @@ class Converter:
                 return []
             case _:
                 return [self._compound(node, span)]
+
+    def _define(self, node: ast.FunctionDef, span: Span) -> list[tree.Stmt]:
+        for each in getattr(node, "type_params", ()):
+            self.local_types[each.name] = tree.Known(span, symbols.TypeVariable(each.name))
+        function, names = self.function(node), [*map(_last_name, node.decorator_list)]
+        kept = [each for each, name in zip(node.decorator_list, names) if name not in _BUILT_IN]
+        lines: list[tree.Stmt] = []
+        if not _CACHES.isdisjoint(names):
+            lines, function = caching.memoised(function)
+        return [*lines, tree.Define(span, function, self.each(kept))]
 
     def _compound(self, node: ast.stmt, span: Span) -> tree.Stmt:
         convert, block = self.expression, self.block
@@ -343,10 +359,6 @@ class Converter:
                     for c in node.cases
                 ]
                 return tree.Match(span, convert(node.subject), cases)
-            case ast.FunctionDef(decorator_list=[]):
-                for each in getattr(node, "type_params", ()):
-                    self.local_types[each.name] = tree.Known(span, symbols.TypeVariable(each.name))
-                return tree.Define(span, self.function(node))
             case _:
                 return self._refused(node, span)
 

@@ -16,10 +16,10 @@ from typing import Any, Literal
 
 from tidemill._annotations import parameters_of
 from tidemill._home import ENGINE
-from tidemill.compiler.frontend.python import aliases, classes, libraries, protocols
+from tidemill.compiler.frontend.python import aliases, caching, classes, libraries, protocols
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.files import File, engine_file
-from tidemill.compiler.frontend.python.live_parts import closed_over
+from tidemill.compiler.frontend.python.live_parts import closed_over, is_cached
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -150,9 +150,11 @@ class PythonFront:
         ):
             return self._from_library(value, span)
         if not isinstance(value, type):
-            if not isinstance(value, FunctionType) or hasattr(value, "dispatch"):
+            if not (isinstance(value, FunctionType) or is_cached(value)) or hasattr(
+                value, "dispatch"
+            ):
                 raise libraries.refuse_wrapped(value, span)
-            return self._free_function(value)
+            return self._free_function(typing.cast(FunctionType, value))
         self.capture.use_definition(value)
         home = self.namespace(self._globals_of(value))
         symbol = self.unique(f"{module}.{value.__qualname__}")
@@ -256,6 +258,8 @@ class PythonFront:
         file = self.file(code.co_filename, home.trusted)
         merged = module.traits | traits | traits_of(inner) | traits_of(function)
         merged.live = function
+        if is_cached(function):
+            merged.steady = "a cached function"
         if owner and merged.effect is None:
             merged.effect = owner.traits.effect
 
@@ -268,6 +272,8 @@ class PythonFront:
                 )
             if not file.trusted:
                 self._keep_defaults(node, inner, module)
+            if is_cached(function):
+                node = caching.memoised_at_top(node, role in ("method", "class"))
             return _with_private_names(node, owner)
 
         symbol = self.unique(f"{module.name}.{code.co_qualname}{suffix}")

@@ -97,8 +97,8 @@ def is_modules_own(value: object) -> bool:
 
 
 def refuse_wrapped(function: object, span: Span) -> Refusal:
-    """Refuse a function that a decorator such as `functools.cache` replaced with an object."""
-    fix = "drop the decorator; to remember results, pass the function a dict"
+    """Refuse a function that a decorator such as `singledispatch` replaced with an object."""
+    fix = "drop the decorator"
     return Refusal(
         span, f"`{getattr(function, '__name__', span.text)}` is not a plain function", fix
     )

@@ -7,7 +7,7 @@ import sys
 import typing
 from collections import deque
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from hashlib import blake2b
 from types import (
     BuiltinMethodType,
@@ -22,6 +22,7 @@ from tidemill.compiler.frontend.python.libraries import public_name
 from tidemill.engine.content.packed import PackedList
 
 _SEQUENCES = (list, tuple, deque, bytearray)
+_CACHED = type(cache(len))
 _MAPPINGS = (dict, MappingProxyType)
 _KNOWN_MODULES = {"builtins", "functools", "numpy", "re", "types", "typing"}
 _ALIAS_PARTS = (
@@ -76,6 +77,8 @@ def _wrapped_by(value: Any) -> list[object] | None:
             return [value.pattern, value.flags]
         case partial():
             return [value.func, value.args, value.keywords]
+        case _ if is_cached(value):
+            return [value.__wrapped__]
         case enum.Enum():
             return [value.name, value.value]
     if (origin := typing.get_origin(value)) not in (None, value):
@@ -83,6 +86,11 @@ def _wrapped_by(value: Any) -> list[object] | None:
     if type(value).__module__ == "typing":
         return [getattr(value, name, None) for name in _ALIAS_PARTS]
     return [public_name(value)] if inspect.isroutine(value) else None
+
+
+def is_cached(value: object) -> bool:
+    """Recognise a function under `functools.cache` or `lru_cache`."""
+    return type(value) is _CACHED
 
 
 def state_of(value: Any) -> dict[str, Any]:

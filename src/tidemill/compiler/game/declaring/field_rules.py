@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tidemill.compiler.check.core import reachability
-from tidemill.compiler.check.core.model import classes
+from tidemill.compiler.check.core.model import classes, made_classes
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.game.generated.blends import interpolator
 from tidemill.compiler.game.generated.repair import is_games_own, is_sequence, is_table
@@ -11,7 +11,7 @@ from tidemill.compiler.game.model.roles import class_traits, is_local, role_of
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class, Field, Type
 from tidemill.compiler.syntax.diagnostics import Diagnostic
-from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import Storage
 
 Problem = tuple[str, str]  # A message and a fix.
@@ -37,6 +37,27 @@ def class_problems(program: Program, kind: Class) -> Iterator[Diagnostic]:
             yield Diagnostic(_span(field), message, "make the field local, or hold the `Clip`")
         else:
             _answer_for_keys(program, field)
+
+
+def stored_problems(program: Program, holder: Class) -> Iterator[Diagnostic]:
+    """Blame each function or generator that a field may hold, if it carries what cannot be kept."""
+    pending = [(field, field.type, NOWHERE) for field in holder.fields]
+    seen: set[tuple[Type, Span]] = set()
+    while pending:
+        field, kind, span = pending.pop()
+        if (kind, span) in seen:
+            continue
+        seen.add((kind, span))
+        if span is not NOWHERE and not isinstance(kind, types.Closure):
+            if _unkeepable(holder, types.unreferenced(kind)) or _unkeepable(holder, kind):
+                message = f"`{holder}.{field.name}` may keep this, so it cannot use a `{kind}`"
+                fix = "take that as a parameter, or use its `Entity` or a copy of its values"
+                yield Diagnostic(span, message, fix)
+                continue
+        pending += ((field, each, span) for each in _held_by(program, kind))
+        for variant in classes.lazy_subclasses(program, kind):
+            if made := made_classes.variants(program).get(variant):
+                pending += ((field, each.type, made.span) for each in variant.fields)
 
 
 def _answer_for_keys(program: Program, field: Field) -> None:
@@ -74,6 +95,8 @@ def _held_problem(program: Program, holder: Class, kind: Type, seen: set[Type]) 
 def _held_by(program: Program, kind: Type) -> list[Type]:
     if isinstance(kind, types.Union):
         return list(kind.members)
+    if isinstance(kind, Class) and kind.hook in made_classes.STORED:
+        return []  # What these hold is known only later, to `stored_problems`.
     if isinstance(kind, Class) and kind.by_address:
         return [*kind.arguments, *(f.type for f in kind.fields), *classes.subclasses(program, kind)]
     return [kind.item] if isinstance(kind, types.Fixed) else list(kind.parts)

@@ -1,6 +1,6 @@
 """Working out what each function does, by a walk of the typed program through its calls."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.game.effects.tracing import (
@@ -29,8 +29,9 @@ _PLACES = ir.Field | ir.Element | ir.Deref | ir.Local
 class Effects:
     """The summaries of one build's functions."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, unreached: Container[ir.Node] = ()) -> None:
         self.program = program
+        self.unreached = unreached  # Branches to leave out. See `stored_calls`.
         self.barriers = (program.hook("touch"), program.hook("touch_item"))
         self.deep_copy = program.hook("deep_copy")
         self._summaries: dict[ir.Function, Summary] = {}
@@ -170,6 +171,8 @@ class _Walk:
                 self.repeat(node.body)
             case ir.Each():
                 self.each(node)
+            case ir.If() if node in self.effects.unreached:
+                pass
             case _:
                 self.steps(ir.children(node))
 

@@ -65,7 +65,9 @@ def unsteady(function: ir.Function, summary: Summary) -> Iterator[Diagnostic]:
     assert function.decl is not None
     if summary.subjects("effect", "action"):
         message = f"{function.decl.traits.steady} cannot roll, print, draw or change a world"
-        yield Diagnostic(function.origin, message, "test for the key with `in`, and then store it")
+        is_own = not function.decl.home.trusted
+        fix = "do that in its caller" if is_own else "test for the key with `in`, and then store it"
+        yield Diagnostic(function.decl.node.span if is_own else function.origin, message, fix)
 
 
 @dataclass

@@ -73,7 +73,7 @@ def _type_of(program: Program, decl: FunctionDecl, node: tree.Parameter) -> Type
     if node.annotation is None:
         fix = f"annotate it, as in `{node.name}: Body`"
         raise Refusal(node.span, f"the parameter `{node.name}` needs a type", fix)
-    if node.default is not None or node.kind == "rest" or node.mode == "out":
+    if node.default is not None or node.kind in ("rest", "keywords") or node.mode == "out":
         message = f"`{node.name}` must be a plain parameter, since the engine gives its value"
         raise Refusal(node.span, message, "keep only its name and its type")
     kind = parameter_type(program, node.annotation, decl.home)

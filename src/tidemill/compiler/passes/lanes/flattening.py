@@ -8,9 +8,9 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.game.model.roles import subject_of
 from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.ir.expansion import expand
 from tidemill.compiler.ir.folding import fold_integers
 from tidemill.compiler.ir.operations import Op
-from tidemill.compiler.passes.generators import expand
 from tidemill.compiler.passes.lanes import trees
 from tidemill.compiler.passes.lanes.flat import (
     ARITHMETIC,

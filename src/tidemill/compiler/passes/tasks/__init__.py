@@ -9,6 +9,8 @@ stack could be none of those, so each task becomes a state machine:
 3. `liveness` finds the variables that are read after each wait. Only those are stored.
 4. `frames` declares the cell, and `resuming` lets the body start at any wait.
 
+The last three are `check.core.stored`'s, since a stored generator waits in the same way.
+
 Components may move while a task waits, so they are fetched again and never stored. A cell's class
 is named by a digest of its waits and variables, and saves hold that name: a change here to which
 variables are kept, or to their order, stops saved tasks from loading.

@@ -4,12 +4,6 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import awaiting
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.syntax.diagnostics import Diagnostic
-from tidemill.engine.library.index import HOOK_OF
-
-
-def is_wait(node: ir.Node) -> bool:
-    callee = ir.callee_of(node) if isinstance(node, ir.Call) else None
-    return bool(callee and callee.decl and HOOK_OF.get(callee.decl.symbol) == "wait")
 
 
 def _is_discard(place: ir.Expr) -> bool:

@@ -7,6 +7,9 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.operations.awaiting import is_async
 from tidemill.compiler.check.core.reachability import reach
+from tidemill.compiler.check.core.stored.frames import Outline
+from tidemill.compiler.check.core.stored.hoisting import hoist
+from tidemill.compiler.check.core.stored.resuming import Machine
 from tidemill.compiler.game.effects.analysis import name_of
 from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.game.model.declarations import Binding, Routine
@@ -17,14 +20,12 @@ from tidemill.compiler.ir import checked as graphs, nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import INT, INT32, NONE
 from tidemill.compiler.passes.tasks.awaiting import starts_in
-from tidemill.compiler.passes.tasks.frames import Frames, Outline
-from tidemill.compiler.passes.tasks.hoisting import hoist
+from tidemill.compiler.passes.tasks.frames import Frames
 from tidemill.compiler.passes.tasks.parameters import (
     argument_problems,
     signature_problems,
     tense_problems,
 )
-from tidemill.compiler.passes.tasks.resuming import Machine
 from tidemill.compiler.passes.tasks.splicing import Bodies, Splicer, is_fetched
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.symbols import ClassDecl
@@ -107,7 +108,7 @@ class Tasks:
         kinds = (types.unreferenced(each.type) for each in given)
         components = [kind.name for kind in kinds if given_by(kind) == "component"]
         outline = Outline(self._name(function), components, splicer.awaits)
-        machine = Machine(self.frames, outline, hoist([*copies, ir.Do(whole)], given), given)
+        machine = self.frames.add(outline, hoist([*copies, ir.Do(whole)], given), given)
         resumer = self._generate(function, given, lambda body: _resume(body, machine))
         starter = self._generate(
             function, function.parameters, lambda b: self._start(b, function, machine)

@@ -7,10 +7,10 @@ from typing import Any
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.awaiting import awaited_calls, is_async
+from tidemill.compiler.check.core.stored.waits import is_steady, is_wait
 from tidemill.compiler.game.model.roles import role_of
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.passes.generators import expand, unpack
-from tidemill.compiler.passes.tasks.awaiting import is_wait
+from tidemill.compiler.ir.expansion import expand, unpack
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 
@@ -23,18 +23,6 @@ def is_fetched(kind: types.Type) -> bool:
     kind = types.unreferenced(kind)
     given = isinstance(kind, types.Class) and kind.decl.traits.given == "world"
     return given or role_of(kind) in ("component", "scene", "singleton")
-
-
-def is_steady(value: ir.Expr, given: Sequence[ir.Expr]) -> bool:
-    """Say whether a value can be worked out again after a wait, and mean the same thing."""
-    if isinstance(value, ir.AddressOf):
-        place = value.place
-        while isinstance(place, ir.Field) and not types.is_address(place.owner.type):
-            place = place.owner
-        return isinstance(place, ir.Local) or is_steady(place, given)
-    if isinstance(value, ir.Deref):
-        return value.pointer in given
-    return isinstance(value, ir.Const) or value in given
 
 
 def _assigned_once(body: Sequence[ir.Stmt]) -> set[ir.Local]:

@@ -17,6 +17,7 @@ from tidemill.engine.core.primitives.reflect import (
     type_name,
 )
 from tidemill.engine.library.builtins.packed_arguments import Spread
+from tidemill.engine.library.builtins.stored import lazily
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -87,11 +88,13 @@ def items_of_either(source: Any) -> Iterator[Any]:
 
 
 def iterator_of(source: Any) -> Any:
-    """`iter`. What can only be looped over runs at once, and its items wait in a list."""
+    """`iter`. What is no generator, yet can only be looped over, has its items put in a list."""
     if trait(source, "iterator") or has_member(source, "__next__"):
         return source
     if trait(source, "indexed") or has_member(source, "item_at"):
         return Cursor(source)
+    if (generator := lazily(source)) is not None:
+        return generator
     return Cursor(list(source))
 
 

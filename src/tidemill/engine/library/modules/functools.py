@@ -27,5 +27,5 @@ def cmp_to_key(compare: Any) -> Any:
     return lambda item: ComparedBy(compare, item)
 
 
-def partial(function: Any, /, *first: Any) -> Any:
-    return lambda *rest: function(*first, *rest)
+def partial(function: Any, /, *first: Any, **named: Any) -> Any:
+    return lambda *rest, **more: function(*first, *rest, **named, **more)

@@ -64,6 +64,10 @@ class Builder(ABC):
         """Return the type of what a loop over a `kind` gives."""
 
     @abstractmethod
+    def as_stored(self, value: ir.Expr, kind: types.Class) -> ir.Expr | None:
+        """Put a function in a `Callable`'s cell, or a generator in an `Iterator`'s."""
+
+    @abstractmethod
     def text(self, value: str) -> ir.Expr: ...
 
     def hook(self, name: str, arguments: Sequence[ir.Expr], span: Span = NOWHERE) -> ir.Expr:

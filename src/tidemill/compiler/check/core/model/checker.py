@@ -34,6 +34,7 @@ class Checker(Builder):
         self.breaks: list[Exit] = []
         self.continues: list[Exit] = []
         self.writes: list[Path] = []  # Every path assigned so far, in order.
+        self.boxes: dict[ir.Expr, ir.Expr] = {}  # The cell of each variable that outlives it.
         self.infers_result = False
         self.may_be_exhaustive = False  # It tests an enum, so its end may never be reached.
 

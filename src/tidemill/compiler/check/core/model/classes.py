@@ -91,8 +91,8 @@ def _type_of_default(setting: Setting, default: tree.Expr) -> Type:
 
 def refuse_open_field(span: Span, name: str, found: Type) -> Refusal:
     if mentions(found, is_callable) or isinstance(found, types.Closure | types.Static):
-        fix = "keep an enum's member, and choose the function by that"
-        return Refusal(span, f"`{name}` cannot hold a function", fix)
+        fix = "annotate it, as in `Callable[[int], None]`"
+        return Refusal(span, f"nothing says what the function in `{name}` takes", fix)
     if isinstance(found, types.Interface):
         return Refusal(span, f"no class of the game has the members of `{found}`")
     fix = "give its exact type, such as `list[int]`"

@@ -1,6 +1,7 @@
 """The type that a field has when its annotation, such as `Sequence[int]`, allows several."""
 
-from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
+from tidemill.compiler.check.core.model.made_classes import function_type
+from tidemill.compiler.check.core.model.open_types import arguments_of, is_open, passed
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
@@ -26,6 +27,11 @@ def concrete(program: Program, kind: Type) -> Type:
             return types.union_of(kind.classes() or [kind])
         case types.Open(form=form) if form in CONTAINERS and inner:
             return types.union_of(program.hook_type(name, *inner) for name in CONTAINERS[form])
+        case types.Open(form="Callable") if not any(map(is_open, inner[:-1])):
+            result = types.NONE if inner[-1] is types.ANY else inner[-1]
+            return kind if is_open(result) else function_type(program, inner[:-1], result)
+        case types.Open(form="Iterator") if inner:
+            return program.hook_type("StoredGenerator", passed(inner[0]))
         case types.Class():
             return program.class_type(kind.decl, inner)
         case types.Tuple():
@@ -36,7 +42,7 @@ def concrete(program: Program, kind: Type) -> Type:
 
 
 def exact_container(program: Program, kind: Type) -> Type:
-    """Resolve a container of protocols, such as `list[Drawable]`, as a field would store it."""
+    """Resolve a container of protocols, functions or iterators, as a field would store it."""
     if isinstance(kind, types.Class) and _has_interface(kind):
         found = concrete(program, kind)
         return kind if is_open(found) else found
@@ -44,4 +50,9 @@ def exact_container(program: Program, kind: Type) -> Type:
 
 
 def _has_interface(kind: Type) -> bool:
-    return isinstance(kind, types.Interface) or any(map(_has_interface, arguments_of(kind)))
+    is_stored = isinstance(kind, types.Open) and kind.form in ("Callable", "Iterator")
+    return (
+        is_stored
+        or isinstance(kind, types.Interface)
+        or any(map(_has_interface, arguments_of(kind)))
+    )

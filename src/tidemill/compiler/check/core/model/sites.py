@@ -23,6 +23,10 @@ class Site:
     span: Span
     want: Type | None
 
+    def __post_init__(self) -> None:
+        if any(argument.name == "**" for argument in self.arguments):
+            raise Refusal(self.span, f"`{self.span.text}` cannot use `**`", "name each argument")
+
     def node(self, index: int) -> tree.Expr:
         if index >= len(self.arguments):
             raise Refusal(self.span, f"`{self.name}` needs more arguments")

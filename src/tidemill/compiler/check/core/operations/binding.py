@@ -1,11 +1,13 @@
 """Fitting a call's arguments to a function's parameters."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tidemill.compiler.check.core.model import containers, inference, kinds, open_types, row_uses
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_callable, is_open, mentions, passed
+from tidemill.compiler.check.core.model.slots import Slot as Slot
+from tidemill.compiler.check.core.operations import keywords
 from tidemill.compiler.check.core.values import coercion, generics, references
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
@@ -13,18 +15,6 @@ from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import TypeVariable
-
-
-@dataclass
-class Slot:
-    """A parameter, or a field that a constructor takes."""
-
-    name: str
-    type: Type  # It may be open.
-    default: Callable[[Type | None, Span], ir.Expr] | None = None
-    kind: str = "plain"
-    stores: bool = False  # A field, which keeps a record itself and not a reference to it.
-    field: types.Field | None = None  # That field, if it is a game's.
 
 
 @dataclass
@@ -52,11 +42,17 @@ def place(
     placed.update(zip(plain, positional))
     rest = next((index for index, slot in enumerate(slots) if slot.kind == "rest"), None)
     if rest is not None:
-        placed[rest] = tree.Tuple(span, positional[len(plain) :])
+        whole = (each.value for each in arguments if each.name == "*")
+        placed[rest] = next(whole, tree.Tuple(span, positional[len(plain) :]))
+        arguments = [each for each in arguments if each.name != "*"]
     elif len(positional) > len(plain):
         message = f"`{name}` takes {len(plain)} arguments by position, not {len(positional)}"
         raise Refusal(positional[len(plain)].span, message)
-    names = {slot.name: index for index, slot in enumerate(slots) if slot.kind != "rest"}
+    names = {s.name: index for index, s in enumerate(slots) if s.kind in ("plain", "keyword")}
+    if slots and slots[-1].kind == "keywords":
+        extra = [each for each in arguments if each.name and each.name not in names]
+        arguments = [each for each in arguments if each not in extra]
+        placed[len(slots) - 1] = keywords.gathered(body, extra, slots[-1].type, span)
     for argument in arguments:
         if argument.name is None:
             continue
@@ -83,7 +79,13 @@ def bind(
     goal: tuple[Type, Type | None] | None = None,
 ) -> Bound:
     """Check the arguments. `goal` is the result's annotation and the type that is wanted of it."""
+    if arguments and any(argument.name == "**" for argument in arguments):
+        steps, arguments = keywords.looked_up(body, name, slots, [*arguments], span)
+    else:
+        steps = []
     placed = place(body, name, slots, arguments, span)
+    if slots and slots[-1].kind == "keywords":
+        slots = [*slots[:-1], replace(slots[-1], type=types.ANY)]
     solver = generics.Solver(body, span)
     values: dict[int, ir.Expr] = {}
 
@@ -121,7 +123,7 @@ def bind(
             values[index] = slot.default(solver.apply(slot.type), span)
             if isinstance(solver.apply(slot.type), types.Variable):
                 solver.match(slot.type, values[index].type)
-    bound = Bound([], solver.bindings)
+    bound = Bound([], solver.bindings, steps=steps)
     order = [*placed, *(index for index in values if index not in placed)]
     for index in order:
         where = placed[index].span if index in placed else span
@@ -149,6 +151,8 @@ def _aim(solver: generics.Solver, result: Type, want: Type | None) -> None:
 
 
 def _fit(body: Checker, value: ir.Expr, slot: Slot, kind: Type, span: Span, what: str) -> ir.Expr:
+    if isinstance(value.type, types.Generator) and getattr(kind, "form", "") == "Iterator":
+        kind = kind if body.trusted else containers.concrete(body.program, kind)
     if is_open(kind):
         return coercion.natural(
             body, body.unnarrowed.get(value, value) if kind is types.ANY else value

@@ -12,10 +12,10 @@ from tidemill.compiler.check.core.operations import binding, functions, overload
 from tidemill.compiler.check.core.values import coercion, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
-from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax import scopes, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.compiler.syntax.symbols import PYTHON, FunctionDecl
 
 SPAWNS = ("spawn", "load")
 
@@ -90,7 +90,16 @@ def apply(
     body: Checker, function: ir.Function, node: tree.Function, values: list[ir.Expr], span: Span
 ) -> ir.Expr:
     if node.generator:
-        return ir.Make(body.program.memo(function, lambda: types.Generator(function)), values)
+        made = ir.Make(body.program.memo(function, lambda: types.Generator(function)), values)
+        is_games = body.language is PYTHON and not node.span.source.engine
+        if (
+            node.manages
+            or not is_games
+            or not body.program.memo(("catches", node), lambda: scopes.catches_at_yield(node))
+        ):
+            return made
+        # Inlined, it would also catch what the loop's own body raises.
+        return body.coerce(made, body.program.hook_type("StoredGenerator", function.result), span)
     if function.decl and function.decl.traits.folds:
         body.program.check(function)
         results = [each.value for each in function.nodes if isinstance(each, ir.Return)]

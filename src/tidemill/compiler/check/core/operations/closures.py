@@ -5,7 +5,7 @@ Each has a type of its own, so a function that takes one is compiled for it and 
 
 from dataclasses import dataclass, replace
 
-from tidemill.compiler.check.core.model import checker
+from tidemill.compiler.check.core.model import checker, made_classes
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.operations import binding, calls, functions
@@ -19,7 +19,8 @@ from tidemill.compiler.syntax.source import Span
 class Nested:
     node: tree.Function
     setting: Setting
-    carried: tuple[tuple[str, bool], ...]  # Each name, and whether it is carried by address.
+    carried: tuple[tuple[str, bool], ...]  # Each name, and whether it is an address or a box.
+    label: str = ""  # What saves know it by.
     siblings: tuple[tree.Function, ...] = ()  # Functions that call one another share what it has.
 
 
@@ -45,6 +46,15 @@ def carrying(body: Checker, meaning: Nested, values: list[ir.Expr], key: object 
         lambda: types.Closure(meaning, body.program.unique(symbol), carried),
     )
     return ir.Make(kind, values)
+
+
+def label_of(function: ir.Function) -> str:
+    """Name a function as saves know it."""
+    if function.decl:
+        return made_classes.label_of(function.decl)
+    first = function.parameters[0].type if function.parameters else None
+    nested = first.meaning if isinstance(first, types.Closure) else None
+    return nested.label if isinstance(nested, Nested) else ""
 
 
 def default_name(parameter: str) -> str:
@@ -88,10 +98,12 @@ def unpack(body: Checker, nested: Nested) -> None:
     body.carry(nested.node.name, closure)
     parts: list[ir.Expr] = [ir.field_of(closure, index) for index in range(len(nested.carried))]
     for sibling in (each for each in nested.siblings if each is not nested.node):
-        meaning = replace(nested, node=sibling)
+        meaning = replace(nested, node=sibling, label=f"{nested.label}.{sibling.name}")
         body.carry(sibling.name, carrying(body, meaning, parts, id(nested.siblings)))
     for value, (name, shared) in zip(parts, nested.carried):
-        if shared:
-            assert isinstance(value.type, types.Pointer)
+        if shared and isinstance(value.type, types.Pointer):
             value = ir.Deref(value.type.target, value)
+        elif shared:
+            box, value = value, ir.Local(ir.field_of(value, 0).type, name)
+            body.boxes[value] = box
         body.carry(name, value).shared = shared

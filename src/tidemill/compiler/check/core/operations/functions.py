@@ -59,6 +59,8 @@ def aimed(setting: Setting, node: tree.Function, want: Type | None) -> Setting:
 def slots_of(setting: Setting, node: tree.Function, skip: int) -> list[binding.Slot]:
     """Describe the parameters after the first `skip`."""
 
+    program = setting.program
+
     def describe(parameter: tree.Parameter) -> binding.Slot:
         kind: Type = types.ANY
         if parameter.annotation and node.name != "__exit__":
@@ -68,7 +70,8 @@ def slots_of(setting: Setting, node: tree.Function, skip: int) -> list[binding.S
         if parameter.mode in ("mut", "out"):
             kind = types.reference_to(types.unreferenced(kind))
         if parameter.kind == "rest":
-            kind = types.ANY
+            is_any = setting.home.trusted or is_open(kind := containers.concrete(program, kind))
+            kind = types.ANY if is_any else program.hook_type("sequence", passed(kind))
         default = default_of(setting, parameter.default) if parameter.default else None
         return binding.Slot(parameter.name, kind, default, parameter.kind)
 

@@ -8,6 +8,7 @@ from tidemill.compiler.check.core.model import (
     ancestry,
     checker,
     classes,
+    inference,
     kinds,
     open_types,
     row_uses,
@@ -31,9 +32,13 @@ from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Symbol
+from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.library.index import SINGLE_INSTANCES
 
 _HABITS = dict.fromkeys(("length", "size", "len"), "use `len(...)`")  # Of other languages.
+_SELF_CONTAINED = (
+    tree.Call | tree.Attribute | tree.Index | tree.Binary | tree.Unary | tree.Compare | tree.Format
+)
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -304,7 +309,7 @@ def call_member(
     want: Type | None = None,
 ) -> ir.Expr:
     """Call a method, or whatever an attribute holds."""
-    kind = owner.type
+    kind, steps = owner.type, list[ir.Stmt]()
     if is_vacant(kind):
         return owner
     if owner in body.unnarrowed:
@@ -322,9 +327,11 @@ def call_member(
             return construction.initialise_base(body, owner.receiver, owner.base, arguments, span)
         return call(owner.receiver, _inherited(body, owner, name, span))
     if isinstance(kind, types.Union):
-        return unions.distribute(
+        owner, arguments = _evaluated_once(body, owner, arguments, steps)
+        called = unions.distribute(
             body, owner, lambda o: call_member(body, o, name, arguments, span, want)
         )
+        return ir.then(steps, called)
     if isinstance(kind, types.Pointer) and name == "cast":
         target = body.expression(arguments[0].value).type
         assert isinstance(target, types.Static) and isinstance(target.meaning, Type)
@@ -336,7 +343,7 @@ def call_member(
         if classes.is_function(member := find(body, cls, name)):
             assert isinstance(member, FunctionDecl | symbols.Overloads)
             return _call_on_type(body, cls, member, arguments, span, want)
-    if find(body, kind, name):
+    if find(body, kind, name) and not _holds_function(body, kind, name, span):
         if name.startswith("_") and not (
             name.endswith("__")
             or span.source.engine
@@ -344,7 +351,9 @@ def call_member(
             or isinstance(kind, types.Enum)
         ):
             raise missing(body, kind, name, span)
-        return dispatch(body, owner, name, call)
+        if body.language is symbols.PYTHON and classes.overriders(body.program, kind, name):
+            owner, arguments = _evaluated_once(body, owner, arguments, steps)
+        return ir.then(steps, dispatch(body, owner, name, call))
     if kind.traits.str_enum and name not in ("name", "value"):
         return call_member(body, enums.as_text(body, owner, span), name, arguments, span, want)
     if stand_in := extension(body, kind, name):
@@ -361,6 +370,42 @@ def call_member(
     ):
         return found
     return body.call_value(read(body, owner, name, span), arguments, span, want)
+
+
+def _holds_function(body: Checker, kind: Type, name: str, span: Span) -> bool:
+    """Recognise a field whose default, being a function, looks like a method of the class."""
+    return _is_authors(types.unreferenced(kind)) and field_index(body, kind, name, span) is not None
+
+
+def _evaluated_once(
+    body: Checker, owner: ir.Expr, arguments: checker.Arguments, steps: list[ir.Stmt]
+) -> tuple[ir.Expr, checker.Arguments]:
+    """Evaluate a receiver, and the arguments up to the last call, before its classes part ways.
+
+    Each class would otherwise get a copy of them, which doubles with each nested call. It stops
+    at one, such as `[]`, whose type depends on the parameter that it goes to.
+    """
+    calls = [at for at, each in enumerate(arguments) if _calls_a_method(each.value)]
+    if not calls:
+        return owner, arguments
+    owner, arguments = body.let(owner, steps), [*arguments]
+    for at, argument in enumerate(arguments[: calls[-1] + 1]):
+        node = argument.value
+        if isinstance(node, tree.Constant | tree.Function | tree.Name):
+            continue
+        if not isinstance(node, _SELF_CONTAINED) or argument.name == "**":
+            break
+        try:
+            value = body.let(coercion.natural(body, body.expression(node)), steps)
+        except (inference.Undetermined, inference.Waiting):
+            break
+        arguments[at] = tree.Argument(tree.Known(node.span, value), argument.name)
+    return owner, arguments
+
+
+def _calls_a_method(node: tree.Expr) -> bool:
+    calls = (each for each in walk(node) if isinstance(each, tree.Call))
+    return any(each.arguments and isinstance(each.callee, tree.Attribute) for each in calls)
 
 
 def _call_on_type(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import reduce
 
-from tidemill.compiler.check.core.model import classes, kinds, row_uses
+from tidemill.compiler.check.core.model import classes, kinds, made_classes, row_uses
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.learning import has_unknown, is_vacant
 from tidemill.compiler.check.core.model.open_types import mentions, passed
@@ -89,6 +89,8 @@ def _merged(body: Builder, first: Type, second: Type) -> Type | None:
         if len(first.items) == len(second.items):
             return types.tuple_of(join(body, *pair) for pair in zip(first.items, second.items))
         return body.program.hook_type("sequence", join_all(body, first.items + second.items))
+    if first.hook == second.hook == "StoredFunction":
+        return made_classes.any_function(body.program)
     if isinstance(first, types.Class) and types.is_cell(first):
         if first.decl is getattr(second, "decl", None) and any(map(has_unknown, (first, second))):
             return second if has_unknown(first) else first  # Converting the other will fill it.
@@ -181,6 +183,8 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
             known = classes.lazy_subclasses(body.program, kind)
             known += [given] * (given.shape.base is kind and given not in known)
         return ops.retype(value, kind)
+    if isinstance(kind, types.Class) and kind.hook in made_classes.STORED:
+        return body.as_stored(value, kind)
     if given.traits.str_enum and kind.traits.text:
         return enums.as_text(body, value, NOWHERE)
     if kinds.widens(given, kind):

@@ -9,7 +9,13 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from tidemill.compiler.check.core.model import classes, inference, learning, open_types
+from tidemill.compiler.check.core.model import (
+    classes,
+    inference,
+    learning,
+    made_classes,
+    open_types,
+)
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_open
 from tidemill.compiler.check.core.values import coercion, generics, tables
@@ -254,6 +260,9 @@ class _Capturer:
                 return ir.Make(kind, [self.build(*pair) for pair in zip(value, kind.items)])
             case types.Fixed():
                 return ir.Make(kind, [self.build(item, kind.item) for item in value])
+            case types.Class(hook="StoredFunction") if callable(value):
+                function = self.build(value, self.infer(value))
+                return self._function(function, kind)
             case types.Class() if value is not None and not isinstance(value, int | float):
                 return self._instance(value, kind)
         if kind is BOOL and isinstance(value, bool):
@@ -263,6 +272,13 @@ class _Capturer:
         if kind is classes.BROKEN:
             raise AlreadyReported
         raise self._mismatch(value, kind)
+
+    def _function(self, function: ir.Expr, kind: types.Class) -> ir.Expr:
+        if isinstance(function.type, types.Static):
+            return self.body.coerce(function, kind, self.span)
+        home = self.body.setting.home
+        variant = made_classes.function_variant(self.program, kind, function.type, self.span, home)
+        return ops.retype(ir.Data(variant, [function]), kind)
 
     def _mismatch(self, value: Any, kind: Type) -> Refusal:
         return coercion.mismatch(self.body, self.infer(value), kind, self.span, "")

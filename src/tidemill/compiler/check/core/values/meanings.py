@@ -2,6 +2,7 @@
 
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.builder import Builder
+from tidemill.compiler.check.core.model.containers import exact_container
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.values import constants
@@ -45,7 +46,7 @@ def value_of(body: Builder, meaning: object, span: Span, want: Type | None = Non
 def _captured(body: Builder, symbol: symbols.Captured, span: Span, want: Type | None) -> ir.Expr:
     if symbol.annotation:
         declared = evaluate(Setting(body.program, symbol.home), symbol.annotation, True)
-        if not is_open(declared):
+        if not is_open(declared := exact_container(body.program, declared)):
             return constants.exactly(body, symbol.value, declared, span, symbol.name)
     return constants.capture(body, symbol.value, want, span, symbol.name)
 

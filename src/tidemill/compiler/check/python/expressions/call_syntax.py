@@ -8,6 +8,7 @@ from tidemill.compiler.check.python.inference import (
     empty_containers,
     module_state,
     uses,
+    variables,
 )
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, types
@@ -43,6 +44,9 @@ def call_attribute(
         owner = body.expression(callee.owner)
     if body.discovering is owner.type:
         attributes.find_attributes_of(body.program, body.discovering, callee.name)
+    path = variables.path_of(body, callee)
+    if body.flow and path in body.flow.narrowed:  # A field that holds a function, or else `None`.
+        return body.call_value(body.expression(callee), arguments, span, want)
     name = forwarded.method_for(body, callee) if owner.type.hook == "Pattern" else callee.name
     added = [each.value.span for each in arguments] if name in uses.ADDING else []
     with uses.filling(body, callee.owner, owner.type, added):

@@ -4,9 +4,10 @@ from tidemill.compiler.check.core.model import classes, inference, row_uses
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import coercion, iteration
-from tidemill.compiler.check.python.expressions import nested_functions, row_literals
+from tidemill.compiler.check.python.expressions import row_literals
 from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import storable
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tree
@@ -109,7 +110,7 @@ def display(body: PythonState, node: tree.Display, want: Type | None) -> ir.Expr
     if kind is None:
         if not all(seen):
             raise undetermined(body, node.kind, node.span)
-        *keys, items = (coercion.join_all(body, each) for each in seen)
+        *keys, items = (storable(body, coercion.join_all(body, each), node.span) for each in seen)
         kind = body.program.hook_type(node.kind, *keys, uses.with_room(body, node, items))
     steps: list[ir.Stmt] = []
     made = body.let(empty(body, node.kind, kind, len(node.items), node.span), steps)
@@ -149,7 +150,6 @@ def _from_table(
 
 
 def empty(body: PythonState, name: str, kind: types.Class, room: int, span: Span) -> ir.Expr:
-    nested_functions.refuse_kept(kind.arguments[-1], span)
     if name == "list":
         return body.method(ops.type_value(kind), "with_room", [ir.integer(room)], span)
     return body.call(kind, [], span)

@@ -9,10 +9,12 @@
 | `keeps_function` | A lambda shares the variables that later lines assign |
 """
 
+from tidemill.compiler.check.core.operations import keywords
 from tidemill.compiler.check.python.expressions import nested_functions
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import symbols, tree
+from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.engine.core.primitives.marks import Traits
 
@@ -39,6 +41,14 @@ def packed(
     plain = [each for each in arguments if each.name is None]
     if not form or len(plain) == len(arguments):
         return arguments
+    if mappings := [each for each in arguments if each.name == "**"]:
+        if form == "named":
+            raise Refusal(mappings[0].value.span, "`**` cannot be mixed in here", "use an f-string")
+        merged = [
+            tree.Starred(span, e.value) if e.name in (None, "**") else keywords.entry(e)
+            for e in arguments
+        ]
+        return [tree.Argument(tree.Display(span, "dict", [*merged]))]
     pairs = [[tree.Constant(span, each.name), each.value] for each in arguments if each.name]
     if form == "named":
         keyword = tree.Known(span, body.program.hook("keyword"))

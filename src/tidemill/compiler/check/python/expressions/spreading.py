@@ -1,10 +1,11 @@
-"""`*items` in a call."""
+"""`*items` in a call, and `**keywords` whose names are known."""
 
 from collections.abc import Callable
 from contextlib import suppress
 
-from tidemill.compiler.check.core.model import kinds
+from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.checker import given
+from tidemill.compiler.check.core.operations import closures, keywords
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import indexing, packing
 from tidemill.compiler.check.python.inference.state import PythonState
@@ -13,6 +14,7 @@ from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import FunctionDecl
 
 MOST_ITEMS = 16  # A function that takes more is one that takes any number.
 Call = Callable[[list[tree.Argument]], ir.Expr]
@@ -21,6 +23,10 @@ Call = Callable[[list[tree.Argument]], ir.Expr]
 def check(body: PythonState, callee: object, arguments: list[tree.Argument], call: Call) -> ir.Expr:
     """Make a call with its first `*items` replaced by the items."""
     steps: list[ir.Stmt] = []
+    if not any(isinstance(each.value, tree.Starred) for each in arguments):
+        return _with_keywords(body, arguments, call)
+    if gathered := _gathered(body, callee, arguments):
+        return call(gathered)
     star = next(i for i, each in enumerate(arguments) if isinstance(each.value, tree.Starred))
     before = []
     for argument in arguments[:star]:
@@ -65,4 +71,43 @@ def _by_length(
 
 
 def has_star(arguments: list[tree.Argument]) -> bool:
-    return any(isinstance(argument.value, tree.Starred) for argument in arguments)
+    return any(
+        isinstance(each.value, tree.Starred)
+        or (each.name == "**" and not isinstance(each.value, tree.Known))
+        for each in arguments
+    )
+
+
+def _with_keywords(body: PythonState, arguments: list[tree.Argument], call: Call) -> ir.Expr:
+    """Make a call with each `**mapping` checked, and replaced by its items where they are known."""
+    steps: list[ir.Stmt] = []
+    spelt: list[tree.Argument] = []
+    for argument in arguments:
+        node = argument.value
+        if argument.name != "**":
+            spelt.append(argument)
+            continue
+        value = body.expression(node)
+        named = keywords.spelt_out(body, value, steps, node.span)
+        spelt += [tree.Argument(tree.Known(node.span, value), "**")] if named is None else named
+    return ir.then(steps, call(spelt))
+
+
+def _gathered(
+    body: PythonState, callee: object, arguments: list[tree.Argument]
+) -> list[tree.Argument] | None:
+    """Hand the arguments that are all for a game's `*args` to it as one, whatever their number."""
+    if isinstance(callee, types.Class):
+        callee = classes.initialiser_of(callee)
+    if isinstance(callee, FunctionDecl) and not callee.home.trusted:
+        parameters = callee.node.parameters[callee.kind in ("method", "class") :]
+    elif isinstance(callee, closures.Nested) and not callee.setting.home.trusted:
+        parameters = callee.node.parameters
+    else:
+        return None
+    count = next((at for at, each in enumerate(parameters) if each.kind == "rest"), None)
+    plain = [each for each in arguments if each.name is None]
+    if count is None or any(isinstance(each.value, tree.Starred) for each in plain[:count]):
+        return None
+    rest = tree.Tuple(plain[-1].value.span, [each.value for each in plain[count:]])
+    return [*plain[:count], tree.Argument(rest, "*"), *(each for each in arguments if each.name)]

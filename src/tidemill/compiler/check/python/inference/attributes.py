@@ -15,6 +15,7 @@ from tidemill.compiler.check.core.operations import bodies, functions
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState, in_python
+from tidemill.compiler.check.python.inference.storable import storable
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax import symbols, tree
@@ -71,6 +72,7 @@ def learn_field(body: Builder, kind: Type, name: str, given: Type | None, span: 
     if not _takes_attribute(body, kind, name):
         return False
     family = [kind, *classes.subclasses(program, kind)]
+    given = given and storable(body, given, span)
     if isinstance(member, symbols.Captured):
         given = body.value_of(member, span).type
     elif member is not None:
@@ -238,7 +240,7 @@ def declare_field(
         return
     if isinstance(classes.member(kind, node.name), symbols.Property):
         return
-    given = containers.concrete(body.program, types.unreferenced(given))
+    given = containers.concrete(body.program, storable(body, types.unreferenced(given), node.span))
     if not body.trusted and not annotated:
         given = _of_full_width(given)
     if classes.is_inferable(kind) and learning.is_learnable(given) and uses.can_be_kept(given):

@@ -1,9 +1,11 @@
 """A function's parameters, its results and its end."""
 
+from tidemill.compiler.check.core.operations import keywords
 from tidemill.compiler.check.core.operations.bodies import RESULT
 from tidemill.compiler.check.core.values import references
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import has_generator, resumable
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import scopes, tree
@@ -14,10 +16,14 @@ from tidemill.compiler.syntax.source import Span
 def enter(body: PythonState, parameter: tree.Parameter, value: ir.Expr, loose: bool) -> None:
     building = body.node is not None and body.node.name in ("__init__", "__post_init__")
     own = building and value is body.function.parameters[0] and not _is_record_reference(value.type)
-    if isinstance(value.type, types.Generator) and not body.trusted:
-        if body.node and not scopes.is_used_once(body.node, parameter):  # It would start again.
-            iterator = body.call(body.program.python.symbol_of(iter), [value], parameter.span)
-            value = body.let(iterator)
+    if parameter.kind == "keywords":
+        value = keywords.received(body, parameter, value)
+    if has_generator(value.type) and body.node and not scopes.is_used_once(body.node, parameter):
+        value = (
+            value
+            if (stored := resumable(body, value, parameter.span)) is value
+            else body.let(stored)
+        )
     if parameter.name in body.hints.reassigned:
         variables.assign(body, body.scopes[-1].add(parameter.name), value, parameter.span)
     elif (own or parameter.mode in ("mut", "out")) and isinstance(value.type, types.Reference):
@@ -37,8 +43,8 @@ def outliving(body: PythonState, value: ir.Expr, span: Span) -> ir.Expr:
         is_fresh = references.is_fresh(value)
         value = references.boxed(body, value) if is_fresh else body.reference(value)
     if not body.trusted and _shares_variable(value.type):
-        message = "a function that shares a variable of this one cannot be returned"
-        raise Refusal(span, message, "keep the variable in a class, and give that a method")
+        message = "this shares a variable that ends with the function, so it cannot be returned"
+        raise Refusal(span, message, "put `list(...)` around it")
     return value
 
 

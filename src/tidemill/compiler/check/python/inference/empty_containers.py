@@ -7,6 +7,7 @@ from tidemill.compiler.check.core.operations import overloads
 from tidemill.compiler.check.core.values import generics
 from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import storable
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class
 from tidemill.compiler.syntax import symbols, tree
@@ -50,7 +51,7 @@ def settle_by_use(
         found = generics.substitute(body.program, pattern, bindings)
         assert isinstance(found, Class)
         parts = [
-            new if is_open(old) or old is types.NEVER else old
+            storable(body, new, span) if is_open(old) or old is types.NEVER else old
             for old, new in zip(shape.arguments, found.arguments)
         ]
         if not any(is_open(part) or part is types.NEVER for part in parts):

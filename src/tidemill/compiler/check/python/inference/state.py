@@ -36,6 +36,9 @@ class PythonState(BaseChecker):
         self.unread_lanes: dict[Variable, Span] = {}
         self.module_names: set[str] = set()  # Read from the module, so not to be assigned.
         self.changing: set[str] = set()  # Assigned by the loop whose iterable is being checked.
+        self.consumed_once: ir.Expr | None = None  # A named generator that stays inlined.
+        self.escaping = False  # The closures being made may outlive this function.
+        self.passing: set[tree.Function] = set()  # Lambdas that end with the call they are in.
         self.discovering: types.Class | None = None  # Whose fields `self.name = ...` declares.
 
 

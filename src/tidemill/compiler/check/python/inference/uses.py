@@ -14,6 +14,7 @@ from tidemill.compiler.check.core.model.learning import Unknown, has_unknown, ke
 from tidemill.compiler.check.core.model.open_types import arguments_of, mentions
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.inference.state import Filling, PythonState
+from tidemill.compiler.check.python.inference.storable import storable
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import scopes, tree
@@ -75,7 +76,8 @@ def merged(body: Builder, old: Type, new: Type) -> Type:
 
 def _are_alike(first: Type, second: Type) -> bool:
     if isinstance(first, types.Class) and isinstance(second, types.Class):
-        return first.decl is second.decl
+        are_known = not (has_unknown(first) or has_unknown(second))
+        return first.decl is second.decl and not (first.hook == "StoredFunction" and are_known)
     both_tuples = isinstance(first, types.Tuple) and isinstance(second, types.Tuple)
     return both_tuples and len(first.parts) == len(second.parts)
 
@@ -107,6 +109,7 @@ def _rest(member: Type, spare: Sequence[Type]) -> Type:
 
 def _fill(body: Builder, unknown: Unknown, kind: Type, span: Span) -> None:
     learnt, resolve = body.program.learnt, body.program.resolve
+    kind = storable(body, kind, span)
     if mentions(resolve(kind), lambda each: each is unknown) or not can_be_kept(kind):
         return
     old = resolve(learnt.filled.get(unknown) or types.NEVER)
@@ -129,7 +132,7 @@ def can_be_kept(kind: Type) -> bool:
 
 def widen(body: Builder, key: Hashable, current: Type, given: Type, span: Span) -> bool:
     """Let an inferred place hold another type from the next round on. Say whether that is news."""
-    resolve = body.program.resolve
+    resolve, given = body.program.resolve, storable(body, given, span)
     if not can_be_kept(given):
         return False
     if has_unknown(current) or has_unknown(given):
@@ -162,7 +165,7 @@ def misfit(body: PythonState, value: ir.Expr, kind: Type, span: Span) -> bool:
         return False
     resolve, parts = body.program.resolve, list(arguments_of(filling.container))
     is_key = len(parts) > 1 and span is filling.spans[0]
-    parts[0 if is_key else -1] = merged(body, kind, given)
+    parts[0 if is_key else -1] = merged(body, kind, storable(body, given, span))
     wider = resolve.rebuilt(filling.container, parts)
     body.filling = None
     return any(

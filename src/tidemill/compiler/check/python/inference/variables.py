@@ -12,6 +12,7 @@ from tidemill.compiler.check.core.model.inference import Waiting
 from tidemill.compiler.check.core.operations import bodies
 from tidemill.compiler.check.core.values import coercion, unions
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import resumable
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
@@ -75,6 +76,8 @@ def declare(body: PythonState, variable: Variable, kind: Type) -> None:
 def assign(body: PythonState, variable: Variable, value: ir.Expr, span: Span) -> None:
     if variable.fixed:
         raise Refusal(span, f"`{variable.name}` is read-only", "declare it with `mut`")
+    if value is not body.consumed_once:
+        value = resumable(body, value, span)
     if _changes_type(body, variable, value):
         body.hints.reassigned.add(variable.name)
         body.hints.changed, variable.declared = True, False

@@ -1,6 +1,7 @@
 """Assignment, augmented assignment and `del`."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from tidemill.compiler.check.core.model import classes, containers, inference, learning, open_types
 from tidemill.compiler.check.core.model.open_types import is_open, passed
@@ -9,6 +10,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import call_syntax, nested_functions
 from tidemill.compiler.check.python.inference import attributes, empty_containers, uses, variables
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import resumable, storable
 from tidemill.compiler.check.python.statements import branches, targets
 from tidemill.compiler.frontend.python import caching
 from tidemill.compiler.ir import nodes as ir, types
@@ -48,13 +50,37 @@ def assign(body: PythonState, node: tree.Assign) -> None:
 
 
 def _kept_generator(body: PythonState, node: tree.Assign, value: tree.Expr) -> ir.Expr:
-    """Check a generator that is given a name. It is inlined, so it may be used only once."""
+    """Check a generator that is given a name. It is stored, unless it is used only once."""
     match node.targets:
         case [tree.Name() as name] if body.node and scopes.is_used_once(body.node, name):
             with nested_functions.outlasting(body, value):
-                return body.expression(value)
-    message = "a generator can be kept only in a variable that is used once"
-    raise Refusal(value.span, message, "put `list(...)` or `iter(...)` around it")
+                body.consumed_once = body.expression(value)
+            return body.consumed_once
+    with nested_functions.outlasting(body, value, escapes=True):
+        made = body.expression(value)
+    if not isinstance(node.targets[0], tree.Name) and targets.expected(body, node.targets[0]):
+        return made
+    return resumable(body, made, value.span)
+
+
+def define(body: PythonState, node: tree.Define) -> None:
+    """Check a nested `def`. One that calls itself through a decorator is a stored function."""
+    function, span = node.function, node.span
+    name = tree.Name(span, function.name)
+    if not node.decorators:
+        assign(body, tree.Assign(span, [name], function))
+        return
+    bare = body.program.memo(node, lambda: replace(function, name=f"{function.name} undecorated"))
+    if function.name in scopes.free_names(function)[0]:
+        kind = storable(body, nested_functions.make(body, function, lasting=False).type, span)
+        if isinstance(kind, types.Closure):
+            message = f"`{function.name}` calls itself through a decorator, so it needs its types"
+            raise Refusal(span, message, "annotate its parameters, and give them no defaults")
+        variables.declare(body, variables.obtain(body, name), kind)
+    value: tree.Expr = bare
+    for decorator in reversed(node.decorators):
+        value = tree.Call(decorator.span, decorator, [tree.Argument(value)])
+    assign(body, tree.Assign(span, [name], value))
 
 
 def _one_by_one(node: tree.Assign) -> list[tree.Stmt]:
@@ -86,6 +112,9 @@ def _is_new_field(body: PythonState, target: tree.Attribute) -> bool:
 
 def _annotate(body: PythonState, target: tree.Expr, annotation: tree.Expr) -> None:
     kind = containers.exact_container(body.program, body.annotation(annotation))
+    if open_types.mentions(kind, open_types.is_callable) and isinstance(target, tree.Name):
+        if nested_functions.times_assigned(body, target.text) > 1:
+            kind = containers.concrete(body.program, kind)
     if isinstance(target, tree.Attribute) and _is_new_field(body, target) and kind is not types.ANY:
         attributes.declare_field(body, target, kind, annotated=True)
     elif isinstance(target, tree.Name) and not is_open(kind):

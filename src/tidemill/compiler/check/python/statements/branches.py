@@ -60,6 +60,7 @@ def _declines_equality(body: PythonState, node: tree.Return) -> bool:
 def check_return(body: PythonState, node: tree.Return) -> None:
     try:
         if body.node and body.node.generator:
+            body.emit(*[ir.Do(body.expression(node.value))] if node.value else [])
             body.emit(ir.Return(ir.NOTHING))
             return
         result = body.function.result

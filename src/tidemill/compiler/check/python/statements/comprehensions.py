@@ -8,6 +8,7 @@ from tidemill.compiler.check.python.expressions import literals, nested_function
 from tidemill.compiler.check.python.expressions.literals import ADDERS
 from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import storable
 from tidemill.compiler.check.python.statements import loops
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
@@ -57,7 +58,9 @@ def comprehension(body: PythonState, node: tree.Comprehension, want: Type | None
                     problem if kind else literals.undetermined(body, node.kind, node.span)
                 ) from None
             if kind is None:
-                *keys, item = (coercion.natural(body, value).type for value in values)
+                *keys, item = (
+                    storable(body, coercion.natural(body, v).type, node.span) for v in values
+                )
                 kind = body.program.hook_type(node.kind, *keys, uses.with_room(body, node, item))
             made.type = kind
             values = [body.coerce(v, k, p.span) for v, k, p in zip(values, kind.arguments, parts)]

@@ -9,9 +9,10 @@ from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, loops, targets
 from tidemill.compiler.ir import nodes as ir, ops, types
+from tidemill.compiler.ir.exits import PutOffExits
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, NONE
-from tidemill.compiler.syntax import tree
+from tidemill.compiler.syntax import scopes, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Builtin, FunctionDecl
@@ -138,6 +139,8 @@ def check_with(body: PythonState, node: tree.With) -> None:
         if node.target:
             variables.poison(body, node.target)
         branches.check_all(body, node.body)
+    elif isinstance(manager.type, types.Generator) and _is_games(manager.type.function):
+        _with_managed(body, node, manager, manager.type.function)
     elif isinstance(manager.type, types.Generator):
         _with_generator(body, node, manager, ir.Local(manager.type.function.result))
     elif members.find(body, manager.type, "__enter__") and not node.trailing:
@@ -159,6 +162,36 @@ def _with_generator(body: PythonState, node: tree.With, manager: ir.Expr, item: 
         else:
             body.emit(*body.block(node.body))
     body.emit(ir.Each(manager, item, steps, node.manager.span))
+
+
+def _is_games(generator: ir.Function) -> bool:
+    return generator.decl is None or not generator.decl.home.trusted
+
+
+def _with_managed(
+    body: PythonState, node: tree.With, manager: ir.Expr, generator: ir.Function
+) -> None:
+    """Check `with` on a `@contextmanager`, which must run to its end however the body is left."""
+    span, item = node.manager.span, ir.Local(generator.result)
+    if generator.decl and not generator.decl.node.manages:
+        raise Refusal(span, f"`{span.text}` does not take a block", "mark it `@contextmanager`")
+    entry, first_write = body.flow, len(body.writes)
+    entered, exits = ir.Local(BOOL, "entered"), PutOffExits()
+    twice, never = (
+        body.fail("fail_context_manager", [body.text(what)], span) for what in ("stop", "yield")
+    )
+    with body.collect() as steps:
+        body.emit(ir.If(entered, [twice]), ir.Assign(entered, ir.TRUE))
+        if node.target:
+            targets.assign(body, node.target, item, node.span)
+        body.emit(exits.around(body.block(node.body)))
+    body.emit(ir.Assign(entered, ir.FALSE), *exits.before, ir.Each(manager, item, steps, span))
+    body.emit(ir.If(entered, [], [never]), *exits.after)
+    if generator.decl is None or scopes.catches_at_yield(generator.decl.node):
+        body.may_be_exhaustive = True
+        body.merge(body.flow, _at_any_point(body, entry, first_write))
+    elif body.flow is None:
+        body.emit(ir.Unreachable())
 
 
 def _with_object(body: PythonState, node: tree.With, manager: ir.Expr) -> None:

@@ -3,24 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tidemill.compiler.check.core.stored.waits import Waits, is_steady, is_wait
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.passes.tasks.awaiting import is_wait
-from tidemill.compiler.passes.tasks.splicing import is_steady
 from tidemill.compiler.syntax.diagnostics import Refusal
-
-
-class Waits:
-    """Lists the waits under a node, in order."""
-
-    def __init__(self) -> None:
-        self._found: dict[ir.Node, list[ir.Call]] = {}
-
-    def under(self, *nodes: ir.Node) -> list[ir.Call]:
-        for node in nodes:
-            if node not in self._found:
-                own = [node] if isinstance(node, ir.Call) and is_wait(node) else []
-                self._found[node] = self.under(*ir.children(node)) + own
-        return [wait for node in nodes for wait in self._found[node]]
 
 
 def hoist(steps: Sequence[ir.Stmt], given: Sequence[ir.Expr]) -> list[ir.Stmt]:

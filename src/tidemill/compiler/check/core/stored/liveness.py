@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from tidemill.compiler.check.core.stored.waits import is_wait
 from tidemill.compiler.ir import nodes as ir
-from tidemill.compiler.passes.tasks.awaiting import is_wait
 
 Live = frozenset[ir.Local]
 NONE: Live = frozenset()

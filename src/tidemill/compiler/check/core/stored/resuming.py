@@ -1,43 +1,41 @@
-"""Letting a task's body start at any of its waits.
+"""Letting a task's or a generator's body start at any of its waits.
 
 Waits are numbered in order from 1, and `state` is 0 while the task runs. To resume, the body is
 entered from the top with `state` set: it skips every statement until that wait, which restores
 its variables and clears `state`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tidemill.compiler.check.core.model.builder import Builder
-from tidemill.compiler.game.generated import building as build
+from tidemill.compiler.check.core.stored.frames import Live, kept_of
+from tidemill.compiler.check.core.stored.waits import Waits
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT32
-from tidemill.compiler.passes.tasks.frames import Frames, Outline, check_kept, kept_of
-from tidemill.compiler.passes.tasks.hoisting import Waits
-from tidemill.compiler.passes.tasks.liveness import live_after_waits
+
+# Given the cell, a wait, and the steps that save the variables and leave: what the wait becomes.
+Suspend = Callable[[Builder, ir.Expr, ir.Call, list[ir.Stmt]], list[ir.Stmt]]
 
 
 class Machine:
-    """A task's statements, the cell that it waits in, and the variables that hold both."""
+    """A function's statements, the cell that it waits in, and the variables that hold both."""
 
     def __init__(
-        self, frames: Frames, outline: Outline, steps: Sequence[ir.Stmt], given: Sequence[ir.Expr]
+        self, frame: types.Class, steps: Sequence[ir.Stmt], live: Live, suspend: Suspend
     ) -> None:
-        program = frames.program
-        self.steps, self.waits = steps, Waits()
-        self.numbers = {wait: number for number, wait in enumerate(self.waits.under(*steps), 1)}
-        live = live_after_waits(steps)
-        used = dict.fromkeys(node for node in ir.walk(steps) if isinstance(node, ir.Local))
-        sized = [each for each in used if each not in given and program.layout.size(each.type)]
-        self.live = {wait: [each for each in sized if each in live[wait]] for wait in self.numbers}
-        for wait, variables in self.live.items():
-            for local in variables:
-                check_kept(program, local, wait.span)
-        self.kept = kept_of(self.live.values())
-        self.frame = frames.add(outline, list(self.live.values()))
-        self.task, self.state = ir.Local(self.frame, "task"), ir.Local(INT32, "state")
+        self.frame, self.steps, self.live, self.suspend = frame, steps, live, suspend
+        self.waits, self.kept = Waits(), kept_of(live)
+        self.numbers = {wait: number for number, wait in enumerate(live, 1)}
+        self.task, self.state = ir.Local(frame, "task"), ir.Local(INT32, "state")
         self.end = ir.Label()
+
+    @property
+    def stored_state(self) -> ir.Expr:
+        index = self.frame.field_index("state")
+        assert index is not None
+        return ir.field_of(self.task, index)
 
     def emit(self, body: Builder) -> None:
         """Emit the body. `task` and `state` have been assigned."""
@@ -80,16 +78,19 @@ class Machine:
         )
 
     def _pause(self, body: Builder, wait: ir.Call) -> list[ir.Stmt]:
+        return self.suspend(body, self.task, wait, [*self.saving(wait), ir.Leave(self.end)])
+
+    def saving(self, wait: ir.Call) -> list[ir.Stmt]:
+        """Return the steps that put what a wait keeps in the cell."""
         steps: list[ir.Stmt] = [ir.Assign(self.state, ir.integer(self.numbers[wait], INT32))]
-        steps.append(ir.Assign(build.member(self.task, "state"), self.state))
+        steps.append(ir.Assign(self.stored_state, self.state))
         for local in self.live[wait]:
             field = self._field(local)
             value: ir.Expr = local
             if isinstance(field.type, types.Union) and field.type is not local.type:
                 value = ops.wrap(ir.Make(field.type.members[1], [local]), field.type)
             steps.append(ir.Assign(field, value))
-        waits = build.call(body, "suspend", self.task, *wait.arguments)
-        return [ir.If(waits, [*steps, ir.Leave(self.end)])]
+        return steps
 
     def _resume(self, wait: ir.Call) -> list[ir.Stmt]:
         steps: list[ir.Stmt] = []
