@@ -17,9 +17,9 @@ import tidemill
 from benchmarks.games.figures import ART, HEIGHT, MOST, STARTS, WIDTH
 from benchmarks.support.harness import Figure, report, speedup
 from tidemill.platform.gpu.renderer import open_renderer
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.services import events
 
 os.environ["ARCADE_HEADLESS"] = "1"
 import arcade

@@ -10,10 +10,10 @@ import numpy as np
 
 from tests.games import with_imports
 from tests.playing import PATIENCE
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS
 from tidemill.runtime.match.inspection import Inspection
+from tidemill.runtime.services import events
 from tidemill.tools.cli import main
 
 

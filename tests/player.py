@@ -9,10 +9,10 @@ import numpy as np
 
 import tidemill
 from tidemill.engine.terminal.text_cells import Cell
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS as TICK, Machine
 from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.services import events
 
 
 @functools.cache

@@ -5,10 +5,10 @@ import io
 
 from tidemill.platform.network.conditions import Conditions
 from tidemill.platform.network.simulated import SimulatedNetwork
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.match.inspection import Inspection
+from tidemill.runtime.services import events
 
 VIEWPORT = Viewport.scaled((64, 36))
 PERFECT = Conditions()

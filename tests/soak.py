@@ -26,7 +26,7 @@ def resident():
 
 
 def random_input(chance):
-    from tidemill.runtime.frames import events
+    from tidemill.runtime.services import events
 
     down = chance.random() < 0.5
     return chance.choice(

@@ -198,6 +198,7 @@ from tidemill.engine.net.session import Session as Session
 from tidemill.runtime.native.failure import Failure as Failure
 from tidemill.runtime.match.game import Game as Game
 from tidemill.runtime.match.game import load as load
+from tidemill.runtime.match.launched import Launched as Launched
 from tidemill.runtime.match.match import Match as Match
 from tidemill.engine.draw.shading.vertices import Instance as Instance
 from tidemill.engine.draw.shading.vertices import Pixel as Pixel

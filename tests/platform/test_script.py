@@ -5,8 +5,8 @@ import random
 import pytest
 
 from tidemill.platform.script import ACTIONS, read_script
-from tidemill.runtime.frames import events
 from tidemill.runtime.problems import UsageProblem
+from tidemill.runtime.services import events
 
 
 def read(folder, text, encoding="utf-8"):

@@ -1,6 +1,7 @@
 """The profiler, the self-check, breakpoints, and a match in a notebook."""
 
 import io
+import re
 import subprocess
 
 import pytest
@@ -114,6 +115,18 @@ def test_a_breakpoint_opens_pdb_on_copies_and_continue_resumes(tmp_path):
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "2 ['key'] 1 key")
     quitted = debug(tmp_path, "quit\n")
     assert (quitted.returncode != 0, "2 [" in quitted.stdout) == (True, False)
+
+
+def test_next_runs_one_statement_of_the_game(tmp_path):
+    done = debug(tmp_path, "next\nnext\np later + 40\nwhere\nup\ncontinue\n")
+    assert re.findall(r"> \S*?(\w+\.py\(\d+\))", done.stdout)[:3] == [
+        f"game.py({line})" for line in (21, 22, 23)
+    ], done.stderr
+    assert ("41" in done.stdout, "breakpoints.py" in done.stdout, done.returncode) == (
+        True,
+        False,
+        0,
+    )
 
 
 def test_a_match_is_a_picture_in_a_notebook(busy):

@@ -6,7 +6,7 @@ Invariants:
 - No lower layer names this package. What they need of it is registered below.
 - `import tidemill` runs this file, so it imports no library. Each module is imported only by a
   run that needs it: a headless game loads neither SDL nor wgpu.
-- Devices reach a game only as `runtime.frames.events`, so a script can stand in for any of them.
+- Devices reach a game only as `runtime.services.events`, so a script can stand in for any of them.
 
 Read `headless`, the smallest display, then `window` or `terminal`. `gpu` and `audio` are outputs,
 `assets` and `fonts` decode files, `script` and `script_player` play input scripts, and `network`

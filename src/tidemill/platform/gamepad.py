@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 from tidemill.platform.sdl import sdl2
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import DEAD_ZONE, Event
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import DEAD_ZONE, Event
 
 FULL_TRAVEL = 32767
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple, NoReturn
 
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import Event
 from tidemill.runtime.problems import UsageProblem
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import Event
 
 LARGEST_FILE = 1 << 26
 LAST_FRAME = 2**31 - 1

@@ -47,6 +47,7 @@ class Player {
       lendTextures(engine, site),
       this.speakers?.load(),
     ]);
+    if (this.#stopped) return;
     screen.begin();
     const invite = option("join");
     if (invite || site.session.needed || engine.call.watches_session()) {
@@ -83,6 +84,12 @@ class Player {
     } catch (error) {
       fail("The game stopped", error);
     }
+    this.stop();
+  }
+
+  /** Run no more frames, and leave the keyboard and the pointer to the page. */
+  stop() {
+    if (this.#stopped) return;
     this.#stopped = true;
     for (const part of [this.devices, this.speakers, this.session]) part?.close();
   }
@@ -110,20 +117,27 @@ function fail(heading, error) {
   report(heading, text.replaceAll(/File "\.\/+/g, 'File "'));
 }
 
-/** Reload after each good build, and show the errors of a bad one. @param {string} build */
-function followSaves(build) {
-  let wasBroken = false;
+/**
+ * Reload after each good build, and show the errors of a bad one.
+ * @param {string} build @param {AbortController} broken Aborted when the game must stop.
+ */
+function followSaves(build, broken) {
   new EventSource("builds").addEventListener("message", ({ data }) => {
     const { name, errors } = JSON.parse(data);
-    if (errors) report("The game does not build", errors);
-    else if (wasBroken || name !== build) location.reload();
-    wasBroken = Boolean(errors);
+    if (errors) {
+      broken.abort();
+      report("The game does not build", errors);
+    } else if (broken.signal.aborted || name !== build) {
+      location.reload();
+    }
   });
 }
 
-async function start() {
+/** @param {AbortController} broken */
+async function start(broken) {
   const site = await (await download("game.json")).json();
-  if (site.live) followSaves(site.live);
+  if (site.live) followSaves(site.live, broken);
+  if (!site.module) return;
   const engine = new Engine(site);
   let unfinished = "";
   engine.host.host_log = (address, size) => {
@@ -133,9 +147,12 @@ async function start() {
   };
   engine.host.host_log_error = (address, size) => console.warn(engine.text(address, size));
   await engine.open(await downloadBytes(site.module));
+  if (broken.signal.aborted) return;
   const player = new Player(engine, site);
+  broken.signal.addEventListener("abort", () => player.stop());
   Object.assign(globalThis, { tidemill: player });
   await player.launch();
 }
 
-start().catch((error) => fail("The game cannot start", error));
+const broken = new AbortController();
+start(broken).catch((error) => broken.signal.aborted || fail("The game cannot start", error));

@@ -29,6 +29,7 @@ export function report(heading, text) {
   element("#report h1").textContent = heading;
   element("#report pre").textContent = text;
   element("#report").hidden = false;
+  element("#report").focus(); // So that the keyboard scrolls it.
 }
 
 /** Show a line over the game for a while. @param {string} text */

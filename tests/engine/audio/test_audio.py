@@ -13,7 +13,7 @@ import tidemill
 from tests.games import write_game
 from tests.player import Player
 from tidemill.platform import audio
-from tidemill.runtime.frames import events
+from tidemill.runtime.services import events
 
 BLOCK = 256
 

@@ -10,7 +10,7 @@ from tests.engine.audio.test_audio import Listener
 from tests.games import game_fixture, write_game
 from tests.player import Player
 from tidemill.platform import audio
-from tidemill.runtime.frames import events
+from tidemill.runtime.services import events
 
 game = game_fixture("""
     from collections import defaultdict, deque

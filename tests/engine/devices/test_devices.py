@@ -8,7 +8,7 @@ import pytest
 from tests.player import TICK, Player
 from tidemill.engine.devices.controls import AXIS, MOUSE_DELTA, controls, key
 from tidemill.engine.devices.device_input import wanted_controls
-from tidemill.runtime.frames import events
+from tidemill.runtime.services import events
 
 
 @pytest.fixture

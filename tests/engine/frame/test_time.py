@@ -7,9 +7,9 @@ import pytest
 
 import tidemill
 from tests.playing import PROBE
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.services import events
 
 VIEWPORT = Viewport.scaled((32, 18))
 

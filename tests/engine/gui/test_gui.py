@@ -7,8 +7,8 @@ import pytest
 import tidemill
 from tests.games import write_game
 from tests.player import Player
-from tidemill.runtime.frames import events
 from tidemill.runtime.native.library import Failure
+from tidemill.runtime.services import events
 
 FORM, LAYOUT, MODAL, LIST, CUSTOM, MOTION, ENTITIES, ABSURD, DEEP = range(1, 10)
 BUTTON, TOGGLE, TEXT, COUNT, RATIO, LEVEL, NOTCH, DISABLED, PLACE = range(14, 270, 30)

@@ -5,9 +5,9 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
+from tidemill.runtime.services import events
 
 PYTHON = """
 SHOWN = Rect(200, 0, 200, 200)

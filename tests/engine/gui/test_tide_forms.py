@@ -5,7 +5,7 @@ import pytest
 import tidemill
 from tests.player import Player
 from tidemill.compiler.syntax.diagnostics import CompileError
-from tidemill.runtime.frames import events
+from tidemill.runtime.services import events
 
 
 @pytest.fixture

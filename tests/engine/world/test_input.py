@@ -8,12 +8,12 @@ import pytest
 import tidemill
 from tests.games import game_fixture, write_game
 from tidemill.engine.world.schedule import player_inputs
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import Machine
 from tidemill.runtime.match.inspection import room_for
 from tidemill.runtime.native.reading import Reader
 from tidemill.runtime.native.writing import Writer
+from tidemill.runtime.services import events
 
 game = game_fixture("""
     settings(max_players=3)

@@ -11,10 +11,10 @@ from tidemill.engine.draw.gpu.bindings import Region
 from tidemill.platform.gpu.fallback import Fallback
 from tidemill.platform.gpu.native import address_of
 from tidemill.runtime.build.gpu_shaders import likely_recipes
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS
 from tidemill.runtime.problems import GpuProblem
+from tidemill.runtime.services import events
 from tidemill.tools.commands.examples import examples
 from tidemill.tools.running.display_choice import give_renderer
 

@@ -8,8 +8,8 @@ import pytest
 
 from tidemill.platform.terminal.keys import Keys
 from tidemill.platform.terminal.reader import split
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import key
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import key
 
 RIGHT = "\x1b[C"
 

@@ -4,7 +4,7 @@ import pytest
 
 from tidemill.platform.gamepad import Gamepad
 from tidemill.platform.sdl import sdl2
-from tidemill.runtime.frames import events
+from tidemill.runtime.services import events
 
 
 def test_a_pad_connects_reports_with_a_dead_zone_and_disconnects():

@@ -11,9 +11,9 @@ from tests.games import write_game
 from tests.playing import PROBE
 from tidemill.platform.sdl import sdl2
 from tidemill.platform.window.display import Window
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.loop import Loop
 from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.services import events
 
 
 @pytest.fixture

@@ -247,13 +247,25 @@ def test_a_browser_plays_in_a_desktops_match(visit, site, probe, tmp_path):
 
 def test_a_served_game_follows_each_save(visit, tmp_path):
     source = "\n@start\ndef greet() -> None:\n    print('version', %s)\n"
-    game = write_game(tmp_path, source % 1)
+    game = write_game(tmp_path, source % "missing")
     with running("run", game, "--web", "--display", "none") as server:
         address = first_match(server, r"http://127\.0\.0\.1:\d+/")[0]
         page = visit(address)
-        assert page.line("version") == "version 1"
-        write_game(tmp_path, source % "missing")
         assert "game.py:4" in page.report()
+        write_game(tmp_path, source % 1)
+        assert page.line("version") == "version 1"
+        page.run_frames()
+        many = "".join(f"@view\ndef v{n}() -> None:\n    print(absent{n})\n" for n in range(15))
+        write_game(tmp_path, source % 1 + many)
+        assert "absent0" in page.report()
+        frames = page.tab.evaluate("tidemill.frames")
+        page.tab.dblclick("#report h1", position={"x": 8, "y": 8})
+        assert page.tab.evaluate("getSelection().toString()").strip() == "The"
+        page.tab.mouse.wheel(0, 100)
+        page.tab.wait_for_function("document.querySelector('#report').scrollTop > 0")
+        assert page.tab.evaluate("tidemill.frames") == frames
+        page.tab.reload()
+        page.tab.wait_for_selector("text=absent0")
         write_game(tmp_path, source % 2)
         assert page.line("version") == "version 2"
         assert page.tab.request.get(address, headers={"Host": "other.test:80"}).status == 403

@@ -1,7 +1,7 @@
 """Assets that a game reads as constants: maps, models and text. Match code may read them too.
 
-Each is loaded in CPython, at a game's top level, and compiled in as a value that never changes. The
-readers of the file formats are in `platform.assets`.
+Each is loaded in CPython, at a game's top level, and packed as a value that never changes. The
+readers of the file formats are in `platform.assets`, and hand over arrays as a `PackedList`.
 
 The modules are independent. `documents` is the simplest.
 """

@@ -3,6 +3,7 @@
 from typing import Any
 
 from tidemill.engine.core.failure import poll
+from tidemill.engine.core.primitives.context import Slot, context, install
 from tidemill.engine.core.primitives.marks import Effect, effect, foreign
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only, on_web
@@ -16,8 +17,11 @@ def host_show(info: Ptr[TypeInfo], value: Bytes) -> None:
 
 
 @foreign
-def host_stop() -> None:
-    """Wait for the debugger. The values were a path, a line, a function, and names with locals."""
+def host_stop(is_step: bool) -> bool:
+    """Wait for the debugger, and say whether to stop at the next statement.
+
+    The values were a path, a line, a function, and names with locals.
+    """
     compiled_only()
 
 
@@ -41,7 +45,12 @@ def show_bytes(info: Ptr[TypeInfo], value: Bytes) -> None:
 
 
 @effect(Effect.LOG)
-def stop() -> None:
+def is_stepping() -> bool:
+    return bool(context().slots[Slot.STEPPING])
+
+
+@effect(Effect.LOG)
+def stop(is_step: bool) -> None:
     if not on_web():
-        host_stop()
+        install(Slot.STEPPING, Bytes() + int(host_stop(is_step)))
         poll()

@@ -1,4 +1,4 @@
-"""What the host tells the devices. `runtime.frames.events` builds these."""
+"""What the host tells the devices. `runtime.services.events` builds these."""
 
 from enum import IntEnum
 

@@ -15,7 +15,7 @@ _OWN_NAMES = {
     "core.memory.sweeping": "sweep_scratch",
     "core.primitives.raw": "zeroed",
     "core.primitives.reflect": "TypeInfo",
-    "debug.breakpoints": "show stop",
+    "debug.breakpoints": "is_stepping show stop",
     "devices.api": "Devices",
     "devices.device_input": "DeviceInput pack_devices repair_devices unpack_devices",
     "devices.device_manager": "enter_entity enter_view open_devices sample_devices view_devices",

@@ -35,6 +35,7 @@ class Session:
     server: bool = False
     if TYPE_CHECKING:
         open: ClassVar["_Open"]
+        """On the host: `Session.open()` admits others, and `session.open` says whether it has."""
     else:
         open: bool = False  # On the host: others may join. On the class, it is `_open`.
     room: str = ""

@@ -18,11 +18,11 @@ from tidemill.platform.terminal.frame_encoder import FrameEncoder
 from tidemill.platform.terminal.geometry import Layout, lay_out
 from tidemill.platform.terminal.raw_mode import RawMode
 from tidemill.platform.terminal.reader import PASTE_END, PASTE_START
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import Event
 from tidemill.runtime.frames.interfaces import Viewport
 from tidemill.runtime.frames.machine import FRAME_SECONDS, Machine
 from tidemill.runtime.problems import Problem
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import Event
 
 if TYPE_CHECKING:
     from tidemill.platform.gamepad import Gamepad

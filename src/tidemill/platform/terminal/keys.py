@@ -12,8 +12,8 @@ from blessed.keyboard import (
     resolve_sequence,
 )
 
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import Event
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import Event
 
 if TYPE_CHECKING:
     from blessed import Terminal

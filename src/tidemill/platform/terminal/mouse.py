@@ -3,8 +3,8 @@
 import re
 
 from tidemill.platform.terminal.geometry import Layout
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import Event
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import Event
 
 REPORT = re.compile(r"\x1b\[<(\d{1,4});(-?\d{1,6});(-?\d{1,6})([Mm])")
 MODIFIER_BITS, LEFT_WINDOW = 28, 256

@@ -5,8 +5,8 @@ from typing import Any
 
 from tidemill.platform.sdl import sdl2
 from tidemill.platform.window.geometry import Geometry
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import Event
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import Event
 
 MOUSE_BUTTONS = {
     sdl2.SDL_BUTTON_LEFT: "left",

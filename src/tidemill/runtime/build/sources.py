@@ -104,7 +104,7 @@ def prefab_files(folder: str, deep: bool = True) -> list[str]:
     return _files_under(folder, ".tprefab", deep)
 
 
-def _is_game_file(path: object) -> bool:
+def is_game_file(path: object) -> bool:
     """Say whether a file could belong to a game, and not to a library or the engine."""
     if not isinstance(path, str) or not path.endswith(".py") or is_tidemills(path):
         return False
@@ -156,7 +156,7 @@ class _FreshFinder:
         if name.partition(".")[0] in (*sys.builtin_module_names, "tidemill"):
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path, target)
-        if spec and spec.origin and _is_game_file(spec.origin):
+        if spec and spec.origin and is_game_file(spec.origin):
             spec.loader = _FreshLoader(name, spec.origin)
             return spec
         return None
@@ -165,7 +165,7 @@ class _FreshFinder:
 def _is_under(module: ModuleType, folder: str) -> bool:
     values = getattr(module, "__dict__", {})
     if path := values.get("__file__"):
-        return _is_game_file(path) and path.startswith(os.path.join(folder, ""))
+        return is_game_file(path) and path.startswith(os.path.join(folder, ""))
     return any(os.path.dirname(each) == folder for each in values.get("__path__", ()))
 
 
@@ -230,7 +230,7 @@ def _import_problem(error: Exception, main: str) -> Diagnostic:
     place = (main, 1, 0, 0)
     frames = traceback.extract_tb(error.__traceback__)
     for frame in frames:
-        if frame.filename == main or _is_game_file(frame.filename):
+        if frame.filename == main or is_game_file(frame.filename):
             start = frame.colno or 0
             end = frame.end_colno if frame.end_lineno == frame.lineno else None
             place = (frame.filename, frame.lineno or 1, start, end or start)
@@ -290,7 +290,7 @@ def _gathered(main: ModuleType) -> Sources:
         for name in _imports_of(module):
             found = sys.modules.get(name)
             if found is not None and found not in modules and name != "__main__":
-                is_own = _is_game_file(vars(found).get("__file__")) and not is_installed(name)
+                is_own = is_game_file(vars(found).get("__file__")) and not is_installed(name)
                 if is_own or REGISTER in vars(found):
                     modules.append(found)
     files = [os.path.abspath(path) for m in modules if (path := vars(m).get("__file__"))]

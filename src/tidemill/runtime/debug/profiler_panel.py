@@ -2,8 +2,8 @@
 
 from tidemill.engine.devices.events import EventKind
 from tidemill.runtime.debug.panel import Panel
-from tidemill.runtime.frames import events
 from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.services import events
 
 TOGGLE = (EventKind.PRESS, events.KEYS["f7"])
 FRAMES_AVERAGED = 30

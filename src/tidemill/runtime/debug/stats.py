@@ -10,10 +10,10 @@ from tidemill.engine.devices.events import EventKind
 from tidemill.engine.frame import panels, steps
 from tidemill.runtime.debug.panel import Panel
 from tidemill.runtime.debug.profiling import duration
-from tidemill.runtime.frames import events
-from tidemill.runtime.frames.events import Event
 from tidemill.runtime.frames.interfaces import Network
 from tidemill.runtime.frames.machine import Machine
+from tidemill.runtime.services import events
+from tidemill.runtime.services.events import Event
 
 REFRESH = 0.5  # Seconds between changes of the figures.
 KEPT_FRAMES = 240

@@ -8,12 +8,12 @@ from tidemill.engine.devices import device_manager
 from tidemill.engine.frame import solo, steps
 from tidemill.engine.frame.clock import SECOND
 from tidemill.engine.frame.frame_state import FrameState
-from tidemill.runtime.frames.events import Event, pack
 from tidemill.runtime.frames.interfaces import Renderer, Viewport
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.workers import Workers, usable_cores
 from tidemill.runtime.services import canvas
+from tidemill.runtime.services.events import Event, pack
 
 FRAME_SECONDS = 1 / 60
 

@@ -9,4 +9,5 @@ Invariants:
 
 Read `linked_game`, `game`, `inspection` and `match`. `catalog` finds a game's classes by name,
 `replays` and `replay_file` play recordings, and `session` is the host's side of the netcode.
+`controls` feeds devices to the frames that `offscreen` runs, for a match or a `launched` game.
 """

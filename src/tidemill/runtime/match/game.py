@@ -11,6 +11,7 @@ from tidemill.runtime.match.linked_game import LinkedGame
 from tidemill.runtime.native.threads import GameThread
 
 if TYPE_CHECKING:
+    from tidemill.runtime.match.launched import Launched
     from tidemill.runtime.match.match import Match
     from tidemill.runtime.match.replays import Replay
 
@@ -54,6 +55,15 @@ class Game(LinkedGame):
         from tidemill.runtime.match.match import Match
 
         return Match(self, seed, players, threads)
+
+    def launch(self, seed: int = 0, data_dir: str | os.PathLike[str] | None = None) -> "Launched":
+        """Start the game as `tidemill run` does, for a test to play with keys and the pointer.
+
+        Its saves go to `data_dir`, or else to a temporary folder.
+        """
+        from tidemill.runtime.match.launched import Launched
+
+        return Launched(self, seed, data_dir)
 
     def replay(
         self,

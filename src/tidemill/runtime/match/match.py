@@ -14,7 +14,8 @@ from tidemill.engine.world.schedule import player_inputs, tick
 from tidemill.engine.world.schedule.input_layout import LARGEST_INPUT, WORST_GROWTH
 from tidemill.engine.world.storage.queue import Operation
 from tidemill.runtime.match.catalog import Entry, Named
-from tidemill.runtime.match.editing import store
+from tidemill.runtime.match.controls import Controls
+from tidemill.runtime.match.editing import show_as_playing, store
 from tidemill.runtime.match.inspection import Inspection, handle_of, room_for
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.native.reading import MADE, Reader
@@ -26,9 +27,11 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from tidemill.runtime.match.game import Game
+    from tidemill.runtime.match.offscreen import Offscreen
 
 LARGEST_SEED = (1 << 31) - 1
 MOST_THREADS = 256
+SESSION_CALLS = "tidemill.engine.net.requests"
 
 
 def _require(name: str, value: object, low: int, high: int) -> None:
@@ -49,7 +52,7 @@ class Snapshot:
         weakref.finalize(self, match._released.append, self.address).atexit = False
 
 
-class Match(Inspection):
+class Match(Inspection, Controls):
     """One match of a game, with no window and no network. Make one with `Game.match`."""
 
     game: "Game"
@@ -76,7 +79,7 @@ class Match(Inspection):
         self._presence = [(player, True) for player in range(players)]
         self._given = 0  # How many players may have an input that is not the default.
         self._failure: BaseException | None = None
-        self._render: Callable[[int, int], NDArray[np.uint8]] | None = None
+        self._offscreen: Offscreen | None = None
         self._call(tick.start_match, self.world)
 
     def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
@@ -184,13 +187,34 @@ class Match(Inspection):
 
     def render(self, width: int = 960, height: int = 540) -> "NDArray[np.uint8]":
         """Run one frame of views on the newest tick, and return it as (height, width, 4) RGBA."""
-        if self._render is None:
+        return self._screen((width, height)).render(width, height)
+
+    def _screen(self, size: tuple[int, int] | None = None) -> "Offscreen":
+        """Return what runs the views, and start the local world if it is the first time."""
+        if self._offscreen is None:
+            from tidemill.engine.world.schedule import views
             from tidemill.runtime.match.offscreen import Offscreen
 
-            offscreen = Offscreen(self.game, self._thread, self.game.interpreter(self._thread))
+            game, thread = self.game, self._thread
+            self._offscreen = offscreen = Offscreen(game, thread, game.interpreter(thread))
             self.closing.callback(offscreen.close)
-            self._render = offscreen.render
-        return self._render(width, height)
+            if game.links(SESSION_CALLS):
+                from tidemill.engine.net import driver
+
+                thread.call(driver.open_session)  # Which drives no frames, so its requests wait.
+                self.closing.callback(thread.call, driver.close_session)
+            offscreen.start(lambda: thread.call(views.start_local), size=size)
+            show_as_playing(game, thread)
+        return self._offscreen
+
+    @property
+    def session_calls(self) -> list[str]:
+        """What views have asked of `Session`, such as `"leave"`. `Game.launch` obeys such calls."""
+        if not self.game.links(SESSION_CALLS):
+            return []
+        from tidemill.runtime.match.session import waiting_requests
+
+        return waiting_requests(self._thread)
 
     def _repr_png_(self) -> bytes:
         """Show a frame in a notebook."""

@@ -9,8 +9,9 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from tidemill.compiler.frontend.python.capture import digest_value
+from tidemill.engine.core.primitives.context import Slot
 from tidemill.engine.frame.clock import SECOND
-from tidemill.engine.net import driver
+from tidemill.engine.net import driver, requests
 from tidemill.engine.net.client import clock_sync
 from tidemill.engine.net.common.protocol import CONSTANT_DIGEST_SIZE
 from tidemill.engine.net.common.setup import Setup
@@ -21,6 +22,7 @@ from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import provide
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.threads import GameThread
+from tidemill.runtime.native.type_info import items_of
 
 _HEAD = struct.Struct("<iiii")
 
@@ -74,6 +76,15 @@ def named_constants(request: Request, manifest: Manifest) -> bytes:
         for module, name in manifest.constants
         if (value := modules[module].get(name)) is not None and not callable(value)
     )
+
+
+def waiting_requests(thread: GameThread) -> list[str]:
+    """Name the `Session` calls that a thread has made, and that no session has acted on."""
+    if not (address := thread.context.slots[Slot.SESSION]):
+        return []
+    waiting = mirror(requests.Requests).from_address(address).waiting
+    kinds = (RequestKind(each.kind) for each in items_of(waiting, mirror(requests.Request)))
+    return [kind.name.lower().removesuffix("_prefab") for kind in kinds]
 
 
 class SessionHost:

@@ -1,4 +1,4 @@
-"""What a game asks of its host: glyphs and rasterising, files and the date.
+"""What a game asks of its host: glyphs and rasterising, files, the date and device events.
 
 Importing a module here provides the `@foreign` functions of its subject. `files` and `dates` are
 imported only for a game that links their side of the engine.

@@ -7,9 +7,9 @@ from tidemill.engine.devices.events import EventKind
 from tidemill.engine.frame import preview, preview_panels
 from tidemill.engine.frame.preview_panels import HEADING, ROW, WIDTH
 from tidemill.engine.math.vectors import float3
-from tidemill.runtime.frames.events import KEYS, MOUSE_BUTTONS, Event
 from tidemill.runtime.frames.machine import Machine
 from tidemill.runtime.native.mirror import mirror
+from tidemill.runtime.services.events import KEYS, MOUSE_BUTTONS, Event
 from tidemill.tools.preview.camera import FROM_ABOVE, Camera
 from tidemill.tools.preview.outline import Outline
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from tidemill.compiler.syntax.diagnostics import printable, shown_path
 from tidemill.engine.frame import panels
 from tidemill.engine.reload import checkpoints
-from tidemill.runtime.frames.events import focus_lost
 from tidemill.runtime.frames.reload_state import CannotRestore, ReloadState
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
+from tidemill.runtime.services.events import focus_lost
 from tidemill.tools.progress import PATIENCE
 from tidemill.tools.reloading.rebuilding import Build, Builder
 from tidemill.tools.reloading.restarting import RestartKeys

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 
 from tidemill.engine.devices.events import EventKind
-from tidemill.runtime.frames.events import KEYS, Event
+from tidemill.runtime.services.events import KEYS, Event
 
 CONTROL_KEYS = (KEYS["left_ctrl"], KEYS["right_ctrl"])
 

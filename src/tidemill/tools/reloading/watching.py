@@ -40,6 +40,8 @@ class Watch:
         self._main = os.path.join(game, "main.py") if self._is_folder else game
         self._sources: set[str] = set()
         self._files: set[str] = set()
+        self._read: set[str] = set()
+        self._written: set[str] = set()
         self._is_broken = False
         self._stamps: dict[str, Stamp] = {}
         self._changed: set[str] = set()
@@ -56,6 +58,7 @@ class Watch:
         paths = (os.path.normpath(os.path.join(self._folder, name)) for name in named)
         self._files = {path for path in paths if not os.path.isdir(path)}
         self._files |= {path for asset in list(ASSETS.values()) for path in asset.files}
+        self._files = (self._files | self._read) - self._written
         before, self._stamps = self._stamps, self._look()
         for path, stamp in self._stamps.items():
             if path in before:
@@ -67,6 +70,10 @@ class Watch:
     def saved_only_sources(self) -> bool:
         """Say whether the last save changed nothing but the game's source files."""
         return self._changed <= self._sources
+
+    def follow_data(self, read: Iterable[str], written: Iterable[str]) -> None:
+        """Say, ahead of `follow`, which other files a build in another process has opened."""
+        self._read, self._written = set(read), set(written)
 
     def note_false_alarm(self) -> None:
         """Say that the last change made no difference to the game."""

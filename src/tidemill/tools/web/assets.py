@@ -1,6 +1,6 @@
 """The fonts, textures and clips that a game loaded, as a site's files.
 
-Maps, models and documents need none, since the compiler holds them as constants.
+Maps, models and documents need none, since the module holds them as constants.
 """
 
 import ctypes

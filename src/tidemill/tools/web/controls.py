@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tidemill.runtime.frames.events import DEAD_ZONE, KEYS, MOUSE_BUTTONS, PAD_BUTTONS
+from tidemill.runtime.services.events import DEAD_ZONE, KEYS, MOUSE_BUTTONS, PAD_BUTTONS
 
 MOUSE = ("left", "middle", "right", "back", "forward")
 # The standard mapping. The two gaps are the triggers.

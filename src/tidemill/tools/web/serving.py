@@ -3,21 +3,24 @@
 import json
 import mimetypes
 import os
-import subprocess
 import sys
-import tempfile
 import threading
+import time
 import webbrowser
 from contextlib import suppress
 from hashlib import blake2b
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 from tidemill.platform import detection
+from tidemill.runtime.build.sources import SOURCE_SUFFIXES, find_sources
+from tidemill.runtime.problems import say
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.options.conflicts import refuse_conflicts
+from tidemill.tools.reloading.watching import Watch
+from tidemill.tools.web.page import page_files
+from tidemill.tools.web.rebuilding import rebuild
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8777  # Saves belong to a port, so the same one is used when it is free.
@@ -26,7 +29,7 @@ TYPES = {".js": "text/javascript", ".html": "text/html; charset=utf-8"}  # Windo
 
 
 class Server(ThreadingHTTPServer):
-    """Serves the newest good build from memory, and tells open pages about each new one."""
+    """Serves the newest build from memory, and tells open pages about each new one."""
 
     allow_reuse_address = sys.platform != "win32"  # There it would share a port that is in use.
 
@@ -43,7 +46,9 @@ class Server(ThreadingHTTPServer):
         self._announce(name, "")
 
     def show_errors(self, errors: str) -> None:
-        self._announce(self.news["name"], errors)
+        """Serve a page with no game, so that one that is opened now shows only the errors."""
+        self.files = page_files("Tidemill") | {"game.json": b'{"live": "broken"}'}
+        self._announce("broken", errors)
 
     def _announce(self, name: str, errors: str) -> None:
         with self.changed:
@@ -92,26 +97,27 @@ class Handler(BaseHTTPRequestHandler):
 
 
 def serve(options: Options) -> int:
-    """Serve until Ctrl-C. It fails only if the first build does."""
-    from watchfiles import watch
-
+    """Serve until Ctrl-C. While the game does not build, the page says why."""
     refuse_conflicts(options)
-    game = Path(options.game).resolve()
+    game = os.path.abspath(options.game)
+    if not os.path.exists(game):
+        find_sources(game)  # Which says so, and suggests a name.
+    folder = game if os.path.isdir(game) else os.path.dirname(game)
+    watch = Watch(game, folder)
     try:
         server = Server(USUAL_PORT)
     except OSError:
         server = Server(0)
     with server:
-        if not _rebuild(server, options):
-            return 1
+        _rebuild(server, options, watch, folder)
         threading.Thread(target=server.serve_forever, name="tidemill web", daemon=True).start()
         link = f"http://{LOOPBACK}:{server.server_port}/{_fragment(options)}"
         print(f"Playing at {link} until Ctrl-C", flush=True)
         if options.display == "auto" and detection.may_have_display():
             webbrowser.open(link)
         try:
-            for _ in watch(game if game.is_dir() else game.parent, ignore_permission_denied=True):
-                _rebuild(server, options)
+            for _ in watch.saves(threading.Event()):
+                _rebuild(server, options, watch, folder)
         finally:
             server.shutdown()
     return 0
@@ -127,19 +133,14 @@ def _fragment(options: Options) -> str:
     return query and f"#{query}"
 
 
-def _rebuild(server: Server, options: Options) -> bool:
-    """Build in a new process, so that nothing of the last version's modules or assets is left."""
-    flags = [f"--define={symbol}" for symbol in options.define] + ["--release"] * options.release
-    flags += [
-        f"--{name}={vars(options)[name]}" for name in ("scene", "title") if vars(options)[name]
-    ]
-    with tempfile.TemporaryDirectory(prefix="tidemill-") as folder:
-        command = [sys.executable, "-m", "tidemill", "build", "--web", "-o", folder, *flags]
-        done = subprocess.run([*command, "--", options.game], capture_output=True)
-        errors = done.stderr.decode(errors="replace")
-        print(errors, end="", file=sys.stderr, flush=True)
-        if done.returncode:
-            server.show_errors(errors or f"The build stopped with code {done.returncode}.")
-        else:
-            server.show({path.name: path.read_bytes() for path in Path(folder).iterdir()})
-    return not done.returncode
+def _rebuild(server: Server, options: Options, watch: Watch, folder: str) -> None:
+    since = time.time_ns()
+    files, messages, read, written = rebuild(options, folder)
+    print(messages, end="", file=sys.stderr, flush=True)
+    if files:
+        server.show(files)
+    else:
+        server.show_errors(messages)
+        say("waiting for a fix")
+    watch.follow_data(read, written)
+    watch.follow((path for path in read if path.endswith(SOURCE_SUFFIXES)), since, not files)

@@ -1,9 +1,7 @@
 """A game as the files of a static website."""
 
-import html
 import json
 import os
-from string import Template
 from typing import Any
 
 from tidemill.compiler.backend.llvm.target import WEB
@@ -29,8 +27,9 @@ from tidemill.tools.app_id import require_id
 from tidemill.tools.output import without_folders
 from tidemill.tools.running.display_choice import USUAL_SIZE
 from tidemill.tools.web import assets, controls
-from tidemill.tools.web.interface import SCRIPTS, describe
+from tidemill.tools.web.interface import describe
 from tidemill.tools.web.linking import compile_for_web, link, modules_needed
+from tidemill.tools.web.page import page_files
 
 PLAYING = (
     *(
@@ -86,7 +85,6 @@ LIMITS = {
     "ATLAS_WIDTH": atlas.WIDTH,
     "ATLAS_ROWS": atlas.MOST_ROWS,
 }
-NOT_FOR_PAGES = ("sim.js",)
 
 
 def build_site(request: Request, title: str | None = None) -> dict[str, bytes]:
@@ -112,15 +110,9 @@ def build_site(request: Request, title: str | None = None) -> dict[str, bytes]:
     icon = settings["icon"] and assets.add_icon(
         files, os.path.join(sources.folder, settings["icon"])
     )
-    for script in sorted(SCRIPTS.glob("*.js")):
-        if script.name not in NOT_FOR_PAGES:
-            files[script.name] = script.read_bytes()
-    files["game.json"] = _as_json(site)
-    page = Template((SCRIPTS / "index.html").read_text("utf-8")).substitute(
-        title=html.escape(title or settings["title"] or folder_name), icon=icon or "data:,"
-    )
-    files["index.html"] = page.encode(errors="replace")
-    return files
+    page = page_files(title or settings["title"] or folder_name, icon)
+    last = {"game.json": _as_json(site), "index.html": page.pop("index.html")}
+    return files | page | last
 
 
 def _as_json(value: object) -> bytes:

@@ -11,7 +11,7 @@ from tidemill.compiler.ir.types import Type
 from tidemill.engine.core.primitives.reflect import Container
 
 # The Python classes that fill each of the engine's containers.
-_FILLED_BY = {
+_FILLED_BY: dict[int, tuple[str, ...]] = {
     Container.STR: ("str",),
     Container.LIST: ("list", "PackedList"),
     Container.TUPLE: ("tuple",),

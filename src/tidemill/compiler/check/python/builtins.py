@@ -8,8 +8,8 @@ from tidemill.compiler.check.core.operations import construction, members
 from tidemill.compiler.check.core.values import coercion, enums, unions
 from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.check.python.expressions import class_tests, conditions, nested_functions
-from tidemill.compiler.check.python.inference import variables
 from tidemill.compiler.check.python.inference.state import in_python
+from tidemill.compiler.check.python.statements import breakpoints
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -134,22 +134,9 @@ def _assert_never(site: Site) -> ir.Expr:
 
 @implements("breakpoint")
 def _breakpoint(site: Site) -> ir.Expr:
-    """Show the host this place, and each variable that is sure to be set. Then stop."""
-    body, span = site.body, site.span
     if site.arguments:
-        raise Refusal(span, "`breakpoint` takes no arguments here", "write `breakpoint()`")
-    name = body.function.decl.name if body.function.decl else body.function.symbol
-    shown = [body.text(span.source.path), ir.integer(span.line), body.text(name)]
-    visible = {key: each for scope in body.scopes for key, each in scope.variables.items()}
-    for key, variable in visible.items():
-        is_set = body.flow and variable in body.flow.assigned and not variable.waiting
-        if key.isidentifier() and is_set and variable.place:
-            value = variables.read(in_python(body), variable, span)
-            if not isinstance(value.type, types.Static | types.Closure | types.Generator):
-                shown += [body.text(key), value]
-    show, stop = (body.program.hook(each) for each in ("show", "stop"))
-    steps: list[ir.Stmt] = [ir.Do(body.call(show, [value], span)) for value in shown]
-    return ir.then(steps, body.call(stop, [], span))
+        raise Refusal(site.span, "`breakpoint` takes no arguments here", "write `breakpoint()`")
+    return breakpoints.stop(in_python(site.body), site.span)
 
 
 @implements("replace")

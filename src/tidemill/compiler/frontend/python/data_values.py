@@ -11,7 +11,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from inspect import get_annotations
-from types import NoneType
+from types import FunctionType, NoneType
 from typing import Any, get_origin
 
 from tidemill.compiler.frontend.python.live_parts import state_of
@@ -152,7 +152,7 @@ class DataValues:
             return kind, str(value.dtype), value.shape
         if not self._is_plain(kind):
             raise _NotData
-        is_value = isinstance(value, tuple) or kind.__setattr__ is not object.__setattr__
+        is_value = isinstance(value, tuple) or isinstance(kind.__setattr__, FunctionType)
         if not is_value:  # A value is copied into code, where a cell is only pointed at.
             self._met[id(value)] = value
         state = state_of(value) if hasattr(kind, "__slots__") else vars(value)

@@ -34,6 +34,7 @@ class Slot(IntEnum):
     TASKS = 14
     PROFILE = 15
     DERIVATIVES = 16
+    STEPPING = 17  # Not null while the debugger steps.
 
 
 @native

@@ -75,6 +75,7 @@ class CameraCalls(Surface):
         self._state().camera_3d = camera_3d.camera_from(transform, projection)
 
     def set_camera(self, *args: Any, **keywords: Any) -> None:
+        """Choose the 2D or the 3D camera for later draws."""
         compiled_only()
 
     @contextmanager
@@ -115,6 +116,7 @@ class CameraCalls(Surface):
         return self._seen_in_depth(camera_3d.camera_from(transform, projection))
 
     def camera(self, *args: Any, **keywords: Any) -> Block:
+        """Use a camera for the draws inside a `with`."""
         compiled_only()
 
     @overload
@@ -144,6 +146,7 @@ class CameraCalls(Surface):
         self._state().transform_3d = Transform3D(True, matrix)
 
     def set_transform(self, *args: Any, **keywords: Any) -> None:
+        """Scale, turn and move later draws."""
         compiled_only()
 
     @contextmanager
@@ -189,6 +192,7 @@ class CameraCalls(Surface):
         return self._placed_in_depth(matrix)
 
     def transform(self, *args: Any, **keywords: Any) -> Block:
+        """Scale, turn and move the draws inside a `with`."""
         compiled_only()
 
     def _has_area(self) -> bool:
@@ -206,6 +210,7 @@ class CameraCalls(Surface):
         return camera_3d.project(self._state(), point)
 
     def world_to_screen(self, point: Any) -> Any:
+        """Return where the camera shows a point, in the screen's pixels."""
         compiled_only()
 
     @overload
@@ -222,6 +227,7 @@ class CameraCalls(Surface):
         return camera_3d.unproject(self._state(), point)
 
     def screen_to_world(self, point: Any) -> Any:
+        """Return the point that the camera shows at a place on the screen."""
         compiled_only()
 
     def world_to_screen_matrix(self) -> float3x3:

@@ -97,6 +97,7 @@ class RenderTarget(DrawCalls):
 
     @staticmethod
     def window(*args: Any, **keywords: Any) -> "RenderTarget":
+        """Make a target that follows the window's size."""
         compiled_only()
 
     @property

@@ -136,6 +136,7 @@ class MeshCalls(Surface):
         add_primitive(self._state(), Solid.CUBE, center, rotation, size, color)
 
     def cube(self, *args: Any, **keywords: Any) -> None:
+        """Draw a box."""
         compiled_only()
 
     @inline
@@ -160,6 +161,7 @@ class MeshCalls(Surface):
         add_primitive(self._state(), Solid.CYLINDER, center, rotation, size, color)
 
     def cylinder(self, *args: Any, **keywords: Any) -> None:
+        """Draw a cylinder with both ends closed."""
         compiled_only()
 
     @overload
@@ -177,6 +179,7 @@ class MeshCalls(Surface):
         )
 
     def plane(self, *args: Any, **keywords: Any) -> None:
+        """Draw a flat rectangle in 3D."""
         compiled_only()
 
 

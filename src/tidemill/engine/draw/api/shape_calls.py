@@ -53,6 +53,7 @@ class ShapeCalls(Surface):
         add_filled(self._state(), shape, None, fill)
 
     def shape(self, *args: Any, **keywords: Any) -> None:
+        """Draw a box or an ellipse with a gradient, an outline or a soft edge."""
         compiled_only()
 
     def _outline(self, shape: Shape) -> None:
@@ -96,6 +97,7 @@ class ShapeCalls(Surface):
         add_filled(self._state(), Shape(rect.center, rect.size), radii_of(radius), fill)
 
     def rect(self, *args: Any, **keywords: Any) -> None:
+        """Fill a box, given a centre and a size, or a `Rect`."""
         compiled_only()
 
     @overload
@@ -109,6 +111,7 @@ class ShapeCalls(Surface):
         self._outline(Shape(center, size, color=color, outline=width))
 
     def wire_rect(self, *args: Any, **keywords: Any) -> None:
+        """Draw the frame of a box."""
         compiled_only()
 
     @overload
@@ -124,6 +127,7 @@ class ShapeCalls(Surface):
         add_shape(self._state(), Shape(center, size, rotation, radius, color=color))
 
     def round_rect(self, *args: Any, **keywords: Any) -> None:
+        """Fill a box with round corners."""
         compiled_only()
 
     def wire_round_rect(
@@ -149,6 +153,7 @@ class ShapeCalls(Surface):
         self.wire_ellipse(center, float2(radius), width, color)
 
     def wire_circle(self, *args: Any, **keywords: Any) -> None:
+        """Draw a ring."""
         compiled_only()
 
     @overload
@@ -162,6 +167,7 @@ class ShapeCalls(Surface):
         add_shape(self._state(), Shape(center, radii * 2.0, rotation, ellipse=True, color=color))
 
     def ellipse(self, *args: Any, **keywords: Any) -> None:
+        """Fill an ellipse, given half its width and half its height."""
         compiled_only()
 
     def wire_ellipse(self, center: float2, radii: float2, width: float32, color: Color) -> None:
@@ -179,6 +185,7 @@ class ShapeCalls(Surface):
         add_capsule(self._state(), start, end, width, color)
 
     def line(self, *args: Any, **keywords: Any) -> None:
+        """Draw a line between two points."""
         compiled_only()
 
     def arc(

@@ -54,6 +54,7 @@ class TextCalls(Surface):
         self.text(text, position, size, color, Anchor.UPPER_LEFT, font, width)
 
     def text(self, *args: Any, **keywords: Any) -> None:
+        """Draw text at a position."""
         compiled_only()
 
     def measure_text(

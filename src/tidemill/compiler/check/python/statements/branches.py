@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from tidemill.compiler.check.core.model import flow
 from tidemill.compiler.check.core.operations import bodies, control
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.statements import breakpoints
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -17,6 +18,7 @@ def check_all(body: PythonState, nodes: Sequence[tree.Stmt]) -> None:
             return
         body.span = node.span
         with body.reporting():
+            breakpoints.allow_step(body, node.span)
             body.statement(node)
 
 

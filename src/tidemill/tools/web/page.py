@@ -1,0 +1,17 @@
+"""The files of a site that are the same for every game."""
+
+import html
+from string import Template
+
+from tidemill.tools.web.interface import SCRIPTS
+
+NOT_FOR_PAGES = ("sim.js",)
+
+
+def page_files(title: str, icon: str | None = None) -> dict[str, bytes]:
+    """Return the scripts and `index.html`, by name."""
+    scripts = (path for path in sorted(SCRIPTS.glob("*.js")) if path.name not in NOT_FOR_PAGES)
+    page = Template((SCRIPTS / "index.html").read_text("utf-8"))
+    text = page.substitute(title=html.escape(title), icon=icon or "data:,")
+    files = {script.name: script.read_bytes() for script in scripts}
+    return files | {"index.html": text.encode(errors="replace")}
