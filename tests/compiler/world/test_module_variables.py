@@ -121,3 +121,22 @@ def test_the_match_cannot_read_what_a_view_changes(tmp_path):
             frames += 1
     """
     assert "cannot read `frames`, which local code changes" in refusal(tmp_path, source)
+
+
+def test_a_variable_is_narrowed_and_a_list_widens_through_parameters(tmp_path):
+    source = """
+        class Ship:
+            def __init__(self, position):
+                self.position = position
+        best = None
+        fleet = []
+        @system
+        def fly():
+            global best
+            fleet.append(Ship([len(fleet), 0]))
+            fleet[-1].position[0] += 0.5
+            best = len(fleet) if best is None else max(best, len(fleet))
+            print(best, fleet[-1].position[0])
+    """
+    match = tidemill.load(write_game(tmp_path, source)).match()
+    assert printed(lambda: match.step(2)) == "1 0.5\n2 1.5\n"

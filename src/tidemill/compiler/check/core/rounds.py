@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from tidemill.compiler.check.core.model.program import Program
-from tidemill.compiler.syntax.diagnostics import CompileError
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Refusal
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ def in_rounds(program: Program, attempt: Callable[[Program], T]) -> T:
     for _ in range(MOST_ROUNDS - 1):
         try:
             return attempt(program)
-        except CompileError:
+        except (CompileError, Refusal, AlreadyReported):
             if not program.learnt.next_round():
                 raise
         program = program.successor()

@@ -146,7 +146,8 @@ class PythonChecker(PythonState):
             case tree.Define():
                 assignments.define(self, node)
             case tree.Nonlocal():
-                self.global_names.update(node.names if node.of_module else ())
+                if node.of_module:
+                    module_state.declare_global(self, node)
             case tree.Yield() | tree.Special() | tree.Unsupported():
                 super().statement(node)
             case _:

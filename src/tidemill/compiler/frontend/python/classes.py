@@ -369,7 +369,15 @@ def _is_assigned_default(cls: type, name: str) -> bool:
         return False
     members = (member for each in (cls, *_descendants(cls)) for member in vars(each).values())
     methods = (getattr(member, "fset", member) for member in members)
-    return any(name in assigned_attributes(method) for method in methods if _is_written(method))
+    # A method that names the class may be changing the class's own, which its store will show.
+    of_class = {"type", "__class__", *(base.__name__ for base in cls.__mro__)}
+    written = (m for m in methods if _is_written(m) and of_class.isdisjoint(_names_in(m)))
+    return any(name in assigned_attributes(method) for method in written)
+
+
+def _names_in(method: FunctionType) -> tuple[str, ...]:
+    names: tuple[str, ...] = inspect.unwrap(method).__code__.co_names
+    return names
 
 
 def _uncalled_hook(cls: type) -> str:

@@ -51,7 +51,8 @@ class ModuleVariable:
 class Learnt:
     """The facts that last from round to round. Their types belong to earlier rounds' programs."""
 
-    # Of fields, by class and name; of variables and results, by function; of module variables.
+    # Of fields, by class and name; of variables and results, by function; and of parameters and
+    # module variables, by themselves.
     types: dict[Hashable, Type] = field(default_factory=dict)
     filled: dict[Type, Type | None] = field(default_factory=dict)  # What each `Unknown` has become.
     # Fields that no class body or annotated initialiser declares, in the order they were met.

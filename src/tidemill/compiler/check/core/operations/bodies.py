@@ -15,9 +15,10 @@ from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir
-from tidemill.compiler.ir.types import ANY, NEVER, Type
+from tidemill.compiler.ir.types import ANY, NEVER, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic
+from tidemill.compiler.syntax.scopes import own_nodes
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import PYTHON
 
@@ -81,7 +82,14 @@ def _conclude(body: Checker, result: Type) -> None:
         if program.resolve.of(key) is not (known := program.resolve(result)):
             program.learnt.teach(key, known, body.span)
     is_usable = program.learnt.is_provisional and result is not NEVER
-    function.result = classes.BROKEN if body.abandoned and not is_usable else result
+    if body.abandoned and not is_usable:
+        result = classes.BROKEN if body.trusted or _gives_value(body.node) else NONE
+    function.result = result
+
+
+def _gives_value(node: tree.Function | None) -> bool:
+    lines = own_nodes(node.body) if node else ()
+    return any(isinstance(line, tree.Return | tree.Yield) and line.value for line in lines)
 
 
 def _run(

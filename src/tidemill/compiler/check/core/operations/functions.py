@@ -62,7 +62,7 @@ def slots_of(setting: Setting, node: tree.Function, skip: int) -> list[binding.S
     program = setting.program
 
     def describe(parameter: tree.Parameter) -> binding.Slot:
-        kind: Type = types.ANY
+        kind = setting.program.resolve.of(parameter) or types.ANY
         if parameter.annotation and node.name != "__exit__":
             kind = evaluate(setting, parameter.annotation)
             if isinstance(parameter.default, tree.Constant) and parameter.default.value is None:

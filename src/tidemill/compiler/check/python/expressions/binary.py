@@ -68,6 +68,8 @@ def check_binary(body: PythonState, node: tree.Binary, want: Type | None) -> ir.
     )
     if not body.trusted and (divided := _by_huge_divisor(body, node, left)):
         return divided
+    if node.operator is Operator.ADD and left.type.hook == "list" and not body.trusted:
+        return _joined_lists(body, node, left, passes)
     right = body.expression(node.right, None if is_sought else alike)
     if node.operator is Operator.POWER and _is_negated(node.right) and left.type is INT:
         left = ops.convert(left, body.real)  # `10**-n` is meant as a fraction.
@@ -88,6 +90,23 @@ def check_unary(body: PythonState, node: tree.Unary, want: Type | None) -> ir.Ex
             body.arithmetic(Operator.SUBTRACT, zero, operand, node.span), want
         )
     return operators.unary(body, node.operator, operand, node.span)
+
+
+def _joined_lists(
+    body: PythonState, node: tree.Binary, left: ir.Expr, want: Type | None
+) -> ir.Expr:
+    """Check `+` on a list. Lists of two types give a list of either."""
+    try:
+        right = body.expression(node.right, left.type)
+    except Refusal:
+        right = body.expression(node.right)
+    if right.type.hook != "list" or right.type is left.type:
+        return operators.binary(body, node.operator, left, right, node.span)
+    sides: list[tree.Expr] = [
+        tree.Starred(side.span, tree.Known(side.span, value))
+        for side, value in ((node.left, left), (node.right, right))
+    ]
+    return body.expression(tree.Display(node.span, "list", sides), want)
 
 
 def _by_huge_divisor(body: PythonState, node: tree.Binary, left: ir.Expr) -> ir.Expr | None:

@@ -22,4 +22,5 @@ def read(body: PythonState, node: tree.Name, want: Type | None) -> ir.Expr:
         symbol = lookup(body.setting.home, node.text, node.span)
     if isinstance(symbol, symbols.Captured) and len(body.scopes) == 1:
         body.module_names.add(node.text)
-    return body.value_of(symbol, node.span, want)
+    value = body.value_of(symbol, node.span, want)
+    return variables.narrowed(body, variables.path_of(body, node), value, node.span)

@@ -48,7 +48,7 @@ def _class_default(kind: Class, name: str) -> symbols.FieldDecl | None:
     default, span = classes.member(kind, name), kind.decl.span
     if not isinstance(default, symbols.Captured):
         return None
-    options = {"init": False, "repr": False, "compare": False, "learnt": True}
+    options = {"init": False, "repr": False, "compare": False}
     return symbols.FieldDecl(
         name, span, tree.Constant(span, None), tree.Known(span, default), options
     )
@@ -57,11 +57,9 @@ def _class_default(kind: Class, name: str) -> symbols.FieldDecl | None:
 def _override_defaults(program: Program, kind: Class) -> None:
     """Give an inherited field that was learnt the default that this class has for it."""
     for index, field in enumerate(kind.fields if program.learnt.attributes else ()):
-        if field.owner is not kind and field.name in program.learnt.attributes.get(
-            field.owner.decl, ()
-        ):
-            if isinstance(kind.decl.body.member(field.name), symbols.Captured):
-                kind.fields[index] = replace(field, decl=_class_default(kind, field.name))
+        is_learnt = field.name in program.learnt.attributes.get(field.owner.decl, ())
+        if is_learnt and isinstance(kind.decl.body.member(field.name), symbols.Captured):
+            kind.fields[index] = replace(field, decl=_class_default(kind, field.name))
 
 
 def learn_field(body: Builder, kind: Type, name: str, given: Type | None, span: Span) -> bool:
@@ -138,6 +136,8 @@ def outgrows(body: Builder, field: types.Field, value: ir.Expr, span: Span) -> b
     needs_top_bit = value.type is types.UINT64 and field.type is INT
     if not needs_top_bit and coercion.attempt(body, value, field.type):
         return False
+    if isinstance(body, PythonState) and uses.widen_source(body, value.type, field.type, span):
+        return True
     if not uses.widen(body, key, field.type, _as_field(program, value.type), span):
         return False
     field.type = program.resolve.of(key) or field.type  # The rest of this round learns more so.

@@ -19,10 +19,11 @@ from tidemill.compiler.check.core.model.learning import ModuleVariable
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.values import constants
+from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.frontend.python.live_parts import parts_of, state_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Class, Type
-from tidemill.compiler.syntax import symbols, tree
+from tidemill.compiler.syntax import scopes, symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import Captured, ClassDecl, FieldDecl, Storage
@@ -68,7 +69,10 @@ def _holder(program: Program, variable: ModuleVariable) -> Class:
 
 
 def objects_of(program: Program, root: object) -> frozenset[int]:
-    """Return the identities of the mutable objects that a live value reaches."""
+    """Return the identities of the mutable objects that a live value reaches.
+
+    One that reaches a component has none: no field can hold that, so it stays a constant.
+    """
 
     def find() -> tuple[frozenset[int], object]:
         found, seen, pending = set[int](), set[int](), [root]
@@ -77,13 +81,15 @@ def objects_of(program: Program, root: object) -> frozenset[int]:
             if id(value) in seen or _is_leaf(value):
                 continue
             seen.add(id(value))
+            if traits_of(type(value)).role:
+                return frozenset(), root
             if isinstance(value, (*_CONTAINERS, tuple, frozenset)):
                 pending += parts_of(value) or ()
                 found |= {id(value)} if isinstance(value, _CONTAINERS) else set()
             elif program.python.is_games(type(value).__module__):
                 pending += state_of(value).values()
                 frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
-                found |= set() if frozen or traits_of(type(value)).role else {id(value)}
+                found |= set() if frozen else {id(value)}
         return frozenset(found), root
 
     objects: frozenset[int] = program.memo(("objects", id(root)), find)[0]
@@ -184,6 +190,14 @@ def assignable(body: Builder, node: tree.Expr, owner: ir.Expr | None = None) -> 
         return None
     make_variable(body.program, symbol, node.span)
     return place_of(body, symbol, node.span)
+
+
+def declare_global(body: PythonState, node: tree.Nonlocal) -> None:
+    """Check `global`. A name that the function assigns is a variable from here on."""
+    body.global_names.update(node.names)
+    for name in scopes.bindings(body.node.body if body.node else []):
+        if name.text in node.names and (symbol := symbol_at(body, name)):
+            make_variable(body.program, symbol, name.span)
 
 
 def note_change(body: Checker, node: tree.Expr) -> None:

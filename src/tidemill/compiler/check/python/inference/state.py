@@ -27,6 +27,7 @@ class PythonState(BaseChecker):
         super().__init__(setting, function, hints)
         self.raises_for_none = not self.trusted
         self.filling: Filling | None = None
+        self.module = Variable("<module>", "<module>")  # Starts the path of a module variable.
         self.global_names: set[str] = set()
         self.numbers = Numbers(self)
         self.caught: list[ir.Expr] = []  # The exceptions of the enclosing handlers.

@@ -151,6 +151,25 @@ def _has_narrower_floats(body: Builder, given: Type, kind: Type) -> bool:
     return body.program.resolve.replaced(given, types.FLOAT32, types.FLOAT) is kind
 
 
+def widen_source(body: PythonState, given: Type, kind: Type, span: Span) -> bool:
+    """Widen the variable or the unannotated parameter whose container goes to a wider place."""
+    variable = body.find(span.text) if body.node and not body.trusted else None
+    if variable is None or not types.is_cell(given) or not _are_alike(given, kind):
+        return False
+    if merged(body, given, kind) is not kind:
+        return False
+    assert body.node
+    key: Hashable = key_in(body.function, variable.name)
+    parameter = next((each for each in body.node.parameters if each.name == variable.name), None)
+    if parameter and parameter.annotation is None:
+        key = parameter
+    elif parameter or variable.declared:
+        return False
+    if body.program.resolve.of(key) is not kind:
+        body.program.learnt.teach(key, kind, span)
+    return body.program.learnt.changed
+
+
 def misfit(body: PythonState, value: ir.Expr, kind: Type, span: Span) -> bool:
     """Learn from a value that does not convert, and say whether a later round may convert it."""
     given = coercion.natural(body, value).type
@@ -160,6 +179,8 @@ def misfit(body: PythonState, value: ir.Expr, kind: Type, span: Span) -> bool:
     if isinstance(value, ir.Local) and value.name and _has_narrower_floats(body, given, kind):
         holders = list(_holders(body, tree.Name(span, value.name), set()))
         return any(widen(body, key, held, kind, span) for key, held in holders if held is given)
+    if widen_source(body, given, kind, span):
+        return True
     filling = body.filling
     if filling is None or span not in filling.spans or kind not in arguments_of(filling.container):
         return False

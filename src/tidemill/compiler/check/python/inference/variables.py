@@ -194,6 +194,8 @@ def path_of(body: PythonState, node: tree.Expr) -> Path | None:
     match node:
         case tree.Name(text=name) | tree.Named(target=tree.Name(text=name)):
             variable = find(body, name)
+            if variable is None and (body.setting.home.name, name) in body.program.learnt.variables:
+                return body.module, name
             return (variable,) if variable else None
         case tree.Attribute():
             owner = path_of(body, node.owner)
