@@ -48,6 +48,7 @@ ITEMS: list[Item] = [
 FIRST = ITEMS[0]
 BY_NAME = {item.name: item for item in ITEMS}
 WORDS = RAW["words"]
+RULES = RAW["rules"]
 CREDITS = RAW["credits"]
 STEPS = tuple(RAW["steps"])
 HEIGHTS = np.array(RAW["steps"], np.int32).reshape(2, -1)
@@ -75,6 +76,7 @@ def tally(t: Tally) -> None:
         t.text += key + "".join(WORDS[key]) + str(len(words))
     t.total += sum(STEPS) + HEIGHTS[1][2] + sum(BYTES) + GROUND[1, 0] + MAP.layer("ground")[0, 1]
     t.total += SHIP.vertices[1].position.x + SHIP.indices[2] + len(MAP.properties["theme"])
+    t.text += f"{RULES['lives']} {RULES['speed']}"
     t.is_first = t.held is FIRST and FIRST is ITEMS[0]
     t.held = FIRST
 
@@ -101,6 +103,7 @@ def write_data(folder, seed, credits="us"):
     words = {key: roll.sample(WORDS, roll.randrange(1, 4)) for key in ("hello", "bye")}
     steps = [roll.randrange(-99, 99) for _ in range(20)]
     whole = {"items": items, "words": words, "steps": steps, "credits": [credits]}
+    whole["rules"] = {"lives": roll.randrange(999), "speed": roll.random()}
     (folder / "items.json").write_text(json.dumps(whole))
     layer = {"type": "tilelayer", "name": "ground", "id": 1, "width": 2, "height": 2}
     layer |= {"opacity": 1, "visible": True, "data": [roll.randrange(9) for _ in range(4)]}

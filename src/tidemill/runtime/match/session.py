@@ -18,7 +18,7 @@ from tidemill.engine.net.common.setup import Setup
 from tidemill.engine.net.requests import RequestKind
 from tidemill.engine.world.storage.game_info import GameInfo
 from tidemill.runtime.build.manifest import Manifest, Request
-from tidemill.runtime.match.game import Game
+from tidemill.runtime.match.linked_game import LinkedGame
 from tidemill.runtime.native.library import provide
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.threads import GameThread
@@ -62,7 +62,7 @@ def unpack_messages(data: bytes) -> Iterator[TransportMessage]:
         position += size + -size % 4
 
 
-def starts_in_match(game: Game) -> bool:
+def starts_in_match(game: LinkedGame) -> bool:
     """Say whether a game has a match at launch."""
     return bool(mirror(GameInfo).from_address(game.info).autostart)
 
@@ -90,7 +90,7 @@ def waiting_requests(thread: GameThread) -> list[str]:
 class SessionHost:
     """A session on a thread of a game. With no `seed`, each match draws its own."""
 
-    def __init__(self, game: Game, thread: GameThread, seed: int | None) -> None:
+    def __init__(self, game: LinkedGame, thread: GameThread, seed: int | None) -> None:
         game.link(driver)
         self.game, self.thread = game, thread
         self.bytes_sent = self.bytes_received = 0

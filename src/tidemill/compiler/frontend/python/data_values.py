@@ -124,7 +124,7 @@ class DataValues:
             return kind, self._each_shape(value)
         if kind is dict:
             self._met[id(value)] = value
-            if len(value) <= MOST_NAMES and {str}.issuperset(map(type, value)):
+            if names_fields(value):
                 self._items += len(value)
                 return kind, tuple(value), self._each_shape(value.values())
             return kind, 0, self._shapes_in(value), self._shapes_in(value.values())
@@ -157,6 +157,11 @@ class DataValues:
             self._met[id(value)] = value
         state = state_of(value) if hasattr(kind, "__slots__") else vars(value)
         return kind, tuple(state), self._each_shape(state.values())
+
+
+def names_fields(entries: Mapping[Any, Any]) -> bool:
+    """Say whether a dict's shape has each of its keys, with the shape of that key's value."""
+    return len(entries) <= MOST_NAMES and {str}.issuperset(map(type, entries))
 
 
 def declares_fields(kind: type) -> bool:

@@ -16,6 +16,7 @@ from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.check.python.expressions import conversions
 from tidemill.compiler.check.python.inference import empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.frontend.python.data_values import names_fields
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT
@@ -66,8 +67,8 @@ def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.
         return owner
     if place := raw_place(body, owner, index):
         return place
-    if (whole := _whole_entry(owner, index)) is not None:
-        return constants.capture(body, whole, None, span)
+    if whole := _whole_entry(body, owner, index, span):
+        return whole
     if isinstance(kind, types.Union):
         return unions.distribute(body, owner, lambda each: read(body, each, index, span))
     if members.find(body, kind, "__getitem__"):
@@ -80,12 +81,24 @@ def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.
     raise Refusal(span, f"a `{kind}` cannot be indexed")
 
 
-def _whole_entry(owner: ir.Expr, index: tree.Expr) -> int | None:
+def _whole_entry(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.Expr | None:
     """Read a constant dict by a literal key, so that an `int` among its floats stays one."""
-    if isinstance(owner, ir.Data) and type(owner.source) is dict:
-        if isinstance(index, tree.Constant) and type(owner.source.get(index.value)) is int:
-            return int(owner.source[index.value]) if owner.type.hook == "dict" else None
-    return None
+    if not (isinstance(owner, ir.Data) and isinstance(index, tree.Constant)):
+        return None
+    entries, kind = owner.source, owner.type
+    if type(entries) is not dict or not isinstance(kind, types.Class) or kind.hook != "dict":
+        return None
+    is_whole = type(entries.get(index.value)) is int
+    if owner.root is not None:  # Its contents may change with no build, but not its shape.
+        if kind.arguments[1] is INT or int not in map(type, entries.values()):
+            return None
+        if kind.arguments[1] is types.FLOAT and names_fields(entries):
+            if not is_whole:
+                return None
+            entry = members.call_member(body, owner, "__getitem__", [tree.Argument(index)], span)
+            return ops.convert(entry, INT)
+        body.program.python.capture.use_contents(entries)
+    return constants.capture(body, entries[index.value], None, span) if is_whole else None
 
 
 def _tuple_item(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.Expr:
