@@ -38,6 +38,7 @@ RULES = '''
 
     LIMIT = doubled(20)
     PRICES, SPARES = [3, {price}], [9, 8]
+    TOLLS = [number * {toll} for number in range(500)]
 
     def tax(coins: int) -> int:
         {inner_gap}
@@ -71,7 +72,7 @@ RULES = '''
 '''
 FEATURE = """
     from dataclasses import field
-    from rules import LIMIT, PRICES, SPARES, Purse, doubled, guess, is_even, tax, visit
+    from rules import LIMIT, PRICES, SPARES, TOLLS, Purse, doubled, guess, is_even, tax, visit
     import rules
     {gap}
     @component
@@ -97,7 +98,7 @@ FEATURE = """
 
     @system
     def walk{n}(trader: Trader{n}) -> None:
-        trader.at += {speed}
+        trader.at += {speed} + TOLLS[7]
         {lucky}
 
     @system(after=walk{n})
@@ -123,6 +124,7 @@ RULE_CHOICES = {
     "gap": ["", "\n", "# A note.\n\n"],
     "factor": [2, 3],
     "price": [4, 5],
+    "toll": [1, 2],
     "inner_gap": ["", "\n", "coins += 1"],
     "divisor": [2, 3, 5],
     "guess": ["coins", "coins + 1", "coins * 0.5"],
@@ -141,7 +143,7 @@ FEATURE_CHOICES = {
     "lucky": ["", "trader.luck += 1"],
     "word": ["axe", "@", 'a@\\"b'],
     "order": [1, -1],
-    "table": ["PRICES", "SPARES"],
+    "table": ["PRICES", "SPARES", "TOLLS"],
     "among": [1, 2, "3 - len(trader.goods)"],
     "tiring": ["", "entity.add(Tired{n}())"],
     "last": [
@@ -219,7 +221,7 @@ def whole_checks(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_random_edits_of_code_and_types_give_what_a_clean_build_does(tmp_path, seed):
+def test_random_edits_of_code_types_and_data_give_what_a_clean_build_does(tmp_path, seed):
     chance, project, spared = random.Random(seed), Project(tmp_path, FEATURES), []
     for _ in range(EDITS):
         for _ in range(chance.choice([1, 1, 2])):
