@@ -11,6 +11,8 @@ from tidemill.runtime.problems import say
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.progress import progress
 
+NOTED_CALLS = 5000  # A busier top level is left to run at full speed, and again at the first save.
+
 
 def _defines(options: Options) -> tuple[str, ...]:
     return (*options.define, *(() if options.release else ("DEBUG",)))
@@ -32,7 +34,9 @@ def load_game(
         return source
     with progress(lambda: "Compiling"):
         request = Request(
-            find_sources(source or options.game, is_live), _defines(options), options.scene
+            find_sources(source or options.game, NOTED_CALLS * is_live),
+            _defines(options),
+            options.scene,
         )
         draft = is_live and bool(request.sources.files)
         manifest = manifest_for(request, host(), patched=True, draft=draft)

@@ -179,7 +179,7 @@ class Project:
         write_game(self.folder, text, f"{module}.py")
 
     def start(self):
-        self.request = Request(find_sources(self.path, notes_calls=True), (), None)
+        self.request = Request(find_sources(self.path, most_calls=1000), (), None)
         manifest = manifest_for(self.request, host(), patched=True, draft=True)
         self.edits = BodyEdits(self.request, manifest)
         self.game = Game(self.request, manifest=manifest, replaces=self.game)
@@ -277,7 +277,7 @@ def test_an_edit_of_a_fused_system_takes_effect(tmp_path):
             row.n <<= 1
     """
     path = write_game(tmp_path, source.format(step=1))
-    request = Request(find_sources(path, notes_calls=True), (), None)
+    request = Request(find_sources(path, most_calls=1000), (), None)
     edits = BodyEdits(request, manifest_for(request, host(), patched=True, draft=True))
     assert "fused with: second" in tidemill.load(path).schedule()
     write_game(tmp_path, source.format(step=5))
@@ -318,6 +318,12 @@ def test_the_top_level_runs_again_if_it_called_the_edited_function(tmp_path):
     project.write("rules", factor=3)
     assert not project.follow()
     assert outcome(project.game) == project.clean_outcome()
+
+
+def test_what_a_busy_top_level_called_is_not_known(tmp_path):
+    path = write_game(tmp_path, "\ndef one(): return 1\nTOTAL = one() + one() + one()")
+    assert find_sources(path, most_calls=3).called == {(str(path), 2)}
+    assert find_sources(path, most_calls=2).called is None
 
 
 def test_what_the_whole_game_has_inferred_is_not_guessed_from_a_part(tmp_path):

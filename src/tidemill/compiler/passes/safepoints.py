@@ -14,13 +14,16 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, Safepoints, reachable, reversed_edges
 from tidemill.engine.library.index import SYMBOLS
 
+_LEAVES = {ir.Local, ir.Const}
+_TELLING = {ir.Call, ir.CodeOf, ir.Try}
+
 
 def place_safepoints(checked: Checked, found: Safepoints) -> None:
     """Fill in the safepoints of a game whose generators have been inlined."""
     callers = reversed_edges({each: each.callees for each in checked.calls})
     allocating = _allocating(checked)
     for function in checked.calls:
-        loops = (node for node in function.nodes if isinstance(node, ir.Loop))
+        loops = (node for node in function.nodes if type(node) is ir.Loop)
         stops = [loop for loop in loops if _allocates(loop.body, allocating)]
         found.loops.update(stops)
         repeats = "counted" in function.attributes or function in found.routines
@@ -71,11 +74,14 @@ def _allocates(steps: Iterable[ir.Stmt], allocating: set[ir.Function]) -> bool:
 
 
 def _unfailing(steps: Iterable[ir.Stmt]) -> Iterator[ir.Node]:
-    """Visit the nodes that are not in a branch which only raises."""
+    """Visit the calls, addresses and handlers that are not in a branch which only raises."""
     pending: list[ir.Node] = list(steps)
     while pending:
         node = pending.pop()
-        yield node
+        if (kind := type(node)) in _LEAVES:
+            continue
+        if kind in _TELLING:
+            yield node
         if isinstance(node, ir.If):
             sides = (side for side in (node.body, node.otherwise) if not _only_raises(side))
             pending += [node.condition, *(step for side in sides for step in side)]

@@ -10,6 +10,7 @@ import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -43,10 +44,11 @@ class Sources:
 
 
 @in_standard_mode
-def find_sources(
-    source: "str | os.PathLike[str] | ModuleType", notes_calls: bool = False
-) -> Sources:
-    """Find a Tide game's files, or import a Python game. Any problem is a `CompileError`."""
+def find_sources(source: "str | os.PathLike[str] | ModuleType", most_calls: float = 0) -> Sources:
+    """Find a Tide game's files, or import a Python game. Any problem is a `CompileError`.
+
+    Noting what a top level calls slows it down, so that stops past `most_calls` of its own code.
+    """
     if isinstance(source, ModuleType):
         return _gathered(source)
     path = folder = os.path.abspath(source)
@@ -65,20 +67,29 @@ def find_sources(
         return Sources(folder, [path], prefabs=prefab_files(folder, deep=False))
     if not path.lower().endswith(".py"):
         raise _refusal(path, "this is not a game", "name a .py file, a .tide file or a folder")
-    if not notes_calls or sys.gettrace():  # A debugger has the hook.
-        return _imported(path)
-    called: dict[int, CodeType] = {}  # Equal code in two files is not the same function.
+    is_noted = most_calls and not sys.gettrace()  # Or a debugger has the hook.
+    return _imported_noting_calls(path, most_calls) if is_noted else _imported(path)
+
+
+def _imported_noting_calls(path: str, most_calls: float) -> Sources:
+    called: set[tuple[str, int]] = set()
+    is_games = cache(is_game_file)
 
     def note(frame: FrameType, event: str, argument: object) -> None:
-        called[id(frame.f_code)] = frame.f_code
+        nonlocal most_calls
+        code = frame.f_code
+        if is_games(code.co_filename) and code.co_name != "<module>":
+            called.add((code.co_filename, code.co_firstlineno))
+            if (most_calls := most_calls - 1) < 0:
+                sys.settrace(None)
 
     sys.settrace(note)
     try:
         sources = _imported(path)
     finally:
-        sys.settrace(None)
-    functions = (code for code in called.values() if code.co_name != "<module>")
-    sources.called = {(code.co_filename, code.co_firstlineno) for code in functions}
+        if is_whole := sys.gettrace() is note:
+            sys.settrace(None)
+    sources.called = called if is_whole and all(map(is_games, sources.files)) else None
     return sources
 
 

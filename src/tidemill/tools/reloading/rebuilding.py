@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import math
 import sys
 import threading
 import time
@@ -175,7 +176,7 @@ class Builder:
     def _import(self) -> Sources:
         self._importing_since = time.monotonic()
         try:
-            return find_sources(self._path, notes_calls=True)
+            return find_sources(self._path, most_calls=math.inf)
         finally:
             self._importing_since = None
 
