@@ -21,6 +21,7 @@ from tidemill.engine.gui.base.gui_state import Claim, HitRole
 from tidemill.engine.gui.base.theme import GUITheme, sound_theme
 from tidemill.engine.gui.base.update import EVERYWHERE, gui
 from tidemill.engine.gui.widgets import buttons, fields, scrolling, sliders
+from tidemill.engine.gui.widgets.fields import Real
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.hashing import mix
 from tidemill.engine.math.rect import Rect
@@ -57,14 +58,14 @@ class GUI:
     def slider(
         rect: Rect,
         label: str,
-        value: float32,
+        value: Real,
         min: float32,
         max: float32,
         *,
         site: int = call_site(),
-    ) -> float32:
+    ) -> Real:
         """Show a slider, and return its new value."""
-        return sliders.slider(gui(), site, rect, label, value, min, max)
+        return fields.as_edited(value, sliders.slider(gui(), site, rect, label, value, min, max))
 
     @staticmethod
     @inline
@@ -88,9 +89,9 @@ class GUI:
 
     @staticmethod
     @inline
-    def float_field(rect: Rect, label: str, value: float32, *, site: int = call_site()) -> float32:
+    def float_field(rect: Rect, label: str, value: Real, *, site: int = call_site()) -> Real:
         """Show a number to edit. The result changes when the editing ends."""
-        return fields.float_field(gui(), site, rect, label, value)
+        return fields.as_edited(value, fields.float_field(gui(), site, rect, label, value))
 
     @staticmethod
     @inline

@@ -11,6 +11,7 @@ from tidemill.engine.gui.base import layout
 from tidemill.engine.gui.base.update import gui
 from tidemill.engine.gui.widgets import areas, buttons, fields, scrolling, sliders
 from tidemill.engine.gui.widgets.areas import Modal
+from tidemill.engine.gui.widgets.fields import Real
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float3, float4
@@ -42,10 +43,10 @@ class GUILayout:
     @staticmethod
     @inline
     def slider(
-        label: str, value: float32, min: float32, max: float32, *, site: int = call_site()
-    ) -> float32:
+        label: str, value: Real, min: float32, max: float32, *, site: int = call_site()
+    ) -> Real:
         """Show a slider, and return its new value."""
-        return sliders.slider(gui(), site, None, label, value, min, max)
+        return fields.as_edited(value, sliders.slider(gui(), site, None, label, value, min, max))
 
     @staticmethod
     @inline
@@ -67,9 +68,9 @@ class GUILayout:
 
     @staticmethod
     @inline
-    def float_field(label: str, value: float32, *, site: int = call_site()) -> float32:
+    def float_field(label: str, value: Real, *, site: int = call_site()) -> Real:
         """Show a number to edit. The result changes when the editing ends."""
-        return fields.float_field(gui(), site, None, label, value)
+        return fields.as_edited(value, fields.float_field(gui(), site, None, label, value))
 
     @staticmethod
     @inline

@@ -1,7 +1,11 @@
 """Fields for text, numbers, vectors and colours."""
 
+from typing import TypeVar
+
+from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.core.primitives.raw import address_of
+from tidemill.engine.core.primitives.reflect import same_type
 from tidemill.engine.draw.api.draw import Draw
 from tidemill.engine.gui.base.gui_state import Gui, HitRole, inset
 from tidemill.engine.gui.base.metrics import across, fitted, line_height
@@ -13,6 +17,7 @@ from tidemill.engine.math.color import Color
 from tidemill.engine.math.rect import Rect
 from tidemill.engine.math.vectors import float2, float4
 
+Real = TypeVar("Real", float32, float)
 TEXT_WIDTH, LEAST_TEXT_WIDTH = 160.0, 40.0
 NUMBER_WIDTH, LEAST_NUMBER_WIDTH = 72.0, 32.0
 FLOAT_STEP = 0.1
@@ -92,6 +97,18 @@ def _lanes(gui: Gui, site: int, area: Rect, value: float4, count: int, unit: boo
     return value
 
 
+@inline
+def as_edited(value: Real, shown: float32) -> Real:
+    """Widgets work in 32 bits. A `float` stays as it was, or becomes the decimal that is shown."""
+    if same_type(value, float32):
+        return shown
+    return value if shown == float32(value) else widened(shown)
+
+
+def widened(shown: float32) -> float:
+    return float(str(shown))
+
+
 def _shortened(gui: Gui, value: float32, box: Rect) -> str:
     """Write a number with as many digits as its box has room for."""
     digits = 6
@@ -110,10 +127,9 @@ def _stepped(value: float32, steps: int) -> float32:
 def _parse_int(text: str, otherwise: int, largest: int) -> int:
     try:
         value = int(text)
-        fits = -largest - 1 <= value <= largest and abs(double(text) - double(value)) < 1e6
     except (ValueError, OverflowError):
         return otherwise
-    return value if fits else otherwise
+    return value if -largest - 1 <= value <= largest else otherwise
 
 
 def _parse_float(text: str, otherwise: float32) -> float32:

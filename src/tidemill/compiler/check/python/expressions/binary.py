@@ -71,7 +71,8 @@ def check_binary(body: PythonState, node: tree.Binary, want: Type | None) -> ir.
     if node.operator is Operator.ADD and left.type.hook == "list" and not body.trusted:
         return _joined_lists(body, node, left, passes)
     right = body.expression(node.right, None if is_sought else alike)
-    if node.operator is Operator.POWER and _is_negated(node.right) and left.type is INT:
+    may_be_fraction = body.numbers.are_checked and left.type is INT and want is not INT
+    if node.operator is Operator.POWER and _is_negated(node.right) and may_be_fraction:
         left = ops.convert(left, body.real)  # `10**-n` is meant as a fraction.
     result = operators.binary(body, node.operator, left, right, node.span)
     return body.numbers.for_type(result, want)

@@ -15,6 +15,8 @@ from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl, Overloads, Symbol
 from tidemill.engine.tide.index import SUBMITTED_WIDGETS, WIDGETS
 
+_NARROW = {"int": types.INT32, "Real": types.FLOAT32}
+
 
 def adapted(program: Program, extension: ClassDecl, member: Symbol) -> Symbol:
     """Return Tide's form of a member of an extended type. Only a widget's differs."""
@@ -57,10 +59,8 @@ def _wrapper(program: Program, widget: FunctionDecl, submits: bool) -> tree.Func
 
 
 def _as_variable(parameter: tree.Parameter) -> tree.Parameter:
-    """A `mut` variable must have exactly the parameter's type, and Tide's `int` has 32 bits."""
-    match parameter.annotation:
-        case tree.Name(text="int"):
-            return replace(
-                parameter, annotation=tree.Known(parameter.span, types.INT32), mode="mut"
-            )
-    return replace(parameter, mode="mut")
+    """A `mut` variable must have exactly the parameter's type, and Tide's numbers have 32 bits."""
+    written = parameter.annotation
+    if isinstance(written, tree.Name) and written.text in _NARROW:
+        written = tree.Known(parameter.span, _NARROW[written.text])
+    return replace(parameter, annotation=written, mode="mut")
