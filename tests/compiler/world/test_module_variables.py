@@ -3,6 +3,7 @@
 import pytest
 
 import tidemill
+from tests.editing import Desk
 from tests.games import game_fixture, write_game
 from tests.support import printed
 
@@ -140,3 +141,26 @@ def test_a_variable_is_narrowed_and_a_list_widens_through_parameters(tmp_path):
     """
     match = tidemill.load(write_game(tmp_path, source)).match()
     assert printed(lambda: match.step(2)) == "1 0.5\n2 1.5\n"
+
+
+def test_a_reload_keeps_variables_by_name(tmp_path):
+    source = """
+        total, seen = 0, []
+        @system
+        def count():
+            global total
+            total += %d
+            seen.append(total)
+            print(seen)
+    """
+
+    def script(desk):
+        yield from desk.play(2)
+        yield from desk.save(source % 10)
+        desk.printed()
+        yield from desk.play(1)
+        assert desk.printed() == ["[1, 2, 12]"]
+
+    desk = Desk(tmp_path)
+    desk.write(source % 1)
+    assert desk.run(script) == 0

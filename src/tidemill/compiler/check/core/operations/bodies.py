@@ -83,7 +83,10 @@ def _conclude(body: Checker, result: Type) -> None:
             program.learnt.teach(key, known, body.span)
     is_usable = program.learnt.is_provisional and result is not NEVER
     if body.abandoned and not is_usable:
-        result = classes.BROKEN if body.trusted or _gives_value(body.node) else NONE
+        # A call of a faulty function is refused, but a routine has no call to blame.
+        is_routine = body.node is not None and function.origin is body.node.span
+        goes_on = (is_routine or program.learnt.is_provisional) and not body.trusted
+        result = NONE if goes_on and not _gives_value(body.node) else classes.BROKEN
     function.result = result
 
 
