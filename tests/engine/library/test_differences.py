@@ -175,7 +175,7 @@ def test_refusal_points_at_the_games_line(statement, words):
             enemy = Enemy(1)
             {statement}
         """
-    with pytest.raises(CompileError, match=rf"(?s)program_\d+\.py:13:\d+: error: .*{words}"):
+    with pytest.raises(CompileError, match=rf"(?s)program_\d+\.py:10:\d+: error: .*{words}"):
         output_of(source)
 
 

@@ -213,11 +213,17 @@ def case_stars() -> None:
 
 
 class Shape:
+    def less(self, a: int, b: int) -> int:
+        return a
+
     def grow(self, n: int) -> int:
         return n + 1
 
 
 class Disc(Shape):
+    def less(self, a: int, b: int) -> int:
+        return a - b
+
     def grow(self, n: int) -> int:
         return n * 2
 
@@ -230,6 +236,8 @@ class Box(Shape):
 
 def case_nested_dispatch() -> None:
     a, b, c = [Shape(), Disc(), Box()]
+    n = 1
+    print(b.less(n, b.less(n := 5, 1)))
     print(a.grow(b.grow(c.grow(a.grow(b.grow(c.grow(a.grow(b.grow(c.grow(a.grow(b.grow(1))))))))))))
 
 

@@ -391,9 +391,10 @@ def _evaluated_once(
     owner, arguments = body.let(owner, steps), [*arguments]
     for at, argument in enumerate(arguments[: calls[-1] + 1]):
         node = argument.value
-        if isinstance(node, tree.Constant | tree.Function | tree.Name):
+        is_variable = isinstance(node, tree.Name) and body.find(node.text)
+        if isinstance(node, tree.Constant | tree.Function | tree.Name) and not is_variable:
             continue
-        if not isinstance(node, _SELF_CONTAINED) or argument.name == "**":
+        if not (is_variable or isinstance(node, _SELF_CONTAINED)) or argument.name == "**":
             break
         try:
             value = body.let(coercion.natural(body, body.expression(node)), steps)

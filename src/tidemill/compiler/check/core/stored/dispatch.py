@@ -98,6 +98,21 @@ def involves(program: Program, function: ir.Function) -> bool:
     )
 
 
+def _mistakes_under(program: Program, arm: ir.If) -> list[Diagnostic]:
+    """Check what an arm calls, and return the errors of the first function that has any."""
+    found = list(dict.fromkeys(filter(None, map(ir.callee_of, ir.walk([arm])))))
+    seen = {*found, *(each.function for each in program.memo("switches", dict).values())}
+    for function in found:
+        if function.decl and function.decl.traits.late:
+            continue
+        program.check(function)
+        if errors := [p for p in program.problems.get(function, ()) if p.severity == "error"]:
+            return errors
+        found += (callee for callee in function.callees if callee not in seen)
+        seen.update(function.callees)
+    return []
+
+
 def _write(program: Program, switch: _Switch, known: Sequence[Class]) -> None:
     function = switch.function
     cell, *others = function.parameters
@@ -111,5 +126,8 @@ def _write(program: Program, switch: _Switch, known: Sequence[Class]) -> None:
             switch.arms[kind] = ir.If(ops.is_exactly(cell, kind), [*body.out, ir.Return(result)])
         if kind not in switch.arms:
             switch.refused[kind] = body.diagnostics
+        elif switch.lenient and (mistakes := _mistakes_under(program, switch.arms[kind])):
+            del switch.arms[kind]
+            switch.refused[kind] = mistakes
     body = Setting(program, program.hook_type("error").decl.home).checker(function)
     function.body = [*switch.arms.values(), body.fail("fail_stored_call", [], body.span)]
