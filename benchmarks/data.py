@@ -33,7 +33,7 @@ SIGN = Texture.load("sign.png")
 def show() -> None:
     for number, person in enumerate(PEOPLE[:5]):
         Draw.text(person["says"], float2(10, 20 * number), 14, Color.WHITE)
-    print(PEOPLE[0]["says"], GROUND[0, 0], SIGN.width)
+    print(PEOPLE[0]["says"], GROUND[0, 0], SIGN.size)
 """
 TABLE = """
 import json
