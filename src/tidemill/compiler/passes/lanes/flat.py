@@ -28,6 +28,12 @@ def is_column(node: ir.Node, row: ir.Local) -> bool:
     return is_offset and any(each is row for each in ir.walk([node]))
 
 
+def column_of(place: ir.Deref) -> ir.Expr:
+    """Return the start of the column that a place is in."""
+    assert isinstance(place.pointer, ir.Prim)
+    return place.pointer.operands[0]
+
+
 def is_pure(function: ir.Function) -> bool:
     """Recognise a linked function whose result depends on its arguments alone."""
     return function.body is None and bool(function.decl and function.decl.traits.speculable)

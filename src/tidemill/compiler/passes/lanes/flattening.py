@@ -57,7 +57,8 @@ class Flattener(Places):
         self._frame = _Frame((), {name: Slot([tree], 0, name.type) for name, tree in given.items()})
         self._left: list[ir.Label] = []  # The open labels that have been left so far.
         self._steps_seen = 0
-        self._depth = 0  # Of the branches around the step in hand.
+        self._tests: list[ir.Expr] = []  # Of the branches around the step in hand.
+        self._exits: list[tuple[ir.Label, ir.Expr]] = []  # Each test that leads to a `Leave`.
 
     def _slot_of(self, variable: ir.Local) -> Slot:
         return self._frame.variables.setdefault(variable, Slot([None], 0, variable.type))
@@ -97,6 +98,7 @@ class Flattener(Places):
 
     def _leave(self, label: ir.Label) -> None:
         self._left.append(label)
+        self._exits += ((label, test) for test in self._tests)
         self.out.append(ir.Leave(label))
 
     def _branch(
@@ -105,9 +107,9 @@ class Flattener(Places):
         if isinstance(test, ir.Const):
             (then if test.value else other)()
         else:
-            self._depth += 1
+            self._tests.append(test)
             self.out.append(ir.If(test, self._attempt(then), self._attempt(other)))
-            self._depth -= 1
+            self._tests.pop()
 
     def run(self, steps: Sequence[ir.Stmt]) -> None:
         for step in steps:
@@ -274,7 +276,8 @@ class Flattener(Places):
         [handle] = map(leaf, trees.branches(arguments[1]))
         if not (handles := self._origins.get(handle)):
             return None
-        self.lookups.is_certain |= not (self._depth or self._left)
+        tests = [*self._tests, *(test for label, test in self._exits if label in self._left)]
+        self.lookups.note_conditions(handles, set().union(*map(self._sources, tests)))
         is_other = ir.Prim(types.BOOL, Op.NE, [handle, self._pin(handles)])
         self.out.append(ir.If(self.lookups.is_gathered, [], [GIVE_UP]))
         self.out.append(ir.If(ir.Prim(types.BOOL, Op.UNLIKELY, [is_other]), [GIVE_UP]))

@@ -12,6 +12,7 @@ from tidemill.compiler.ir.layout import Leaf
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, Type
 from tidemill.compiler.passes.lanes import trees
+from tidemill.compiler.passes.lanes.flat import column_of
 
 
 @dataclass
@@ -36,7 +37,7 @@ class Lookups:
         # itself gathered comes after its own lookup.
         self.found: dict[tuple[ir.Expr, Type | None], Lookup] = {}
         self.is_gathered = ir.Local(BOOL, "is_gathered")  # If not, a row that looks up gives up.
-        self.is_certain = False  # Every row looks something up.
+        self.is_certain = False  # Every row that has a handle looks it up.
 
     @property
     def columns(self) -> list[ir.Local]:
@@ -47,6 +48,11 @@ class Lookups:
         """Give the leaves that are gathered of each class, if that is done for every row."""
         found = self.found.items() if self.is_certain else ()
         return {kind: list(each.leaves) for (_, kind), each in found if kind and each.leaves}
+
+    def note_conditions(self, handles: ir.Deref, sources: set[ir.Expr]) -> None:
+        """Take the columns that decide whether a row reaches a lookup."""
+        harmless = {column_of(handles), *(each.presence for each in self.found.values())}
+        self.is_certain |= sources <= harmless
 
     def presence(self, handles: ir.Deref, kind: Type | None) -> ir.Expr:
         """Return the place that says whether a row's entity has a component."""
@@ -63,8 +69,7 @@ class Lookups:
         return holder[0]
 
     def _lookup(self, handles: ir.Deref, kind: Type | None) -> Lookup:
-        assert isinstance(handles.pointer, ir.Prim)
-        return self.found.setdefault((handles.pointer.operands[0], kind), Lookup())
+        return self.found.setdefault((column_of(handles), kind), Lookup())
 
     def _at_row(self, column: ir.Local, kind: Type) -> ir.Expr:
         return ir.Deref(kind, ir.Prim(column.type, Op.OFFSET, [column, self._row]))

@@ -9,7 +9,7 @@ from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.ops import is_constant
 from tidemill.compiler.ir.types import BOOL, INT32
 from tidemill.compiler.passes.lanes import trees
-from tidemill.compiler.passes.lanes.flat import is_column
+from tidemill.compiler.passes.lanes.flat import column_of, is_column
 from tidemill.compiler.passes.lanes.trees import Slot, Tree, Unsuitable, leaf, parts_of
 
 MOST_CHOICES = 8  # In a constant tuple whose item is picked by comparing, and not loaded.
@@ -24,6 +24,7 @@ class Places(ABC):
         self.out: list[ir.Stmt] = []
         self._settled: set[ir.Expr] = set()  # Variables that are assigned in one place.
         self._origins: dict[ir.Expr, ir.Deref] = {}  # The first column that each was copied from.
+        self._formulas: dict[ir.Expr, ir.Expr] = {}  # The first value that each was given.
 
     @abstractmethod
     def run(self, steps: Sequence[ir.Stmt]) -> None: ...
@@ -68,10 +69,27 @@ class Places(ABC):
 
     def _copy(self, variable: ir.Expr, value: ir.Expr) -> None:
         self.out.append(ir.Assign(variable, value))
+        self._formulas.setdefault(variable, value)
         if isinstance(value, ir.Deref) and is_column(value, self.row):
             self._origins.setdefault(variable, value)
         elif value in self._origins:
             self._origins.setdefault(variable, self._origins[value])
+
+    def _sources(self, value: ir.Expr) -> set[ir.Expr]:
+        """Guess the columns that a value is made from, and any other variables that it needs."""
+        found: set[ir.Expr] = set()
+        pending, seen = [value], set()
+        for node in pending:
+            if origin := self._origins.get(node):
+                found.add(column_of(origin))
+            elif node in self._formulas:
+                pending += [self._formulas[node]] * (node not in seen)
+                seen.add(node)
+            elif isinstance(node, ir.Prim | ir.Convert):
+                pending += (each for each in ir.children(node) if isinstance(each, ir.Expr))
+            elif not isinstance(node, ir.Const):
+                found.add(node)
+        return found
 
     def _pinned(self, value: Tree) -> Tree:
         return trees.mapped(value, self._pin)

@@ -89,15 +89,16 @@ def gather(
     There are `known` handles in all. Those after `count` are prefetched, and arrive while the
     caller works on these.
     """
+    later = handles + least(READ_AHEAD, known - count)
     for packing in world.packings:
         if packing.component == component:
             _gather_packed(
-                world.packed.items + packing.start, packing, handles, count, known, has, outs
+                world.packed.items + packing.start, packing, handles, later, count, has, outs
             )
             return
     slots, last, tables = world.slots.items, world.slots.count - 1, world.tables.items
     for index in range(count):
-        prefetch(slots + (handles[least(index + READ_AHEAD, known - 1)] & INDEX_MASK))
+        prefetch(slots + (later[index] & INDEX_MASK))
         location = location_of(slots, last, handles[index])
         table = tables[location >> ROW_BITS]
         block, stride, row = table.blocks[component].data, table.capacity, location & INDEX_MASK
@@ -113,14 +114,14 @@ def _gather_packed(
     records: Bytes,
     packing: Packing,
     handles: Ptr[int],
+    later: Ptr[int],
     count: int,
-    known: int,
     has: Ptr[bool],
     outs: Any,
 ) -> None:
     lowest, span, size = packing.lowest, packing.span, packing.size
     for index in range(count):
-        handle, coming = handles[index], handles[least(index + READ_AHEAD, known - 1)]
+        handle, coming = handles[index], later[index]
         prefetch(records + (coming - lowest & INDEX_MASK) * size)
         place = records + least(handle - lowest & INDEX_MASK, span) * size
         generation = place.cast(uint32)[0]
