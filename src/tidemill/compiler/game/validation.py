@@ -15,7 +15,6 @@ from tidemill.compiler.game.effects.access import WRITING, Access
 from tidemill.compiler.game.effects.analysis import Effects
 from tidemill.compiler.game.effects.rights import LOCAL_SIDES, Rights, broken_restrictions, unsteady
 from tidemill.compiler.game.effects.stored_calls import effects_by_side
-from tidemill.compiler.game.effects.variables import place_variables
 from tidemill.compiler.game.generated import blends, primitives  # noqa: F401
 from tidemill.compiler.game.generated.inputs import Inputs
 from tidemill.compiler.game.model.declarations import Declarations, Listed, Routine, Start
@@ -25,6 +24,7 @@ from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, type_at
 from tidemill.compiler.game.model.settings import settled
 from tidemill.compiler.game.model.signatures import plan_routine
+from tidemill.compiler.game.module_variables import place_variables
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Diagnostic, Refusal

@@ -73,7 +73,7 @@ _OWN_NAMES = {
     "world.api.query": "Query",
     "world.api.transform": "LocalTransform Transform",
     "world.api.waits": "wait",
-    "world.api.module_state": "module_variables",
+    "world.schedule.module_state": "module_variables",
     "world.schedule.describe": "add_bundle add_component add_event add_prefab add_routine "
     "add_fused_loop add_selection fuse_systems new_game set_access set_columns set_flag_columns",
     "world.schedule.glue": "blame block_of lend_copy seed_rolls singletons_of world_of",

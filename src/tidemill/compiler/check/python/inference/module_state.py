@@ -3,7 +3,7 @@
 Each is a field of a singleton that the compiler declares, one for the match and one for local
 state, so snapshots, saves and reloads keep it as they keep any other. A name starts as a constant,
 and becomes a variable in the round that sees it change. So does any name that shares an object
-with a variable. `game/effects/variables.py` decides which world each belongs to.
+with a variable. `game/module_variables.py` decides which world each belongs to.
 """
 
 import enum
