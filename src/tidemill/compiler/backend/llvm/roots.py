@@ -53,7 +53,8 @@ class Roots(Values):
 
     def _safepoint(self) -> None:
         assert self._points
-        flag = self.compute(f"load i32, ptr {self._context_field(0)}")
+        tag = self.module.tag("wants_sweep")  # Only linked code writes it.
+        flag = self.compute(f"load i32, ptr {self._context_field(0)}, !tbaa {tag}")
         is_wanted, sweep, after = self.compute(f"icmp ne i32 {flag}, 0"), self.fresh(), self.fresh()
         self.branch(is_wanted, sweep, after, f", !prof {self.module.rarely}")
         self.begin(sweep)

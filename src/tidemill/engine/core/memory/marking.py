@@ -38,6 +38,7 @@ class Marker:
     starts: Buffer[uint64]  # A bit where each cell or gap starts.
     marks: Buffer[uint64]  # A bit where each living cell starts.
     unscanned: Buffer[Extent]
+    recent: MappedChunk  # Most cells point to their neighbours.
     lowest: int
     highest: int
     scanned: int  # Bytes, roots included.
@@ -83,7 +84,9 @@ class Marker:
             self.scan(cell + size_of(Header), size_of_cell(cell) - size_of(Header))
 
     def _keep(self, address: int) -> None:
-        chunk = self.chunk_at(address)
+        if not 0 <= address - self.recent.start.address < self.recent.size:
+            self.recent = self.chunk_at(address)
+        chunk = self.recent
         grain = (address - chunk.start.address) // GRAIN
         if grain * GRAIN >= chunk.size:
             return

@@ -30,13 +30,14 @@ from tidemill.engine.core.memory.cell_header import (
 )
 from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.context import Context, Slot, context
-from tidemill.engine.core.primitives.instructions import greatest, unlikely
+from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
 from tidemill.engine.core.primitives.marks import cold, export, inline, native, record, struct
 from tidemill.engine.core.primitives.raw import Bytes, Code, bit_cast, free, host_free
 
 CHUNK_SIZE = 1 << 18
 KEPT_SIZE = 1 << 26  # What an arena holds on to after a reset.
-FIRST_ALLOWANCE = 1 << 23  # What a thread makes in a tick before it first asks for a sweep.
+FIRST_ALLOWANCE = 1 << 24  # The least that a thread makes in a tick before it asks for a sweep.
+FADING_TICKS = 16  # Each tick that does not need a larger allowance takes this share off it.
 SMALL_CELL = 256  # A larger one that does not fit the next hole gets a chunk of its own.
 BYTES_PER_NOTE = 1 << 12  # Of an array. With more writes than that, all of it counts as written.
 WHOLE = -1
@@ -83,9 +84,9 @@ class Arena:
     chunks: Buffer[Extent]  # Those in use, and then spare ones.
     in_use: int
     taken: int  # Bytes that survived the last sweep, or have been given out since.
-    allowance: int  # What `taken` may reach before the next sweep, once there has been one.
+    allowance: int  # What `taken` may reach before the next sweep. Some outlasts a reset.
     joint_allowance: int  # The same, from the last sweep that was not of one share.
-    sweeps: int  # Since the last reset. After the first, there are no spare chunks.
+    sweeps: int  # Since the last reset.
     holes: Buffer[Extent]  # Gaps to fill, the last first.
     scope: SweepScope
     written: Buffer[Written]
@@ -106,7 +107,7 @@ def arena_of(thread: Context) -> Arena:
     """Return a thread's arena, which is made on first use."""
     if unlikely(not thread.slots[Slot.SCRATCH]):
         arena = Arena()
-        arena.thread = thread
+        arena.thread, arena.allowance = thread, FIRST_ALLOWANCE
         thread.slots[Slot.SCRATCH] = bit_cast(Bytes, arena)
     return bit_cast(Arena, thread.slots[Slot.SCRATCH])
 
@@ -154,8 +155,7 @@ def refill(size: int) -> Bytes:
         raise MADE_TOO_MUCH  # type: ignore[misc]
     room = _next_hole(arena, size) if arena.sweeps > 0 else _next_chunk(arena, size)
     arena.taken += room.size
-    allowance = arena.allowance if arena.sweeps > 0 else FIRST_ALLOWANCE
-    if arena.taken > allowance or arena.is_stressed:
+    if arena.taken > arena.allowance or arena.is_stressed:
         thread.wants_sweep = 1
     thread.cursor, thread.limit = room.start, room.start + room.size
     return room.start
@@ -173,11 +173,13 @@ def _next_chunk(arena: Arena, size: int) -> Extent:
     return chunks[arena.in_use - 1]
 
 
-def _add_chunk(arena: Arena, size: int) -> Extent:
-    arena.chunks.reserve(len(arena.chunks) + 1)
+def _add_chunk(arena: Arena, size: int) -> None:
+    """Make a new chunk the first of the spare ones."""
+    chunks = arena.chunks
+    chunks.reserve(len(chunks) + 1)
     chunk = Extent(allocate_native(size), size)
-    arena.chunks.append(chunk)
-    return chunk
+    chunks.append(chunks[arena.in_use] if arena.in_use < len(chunks) else chunk)
+    chunks[arena.in_use] = chunk
 
 
 def _next_hole(arena: Arena, size: int) -> Extent:
@@ -194,9 +196,11 @@ def _next_hole(arena: Arena, size: int) -> Extent:
         if holes[len(holes) - 1].size >= SMALL_CELL:
             break
         arena.taken += holes.pop().size
-    chunk = _add_chunk(arena, size if size > SMALL_CELL else CHUNK_SIZE)
+    if size <= SMALL_CELL:
+        return _next_chunk(arena, size)
+    _add_chunk(arena, size)
     arena.in_use += 1
-    return chunk
+    return arena.chunks[arena.in_use - 1]
 
 
 @cold
@@ -291,6 +295,10 @@ def _empty(arena: Arena, kept: int) -> None:
         else:
             host_free(chunk.start)
     arena.chunks.count = count
+    # The next tick is likely to hold as much as this one, so it need not find that out again.
+    earned = arena.allowance if arena.sweeps > 0 else 2 * arena.taken
+    fading = arena.allowance - arena.allowance // FADING_TICKS
+    arena.allowance = greatest(least(greatest(earned, fading), arena.allowance), FIRST_ALLOWANCE)
     arena.in_use = arena.taken = arena.sweeps = arena.joint_allowance = 0
     arena.thread.wants_sweep = 0
     arena.holes.clear()

@@ -47,6 +47,7 @@ from tidemill.engine.core.primitives.raw import (
 )
 
 LEAST_ALLOWANCE = 1 << 21  # What a thread may make between two sweeps, however little is alive.
+GROWTH = 2  # And so many times what is alive, since that is what the next sweep will cost.
 SMALLEST_HOLE = 32
 
 
@@ -125,13 +126,11 @@ def _sweep(own: Arena, failure: Bytes) -> None:
 
 
 def _prepare(arena: Arena, marker: Marker, pinned: int) -> None:
-    """Leave an arena with no room in hand, no holes and no spare chunks, and map the rest."""
+    """Leave an arena with no room in hand and no holes, and map the chunks that may be swept."""
     close_room(arena)
     arena.holes.clear()
     arena.sweeps += 1
     arena.allowance = arena.taken + LEAST_ALLOWANCE
-    while len(arena.chunks) > arena.in_use:
-        host_free(arena.chunks.pop().start)
     for index in range(pinned, arena.in_use):
         marker.add(arena.chunks[index])
 
@@ -175,9 +174,11 @@ def _free_garbage(arena: Arena, marker: Marker, pinned: int) -> None:
         chunks[kept] = chunks[index]
         kept += 1
         living += _make_holes(arena, marker, chunk)
-    chunks.count = arena.in_use = kept
+    for index in range(arena.in_use, len(chunks)):
+        chunks[kept + index - arena.in_use] = chunks[index]
+    chunks.count, arena.in_use = len(chunks) - (arena.in_use - kept), kept
     arena.taken += living
-    earned = least(greatest(living, marker.scanned), (MEMORY_LIMIT - arena.taken) // 2)
+    earned = least(greatest(GROWTH * living, marker.scanned), (MEMORY_LIMIT - arena.taken) // 2)
     arena.allowance = arena.taken + greatest(earned, LEAST_ALLOWANCE)
     arena.thread.wants_sweep = 0
 
