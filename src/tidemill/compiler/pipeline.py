@@ -100,7 +100,8 @@ def _rows(unit: Assembly) -> None:
 def _recursion(unit: Assembly) -> None:
     unit.checked = finish(unit.program, [unit.entry])
     sweep = hook_function(unit.program, "sweep_scratch")
-    unit.checked.safepoints = Safepoints(sweep, set(unit.description.runs.values()))
+    runs = {*unit.description.runs.values(), *unit.description.fused_runs}
+    unit.checked.safepoints = Safepoints(sweep, runs)
 
 
 def _generators(unit: Assembly) -> None:

@@ -189,6 +189,10 @@ game = game_fixture("""
     class Say:
         words: list[str]
 
+    @event
+    class Greet:
+        text: str
+
     async def recite(book: Book) -> None:
         for verse in range(9):
             held = [f"verse {verse}"]
@@ -216,6 +220,15 @@ game = game_fixture("""
         tag.label = churned(f"{tag.number} at {time.tick}", 3)
         if tag.number % 100 == 0:
             spawn(Echo([f"echo {tag.number}", churned(f"{time.tick}", 2)]))
+
+    @system
+    def greet(entity: Entity, tag: Tag) -> None:
+        if tag.number % 50 == 0:
+            send(Greet(churned(f"hello {tag.number}", 2)), to=entity)
+
+    @on(Greet)
+    def greeted(greeting: Greet, tag: Tag) -> None:
+        tag.label += greeting.text
 
     @on(Say)
     def hear(said: Say, book: Book) -> None:

@@ -27,6 +27,7 @@ def freeing_garbage(is_share: bool = False) -> Iterator[None]:
 def find_roots(data: Bytes) -> None:
     """Scan for this thread's runner. One for a worker's share has only its worlds and a queue."""
     marker, me = bit_cast(Marker, data), runner()
+    marker.scan(me.flagged_items.items, me.flagged_items.capacity)
     if me.in_match:
         _scan_queue(marker, me.queue)
     _scan_world(marker, me.local)
