@@ -31,6 +31,7 @@ RULES = '''
         return number * {factor}
 
     VISITS = 0
+    RANKS = {{(0, 1): 2, (1, 1): 3}}
 
     class Stall:
         def __init__(self) -> None:
@@ -42,7 +43,7 @@ RULES = '''
 
     def tax(coins: int) -> int:
         {inner_gap}
-        return coins // {divisor}
+        return coins // {divisor} + RANKS[coins % 2, 1]
 
     def guess(coins: int):
         return {guess}

@@ -141,11 +141,13 @@ class Part:
         _require(draft or not is_fused, "fused systems would run apart")
         writer = module_writer(self.unit.checked, target)
         graph = Graph(writer.write((), {REVISE: self.unit.entry}, "load.revision"))
-        _require(not writer.data.restored, "a constant is finished at load")
+        are_finished = all(cell in history.homes for _, cell in writer.data.restored)
+        _require(are_finished, "a new constant must be finished at load")
         for label, cell in self._survey.cells.items():
             name = writer.data.cell(cell)
             _require(self._record.cells.get(label) == name, f"{label} has a namesake")
         built = build_on(writer, graph, _shared(writer, graph, history), target, draft)
+        built.initialiser = ""  # The build has finished its constants, and linking sets the lines.
         indices = (self._indices[plan.routine] for plan in self.unit.plans)
         return Revision(built, [self._record.routines[index].place for index in indices])
 
