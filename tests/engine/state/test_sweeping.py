@@ -25,7 +25,8 @@ from tidemill.tools.web.linking import compile_for_web, link
 from tidemill.tools.web.node import ENTRIES
 
 THOROUGH = bool(os.environ.get("TIDEMILL_THOROUGH"))
-WRITTEN = sorted(Path(__file__).parents[1].glob("library/*/*.py"))
+# Only the short programs, since a sweep in each round of each loop takes quadratic time.
+WRITTEN = sorted(Path(__file__).parents[1].glob("library/conformance/*.py"))
 PROGRAMS = {
     **{f"random_{seed}": random_program(seed + 100) for seed in range(8 if THOROUGH else 1)},
     **{path.stem: path.read_text("utf-8") for path in WRITTEN if THOROUGH},
