@@ -88,7 +88,7 @@ def test_a_field_inside_an_object_is_observed():
     env.reset(seed=1)
     seen, *_ = env.step(0)
     match = game.match(seed=1)
-    match.step(2)
+    match.step(env.match.tick)
     assert seen.tolist() == match.column("Hero", "body.position")[0].tolist() != [0, 0]
 
 
@@ -96,6 +96,6 @@ def test_mistakes_name_what_is_wrong(cartpole):
     with pytest.raises((ValueError, AttributeError, KeyError), match="speed"):
         Env(cartpole(observe=["Cart.sped"]))
     with pytest.raises(TypeError, match="SyncVectorEnv"):
-        VectorEnv(cartpole(observe=Pixels()), 2)
+        VectorEnv(cartpole(end=lambda *_: False), 2)
     with pytest.raises(ValueError, match="from 0 to 1"):
         VectorEnv(cartpole(), 2).step([0, -1])

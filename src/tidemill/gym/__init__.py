@@ -3,7 +3,8 @@
 A game needs no code for it: a `Task` names the fields that a learner sees, sets and is rewarded by.
 Those are resolved to offsets once, so that a step copies bytes and builds no objects of the game's.
 
-Read `task`, `codec` and `episode`, then `single`, `parallel` and `vector`, one for each API.
+Read `task`, then `senses` and `controls`, which turn it into what the engine reads and is given.
+`single` and `parallel` play an `episode` at a time, and `vector` many in compiled code.
 """
 
 try:

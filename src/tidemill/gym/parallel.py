@@ -1,12 +1,13 @@
 """A game of several players as a PettingZoo parallel environment."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import pettingzoo
 
-from tidemill.gym.episode import Episode, metadata_for
+from tidemill.gym.episode import Episode, Outcome, metadata_for
 from tidemill.gym.task import Task
 from tidemill.runtime.match.match import Match
 
@@ -39,11 +40,8 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
         """Return the space of an agent's actions."""
         return self.action_spaces[agent]
 
-    def _outcomes(self) -> tuple[ByAgent, ...]:
-        rows: ByAgent = {
-            name: (*self._episode.outcome(self._numbers[name]), {}) for name in self.agents
-        }
-        return tuple({name: row[part] for name, row in rows.items()} for part in range(5))
+    def _by_agent(self, rows: Sequence[Sequence[Any]], width: int) -> tuple[ByAgent, ...]:
+        return tuple(dict(zip(self.agents, (row[part] for row in rows))) for part in range(width))
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[ByAgent, ByAgent]:
         """Start a new match, and return each agent's first observation and info."""
@@ -51,15 +49,15 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
             self._chance = np.random.default_rng(seed)
         self._episode.restart(seed, self._chance)
         self.agents = list(self.possible_agents)
-        observations, *_, infos = self._outcomes()
+        seen = [self._episode.observe(player) for player in self._numbers.values()]
+        observations, infos = self._by_agent(seen, 2)
         return observations, infos
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ...]:
         """Play an action for each live agent, and return `Env.step`'s results by agent."""
-        if self.agents:
-            players = [self._numbers[name] for name in self.agents]
-            self._episode.step(players, [actions[name] for name in self.agents])
-        outcomes = _, _, terminated, truncated, _ = self._outcomes()
+        players = [self._numbers[name] for name in self.agents]
+        rows = self._episode.step(players, [actions[n] for n in self.agents]) if players else []
+        outcomes = _, _, terminated, truncated, _ = self._by_agent(rows, len(Outcome._fields))
         self.agents = [name for name in self.agents if not (terminated[name] or truncated[name])]
         return outcomes
 

@@ -28,15 +28,14 @@ class Env(gymnasium.Env[Any, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Start a new match, and return its first observation and an empty dict."""
+        """Start a new match, and return its first observation and its info."""
         super().reset(seed=seed)
         self._episode.restart(seed, self.np_random)
-        return self._episode.outcome(0).observation, {}
+        return self._episode.observe(0)
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play one action. Return the observation, reward, terminated, truncated and info."""
-        self._episode.step([0], [action])
-        return (*self._episode.outcome(0), {})
+        return self._episode.step([0], [action])[0]
 
     def render(self) -> Any:
         """Return the game's picture, or `None` without a `render_mode`."""

@@ -3,5 +3,6 @@
 Worlds are native memory, which whoever made them must free, after any snapshots of them. Every new
 turn is built by `turn_taking.play_turn`, so a match has the same rules alone, in tests and online.
 
-Read `lifecycle`, `turn_taking`, `stepping` (plain Python's `Match`) and `episodes` (learning).
+Read `lifecycle`, `turn_taking` and `stepping` (plain Python's `Match`). For learning, `probes`
+reads a match and `episodes` steps many.
 """
