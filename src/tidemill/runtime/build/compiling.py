@@ -16,7 +16,7 @@ from tidemill.compiler.build import build_object, build_patch, module_writer, op
 from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.game.declaring.from_python import OPTIONS, declare_python
+from tidemill.compiler.game.declaring.from_python import OPTIONS, add_routines, declare_python
 from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.identity import Identity, combined
 from tidemill.compiler.incremental.edited_file import EditedFile
@@ -28,10 +28,11 @@ from tidemill.compiler.incremental.survey import Survey
 from tidemill.compiler.pipeline import Assembly, assemble
 from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
 from tidemill.engine.core.primitives.marks import traits_of
+from tidemill.runtime.build.engine_systems import systems_for_tide
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.internal_errors import reporting_internal_errors
 from tidemill.runtime.build.manifest import ENTRY, Manifest, Request, engine_digest
-from tidemill.runtime.build.sources import installed
+from tidemill.runtime.build.sources import installed, read_text
 from tidemill.runtime.problems import wants_tracebacks
 
 
@@ -57,6 +58,7 @@ def check_game(
             declarations = load_tide(
                 [*sources.files, *prefabs], front, request.defines, request.scene
             )
+            add_routines(declarations, systems_for_tide(map(read_text, sources.files)), front)
         program = new_program(target.pointer_size, front)
         return assemble(program, declarations, _vector_bits(target), last)
 

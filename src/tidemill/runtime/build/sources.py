@@ -21,6 +21,7 @@ from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, did_y
 from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.world.api.declare import REGISTER, Declared
+from tidemill.runtime.build.engine_systems import systems_for_python
 from tidemill.runtime.build.float_mode import in_standard_mode
 
 SOURCE_SUFFIXES = (".py", ".tide", ".tprefab")
@@ -306,6 +307,7 @@ def _gathered(main: ModuleType) -> Sources:
                     modules.append(found)
     files = [os.path.abspath(path) for m in modules if (path := vars(m).get("__file__"))]
     declared = sorted(entry for module in modules for entry in _current(module))
+    declared += systems_for_python(modules)
     has_file = vars(main).get("__file__")
     return Sources(os.path.dirname(files[0]) if has_file else os.getcwd(), files, modules, declared)
 

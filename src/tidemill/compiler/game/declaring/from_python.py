@@ -68,6 +68,11 @@ def declare_python(
     return game
 
 
+def add_routines(game: Declarations, declared: Sequence[Declared], front: PythonFront) -> None:
+    """Add the engine's own routines to a game in either language."""
+    game.routines += [_Reader(front, entry).routine() for entry in declared]
+
+
 def _several(value: Any) -> Sequence[Any]:
     return value if isinstance(value, tuple | list) else [value]
 

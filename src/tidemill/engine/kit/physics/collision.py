@@ -46,29 +46,33 @@ class Impact(NamedTuple):
     normal: float2
 
 
-class _Hull(NamedTuple):
+class Hull(NamedTuple):
+    """Any convex shape, as some corners and a radius round them."""
+
     corners: list[double2]
     radius: double
 
 
-class _Touch(NamedTuple):
+class Touch(NamedTuple):
+    """How far a hull goes before it meets another, where, and the way back off that."""
+
     distance: double
     point: double2
     normal: double2
 
 
-def _hull(shape: A) -> _Hull:
+def _hull(shape: A) -> Hull:
     if isinstance(shape, Circle):
-        return _Hull([double2(shape.center)], wide(shape.radius))
+        return Hull([double2(shape.center)], wide(shape.radius))
     if isinstance(shape, Box):
         low, high = double2(shape.low), double2(shape.high)
-        return _Hull([low, double2(high.x, low.y), high, double2(low.x, high.y)], wide(0.0))
+        return Hull([low, double2(high.x, low.y), high, double2(low.x, high.y)], wide(0.0))
     if isinstance(shape, Polygon):
-        return _Hull([double2(point) for point in shape.points], wide(0.0))
-    return _Hull([double2(shape.start), double2(shape.end)], wide(0.0))
+        return Hull([double2(point) for point in shape.points], wide(0.0))
+    return Hull([double2(shape.start), double2(shape.end)], wide(0.0))
 
 
-def _is_sound(hull: _Hull) -> bool:
+def _is_sound(hull: Hull) -> bool:
     total = hull.radius
     for corner in hull.corners:
         total += csum(corner)
@@ -80,14 +84,14 @@ def _across(v: double2) -> double2:
     return double2(-v.y, v.x)
 
 
-def _shadow(hull: _Hull, axis: double2) -> tuple[double, double]:
+def _shadow(hull: Hull, axis: double2) -> tuple[double, double]:
     low, high = wide(inf), wide(-inf)
     for corner in hull.corners:
         low, high = minimum(low, dot(corner, axis)), maximum(high, dot(corner, axis))
     return low - hull.radius, high + hull.radius
 
 
-def _room(a: _Hull, b: _Hull, axis: double2) -> tuple[double, double]:
+def _room(a: Hull, b: Hull, axis: double2) -> tuple[double, double]:
     """Return between which two shifts along an axis the shadow of `a` lies over that of `b`."""
     first, second = _shadow(a, axis), _shadow(b, axis)
     return second[0] - first[1], second[1] - first[0]
@@ -98,7 +102,7 @@ def _add_axis(axes: list[double2], direction: double2) -> None:
         axes.append(direction / length(direction))
 
 
-def _edge_normals(a: _Hull, b: _Hull) -> list[double2]:
+def _edge_normals(a: Hull, b: Hull) -> list[double2]:
     axes: list[double2] = []
     for hull in (a, b):
         for index in range(len(hull.corners)):
@@ -106,7 +110,8 @@ def _edge_normals(a: _Hull, b: _Hull) -> list[double2]:
     return axes
 
 
-def _overlap(a: _Hull, b: _Hull) -> Penetration | None:
+def overlap_hulls(a: Hull, b: Hull) -> Penetration | None:
+    """Return how to push `a` out of `b`, if they overlap."""
     if not (_is_sound(a) and _is_sound(b)):
         return None
     axes = _edge_normals(a, b)
@@ -125,22 +130,22 @@ def _overlap(a: _Hull, b: _Hull) -> Penetration | None:
     return Penetration(float2(normal), single(depth))
 
 
-def _face(hull: _Hull, outward: double2) -> tuple[double, double]:
+def _face(hull: Hull, outward: double2) -> tuple[double, double]:
     """Return the span, across `outward`, of the corners that reach furthest along it."""
     back, front = _shadow(hull, outward)
     least = front - hull.radius - (front - back + fabs(front)) * 1e-7
     tips = [corner for corner in hull.corners if dot(corner, outward) >= least]
-    return _shadow(_Hull(tips, wide(0.0)), _across(outward))
+    return _shadow(Hull(tips, wide(0.0)), _across(outward))
 
 
-def _contact_point(a: _Hull, moved: double2, b: _Hull, normal: double2) -> double2:
+def _contact_point(a: Hull, moved: double2, b: Hull, normal: double2) -> double2:
     mine, theirs = _face(a, -normal), _face(b, normal)
     shift = dot(moved, _across(normal))
     middle = (maximum(shift - mine[1], theirs[0]) + minimum(shift - mine[0], theirs[1])) * 0.5
     return normal * _shadow(b, normal)[1] + _across(normal) * middle
 
 
-def _sweep(a: _Hull, heading: double2, reach: double, b: _Hull) -> _Touch | None:
+def sweep_hull(a: Hull, heading: double2, reach: double, b: Hull) -> Touch | None:
     """Move `a` up to `reach` along a `heading` of length 1."""
     left, right = _room(a, b, _across(heading))
     # A point that grazes does hit, or it could slip between two segments that share an end.
@@ -171,23 +176,23 @@ def _sweep(a: _Hull, heading: double2, reach: double, b: _Hull) -> _Touch | None
         return None
     if entry < 0.0:
         return _stuck(a, b, normal)
-    return _Touch(entry, _contact_point(a, heading * entry, b, normal), normal)
+    return Touch(entry, _contact_point(a, heading * entry, b, normal), normal)
 
 
-def _stuck(a: _Hull, b: _Hull, normal: double2) -> _Touch:
+def _stuck(a: Hull, b: Hull, normal: double2) -> Touch:
     """Describe a sweep that starts inside its obstacle."""
-    inside = _overlap(a, b)
+    inside = overlap_hulls(a, b)
     if inside is not None:
         normal = double2(inside.normal)
-    return _Touch(wide(0.0), _contact_point(a, double2(0.0), b, normal), normal)
+    return Touch(wide(0.0), _contact_point(a, double2(0.0), b, normal), normal)
 
 
-def _impact(a: _Hull, delta: float2, b: _Hull) -> Impact | None:
+def _impact(a: Hull, delta: float2, b: Hull) -> Impact | None:
     reach = length(double2(delta))
-    touch: _Touch | None = None
+    touch: Touch | None = None
     if reach > 0.0 and is_finite(reach):
-        touch = _sweep(a, double2(delta) / reach, reach, b)
-    elif reach == 0.0 and _overlap(a, b) is not None:
+        touch = sweep_hull(a, double2(delta) / reach, reach, b)
+    elif reach == 0.0 and overlap_hulls(a, b) is not None:
         touch = _stuck(a, b, double2(0.0, 1.0))
     if touch is None:
         return None
@@ -195,11 +200,11 @@ def _impact(a: _Hull, delta: float2, b: _Hull) -> Impact | None:
     return Impact(single(fraction), float2(touch.point), float2(touch.normal))
 
 
-def _ray_hit(ray: Ray[float2], b: _Hull, reach: float32) -> RayHit[float2] | None:
+def _ray_hit(ray: Ray[float2], b: Hull, reach: float32) -> RayHit[float2] | None:
     origin, heading = double2(ray.origin), normalize(double2(ray.direction))
     if not length_sq(heading) > 0.0:
         return None
-    touch = _sweep(_Hull([origin], wide(0.0)), heading, wide(reach), b)
+    touch = sweep_hull(Hull([origin], wide(0.0)), heading, wide(reach), b)
     if touch is None:
         return None
     point = float2(origin + heading * touch.distance)
@@ -209,7 +214,7 @@ def _ray_hit(ray: Ray[float2], b: _Hull, reach: float32) -> RayHit[float2] | Non
 @inline
 def overlap(a: A, b: B) -> Penetration | None:
     """Return how to push `a` out of `b`. Shapes that only touch do not overlap."""
-    return _overlap(_hull(a), _hull(b))
+    return overlap_hulls(_hull(a), _hull(b))
 
 
 @inline

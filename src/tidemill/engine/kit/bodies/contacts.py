@@ -1,0 +1,203 @@
+"""Turning pairs of parts into contacts, and matching those with the last step's."""
+
+from collections.abc import Iterator
+
+from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
+from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.numbers import float32, int32
+from tidemill.engine.core.primitives.raw import Ptr
+from tidemill.engine.core.primitives.simd import select
+from tidemill.engine.kit.bodies.components import StoredContact
+from tidemill.engine.kit.bodies.manifolds import find_manifold, smooth_join
+from tidemill.engine.kit.bodies.scratch_lists import ScratchList, room_for, zeros_of
+from tidemill.engine.kit.bodies.step_data import MARGIN, Body, Contact, Part, Step
+from tidemill.engine.kit.physics.level import ZERO
+from tidemill.engine.math.functions import direction, dot, perpendicular
+from tidemill.engine.math.vectors import float2, float4
+from tidemill.engine.world.api.entity import Entity
+
+ADVANCES = 12
+NEAR = 0.05  # A gap across which the normal is taken not to change.
+LANDING_DEPTH = 0.05  # How far into a one-way platform a body may be, and still land on it.
+
+
+@record
+class PairIndex:
+    """Finds the items of an array that belong to two entities."""
+
+    heads: Ptr[int32]  # These and the next hold an item's index plus 1.
+    nexts: Ptr[int32]
+    mask: int
+
+    def reset(self, count: int) -> None:
+        """Get ready for this many items."""
+        buckets = 16
+        while buckets < count * 2:
+            buckets *= 2
+        self.heads, self.nexts, self.mask = (
+            zeros_of(int32, buckets),
+            room_for(int32, count),
+            buckets - 1,
+        )
+
+    @inline
+    def _bucket(self, a: Entity, b: Entity) -> int:
+        return ((a._handle * 0x9E3779B1 + b._handle) * 0x2545F4914F6CDD1D) >> 32 & self.mask
+
+    @inline
+    def add(self, a: Entity, b: Entity, item: int) -> None:
+        """File an item under two entities."""
+        bucket = self._bucket(a, b)
+        self.nexts[item], self.heads[bucket] = self.heads[bucket], item + 1
+
+    def candidates(self, a: Entity, b: Entity) -> Iterator[int]:
+        """List the items of two entities, among some others."""
+        item = self.heads[self._bucket(a, b)]
+        while item:
+            yield item - 1
+            item = self.nexts[item - 1]
+
+
+def index_contacts(index: PairIndex, contacts: ScratchList[StoredContact]) -> None:
+    """File contacts under their entities."""
+    index.reset(contacts.count)
+    for item in range(contacts.count):
+        index.add(contacts.items[item].a, contacts.items[item].b, item)
+
+
+def _index_links(step: Step, index: PairIndex) -> None:
+    index.reset(step.links.count)
+    for item in range(step.links.count):
+        joint = step.links[item].joint
+        if not joint.collide:
+            index.add(joint.a, joint.b, item)
+
+
+def _is_joined(step: Step, links: PairIndex, a: Entity, b: Entity) -> bool:
+    for item in links.candidates(a, b):
+        if step.links[item].joint.a == a and step.links[item].joint.b == b:
+            return True
+    return False
+
+
+@inline
+def can_meet(a: Body, b: Body) -> bool:
+    """Say whether the kinds and layers of two bodies let them have a contact."""
+    if not (a.layer & b.mask != 0 and b.layer & a.mask != 0 and a.entity != b.entity):
+        return False
+    return a.is_dynamic or b.is_dynamic or a.is_sensor != b.is_sensor
+
+
+@inline
+def approach(step: Step, contact: Contact, first: Part, second: Part) -> bool:
+    """Find the manifold of two parts as they first meet in this step. Say whether they may.
+
+    Parts that are far apart are advanced along their paths until they are near. So a fast body
+    is stopped by what it would hit, however thin, and not by what it would pass.
+    """
+    a, b, found = step.bodies[first.body], step.bodies[second.body], contact.manifold
+    travel, margin = b.travel - a.travel, MARGIN + a.reach + b.reach
+    time, shift = float32(0.0), ZERO
+    for attempt in range(ADVANCES):
+        find_manifold(step, found, first, second, shift)
+        gap, closing = least(found.gap, found.second_gap), -dot(travel, found.normal)
+        if gap - margin > greatest(closing, 0.0) * (1.0 - time):
+            return False
+        if gap <= margin + NEAR or attempt == ADVANCES - 1:
+            break
+        time = least(time + (gap - MARGIN) / closing, 1.0)
+        shift = travel * time
+    if unlikely(first.is_link or second.is_link) and not smooth_join(
+        step, found, first, second, shift
+    ):
+        return False
+    contact.shift = shift
+    found.gap -= dot(shift, found.normal)
+    found.second_gap -= dot(shift, found.normal)
+    return True
+
+
+def _lands(platform: Body, normal: float2, contact: Contact) -> bool:
+    gap = least(contact.manifold.gap, contact.manifold.second_gap)
+    is_above = dot(normal, perpendicular(direction(platform.angle))) > 0.5
+    return is_above and (contact.old >= 0 or gap > -LANDING_DEPTH)
+
+
+@inline
+def _is_kept(contact: Contact, a: Body, b: Body) -> bool:
+    found = contact.manifold
+    if a.is_sensor or b.is_sensor:
+        found.count = 0
+        closing = greatest(dot(a.travel - b.travel, found.normal), 0.0)
+        return least(found.gap, found.second_gap) < closing
+    if a.is_one_way and not _lands(a, found.normal, contact):
+        return False
+    return not b.is_one_way or _lands(b, -found.normal, contact)
+
+
+@inline
+def _inherited(old: StoredContact, points: int) -> float4:
+    if old.points == points:
+        return old.impulses
+    total = old.impulses.xy + old.impulses.zw
+    return float4(total, ZERO) if points == 1 else float4(total, total) * 0.5
+
+
+def find_contacts(step: Step, old: PairIndex) -> None:
+    """Make a contact of each pair that has an active body and may meet."""
+    links = PairIndex()
+    _index_links(step, links)
+    step.contacts.reserve(step.pairs.count)
+    step.stored.reserve(step.pairs.count + step.old.count)
+    for pair in step.pairs:
+        i, j = pair.a, pair.b
+        swaps = (
+            step.bodies[step.parts[i].body].entity._handle
+            > step.bodies[step.parts[j].body].entity._handle
+        )
+        first, second = step.parts[select(swaps, j, i)], step.parts[select(swaps, i, j)]
+        a, b = step.bodies[first.body], step.bodies[second.body]
+        if not ((a.is_active or b.is_active) and can_meet(a, b)):
+            continue
+        if unlikely(a.is_jointed and b.is_jointed) and (
+            _is_joined(step, links, a.entity, b.entity)
+            or _is_joined(step, links, b.entity, a.entity)
+        ):
+            continue
+        contact = step.contacts.items[step.contacts.count]
+        if not approach(step, contact, first, second):
+            continue
+        contact.a, contact.b, contact.old = first.body, second.body, -1
+        contact.speed = contact.impulse = 0.0
+        for item in old.candidates(a.entity, b.entity):
+            was = step.old.items + item
+            same_parts = was[0].part_a == first.number and was[0].part_b == second.number
+            if was[0].a == a.entity and was[0].b == b.entity and same_parts:
+                contact.old = item
+                break
+        if _is_kept(contact, a, b):
+            points = contact.manifold.count
+            impulses = (
+                _inherited(step.old[contact.old], points) if contact.old >= 0 else float4(0.0)
+            )
+            step.contacts.count += 1
+            step.stored.add()[0] = StoredContact(
+                a.entity,
+                b.entity,
+                first.number,
+                second.number,
+                impulses,
+                contact.manifold.middle(),
+                points,
+                False,
+            )
+
+
+def keep_resting_contacts(step: Step) -> None:
+    """Carry over the contacts that `find_contacts` did not look at."""
+    for old in step.old:
+        a = step.body_of(old.a)
+        if a and not step.bodies[a].is_active:
+            b = step.body_of(old.b)
+            if b and not step.bodies[b].is_active:
+                step.stored.add()[0] = old

@@ -1,0 +1,159 @@
+"""Asking which bodies a ray, a shape or a point meets, as their components are now."""
+
+from dataclasses import dataclass
+from math import inf
+from typing import NamedTuple
+
+from tidemill.engine.core.primitives.marks import inline, struct
+from tidemill.engine.core.primitives.numbers import float32
+from tidemill.engine.kit.bodies.components import Collider, RigidBody
+from tidemill.engine.kit.bodies.parts import Weight, add_parts, place_corners
+from tidemill.engine.kit.bodies.shapes import Shape, wedge
+from tidemill.engine.kit.bodies.step_data import Step, size
+from tidemill.engine.kit.geometry.flat_shapes import Box, Circle
+from tidemill.engine.kit.geometry.lines import Ray
+from tidemill.engine.kit.physics.collision import Hull, overlap_hulls, sweep_hull
+from tidemill.engine.kit.physics.level import ZERO
+from tidemill.engine.math.functions import direction, dot, fabs, length, normalize
+from tidemill.engine.math.vectors import double2, float2
+from tidemill.engine.world.api.entity import Entity
+from tidemill.engine.world.api.query import Query
+
+Bodies = Query[RigidBody, Collider]
+NOBODY = Entity()
+
+
+class BodyHit(NamedTuple):
+    """The first body in the way. From inside one, the distance is 0."""
+
+    entity: Entity
+    distance: float32
+    point: float2
+    normal: float2
+
+
+def hulls_of(entity: Entity, shape: Shape, position: float2, angle: float32) -> list[Hull]:
+    """Return the convex parts of a shape that is placed in the world."""
+    step = Step()
+    add_parts(step, entity, shape, Weight())
+    place_corners(step, 0, position, direction(angle))
+    hulls: list[Hull] = []
+    for part in step.parts:
+        corners = [double2(step.corners[part.first + index]) for index in range(part.count)]
+        hulls.append(Hull(corners, float(part.radius)))
+    return hulls
+
+
+@inline
+def _radius_of(shape: Shape) -> float32:
+    """Return a distance from the origin that a shape is within, if that is quick to find."""
+    if isinstance(shape, Circle):
+        return size(shape.center) + shape.radius
+    if isinstance(shape, Box):
+        return size(shape.center) + size(shape.size) * 0.5
+    return inf
+
+
+@struct
+@dataclass
+class _Path:
+    """The ground that a disc covers as it moves."""
+
+    start: float2
+    heading: float2
+    reach: float32
+    radius: float32
+
+    @inline
+    def is_near(self, point: float2, radius: float32) -> bool:
+        offset, room = point - self.start, (radius + self.radius) * 1.001
+        along = dot(offset, self.heading)
+        is_beside = fabs(wedge(self.heading, offset)) <= room
+        return is_beside and -room <= along <= self.reach + room
+
+
+def _path_of(hulls: list[Hull], heading: float2, reach: float32) -> _Path:
+    start, radius = float2(hulls[0].corners[0]) if hulls else ZERO, 1e-3
+    for hull in hulls:
+        for corner in hull.corners:
+            radius = max(radius, length(float2(corner) - start) + float32(hull.radius))
+    return _Path(start, heading, reach, radius)
+
+
+def _first_hit(probe: list[Hull], path: _Path, entity: Entity, hulls: list[Hull]) -> BodyHit | None:
+    found: BodyHit | None = None
+    reach = float(path.reach)
+    for hull in hulls:
+        for each in probe:
+            touch = sweep_hull(each, double2(path.heading), reach, hull)
+            if touch is not None:
+                reach = touch.distance
+                found = BodyHit(entity, float32(reach), float2(touch.point), float2(touch.normal))
+    return found
+
+
+@inline
+def _cast(
+    bodies: Bodies, probe: list[Hull], toward: float2, reach: float32, mask: int, ignore: Entity
+) -> BodyHit | None:
+    found: BodyHit | None = None
+    if not 0.0 < size(toward) < inf:
+        return found
+    path = _path_of(probe, normalize(toward), reach)
+    for entity, body, collider in bodies:
+        if not path.is_near(body.position, _radius_of(collider.shape)):
+            continue
+        if collider.layer & mask and not collider.sensor and entity != ignore:
+            hit = _first_hit(
+                probe, path, entity, hulls_of(entity, collider.shape, body.position, body.angle)
+            )
+            if hit is not None:
+                found, path = hit, _Path(path.start, path.heading, hit.distance, path.radius)
+    return found
+
+
+def _any_overlap(probe: list[Hull], hulls: list[Hull]) -> bool:
+    return any(overlap_hulls(each, hull) is not None for hull in hulls for each in probe)
+
+
+@inline
+def _overlapping(bodies: Bodies, probe: list[Hull], mask: int) -> list[Entity]:
+    found: list[Entity] = []
+    path = _path_of(probe, float2(1, 0), 0.0)
+    for entity, body, collider in bodies:
+        is_near = collider.layer & mask != 0 and path.is_near(
+            body.position, _radius_of(collider.shape)
+        )
+        if is_near and _any_overlap(
+            probe, hulls_of(entity, collider.shape, body.position, body.angle)
+        ):
+            found.append(entity)
+    return found
+
+
+@inline
+def cast_ray(
+    bodies: Bodies, ray: Ray[float2], reach: float32 = inf, mask: int = -1, ignore: Entity = NOBODY
+) -> BodyHit | None:
+    """Return the first body that a ray meets, apart from sensors."""
+    return _cast(bodies, [Hull([double2(ray.origin)], 0.0)], ray.direction, reach, mask, ignore)
+
+
+@inline
+def cast_shape(
+    bodies: Bodies, shape: Shape, delta: float2, mask: int = -1, ignore: Entity = NOBODY
+) -> BodyHit | None:
+    """Return the first body that a shape meets as it moves by `delta`, apart from sensors."""
+    return _cast(bodies, hulls_of(NOBODY, shape, ZERO, 0.0), delta, length(delta), mask, ignore)
+
+
+@inline
+def bodies_at(bodies: Bodies, point: float2, mask: int = -1) -> list[Entity]:
+    """Return the bodies that a point is in."""
+    return _overlapping(bodies, [Hull([double2(point)], 0.0)], mask)
+
+
+@inline
+def bodies_in(bodies: Bodies, shape: Shape, mask: int = -1) -> list[Entity]:
+    """Return the bodies that a shape overlaps."""
+    return _overlapping(bodies, hulls_of(NOBODY, shape, ZERO, 0.0), mask)
