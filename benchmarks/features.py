@@ -21,7 +21,7 @@ from tests.platform.test_tiled import tmj
 from tests.player import Player
 from tests.sessions import Party
 from tidemill.platform.assets.images import read_image
-from tidemill.platform.assets.tiled import read_map
+from tidemill.platform.assets.tiled.maps import read_map
 from tidemill.runtime.match.editing import store
 from tidemill.runtime.match.inspection import Inspection
 from tidemill.runtime.services.files import DataFolder

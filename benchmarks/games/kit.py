@@ -22,7 +22,7 @@ from tidemill import (
     system,
     uint8,
 )
-from tidemill.physics import Level, Platformer, PlatformerSettings, TileMap
+from tidemill.physics import Level, Platformer, PlatformerSettings, TileGrid
 
 RADIUS = 1.0  # With a point to each unit of area, each has about three neighbours.
 LARGEST = 1024
@@ -96,7 +96,7 @@ def begin(begin: Begin, job: Job, scene: Scene) -> None:
         for _ in range(begin.size):
             spawn(Dot(dice.next_float2() * sqrt(begin.size), dice.next_float2_direction() * 0.1))
     elif job.work == Work.BODIES:
-        scene.level = Level(TileMap.from_text(LEVEL))
+        scene.level = Level(TileGrid.from_text(LEVEL))
         for index in range(begin.size):
             spawn(Runner(Platformer(float2(2 + index * 1.49, 3)), dice.next_int(120)))
     else:

@@ -183,6 +183,9 @@ from tidemill.engine.files.named_saves import Storage as Storage
 from tidemill.engine.files.save_slots import SaveSlot as SaveSlot
 from tidemill.engine.content.tile_maps import TileMap as TileMap
 from tidemill.engine.content.tile_maps import MapObject as MapObject
+from tidemill.engine.content.tile_maps import MapPart as MapPart
+from tidemill.engine.content.tile_maps import MapShape as MapShape
+from tidemill.engine.content.map_layout import MapOrientation as MapOrientation
 from tidemill.engine.content.models import Model as Model
 from tidemill.engine.content.models import ModelVertex as ModelVertex
 from tidemill.engine.content.documents import load_text as load_text

@@ -7,7 +7,7 @@ from tidemill.engine.kit.geometry.flat_shapes import Box, Circle, Polygon
 from tidemill.engine.kit.geometry.lines import Ray, RayHit, Segment
 from tidemill.engine.kit.physics.box_sweep import raycast_level
 from tidemill.engine.kit.physics.collision import Impact, Penetration, overlap, raycast, sweep
-from tidemill.engine.kit.physics.level import Level, Solid, Tile, TileMap
+from tidemill.engine.kit.physics.level import Level, Solid, Tile, TileGrid
 from tidemill.engine.kit.physics.platformer import Platformer, PlatformerSettings
 from tidemill.engine.kit.physics.sliding import Contacts, Surface, classify, move_and_slide
 
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
         cast_shape,
     )
     from tidemill.engine.kit.bodies.shapes import Capsule, Chain, Compound
+
+TileMap = TileGrid  # Its name in 0.1.0.
 
 __all__ = [
     "BodyHit",
@@ -64,7 +66,7 @@ __all__ = [
     "Solid",
     "Surface",
     "Tile",
-    "TileMap",
+    "TileGrid",
     "Touched",
     "bodies_at",
     "bodies_in",

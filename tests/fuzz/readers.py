@@ -16,7 +16,7 @@ from tests.tide.test_fuzzing import mutated
 from tidemill.platform.assets.decoded import read_model
 from tidemill.platform.assets.images import FORMATS, read_image
 from tidemill.platform.assets.sounds import read_clip
-from tidemill.platform.assets.tiled import read_map
+from tidemill.platform.assets.tiled.maps import read_map
 from tidemill.platform.network.addresses import parse_invite
 from tidemill.platform.terminal.keys import Keys
 from tidemill.platform.terminal.reader import split

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import struct
+import sys
 import zlib
 
 import pytest
@@ -102,7 +103,7 @@ def test_an_isometric_maps_objects_are_in_tiles_too(tmp_path):
 
 
 def test_zstandard_names_the_package_that_it_needs(tmp_path, monkeypatch):
-    monkeypatch.setattr("pytiled_parser.parsers.tmx.layer.zstd", None)
+    monkeypatch.setitem(sys.modules, "zstd", None)
     with pytest.raises(AssetError, match="pip install zstd"):
         load_tmx(tmp_path, TMX.replace("zlib", "zstd"))
 
@@ -119,7 +120,7 @@ def test_a_missing_layer_names_those_that_exist(tmp_path):
     ("text", "reason"),
     [
         ("", "empty"),
-        ("{}", "'tilesets' is missing"),
+        ("{}", "no `layers`"),
         (tmj()[:-9], "line 1"),
         (TMX[:300], "line 5"),
         (TMX, "needs .*props.tsx"),
@@ -128,8 +129,13 @@ def test_a_missing_layer_names_those_that_exist(tmp_path):
         (tmj(width=10**6), "1 to 4096"),
         (tmj(width=4), "not 4 by 2"),
         ("[" * 100_000, "not a map"),
+        ("<tileset/>", "not a map"),
+        (tmj(tilewidth="wide"), "`tilewidth` of the map is 'wide'"),
+        (tmj(orientation="round"), "one of orthogonal"),
+        (tmj().replace("[1, 2,", "[1.5, 2,"), "tiles of the layer 'ground' are damaged"),
+        (tmj().replace('"opacity": 1', '"tintcolor": "red"'), "layer 'ground' is 'red'"),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_a_map_that_cannot_be_used_says_why(tmp_path, text, reason):
     (tmp_path / "a.tmj").write_text(text, "utf-8")

@@ -96,8 +96,8 @@ def read_asset(path: str | os.PathLike[str], kind: AssetKind) -> Any:
 
 
 @mark(host=True)
-def load_asset(path: str | os.PathLike[str], kind: AssetKind) -> int:
-    """Find and read a file, and return its handle."""
+def load_asset(path: str | os.PathLike[str], kind: AssetKind, variant: str = "") -> int:
+    """Find and read a file, and return its handle. Each `variant` of it has its own."""
     written = os.fspath(path).replace("\\", "/")
     folders = _game_folders()
     tried = list(dict.fromkeys(os.path.normpath(os.path.join(f, written)) for f in folders))
@@ -105,7 +105,7 @@ def load_asset(path: str | os.PathLike[str], kind: AssetKind) -> int:
     if found is None:
         raise AssetError(f"there is no file {' or '.join(tried)}{_suggestion(tried[0])}")
     name = os.path.basename(written) if os.path.isabs(written) else written
-    handle = RESERVED + zlib.crc32(name.encode(errors="replace"), kind) % (1 << 30)
+    handle = RESERVED + zlib.crc32((name + variant).encode(errors="replace"), kind) % (1 << 30)
     while handle in ASSETS and (ASSETS[handle].path, ASSETS[handle].kind) != (found, kind):
         handle += 1  # Another game in this process has a file of the same name.
     loaded = ASSETS.get(handle) or Asset(found, kind)

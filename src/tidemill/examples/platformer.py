@@ -45,7 +45,7 @@ from tidemill import (
     system,
     view,
 )
-from tidemill.physics import Box, Level, Platformer, PlatformerSettings, Solid, Tile, TileMap
+from tidemill.physics import Box, Level, Platformer, PlatformerSettings, Solid, Tile, TileGrid
 
 settings(title="Platformer", max_players=1)
 
@@ -136,7 +136,7 @@ def build(stage: Stage) -> None:
         Solid(Box(float2(76, 8), float2(0.3, 10)), trigger=True),
         Solid(Box(float2(84, 5), float2(0.15, 4)), trigger=True),
     ]
-    stage.level, stage.coins = Level(TileMap.from_text(MAP), solids), list(COINS)
+    stage.level, stage.coins = Level(TileGrid.from_text(MAP), solids), list(COINS)
 
 
 @on(PlayerJoined)

@@ -44,7 +44,7 @@ from tidemill import (
     system,
     view,
 )
-from tidemill.physics import Box, Level, TileMap
+from tidemill.physics import Box, Level, TileGrid
 
 settings(title="Swarm", max_players=1)
 
@@ -72,7 +72,7 @@ MAP = """
 #      #          #      #             #
 ########################################
 """.strip("\n").splitlines()
-WALLS = Level(TileMap.from_text(MAP))
+WALLS = Level(TileGrid.from_text(MAP))
 COSTS = Grid2.from_rows([[int(symbol != "#") for symbol in row] for row in reversed(MAP)])
 FLOOR = [cell + 0.5 for cell in COSTS if COSTS[cell]]
 SIZE, HOME = float2(COSTS.size), float2(16.5, 9.5)

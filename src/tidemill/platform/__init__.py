@@ -22,7 +22,7 @@ PROVIDERS.update(
     read_font="tidemill.platform.fonts:read_font",
     read_clip="tidemill.platform.assets.sounds:read_clip",
     read_model="tidemill.platform.assets.decoded:read_model",
-    read_tile_map="tidemill.platform.assets.tiled:read_map",
+    read_tile_map="tidemill.platform.assets.tiled.maps:read_map",
     read_text="tidemill.platform.assets.documents:read_text",
     read_bytes="tidemill.platform.assets.documents:read_bytes",
     make_clip="tidemill.platform.assets.sounds:make_clip",

@@ -8,7 +8,7 @@ from tidemill.physics import (
     PlatformerSettings,
     Solid,
     Tile,
-    TileMap,
+    TileGrid,
     move_and_slide,
     overlap,
 )
@@ -119,7 +119,7 @@ def an_early_press_is_buffered(rate: int) -> None:
 
 def slopes_keep_a_runner_grounded(rate: int) -> None:
     rows = ["##\\        /##", "###\\      /###", "####\\    /####", "##############"]
-    trial = Trial(rate, Level(TileMap.from_text(rows)), 0.5, 4.5)
+    trial = Trial(rate, Level(TileGrid.from_text(rows)), 0.5, 4.5)
     trial.play(0.1)
     for _ in range(rate * 17 // 10):
         trial.tick(run=1)
@@ -131,7 +131,7 @@ def slopes_keep_a_runner_grounded(rate: int) -> None:
 
 
 def one_way_ledges_hold_only_from_above(rate: int) -> None:
-    trial = Trial(rate, Level(TileMap.from_text(["---", "   ", "###"])), 1.5, 1.5)
+    trial = Trial(rate, Level(TileGrid.from_text(["---", "   ", "###"])), 1.5, 1.5)
     trial.play(0.1)
     trial.play(1, jump=True)
     assert trial.body.grounded and near(trial.body.position.y, 3.5, 0.001)
@@ -197,7 +197,7 @@ def nothing_tunnels(seed: int, moves: int) -> None:
             cells[at] = Tile.SOLID
         elif max(at.x, at.y) > 3 and dice.next_int(5) == 0:
             cells[at] = Tile(dice.next_int(1, 7))
-    tiles = TileMap(cells)
+    tiles = TileGrid(cells)
     level, box = Level(tiles), Box(float2(2, 2), dice.next_float2(float2(0.05), float2(1.5)))
     for _ in range(moves):
         velocity = dice.next_float2_direction() * 10.0 ** dice.next_float(-2, 5)
@@ -215,7 +215,7 @@ def wild_play_stays_in_bounds(seed: int, origin: float) -> None:
     """Mash the buttons among slopes and moving solids, which may squeeze but never bury."""
     dice = Random(seed)
     rows = ["#" * 12, *["#          #"] * 3, "#  --    # #", "#/\\   /#\\ /#", "#" * 12]
-    level = Level(TileMap.from_text(rows, float2(origin)))
+    level = Level(TileGrid.from_text(rows, float2(origin)))
     for shape in (Tile.SOLID, Tile.ONE_WAY, Tile.SLOPE_UP):
         level.solids.append(Solid(Box(float2(8, 4) + origin, float2(2, 0.7)), shape=shape))
     trial = Trial(dice.choice([30, 60, 120]), level, origin + 4, origin + 4.5)

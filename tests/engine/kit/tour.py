@@ -16,7 +16,7 @@ from tidemill import (
     physics,
     spatial,
 )
-from tidemill.physics import Box, Circle, Level, Polygon, Ray, Segment, Solid, TileMap
+from tidemill.physics import Box, Circle, Level, Polygon, Ray, Segment, Solid, TileGrid
 
 
 def of_curves(dice: Random) -> None:
@@ -97,7 +97,7 @@ def of_physics(dice: Random) -> None:
     print(physics.overlap(Circle(q, 1), wedge), physics.sweep(Box(q - 5, p), float2(9), wedge))
     print(physics.raycast(Ray(p - 3, q + 2), Segment(float2(-9, 2), float2(9, 1))))
     lift = Solid(Box(float2(6, 2), float2(2, 0.5)), velocity=p - 0.5)
-    level = Level(TileMap.from_text(["#  --    #", "#    /#\\ #", "##########"]), [lift])
+    level = Level(TileGrid.from_text(["#  --    #", "#    /#\\ #", "##########"]), [lift])
     body, settings = physics.Platformer(float2(2, 2)), physics.PlatformerSettings(air_drag=q.x)
     for tick in range(40):
         level.advance(1 / 30)

@@ -3,5 +3,6 @@
 Each is loaded in CPython, at a game's top level, and packed as a value that never changes. The
 readers of the file formats are in `platform.assets`, and hand over arrays as a `PackedList`.
 
-The modules are independent. `documents` is the simplest.
+`documents` is the simplest. `tile_maps` is the face of the `map_*` modules: `map_scenery` is what
+the reader makes, and `map_drawing` and `map_obstacles` use it.
 """

@@ -34,6 +34,7 @@ def run_frame(events: Ptr[Event], count: int, flicks: int) -> None:
     state = frame_state()
     begin_devices(events, count, seconds(flicks), draw_list().state.size.y)
     begin_frame(seconds(flicks))
+    draw_list().seconds += seconds(flicks)
     run_views(state.advance(flicks) if state.advance else 1.0)
     end_frame()
     end_devices()

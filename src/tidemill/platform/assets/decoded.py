@@ -19,18 +19,18 @@ def decode_once(path: str, module: str, function: str) -> tuple[Any, list[str]]:
     """
     folder, spec = os.path.dirname(path), find_spec(module)
     assert spec and spec.origin
-    contents = {path: _read(path)}
-    key = cache.digest(_read(spec.origin), function, os.path.basename(path), contents[path])
+    contents = {path: read_file(path)}
+    key = cache.digest(read_file(spec.origin), function, os.path.basename(path), contents[path])
     if kept := cache.fetch(key):
         value, digests = marshal.loads(kept)
         others = {os.path.normpath(os.path.join(folder, name)): d for name, d in digests.items()}
-        if all(os.path.isfile(p) and cache.digest(_read(p)) == d for p, d in others.items()):
+        if all(os.path.isfile(p) and cache.digest(read_file(p)) == d for p, d in others.items()):
             return value, [path, *others]
 
     def read(wanted: str) -> bytes:
         wanted = os.path.normpath(wanted)
         if wanted not in contents:
-            contents[wanted] = _read(wanted)
+            contents[wanted] = read_file(wanted)
         return contents[wanted]
 
     value = getattr(import_module(module), function)(path, read)
@@ -43,7 +43,8 @@ def decode_once(path: str, module: str, function: str) -> tuple[Any, list[str]]:
     return value, list(contents)
 
 
-def _read(path: str) -> bytes:
+def read_file(path: str) -> bytes:
+    """Return the bytes of a regular file."""
     if not stat.S_ISREG(os.stat(path).st_mode):  # A device or a pipe may never end.
         raise ValueError(f"{path} is not a file")
     with open(path, "rb") as file:

@@ -1,6 +1,6 @@
-"""The calls that draw sprites and tile layers."""
+"""The calls that draw sprites, tile layers and maps."""
 
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from tidemill.engine.core.primitives.instructions import (
     greatest,
@@ -40,12 +40,28 @@ from tidemill.engine.math.vectors import float2, float4
 T = TypeVar("T")
 
 OPTIONS = "give a part, a rotation, a color, a filter or a wrap"
+ORIGIN = float2(0, 0)
 WHOLE = Rect(0.0, 0.0, 1.0, 1.0)
 # The high bits of a tile's number, as Tiled writes them.
 FLIP_X = 1 << 31
 FLIP_Y = 1 << 30
 FLIP_DIAGONAL = 1 << 29
 TILE_BITS = (1 << 28) - 1
+
+
+class DrawableMap(Protocol):
+    """A `TileMap`. It brings its own drawing, so that a game with no map loads none of that."""
+
+    def _draw(
+        self,
+        state: DrawState,
+        position: float2,
+        scale: float32,
+        layers: list[str] | None,
+        color: Color,
+        filter: Filter,
+        time: float,
+    ) -> None: ...
 
 
 @effect(Effect.DRAW)
@@ -106,8 +122,8 @@ class SpriteCalls(Surface):
         if not use_texture(state, texture):
             return
         size = cell_size if isinstance(cell_size, float2) else float2(cell_size)
-        cells = _cells_to_pixels(state, origin, size)
-        seen = _cells_in_sight(state, cells)
+        cells = cells_to_pixels(state, origin, size)
+        seen = cells_in_sight(state, cells)
         left, top, right, bottom = int(seen.x), int(seen.y), int(seen.z), int(seen.w)
         if grid.width > 0:
             left, right = greatest(left, 0), least(right, grid.width)
@@ -120,6 +136,24 @@ class SpriteCalls(Surface):
                 number = int(grid[x, y])  # type: ignore[call-overload]
                 if number & TILE_BITS != 0 and number != -1:
                     add_tile(state, texture, cells, float2(x, y), float32(step), number, color)
+
+    def map(
+        self,
+        map: DrawableMap,
+        position: float2 = ORIGIN,
+        scale: float32 = 1.0,
+        layers: list[str] | None = None,
+        color: Color = Color.WHITE,
+        filter: Filter = Filter.POINT,
+        time: float | None = None,
+    ) -> None:
+        """Draw a `TileMap` as Tiled does, with its top left at `position`. A pixel is `scale`.
+
+        `layers` names the layers or groups to draw. Tiles are animated by `time`, in seconds, or
+        else by the frames' own clock.
+        """
+        seconds = draw_list().seconds if time is None else time
+        map._draw(self._state(), position, scale, layers, color, filter, seconds)
 
 
 @inline
@@ -241,12 +275,12 @@ def _add_new_image(
         cached.pose = drawing.newest
 
 
-def _cells_to_pixels(state: DrawState, origin: float2, size: float2) -> Affine:
+def cells_to_pixels(state: DrawState, origin: float2, size: float2) -> Affine:
     whole = state.to_pixels
     return Affine(whole.x_axis * size.x, whole.y_axis * (size.y * state.down), whole.point(origin))
 
 
-def _cells_in_sight(state: DrawState, cells: Affine) -> float4:
+def cells_in_sight(state: DrawState, cells: Affine) -> float4:
     """Return the left, top, right and bottom of the cells that could show, or zeros."""
     area = wedge(cells.x_axis, cells.y_axis)
     half, offset = state.pixels * 0.5, state.pixels * 0.5 - cells.origin

@@ -126,6 +126,7 @@ class DrawList:
     raster: Bytes  # The CPU renderer's state.
     fullscreen: int  # What the game last asked for: 1 to leave, 2 to enter, or 0.
     digest: uint64  # Of the newest frame that was compared.
+    seconds: float  # That all frames have taken, which animates a map's tiles.
 
     @inline
     def has_changed_settings(self) -> None:

@@ -3,7 +3,7 @@
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.bodies.shapes import Chain, Compound, Simple, signed_area, wedge
 from tidemill.engine.kit.geometry.flat_shapes import Polygon
-from tidemill.engine.kit.physics.level import Tile, TileMap
+from tidemill.engine.kit.physics.level import Tile, TileGrid
 from tidemill.engine.math.vectors import float2
 
 # The corners of each kind of tile that is filled, anticlockwise.
@@ -68,7 +68,7 @@ def outline(points: list[float2]) -> Compound:
     return Compound(shapes)
 
 
-def _exposed_sides(tiles: TileMap) -> dict[_Corner, list[_Corner]]:
+def _exposed_sides(tiles: TileGrid) -> dict[_Corner, list[_Corner]]:
     """Return where the sides that no two tiles share lead from each corner."""
     sides: dict[_Corner, list[_Corner]] = {}
     for y in range(tiles.cells.height):
@@ -88,7 +88,7 @@ def _exposed_sides(tiles: TileMap) -> dict[_Corner, list[_Corner]]:
     return sides
 
 
-def _loop(tiles: TileMap, sides: dict[_Corner, list[_Corner]], start: _Corner) -> Chain:
+def _loop(tiles: TileGrid, sides: dict[_Corner, list[_Corner]], start: _Corner) -> Chain:
     """Take a loop of sides, and join those that are in line."""
     walked: list[float2] = []
     corner = start
@@ -102,7 +102,7 @@ def _loop(tiles: TileMap, sides: dict[_Corner, list[_Corner]], start: _Corner) -
     return Chain(points, True)
 
 
-def _ledges(tiles: TileMap) -> list[Simple]:
+def _ledges(tiles: TileGrid) -> list[Simple]:
     """Return the top of each run of one-way tiles."""
     ledges: list[Simple] = []
     for y in range(tiles.cells.height):
@@ -117,7 +117,7 @@ def _ledges(tiles: TileMap) -> list[Simple]:
     return ledges
 
 
-def tile_shape(tiles: TileMap, one_way: bool = False) -> Compound:
+def tile_shape(tiles: TileGrid, one_way: bool = False) -> Compound:
     """Return the outlines of a map's solid tiles and slopes, or else of its one-way tiles."""
     if one_way:
         return Compound(_ledges(tiles))

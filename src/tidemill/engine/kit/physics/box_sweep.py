@@ -14,7 +14,7 @@ from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.geometry.flat_shapes import Box
 from tidemill.engine.kit.geometry.lines import Ray, RayHit
 from tidemill.engine.kit.numeric.solvers import is_finite
-from tidemill.engine.kit.physics.level import ZERO, Level, Tile, TileMap
+from tidemill.engine.kit.physics.level import ZERO, Level, Tile, TileGrid
 from tidemill.engine.math.functions import cmax, cmin, csum, dot, fabs, maximum, minimum, normalize
 from tidemill.engine.math.precision import rounded, rounded_fields, single
 from tidemill.engine.math.vectors import float2, int2
@@ -100,7 +100,7 @@ def _blocks(mover: Mover, found: Crossing, shape: Tile) -> bool:
     return found.entry >= 0.0 and shape != Tile.EMPTY
 
 
-def tiles_along(tiles: TileMap, mover: Mover, delta: float2) -> Iterator[tuple[int2, Tile]]:
+def tiles_along(tiles: TileGrid, mover: Mover, delta: float2) -> Iterator[tuple[int2, Tile]]:
     """Yield the filled cells near a move. They number no more than its length allows."""
     cells = tiles.cells
     reach = minimum(mover.half + mover.skin * 2.0, tiles.cell_size * WIDEST_REACH)
@@ -154,7 +154,7 @@ def depth_in(mover: Mover, box: Box, shape: Tile) -> float32:
     return -nearest
 
 
-def _way_out(mover: Mover, box: Box, shape: Tile, tiles: TileMap, cell: int2) -> float2 | None:
+def _way_out(mover: Mover, box: Box, shape: Tile, tiles: TileGrid, cell: int2) -> float2 | None:
     """Return the shortest push out of an obstacle, or zero if every face is against a tile."""
     if shape == Tile.EMPTY or shape == Tile.ONE_WAY or not depth_in(mover, box, shape) > 0.0:
         return None

@@ -48,12 +48,12 @@ class TileMap:
     @rounded
     def from_text(
         rows: Sequence[str], origin: float2 = ZERO, cell_size: float32 = 1.0
-    ) -> "TileMap":
+    ) -> "TileGrid":
         r"""Read a picture, top row first: `#` is solid, `-` one-way, `/` and `\` slopes.
 
         Any other character is empty, and free to mark things of your own.
         """
-        return TileMap(_tiles_of(list(rows)), origin, cell_size)
+        return TileGrid(_tiles_of(list(rows)), origin, cell_size)
 
     @inline
     def cell_at(self, p: float2) -> int2:
@@ -64,6 +64,10 @@ class TileMap:
     def box_of(self, cell: int2) -> Box:
         """Return the square that a cell covers."""
         return Box(self.origin + (cell + 0.5) * self.cell_size, float2(self.cell_size))
+
+
+# Saves know the class by its first name, and games by this one.
+TileGrid = TileMap
 
 
 def _tiles_of(rows: list[str]) -> Grid2[Tile]:
@@ -95,7 +99,7 @@ class Solid:
 class Level:
     """Tiles and solids. Every move looks at each solid, so build the bulk of a level of tiles."""
 
-    tiles: TileMap = field(default_factory=TileMap)
+    tiles: TileGrid = field(default_factory=TileGrid)
     solids: list[Solid] = field(default_factory=list)
 
     @rounded

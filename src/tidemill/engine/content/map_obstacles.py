@@ -1,0 +1,222 @@
+"""What blocks the way on a map: as convex shapes, as a `Level`, and as a grid of path costs.
+
+With no names, a thing blocks if it or its layer is `solid`, or if it is a tile with collision
+shapes. With names, all that is in those layers blocks, and nothing else does.
+"""
+
+from tidemill.engine.content.map_layout import MapOrientation
+from tidemill.engine.content.map_scenery import Obstacle, Scenery, SceneryLayer
+from tidemill.engine.core.primitives.numbers import float32
+from tidemill.engine.draw.api.sprite_calls import TILE_BITS
+from tidemill.engine.draw.list.affine import Affine, scaling, wedge
+from tidemill.engine.grids.grid2 import Grid2
+from tidemill.engine.kit.geometry.flat_shapes import Box, Polygon
+from tidemill.engine.kit.physics.level import Level, Solid, Tile, TileGrid
+from tidemill.engine.math.functions import maximum, minimum
+from tidemill.engine.math.vectors import float2
+
+NEAR = 0.01  # Pixels. Corners that are this close are the same.
+NARROWEST = 1.0  # Pixels. A sliver is cut no finer than this.
+
+
+def _wall_layers(scenery: Scenery, wanted: list[str] | None) -> list[tuple[SceneryLayer, bool]]:
+    """List the layers that may block, each with whether all that is in it does."""
+    if wanted is None:
+        return [(layer, layer.is_solid) for layer in scenery.layers]
+    scenery.check_names(wanted)
+    return [(it, True) for it in scenery.layers if it.is_named(wanted) or it.is_in_group(wanted)]
+
+
+def _solid_cells(scenery: Scenery, layer: SceneryLayer, is_all: bool) -> list[tuple[int, int, int]]:
+    """List the x, y and number of each of a layer's tiles that blocks."""
+    found: list[tuple[int, int, int]] = []
+    solid = {tile for tile, obstacle in scenery.obstacles.items() if obstacle.is_solid}
+    cells = layer.cells
+    if cells is not None and (is_all or solid):
+        for y in range(cells.height):
+            for x in range(cells.width):
+                number = cells[x, y]
+                if number != 0 and (is_all or number & TILE_BITS in solid):
+                    found.append((x, y, number))
+    return found
+
+
+def _tile_obstacle(scenery: Scenery, layer: SceneryLayer, number: int) -> Obstacle:
+    """Return a tile's shapes, or else its cell's outline, from the corner of its cell."""
+    own = scenery.obstacles.get(number & TILE_BITS)
+    is_one_way = own is not None and own.is_one_way
+    if own is None or not own.pieces:
+        return Obstacle([_moved(scenery.layout.outline(), layer.offset)], True, is_one_way, -1.0)
+    art = scenery.arts[number & TILE_BITS]
+    pose = art.pose(number, art.size_in_layer, scenery.is_hexagonal)
+    shift = layer.offset + float2(0.0, scenery.layout.tile.y)
+    pieces = [[pose.point(point) + shift for point in piece] for piece in own.pieces]
+    return Obstacle(pieces, True, is_one_way, -1.0)
+
+
+def _moved(piece: list[float2], shift: float2) -> list[float2]:
+    return [point + shift for point in piece]
+
+
+def _bounds(piece: list[float2]) -> tuple[float2, float2]:
+    low, high = piece[0], piece[0]
+    for point in piece:
+        low, high = minimum(low, point), maximum(high, point)
+    return low, high
+
+
+def _to_world(position: float2, scale: float32) -> Affine:
+    if not scale > 0.0:
+        raise ValueError(f"a map's scale must be above 0, not {scale}")
+    return scaling(float2(scale, -scale), position)
+
+
+def shapes_of(
+    scenery: Scenery, position: float2, scale: float32, wanted: list[str] | None
+) -> list[Polygon]:
+    """Return all that blocks as convex polygons, with y up."""
+    pieces: list[list[float2]] = []
+    for layer, is_all in _wall_layers(scenery, wanted):
+        for x, y, number in _solid_cells(scenery, layer, is_all):
+            for piece in _tile_obstacle(scenery, layer, number).pieces:
+                pieces.append(_moved(piece, scenery.layout.corner(x, y)))
+        for obstacle in layer.obstacles:
+            if is_all or obstacle.is_solid:
+                pieces.extend(obstacle.pieces)
+    to_world = _to_world(position, scale)
+    return [Polygon([to_world.point(point) for point in piece]) for piece in pieces]
+
+
+def level_of(scenery: Scenery, position: float2, scale: float32, wanted: list[str] | None) -> Level:
+    """Return all that blocks as a level, with y up. What fills a square cell becomes a tile."""
+    layout, to_world = scenery.layout, _to_world(position, scale)
+    has_squares = layout.orientation == MapOrientation.ORTHOGONAL and layout.tile.x == layout.tile.y
+    grid: Grid2[Tile] = Grid2(layout.cells.x, layout.cells.y)
+    solids: list[Solid] = []
+    for layer, is_all in _wall_layers(scenery, wanted):
+        known: dict[int, tuple[Tile, list[Solid]]] = {}
+        for x, y, number in _solid_cells(scenery, layer, is_all):
+            if number not in known:
+                parts = _solids_of(_tile_obstacle(scenery, layer, number))
+                fills = has_squares and len(parts) == 1 and _fills(parts[0].box, layout.tile)
+                known[number] = parts[0].shape if fills else Tile.EMPTY, parts
+            tile, parts = known[number]
+            row = layout.cells.y - 1 - y
+            if tile == Tile.SOLID or (tile != Tile.EMPTY and grid[x, row] == Tile.EMPTY):
+                grid[x, row] = tile
+            elif grid[x, row] != Tile.SOLID or tile == Tile.EMPTY:
+                solids.extend(_placed(parts, layout.corner(x, y), to_world))
+        for obstacle in layer.obstacles:
+            if is_all or obstacle.is_solid:
+                solids.extend(_placed(_solids_of(obstacle), float2(0.0), to_world))
+    origin = to_world.point(float2(0.0, layout.size.y))
+    return Level(TileGrid(grid, origin, layout.tile.x * scale), solids)
+
+
+def _fills(box: Box, cell: float2) -> bool:
+    gap = maximum(abs(box.low), abs(box.high - cell))
+    return gap.x < NEAR and gap.y < NEAR
+
+
+def _placed(parts: list[Solid], shift: float2, to_world: Affine) -> list[Solid]:
+    scale = to_world.x_axis.x
+    return [
+        Solid(Box(to_world.point(it.box.center + shift), it.box.size * scale), shape=it.shape)
+        for it in parts
+    ]
+
+
+def _solids_of(obstacle: Obstacle) -> list[Solid]:
+    """Cut an obstacle into boxes and slopes, still in pixels. A one-way piece is its box."""
+    solids: list[Solid] = []
+    for piece in obstacle.pieces:
+        if obstacle.is_one_way:
+            low, high = _bounds(piece)
+            _add_solid(solids, low, high, Tile.ONE_WAY)
+            continue
+        cuts = sorted([point.x for point in piece])
+        for index in range(len(cuts) - 1):
+            if cuts[index + 1] - cuts[index] > NEAR:
+                _add_strip(solids, piece, cuts[index], cuts[index + 1])
+    return solids
+
+
+def _add_strip(solids: list[Solid], piece: list[float2], left: float32, right: float32) -> None:
+    """Add a piece's part between two x, with no corner between them: a floor, a box, a ceiling."""
+    (top_left, bottom_left), (top_right, bottom_right) = _span(piece, left), _span(piece, right)
+    top, highest = max(top_left, top_right), min(top_left, top_right)
+    bottom, lowest = min(bottom_left, bottom_right), max(bottom_left, bottom_right)
+    if top > bottom + NEAR and right - left > NARROWEST:  # The two slopes would cross.
+        _add_strip(solids, piece, left, (left + right) * 0.5)
+        _add_strip(solids, piece, (left + right) * 0.5, right)
+        return
+    floor = Tile.SLOPE_UP if top_right < top_left else Tile.SLOPE_DOWN
+    ceiling = Tile.CEILING_UP if bottom_right < bottom_left else Tile.CEILING_DOWN
+    _add_solid(solids, float2(left, highest), float2(right, top), floor)
+    _add_solid(solids, float2(left, top), float2(right, bottom), Tile.SOLID)
+    _add_solid(solids, float2(left, bottom), float2(right, lowest), ceiling)
+
+
+def _add_solid(solids: list[Solid], low: float2, high: float2, shape: Tile) -> None:
+    if high.y - low.y > NEAR:
+        solids.append(Solid(Box.between(low, high), shape=shape))
+
+
+def _span(piece: list[float2], x: float32) -> tuple[float32, float32]:
+    """Return the least and the greatest y of a convex piece at some x."""
+    heights = [point.y for point in piece if abs(point.x - x) <= NEAR]
+    for index in range(len(piece)):
+        start, end = piece[index - 1], piece[index]
+        if min(start.x, end.x) + NEAR < x < max(start.x, end.x) - NEAR:
+            heights.append(start.y + (end.y - start.y) * (x - start.x) / (end.x - start.x))
+    return min(heights), max(heights)
+
+
+def costs_of(scenery: Scenery, wanted: list[str] | None) -> Grid2[float32]:
+    """Return each cell's topmost `cost`, or 1, or 0 if it is blocked."""
+    size = scenery.layout.cells
+    costs: Grid2[float32] = Grid2(size.x, size.y)
+    priced = {tile: each.cost for tile, each in scenery.obstacles.items() if each.cost >= 0.0}
+    for y in range(size.y):
+        for x in range(size.x):
+            costs[x, y] = 1.0
+    for layer in scenery.layers:
+        cells = layer.cells
+        if cells is not None and priced:
+            for y in range(size.y):
+                for x in range(size.x):
+                    costs[x, y] = priced.get(cells[x, y] & TILE_BITS, costs[x, y])
+        for obstacle in layer.obstacles:
+            if obstacle.cost >= 0.0:
+                _cover(costs, scenery, obstacle, obstacle.cost)
+    for layer, is_all in _wall_layers(scenery, wanted):
+        for x, y, _ in _solid_cells(scenery, layer, is_all):
+            costs[x, y] = 0.0
+        for obstacle in layer.obstacles:
+            if is_all or obstacle.is_solid:
+                _cover(costs, scenery, obstacle, 0.0)
+    return costs
+
+
+def _cover(costs: Grid2[float32], scenery: Scenery, obstacle: Obstacle, cost: float32) -> None:
+    """Set the cost of each cell that an object overlaps."""
+    layout = scenery.layout
+    outline = layout.outline()
+    for piece in obstacle.pieces:
+        low, high = _bounds([float2(layout.cell_at(point)) for point in piece])
+        for y in range(max(int(low.y) - 1, 0), min(int(high.y) + 2, costs.height)):
+            for x in range(max(int(low.x) - 1, 0), min(int(high.x) + 2, costs.width)):
+                cell = _moved(outline, layout.corner(x, y))
+                if not (_has_parting_edge(piece, cell) or _has_parting_edge(cell, piece)):
+                    costs[x, y] = cost
+
+
+def _has_parting_edge(piece: list[float2], other: list[float2]) -> bool:
+    """Say whether two convex pieces are apart, or only touch, across an edge of the first."""
+    for index in range(len(piece)):
+        edge = piece[index] - piece[index - 1]
+        slack = NEAR * (abs(edge.x) + abs(edge.y))
+        own, others = [wedge(edge, p) for p in piece], [wedge(edge, p) for p in other]
+        if slack > 0.0 and min(max(own) - min(others), max(others) - min(own)) < slack:
+            return True
+    return False
