@@ -170,7 +170,18 @@ DECLARATIONS = """
 const int A = B; const int B = A;                         | in terms of itself
 const int A = Two(1, 1.0);                                | must be a constant
 const int A = Random.NextInt(3);                          | roll a number
-const List<int> A = [];                                   | constant cannot be
+const Set<int> A = [];                                    | constant cannot be
+const List<int> A = [1]; void F() { A.Add(2); }           | not a variable
+const int[2] A = [1, 2]; void F() { A[0] = 2; }           | not a variable
+component A<T> { T x; }                                   | cannot be generic
+struct A<T> where T : comparable { T x; } struct B { A<string> a; } | to be comparable
+void F<T>(T x) where T : hashable { } void G() { F(1.5); } | to be hashable
+void F<T>(T x) where U : hashable { }                     | not a type parameter
+struct A<T> { A<A<T>> x; }                                | nest more than 8
+local worker void F(mut int n) { n++; }                   | only copies
+extern int F();                                           | Tide's `extern`
+compute Blur(int n) { }                                   | Tide's `compute`
+[Bus] enum Mix { Master }                                 | Tide's `Bus`
 const int A = 1.5;                                        | needs `int`
 struct A { A inner; }                                     | contains itself
 struct A { int x; void x() { } }                          | already declared

@@ -19,3 +19,6 @@ def allow_deepest() -> None:
 def too_deep(span: Span) -> Refusal:
     fix = "move a part of it into a variable or a function"
     return Refusal(span, f"this code nests more than {DEEPEST} deep", fix)
+
+
+PACKAGE_LIST = "tide.packages"  # A subfolder that has one is no part of the game around it.

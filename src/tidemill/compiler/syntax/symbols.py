@@ -185,6 +185,7 @@ class Definition:
 class TypeVariable:
     name: str
     widens: bool = False  # It may be a `float` but not an `int`, so an integer converts.
+    constraints: tuple[str, ...] = ()  # From Tide's `where`.
 
 
 @dataclass(eq=False, repr=False)

@@ -49,6 +49,10 @@ class Matrix(Generic[Column]):
         return each_column(lambda a, b: a - b, self, other)
 
     @inline
+    def __neg__(self) -> Self:
+        return each_column(lambda column: -column, self)
+
+    @inline
     def __mul__(self, factor: Factor) -> Self:
         return each_column(lambda column: column * factor, self)
 
@@ -225,6 +229,28 @@ class double4x4(Matrix[double4]):
     @inline
     def __init__(self, *items: Any) -> None:
         self.c0, self.c1, self.c2, self.c3 = _columns4(double4, items)
+
+    @staticmethod
+    @inline
+    def translate(offset: double3) -> "double4x4":
+        """Move by `offset`."""
+        return double4x4(double3x3.identity, offset)
+
+    @staticmethod
+    @inline
+    def scale(*factors: float | double3) -> "double4x4":
+        """Scale by one factor, or by one for each axis."""
+        x, y, z = double3(*factors)
+        return double4x4(x, 0, 0, 0, 0, y, 0, 0, 0, 0, z, 0, 0, 0, 0, 1)
+
+    @staticmethod
+    @inline
+    def trs(translation: double3, rotation: quaternion, scale: double3) -> "double4x4":
+        """Scale, then rotate, then translate."""
+        turn = double3x3(rotation)
+        return double4x4(
+            double3x3(turn.c0 * scale.x, turn.c1 * scale.y, turn.c2 * scale.z), translation
+        )
 
 
 float2x2.identity = float2x2(1, 0, 0, 1)

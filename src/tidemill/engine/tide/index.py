@@ -78,4 +78,10 @@ ADVICE = {
     "Draw.Pixels": "use `Draw.Screen`",
     "Draw.SetPixels": "use `Draw.SetScreen`",
     "Draw.NoClip": "use `Draw.SetClip()`",
+    "Draw.FrustumCulling": "remove it, since every instance is drawn",
+    "Draw.SetFrustumCulling": "remove it, since every instance is drawn",
+    "Draw.Bounds": "remove it, since every instance is drawn",
+    "Draw.SetBounds": "remove it, since every instance is drawn",
+    "Audio.SetEffect": "play a `Clip` that has the effect",
+    "Clip.Microphone": "play a `Clip` from a file",
 }

@@ -18,13 +18,13 @@ from tidemill._home import EXAMPLES, is_tidemills
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.frontend.python.libraries import is_installed
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, did_you_mean
-from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
+from tidemill.compiler.syntax.limits import LARGEST_FILE, PACKAGE_LIST, TOO_LARGE
 from tidemill.compiler.syntax.source import Source, Span
 from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.engine_systems import systems_for_python
 from tidemill.runtime.build.float_mode import in_standard_mode
 
-SOURCE_SUFFIXES = (".py", ".tide", ".tprefab")
+SOURCE_SUFFIXES = (".py", ".tide", ".tprefab", PACKAGE_LIST)
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Sources:
     """A game before it is compiled. A Tide game has no modules."""
 
     folder: str
-    files: list[str]  # The main one first, or for Tide in default order.
+    files: list[str]  # The main one first, or Tide's in default order and then its packages'.
     modules: list[ModuleType] = field(default_factory=list)
     declared: list[Declared] = field(default_factory=list)
     prefabs: list[str] = field(default_factory=list)  # A Tide game's. See `Request.prefabs`.
@@ -57,7 +57,7 @@ def find_sources(source: "str | os.PathLike[str] | ModuleType", most_calls: floa
         path = os.path.join(folder, "main.py")
         if not os.path.isfile(path):
             if files := tide_files(folder):
-                return Sources(folder, files, prefabs=prefab_files(folder))
+                return Sources(folder, files + _package_files(folder), prefabs=prefab_files(folder))
             raise _refusal(folder, "this folder has no main.py and no .tide files", "name a game")
     elif not os.path.isfile(path):
         parent, name = os.path.split(path)
@@ -65,7 +65,8 @@ def find_sources(source: "str | os.PathLike[str] | ModuleType", most_calls: floa
         raise _refusal(path, "there is no such file", did_you_mean(name, nearby, "check the path"))
     if path.lower().endswith(".tide"):
         folder = os.path.dirname(path)
-        return Sources(folder, [path], prefabs=prefab_files(folder, deep=False))
+        files = [path, *_package_files(folder)]
+        return Sources(folder, files, prefabs=prefab_files(folder, deep=False))
     if not path.lower().endswith(".py"):
         raise _refusal(path, "this is not a game", "name a .py file, a .tide file or a folder")
     is_noted = most_calls and not sys.gettrace()  # Or a debugger has the hook.
@@ -103,10 +104,25 @@ def tide_files(folder: str) -> list[str]:
     return _files_under(folder, ".tide")
 
 
+def _package_files(folder: str) -> list[str]:
+    """List a game's `tide.packages`, and the files of each package that it may use."""
+    if not os.path.isfile(first := os.path.join(folder, PACKAGE_LIST)):
+        return []
+    from tidemill.compiler.frontend.tide.packages import possible_listings
+
+    listings = possible_listings(first, read_text)
+    folders = map(os.path.dirname, listings[1:])
+    return listings + [path for each in folders for path in tide_files(each) + prefab_files(each)]
+
+
+def _is_part(parent: str, name: str) -> bool:
+    return not name.startswith(".") and not os.path.isfile(os.path.join(parent, name, PACKAGE_LIST))
+
+
 def _files_under(folder: str, suffix: str, deep: bool = True) -> list[str]:
     found = []
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if deep and not name.startswith(".")]
+        folders[:] = [name for name in folders if deep and _is_part(parent, name)]
         found += [os.path.join(parent, name) for name in names if name.lower().endswith(suffix)]
     return sorted(found, key=lambda path: os.fsencode(path.replace(os.sep, "/")))
 

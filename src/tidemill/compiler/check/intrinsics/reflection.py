@@ -54,7 +54,10 @@ def _kind_of(site: Site) -> ir.Expr:
 
 @implements("type_name")
 def _type_name(site: Site) -> ir.Expr:
-    return site.body.text(_subject(site).name)
+    kind = _subject(site)
+    if isinstance(kind, types.Class) and kind.arguments:
+        return site.body.text(kind.decl.home.language.spell(kind.name))
+    return site.body.text(kind.name)
 
 
 @implements("qualified_name")

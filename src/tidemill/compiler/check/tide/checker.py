@@ -218,7 +218,10 @@ class TideChecker(TideState):
 
     def value_of(self, meaning: object, span: Span, want: Type | None = None) -> ir.Expr:
         if isinstance(meaning, Definition) and meaning.annotation:
-            return constants.defined(self.program, meaning)
+            value = constants.defined(self.program, meaning)
+            if sorts.is_collection(value.type):
+                self.borrowed[value] = None
+            return value
         return super().value_of(meaning, span, want)
 
     def promoted(self, value: ir.Expr) -> ir.Expr:

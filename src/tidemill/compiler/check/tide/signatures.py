@@ -1,6 +1,7 @@
 """Checks of declarations themselves, which hold whether or not anything uses them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from tidemill.compiler.check.core.model import classes, kinds
 from tidemill.compiler.check.core.model.open_types import is_callable, is_open
@@ -11,7 +12,7 @@ from tidemill.compiler.check.tide.values import constants
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tide, tree
-from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.symbols import ClassDecl, Definition, FunctionDecl
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
@@ -32,7 +33,8 @@ def _parameter_types(program: Program, decl: FunctionDecl) -> list[Type]:
 
 def is_generic(program: Program, decl: FunctionDecl) -> bool:
     """Say whether a function is checked only as it is called, with the types of its arguments."""
-    return bool(decl.traits.variables) or any(map(is_open, _parameter_types(program, decl)))
+    variables = decl.traits.variables or (decl.owner and decl.owner.variables)
+    return bool(variables) or any(map(is_open, _parameter_types(program, decl)))
 
 
 def check(program: Program, decl: FunctionDecl) -> None:
@@ -62,7 +64,22 @@ def check(program: Program, decl: FunctionDecl) -> None:
         if defaulted := parameter.default is not None:
             _check_default(program, decl, parameter, kind)
     if decl.owner and decl.kind == "static":
-        _check_static(program.class_type(decl.owner), decl, given, result)
+        _check_static(_own_type(program, decl.owner), decl, given, result)
+
+
+def _own_type(program: Program, decl: ClassDecl) -> types.Class:
+    return classes.open_class(constants.body_at(program, decl.home, decl.span), decl)
+
+
+def check_worker(program: Program, decl: FunctionDecl) -> None:
+    """Refuse a parameter that is not a copy of a plain value."""
+    with suppress(Refusal):  # It is reported with the rest of the signature.
+        given = _parameter_types(program, decl)
+        for parameter, kind in zip(decl.node.parameters, given):
+            if parameter.mode != "fixed" or kind.traits.role or sorts.is_supplied(kind):
+                message = f"a worker takes only copies of values, which `{parameter.name}` is not"
+                fix = "pass the fields that it reads, and return its result"
+                program.diagnostics.append(Diagnostic(parameter.span, message, fix))
 
 
 def _check_default(
@@ -103,12 +120,13 @@ def check_distinct(program: Program, decl: FunctionDecl, earlier: Sequence[Funct
 
 
 def check_class(program: Program, decl: ClassDecl) -> None:
-    kind = program.class_type(decl)
+    kind = _own_type(program, decl)
     body = constants.body_at(program, decl.home, decl.span)
     for field in kind.fields:
         with body.reporting():
             _check_field(program, kind, field)
-            construction.default_value(body, field, decl.span)
+            if not is_open(field.type):
+                construction.default_value(body, field, decl.span)
     program.diagnostics += body.diagnostics
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import Source, Span
 
+Constraints = dict[str, tuple[str, ...]]  # What `where` asks of each type parameter.
+
 
 @dataclass(eq=False)
 class Param:
@@ -63,6 +65,7 @@ class Routine(Item):
     result: tree.Expr | None = None
     variables: list[tree.Name] = field(default_factory=list)
     trigger: list[Param] = field(default_factory=list)  # A handler's event, a command's values.
+    constraints: Constraints = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -70,6 +73,8 @@ class Record(Item):
     """A `struct`, `component`, `singleton`, `scene`, `event`, `command` or `input`."""
 
     members: list[Value | Routine]
+    variables: list[tree.Name] = field(default_factory=list)
+    constraints: Constraints = field(default_factory=dict)
 
 
 @dataclass(eq=False)

@@ -81,7 +81,7 @@ def joined(
 
 @dataclass(frozen=True, eq=False)
 class Home:
-    """A place in a file. `own` has the type parameters of a generic function."""
+    """A place in a file. `own` has the type parameters that are in scope."""
 
     space: Space
     usings: list[Space]
@@ -94,7 +94,7 @@ class Home:
         return self.space.name
 
     def within(self, own: Mapping[str, Symbol]) -> Home:
-        return replace(self, own=own)
+        return replace(self, own={**self.own, **own})
 
     def lookup(self, name: str, span: Span) -> Symbol | None:
         found = self.own.get(name) or self.declared(name, span)

@@ -140,10 +140,10 @@ class ExpressionParser(TypeParser):
                 found = tide.Increment(self.since(start), found, 1 if word == "++" else -1, False)
             elif self.accept("!"):
                 found = tide.Force(self.since(start), found)
-            elif word == "<" and self.words[self.after_type_arguments(self.index) or -1] == "(":
+            elif word == "<" and self._opens_type_arguments():
                 kinds = self.type_arguments()
                 found = tide.Applied(self.since(start), found, kinds)
-            elif word == "{" and is_path(found) and self.peek(2) != "=>":
+            elif word == "{" and _names_type(found) and self.peek(2) != "=>":
                 self.take()
                 fields = self.listed(self._field, "}", trailing=True)
                 found = tide.StructLiteral(self.since(start), found, fields)
@@ -151,6 +151,9 @@ class ExpressionParser(TypeParser):
                 self.depth = depth
                 return found
             self.descend()
+
+    def _opens_type_arguments(self) -> bool:
+        return self.words[self.after_type_arguments(self.index) or -1] in ("(", "{")
 
     def _field(self) -> tuple[tree.Name, tree.Expr]:
         name = self.name("a field's name")
@@ -278,6 +281,10 @@ def is_path(node: tree.Node) -> bool:
     while isinstance(node, tree.Attribute):
         node = node.owner
     return isinstance(node, tree.Name)
+
+
+def _names_type(node: tree.Node) -> bool:
+    return is_path(node.generic if isinstance(node, tide.Applied) else node)
 
 
 def _combine(span: Span, word: str, left: tree.Expr, right: tree.Expr) -> tree.Expr:

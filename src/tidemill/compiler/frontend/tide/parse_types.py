@@ -1,10 +1,12 @@
 """Parsing types, and telling by lookahead where one stands."""
 
 from tidemill.compiler.frontend.tide.cursor import Cursor
+from tidemill.compiler.frontend.tide.items import Constraints
 from tidemill.compiler.syntax import tide, tree
-from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 
 _DEEPEST_LOOKAHEAD = 32
+_CONSTRAINTS = ("equatable", "comparable", "hashable")
 
 
 class TypeParser(Cursor):
@@ -54,6 +56,34 @@ class TypeParser(Cursor):
     def type_arguments(self) -> list[tree.Expr]:
         self.expect("<")
         return self.listed(self.type, ">")
+
+    def type_parameters(self) -> list[tree.Name]:
+        names = self.listed(self.new_name, ">") if self.accept("<") else []
+        for index, name in enumerate(names):
+            if any(name.text == earlier.text for earlier in names[:index]):
+                raise Refusal(name.span, f"`{name.text}` is named twice", "rename one of them")
+        return names
+
+    def constraints(self, variables: list[tree.Name]) -> Constraints:
+        """Parse any number of `where T : equatable, hashable`."""
+        found: Constraints = {}
+        known = [each.text for each in variables]
+        while self.accept("where"):
+            name = self.name("a type parameter")
+            if name.text not in known:
+                fix = did_you_mean(name.text, known, f"declare it, as in `Name<{name.text}>`")
+                raise Refusal(name.span, f"`{name.text}` is not a type parameter here", fix)
+            self.expect(":")
+            asked = [*found.get(name.text, ()), self._constraint()]
+            while self.accept(","):
+                asked.append(self._constraint())
+            found[name.text] = tuple(asked)
+        return found
+
+    def _constraint(self) -> str:
+        if self.word not in _CONSTRAINTS:
+            raise self.unexpected("`equatable`, `comparable` or `hashable`")
+        return self.take().text
 
     def after_type(self, index: int, depth: int = 0) -> int:
         """Return where a type that starts at `index` would end, or 0 if none could."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tidemill.compiler.frontend.tide import items
+from tidemill.compiler.frontend.tide import items, postponed
 from tidemill.compiler.frontend.tide.lexer import tokenize
 from tidemill.compiler.frontend.tide.parse_statements import StatementParser
 from tidemill.compiler.syntax import tide, tree
@@ -21,9 +21,6 @@ _ABSENT = {
     "static": "write a function or a `const` at the top level",
     "public": "leave it out, since everything is public",
     "private": "leave it out, since everything is public",
-    "extern": "write the function in Tide",
-    "worker": "call a plain function",
-    "audio": "play a `Clip`",
 }
 
 Declared = list[items.Item | items.Region]
@@ -118,7 +115,10 @@ class Parser(StatementParser):
             alias = items.Value("using", name, frozenset(), [], None, self.type())
             self.semicolon()
             return [alias]
-        return [self._item(self._attributes(), self._modifiers(_MODIFIERS))]
+        attributes, modifiers = self._attributes(), self._modifiers(_MODIFIERS)
+        if "override" in modifiers and self.accept("mut"):  # Of a method.
+            modifiers |= {"mut"}
+        return [self._item(attributes, modifiers)]
 
     def _setting(self) -> items.Value:
         name, value = self._field()
@@ -152,7 +152,8 @@ class Parser(StatementParser):
         word = self.word
         if word in ("event", "command") and self.peek() == "(":
             self.take()
-            trigger, name = self._parameters(named=False), self.new_name("the handler's name")
+            trigger = self._parameters(named=False)
+            name = self._dotted_name() if "override" in modifiers else self.new_name()
             parameters = self._parameters()
             keyword = "handler" if word == "event" else word
             return items.Routine(
@@ -169,27 +170,37 @@ class Parser(StatementParser):
             return self._enum(attributes, modifiers)
         if word in _RECORDS:
             self.take()
-            name = self.new_name()
+            name, variables = self.new_name(), self.type_parameters()
+            if variables and word != "struct":
+                fix = "hold a generic struct in a field"
+                raise Refusal(name.span, f"the {word} `{name.text}` cannot be generic", fix)
+            constraints = self.constraints(variables)
             members = [] if self.accept(";") else self._members(word)
-            return items.Record(word, name, modifiers, attributes, members)
+            return items.Record(word, name, modifiers, attributes, members, variables, constraints)
         if word in _ROUTINES:
             self.take()
             name = self._dotted_name()
             return items.Routine(word, name, modifiers, attributes, self._parameters(), self.body())
         self._refuse_foreign()
-        annotation, name = self.type(), self.new_name()
+        is_worker = word == "worker" and not self.declares(self.index, ("(", "<"))
+        self.index += is_worker
+        annotation = self.type()
+        name = self._dotted_name() if "override" in modifiers else self.new_name()
         if self.word not in ("(", "<"):
             fix = did_you_mean(word, (*_RECORDS, *_ROUTINES, "enum"))
             if self.word in ("=", ";"):
                 fix = "use a `const`, or a field of a singleton"
                 raise Refusal(name.span, f"`{name.text}` would be a global variable", fix)
             raise self.unexpected("`(`", fix)
-        return self._function("function", name, modifiers, attributes, annotation)
+        keyword = "worker" if is_worker else "function"
+        return self._function(keyword, name, modifiers, attributes, annotation)
 
     def _refuse_foreign(self) -> None:
         is_field = self.peek(2) in (";", "=")
         if self.word in _ABSENT and self.is_name(self.index + 1) and not is_field:
             raise Refusal(self.here, f"Tide has no `{self.word}` here", _ABSENT[self.word])
+        if self.word in postponed.DECLARATIONS and not is_field:
+            raise postponed.refusal(self.here, self.word, postponed.DECLARATIONS)
         if not self.is_name(self.index):
             raise self.unexpected("a declaration")
 
@@ -208,14 +219,23 @@ class Parser(StatementParser):
         attributes: list[items.Attribute],
         result: tree.Expr,
     ) -> items.Routine:
-        variables = self.listed(self.new_name, ">") if self.accept("<") else []
+        variables = self.type_parameters()
         parameters = self._parameters()
         if self.accept("fails"):
             error = self.type()
             result = tide.Failable(error.span, result, error)
-        body = self.body()
+        constraints, body = self.constraints(variables), self.body()
         return items.Routine(
-            keyword, name, modifiers, attributes, parameters, body, result, variables
+            keyword,
+            name,
+            modifiers,
+            attributes,
+            parameters,
+            body,
+            result,
+            variables,
+            [],
+            constraints,
         )
 
     def _enum(self, attributes: list[items.Attribute], modifiers: frozenset[str]) -> items.Item:

@@ -8,6 +8,7 @@ from importlib import import_module
 
 import tidemill
 from tidemill.compiler.frontend.python.front import ENGINE_PACKAGE, PythonFront
+from tidemill.compiler.frontend.tide import postponed
 from tidemill.compiler.frontend.tide.spelling import TIDE, snake_case, spellings
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
@@ -51,6 +52,10 @@ class Prelude:
         self._found: dict[str, Symbol | None] = {"Math": Module(Math(python))}
         self._found["Func"] = Builtin("Callable")
 
+    def add(self, name: str, symbol: Symbol) -> None:
+        """Add a built-in name whose meaning depends on the game."""
+        self._found[name] = symbol
+
     def has(self, name: str) -> bool:
         return name in ("Math", *index.NUMBERS, *index.NAMES) or bool(_home_of(name))
 
@@ -78,6 +83,8 @@ class Prelude:
             elif public != name:
                 continue
             return self.python.symbol_of(value, span, name)
+        if name in postponed.NAMES:
+            raise postponed.refusal(span, name, postponed.NAMES)
         if name[0].isupper() and Math(self.python).lookup(name, span):
             raise Refusal(span, f"`{name}` is not defined", f"did you mean `Math.{name}`?")
         return None

@@ -189,7 +189,16 @@ def attempt(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr | None:
         return enums.as_text(body, value, NOWHERE)
     if kinds.widens(given, kind):
         return _converted_vector(body, value, kind)
+    if given.traits.matrix and kind.traits.matrix and kinds.widens(given.parts[0], kind.parts[0]):
+        return _widened_matrix(body, value, kind)
     return _rebuilt(body, value, kind)
+
+
+def _widened_matrix(body: Builder, value: ir.Expr, kind: Type) -> ir.Expr:
+    steps: list[ir.Stmt] = []
+    held, parts = body.let(value, steps), enumerate(kind.parts)
+    columns = [_converted_vector(body, ir.field_of(held, index), part) for index, part in parts]
+    return ir.then(steps, ir.Make(kind, columns))
 
 
 def _from_union(body: Builder, value: ir.Expr, given: types.Union, kind: Type) -> ir.Expr | None:

@@ -13,7 +13,7 @@ from tidemill.compiler.check.tide.model import messages, scope, sorts
 from tidemill.compiler.check.tide.model.fits import Callee, Given
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import accesses, constructors, naming, permits
+from tidemill.compiler.check.tide.values import accesses, constructors, naming, permits, tables
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tide, tree
@@ -89,6 +89,9 @@ def _member(
         return _function(body, candidates, owner, kind, node)
     if name == "Snap" and kind.traits.role and not node.arguments:
         return actions.snap(body, owner, node.span)
+    if name == "Snap" and isinstance(owner, accesses.Field) and not kind.traits.handle:
+        fix = "write `this.Snap()` or `singleton.Snap()`, or mark the field `[Snap]`"
+        raise Refusal(span, "Tidemill does not have Tide's `Snap` of one field", fix)
     if kind.traits.handle:
         if event := actions.command_named(body.setting.home.lookup(name, span)):
             return actions.command(body, event, owner.read(), node)
@@ -101,6 +104,8 @@ def _member(
 def _on_type(body: TideState, kind: Type, name: str, node: tree.Call) -> ir.Expr:
     if isinstance(kind, types.Enum) and name == "Count" and not node.arguments:
         return ir.integer(len(kind.decl.numbers), types.INT32)
+    if isinstance(kind, types.Enum) and name == "Values" and not node.arguments:
+        return tables.members_of(kind, node.span)
     candidates = functions_of(naming.member(body, kind, name))
     if not candidates:
         naming.static_member(body, kind, name, node.callee.span)
@@ -131,7 +136,8 @@ def _function(
         permits.check_position(body, first, name, span)
         return made
     if isinstance(node, tide.LocalCall):
-        raise Refusal(span, "`local` goes only before a spawn or a load of a prefab", "remove it")
+        fix = "remove it; a local entity takes components that are declared `local`"
+        raise Refusal(span, "`local` goes only before a spawn or a load of a prefab", fix)
     if receiver and first.traits.compares:
         permits.check_comparable(body, name, sorts.inner_types(receiver.type)[0], span)
     written = node.callee.arguments if isinstance(node.callee, tide.Applied) else []

@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.operations import functions
 from tidemill.compiler.check.core.operations.overloads import viable
 from tidemill.compiler.check.core.values import coercion, generics
 from tidemill.compiler.check.tide.expressions import assignments, lambdas, paths
-from tidemill.compiler.check.tide.model import messages, sorts
+from tidemill.compiler.check.tide.model import constraints, messages, sorts
 from tidemill.compiler.check.tide.model.fits import Callee, Fit, Given, Parameter, parameters_of
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import values
@@ -142,6 +142,8 @@ def _infer(body: TideState, callee: Callee, fit: Fit, arguments: Sequence[Given]
         if is_open(solver.apply(variable)):
             message = f"nothing says what `{variable}` is in this call of `{name}`"
             raise Refusal(span, message, f"name it, as in `{name}<{variable}>(...)`")
+    for declared, variable in zip(decl.traits.variables, own):
+        constraints.check(declared, solver.apply(variable), name, span)
     firm_bindings = {v: kind for v, kind in solver.bindings.items() if v in solver.firm}
     fit.setting = fit.setting.binding(firm_bindings)
     for parameter in fit.parameters:
@@ -170,7 +172,7 @@ def _check(
     elif is_callable(kind) and not decl.home.trusted:
         if not lambdas.fits(body, argument.type, kind, span):
             raise _mismatch(body, name, argument, parameter)
-    elif is_open(kind):
+    elif is_open(kind) or _goes_by_lanes(argument, decl):
         lane = argument.type.parts[0] if kinds.is_vector(argument.type) else argument.type
         if decl.traits.lanewise and not sorts.is_number(lane):
             raise messages.mismatch(body, argument.type, types.FLOAT32, span, f"`{name}`")
@@ -181,6 +183,10 @@ def _check(
     elif not _converts(body, argument, kind):
         shown = Parameter(parameter.slot, "", _as_written(kind, decl))
         raise _mismatch(body, name, argument, shown)
+
+
+def _goes_by_lanes(argument: Given, decl: FunctionDecl) -> bool:
+    return decl.traits.lanewise and argument.type is not None and kinds.is_vector(argument.type)
 
 
 def _suits(node: tree.Expr, kind: Type) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.core.model.open_types import is_callable, is_open
 from tidemill.compiler.check.tide.expressions import assignments
 from tidemill.compiler.check.tide.model import scope, sorts
@@ -92,7 +93,7 @@ class Passing:
         if self.decl.node.asynchronous and kind.traits.role not in ("", "event"):
             return value  # The task finds it again for itself.
         value = self._sampled(place, self.unshared(place, value, given.written))
-        if not is_open(kind):
+        if not is_open(kind) and not (self.decl.traits.lanewise and kinds.is_vector(value.type)):
             return self.lent(body.coerce(value, kind, span))
         is_small = value.type in (types.UINT8, types.CHAR) and self.decl.traits.lanewise
         return ops.convert(value, types.INT32) if is_small else value
@@ -128,6 +129,9 @@ class Passing:
             local = any(kind.traits.local for kind in self.fit.setting.bindings.values())
             handle = program.hook(f"{'Local' * local}Entity")
             return self.body.annotation(tree.Known(node.span, handle))
+        typed = [each.type for each in self.arguments if each.type]
+        if isinstance(node, tide.Default) and self.decl.traits.constant and typed:  # In `Math`.
+            return max(typed, key=lambda kind: len(kind.parts))
         return values.wanted(node, None)
 
     def _variable(self, given: Given, parameter: Parameter) -> ir.Expr:

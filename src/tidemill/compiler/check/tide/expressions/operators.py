@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.fits import Callee
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import text, values
+from tidemill.compiler.check.tide.values import folding, text, values
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import BOOL, FLOAT32, INT, NONE, Type
 from tidemill.compiler.syntax import tree
@@ -69,7 +69,9 @@ def _takes(operator: Operator, left: Type, right: Type) -> bool:
     whole = all(isinstance(lane, types.Int) for lane in lanes)
     if lanes == [left, right]:
         return operator in _ARITHMETIC or (whole and not (operator in _SHIFTS and right is INT))
-    if INT in lanes or (left is not right and all(map(kinds.is_color, (left, right)))):
+    if INT in lanes and types.FLOAT not in (_lane(each) for each in (left, right) if each.parts):
+        return False
+    if left is not right and all(map(kinds.is_color, (left, right))):
         return False
     if kinds.is_color(left) != kinds.is_color(right):
         scales = operator is Operator.QUOTIENT and kinds.is_color(left)
@@ -157,7 +159,8 @@ def _is_engine_enum(kind: Type) -> bool:
 
 def test(body: TideState, node: tree.Expr) -> Test:
     """Check a condition that is not `!`, `&&`, `||` or `is`."""
-    return control.plain(body, body.coerce(body.operand(node), BOOL, node.span, "a condition"))
+    value = body.coerce(body.operand(node), BOOL, node.span, "a condition")
+    return control.plain(body, folding.fold(body, value, only_maths=True) or value)
 
 
 def logical(body: TideState, node: tree.Logical) -> Test:

@@ -1,5 +1,6 @@
 """Names, members and indexes: from the syntax of a path to its place."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tidemill.compiler.check.core.model import classes, kinds
@@ -10,7 +11,7 @@ from tidemill.compiler.check.tide.model import fits, messages, scope, sorts
 from tidemill.compiler.check.tide.model.fits import Callee
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
-from tidemill.compiler.check.tide.values import accesses, naming, sweeps, values
+from tidemill.compiler.check.tide.values import accesses, folding, naming, sweeps, tables, values
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.ops import is_constant
@@ -88,7 +89,7 @@ def declared(body: TideState, node: tree.Name) -> symbols.Symbol:
         return symbol
     nearby = [name for each in body.scopes for name in each.variables if name not in tide.HIDDEN]
     if owner := body.function.decl and body.function.decl.owner:
-        own = classes.member_names(body.program.class_type(owner))
+        own = classes.member_names(classes.open_class(body, owner))
         if node.text in own:
             message = f"`{node.text}` cannot be named here, where only the parameters can"
             raise Refusal(node.span, message, "read it from a parameter")
@@ -156,6 +157,8 @@ def member(body: TideState, owner: Place, name: str, span: Span) -> Place:
         return accesses.swizzle(owner, name, indexes, span)
     if isinstance(kind, types.Fixed) and name == "count":
         return loose(body, ir.then(owner.steps, ir.integer(kind.count, INT32)), span)
+    if name == "count" and (table := _constant_table(body, owner)) is not None:
+        return loose(body, ir.integer(len(table), INT32), span)
     found = naming.member(body, kind, name)
     if isinstance(found, symbols.Property):
         return _property(body, owner, found, span)
@@ -166,6 +169,10 @@ def member(body: TideState, owner: Place, name: str, span: Span) -> Place:
     if isinstance(found, symbols.Captured):
         return loose(body, naming.value_of(body, found, span), span)
     raise naming.missing(body, kind, name, span)
+
+
+def _constant_table(body: TideState, place: Place) -> Sequence[ir.Expr] | None:
+    return None if isinstance(place, accesses.Step) else tables.elements_of(body, place.value)
 
 
 def _field(body: TideState, owner: Place, index: int, span: Span) -> Place:
@@ -228,6 +235,12 @@ def _index(body: TideState, owner: Place, node: tree.Index) -> Place:
         key = body.expect(written[0], sorts.inner_types(kind)[0], "this map's key")
         return accesses.Entry(owner, key, span)
     index = body.expect(written[0], INT32, "an index")
+    if (table := _constant_table(body, owner)) is not None:
+        if isinstance(known := folding.fold(body, index, not body.constant), ir.Const):
+            absent = values.zero(body, sorts.inner_types(kind)[0], span)
+            return loose(
+                body, table[known.value] if 0 <= known.value < len(table) else absent, span
+            )
     if indexed and sort != "str":
         return sweeps.redirect(body, accesses.Item(owner, index, span), node)
     index = body.let(index, owner.steps)

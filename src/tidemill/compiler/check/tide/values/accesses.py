@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tidemill.compiler.check.core.values import coercion, vectors
 from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.places import Change, Place, Use
-from tidemill.compiler.check.tide.values import values
+from tidemill.compiler.check.tide.values import tables, values
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.types import BOOL, INT, UINT64, Type
@@ -114,6 +114,7 @@ class Item(Guarded):
     def locate(self, owner: ir.Expr, steps: list[ir.Stmt], adding: bool) -> tuple[ir.Expr, ir.Expr]:
         if isinstance(owner.type, types.Fixed):
             count: ir.Expr = ir.integer(owner.type.count)
+            owner = tables.indexable(self.body, owner)
         else:
             owner = self.body.let(named_field(owner, "items"), steps)
             count = named_field(owner, "used")

@@ -95,10 +95,8 @@ def _define(program: Program, definition: Definition) -> ir.Expr:
     body = body_at(program, definition.home, span)
     kind = body.annotation(definition.annotation)
     sorts.check_storable(kind, span, f"`{definition.name}`")
-    is_refused = kind.traits.handle or isinstance(kind, types.Fixed)
-    if is_refused or sorts.holds_collections(kind):
-        message = (
-            f"a constant cannot be `{span.text}`, since it is or holds a collection or an entity"
-        )
+    item = sorts.inner_types(kind)[0] if sorts.sort_of(kind) == "list" else kind
+    if item.traits.handle or sorts.holds_collections(item):
+        message = f"a constant cannot be `{span.text}`: it is a plain value, or a table of them"
         raise Refusal(span, message, "make it a field of a singleton, or a function's result")
     return checked(body, definition.value, kind, f"`{definition.name}`")

@@ -14,16 +14,18 @@ class _Unknown(Exception):
     """The value depends on something that only the running game can work out."""
 
 
-def fold(body: TideState, value: ir.Expr) -> ir.Expr | None:
+def fold(body: TideState, value: ir.Expr, only_maths: bool = False) -> ir.Expr | None:
+    """Work a value out. `only_maths` is for one that was not checked as a constant."""
     try:
-        return _Folder(body).value(value)
+        return _Folder(body, only_maths).value(value)
     except _Unknown:
         return None
 
 
 class _Folder:
-    def __init__(self, body: TideState) -> None:
+    def __init__(self, body: TideState, only_maths: bool) -> None:
         self.body = body
+        self.only_maths = only_maths
         self.locals: dict[ir.Expr, ir.Expr] = {}
 
     def value(self, node: ir.Expr) -> ir.Expr:
@@ -34,6 +36,12 @@ class _Folder:
                 return constant_of(node.type, 0 if node.value is None else node.value)
             case _ if node in self.body.program.texts or isinstance(node, ir.Const):
                 return node
+            case ir.Data():
+                return node
+            case ir.Element(owner=ir.Data(items=[_, *_] as elements)):
+                return self.element(elements, node.index)
+            case ir.Element() if isinstance(owner := self.value(node.owner), ir.Make):
+                return self.element(owner.parts, node.index)
             case ir.Make():
                 return ir.Make(node.type, [self.value(part) for part in node.parts])
             case ir.Local() if node in self.locals:
@@ -49,14 +57,18 @@ class _Folder:
                 self.run(node.steps)
                 return self.value(node.value)
             case ir.Call(callee=ir.Function(decl=decl)) if decl and decl.traits.live:
-                return self.call(decl.traits.live, node)
+                if decl.traits.constant or not self.only_maths:
+                    return self.call(decl.traits.live, node)
         raise _Unknown
+
+    def element(self, elements: Any, index: ir.Expr) -> ir.Expr:
+        return self.value(elements[self.live(index)])
 
     def run(self, steps: Any) -> bool:
         """Run statements, and say whether they ran to their end."""
         for step in steps:
             match step:
-                case ir.Assign(place=ir.Local()):
+                case ir.Assign(place=ir.Local(name=name)) if not (name and self.only_maths):
                     self.locals[step.place] = self.value(step.value)
                 case ir.If():
                     if not self.run(step.body if self.live(step.condition) else step.otherwise):

@@ -1,5 +1,6 @@
 """Where a call may stand."""
 
+from tidemill.compiler.check.core.model import kinds
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.ir.types import Type
@@ -25,7 +26,7 @@ def check_positional(name: str, node: tree.Call) -> None:
 
 
 def check_comparable(body: TideState, name: str, item: Type, span: Span) -> None:
-    if not sorts.has_equality(item):
+    if not sorts.has_equality(item) and not kinds.is_vector(item):
         fix = "loop over the list, and compare the fields that matter"
         raise Refusal(span, f"`{name}` needs `==`, which {messages.a(body, item)} lacks", fix)
 

@@ -6,7 +6,7 @@ from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import iteration
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import naming
+from tidemill.compiler.check.tide.values import naming, tables
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tide, tree
@@ -119,6 +119,8 @@ def items(body: TideState, node: tide.Items, want: Type | None) -> ir.Expr:
                 span, f"`{body.show(kind)}` needs {kind.count} elements, not {len(parts)}"
             )
         return ir.Make(kind, parts)
+    if sort == "list" and body.constant and not body.constants_take_assets:
+        return tables.constant_list(body, kind, parts, span)
     if not parts:
         return zero(body, kind, span)
     with body.collect() as steps:

@@ -1,9 +1,9 @@
 """The types that Tide has syntax for: `T?`, `T[N]`, `List<T>` and `fails`."""
 
 from tidemill.compiler.check.core.model.annotations import evaluate
-from tidemill.compiler.check.core.model.open_types import is_callable, is_open
+from tidemill.compiler.check.core.model.open_types import arguments_of, is_callable, is_open
 from tidemill.compiler.check.core.model.program import Setting
-from tidemill.compiler.check.tide.model import sorts
+from tidemill.compiler.check.tide.model import constraints, sorts
 from tidemill.compiler.check.tide.values import constants
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import NONE, Type
@@ -11,6 +11,7 @@ from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 
 LONGEST_ARRAY = 4096
+DEEPEST_STRUCT = 8  # Of type arguments, or a struct could hold ever larger forms of itself.
 
 
 def _item(setting: Setting, node: tree.Expr, where: str) -> Type:
@@ -71,7 +72,16 @@ def _applied(node: tide.Applied, setting: Setting) -> Type:
     if sorts.axes_of(generic) and types.holds_cells(held[0]):
         fix = "keep text and collections in a list, and their indexes in the grid"
         raise Refusal(first, f"a grid's cell cannot be a `{first.text}`", fix)
+    if sorts.is_game_type(generic) and max(map(_depth, held)) >= DEEPEST_STRUCT:
+        message = f"the type arguments of `{name}` nest more than {DEEPEST_STRUCT} deep"
+        raise Refusal(node.span, message, "do not use it with ever larger types")
+    for variable, kind, argument in zip(generic.decl.variables, held, node.arguments):
+        constraints.check(variable, kind, name, argument.span)
     return setting.program.class_type(generic.decl, held)
+
+
+def _depth(kind: Type) -> int:
+    return max((_depth(each) + 1 for each in arguments_of(kind)), default=0)
 
 
 def _failable(node: tide.Failable, setting: Setting) -> Type:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tidemill.compiler.frontend.tide import items
+from tidemill.compiler.frontend.tide import items, postponed
 from tidemill.compiler.frontend.tide.namespaces import Home
 from tidemill.compiler.game.declaring.tide.context import Game
 from tidemill.compiler.syntax import tree
@@ -45,12 +45,13 @@ RULES = {
     "Wrap": Rule(_SAMPLED, 1, 1, "wrap"),
 }
 _MODIFIERS = {
-    "local": ("component", "singleton", "scene", "event", "handler", *_BLENDED[:3]),
+    "local": ("component", "singleton", "scene", "event", "handler", "worker", *_BLENDED[:3]),
     "async": ("function", "handler"),
     "mut": ("method",),
-    "virtual": (),
+    "virtual": ("system", "view", "handler", "function", "method", "frag", "vert"),
     "override": (),
 }
+_OVERRIDING = "override a function, a routine or `Type.Method`, at the top level"
 
 
 def _listed(places: Sequence[str]) -> str:
@@ -61,7 +62,7 @@ def _listed(places: Sequence[str]) -> str:
 def check_modifiers(game: Game, item: items.Item, place: str) -> None:
     for modifier in sorted(item.modifiers):
         if place not in (places := _MODIFIERS[modifier]):
-            fix = f"remove it; it goes on {_listed(places)}" if places else "remove it"
+            fix = f"remove it; it goes on {_listed(places)}" if places else _OVERRIDING
             game.refuse(item.name.span, f"`{item.name.text}` cannot be `{modifier}`", fix)
 
 
@@ -77,6 +78,8 @@ def allowed(game: Game, written: Sequence[items.Attribute], place: str) -> list[
 
 def _check(attribute: items.Attribute, place: str, earlier: list[items.Attribute]) -> None:
     name, span = attribute.name.text, attribute.name.span
+    if name in postponed.ATTRIBUTES:
+        raise postponed.refusal(span, name, postponed.ATTRIBUTES)
     if name not in RULES:
         raise Refusal(span, f"there is no attribute `{name}`", did_you_mean(name, RULES))
     rule = RULES[name]

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from tidemill.compiler.check.languages import new_program
 from tidemill.compiler.check.tide.values import constants
 from tidemill.compiler.frontend.python.front import PythonFront
+from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.namespaces import Home
 from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.syntax import tree
@@ -25,6 +26,14 @@ class Round(IntEnum):
     CHECKS = 3
 
 
+class Placed(NamedTuple):
+    """An item, and where it was written. The game's own `package` is empty."""
+
+    home: Home
+    item: items.Item
+    package: str
+
+
 class Game:
     """Every name is declared first. What needs names resolved is put off with `later`."""
 
@@ -33,6 +42,9 @@ class Game:
         self.declarations = Declarations()
         # Works out constants, such as an enum's numbers, before any target is chosen.
         self.program = new_program(python=python)
+        self.commands: set[str] = set()  # The names of those declared as `command Name { }`.
+        # For each virtual declaration that has an override, that and its home.
+        self.replacements: dict[items.Routine, tuple[Home, items.Routine]] = {}
         self._pending: list[tuple[int, Callable[[], object]]] = []
         self._symbols: Counter[str] = Counter()
 

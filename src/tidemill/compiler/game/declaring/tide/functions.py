@@ -40,6 +40,15 @@ def entity_parameter(game: Game, span: Span, local: bool) -> tree.Parameter:
     return hidden(span, tide.ENTITY, kind)
 
 
+def type_variables(item: items.Routine | items.Record) -> tuple[TypeVariable, ...]:
+    names = (name.text for name in item.variables)
+    return tuple(TypeVariable(name, constraints=item.constraints.get(name, ())) for name in names)
+
+
+def within(home: Home, variables: Sequence[TypeVariable]) -> Home:
+    return home.within({each.name: each for each in variables}) if variables else home
+
+
 def declare(
     game: Game,
     home: Home,
@@ -52,8 +61,8 @@ def declare(
     """Declare a function. `leading` and `trailing` are hidden parameters, read once it is used."""
     traits = (traits or Traits()) | Traits(copies_parameters=True)
     if item.variables:
-        traits.variables = tuple(TypeVariable(name.text) for name in item.variables)
-        home = home.within({variable.name: variable for variable in traits.variables})
+        traits.variables = type_variables(item)
+    home = within(home, (*(owner.variables if owner else ()), *traits.variables))
     name = item.name.text
     symbol = game.unique(f"{owner.symbol}.{name}" if owner else home.space.qualify(name))
 

@@ -1,12 +1,13 @@
 """A game's `.tide` files to its declarations."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
 from tidemill.compiler.check.tide import signatures
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.frontend.tide import items
+from tidemill.compiler.frontend.tide import items, packages
 from tidemill.compiler.frontend.tide.namespaces import Home, Space, check_alias
 from tidemill.compiler.frontend.tide.parse_prefabs import PrefabParser
 from tidemill.compiler.frontend.tide.parser import Parser, parse
@@ -16,21 +17,25 @@ from tidemill.compiler.game.declaring.tide import (
     assets,
     attributes,
     functions,
+    overrides,
     records,
     routines,
     shaders,
+    workers,
 )
-from tidemill.compiler.game.declaring.tide.context import Game, Round
+from tidemill.compiler.game.declaring.tide.context import Game, Placed, Round
 from tidemill.compiler.game.model.declarations import Declarations, Setting
 from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal, did_you_mean
-from tidemill.compiler.syntax.limits import LARGEST_FILE, TOO_LARGE
-from tidemill.compiler.syntax.source import Source, Span
+from tidemill.compiler.syntax.limits import LARGEST_FILE, PACKAGE_LIST, TOO_LARGE
+from tidemill.compiler.syntax.source import NOWHERE, Source, Span
 from tidemill.compiler.syntax.symbols import Definition, Module, Symbol, functions_of
 from tidemill.engine.tide import index
 
 if TYPE_CHECKING:
     from tidemill.compiler.game.prefabs.catalog import Prefabs
+
+_VERSIONS = ("TIDE_0_1_OR_NEWER", "TIDE_0_2_OR_NEWER", "TIDE_0_3_OR_NEWER")
 
 
 def load_tide(
@@ -39,8 +44,29 @@ def load_tide(
     defines: Iterable[str] = ("DEBUG",),
     scene: str | None = None,
 ) -> Declarations:
-    """Declare a game from its files, which are in default order. `scene` overrides the first."""
-    return declare([read(path) for path in paths], front, defines, scene)
+    """Declare a game from its files, which are in default order. `scene` overrides the first.
+
+    After the game's `tide.packages` may come the files of any packages, used or not.
+    """
+    symbols = [*defines, *_VERSIONS]
+    listings = [path for path in paths if os.path.basename(path) == PACKAGE_LIST]
+    try:
+        used = packages.used_by(listings[0], symbols, read) if listings else []
+    except Refusal as refusal:
+        raise CompileError([refusal.diagnostic]) from None
+    folders = [os.path.join(os.path.dirname(path), "") for path in listings]
+
+    def files_of(folder: str) -> list[Source]:
+        def nearest(path: str) -> str:
+            return max(filter(path.startswith, folders), key=len, default="")
+
+        return [read(path) for path in paths if path not in listings and nearest(path) == folder]
+
+    owners = {file: each.name for each in used for file in files_of(os.path.join(each.folder, ""))}
+    symbols += (each.symbol for each in used)
+    return declare(
+        [*owners, *files_of(folders[0] if folders else "")], front, symbols, scene, owners
+    )
 
 
 def read(path: str) -> Source:
@@ -58,18 +84,36 @@ def read(path: str) -> Source:
 
 
 def declare(
-    sources: Sequence[Source], front: PythonFront, defines: Iterable[str], scene: str | None = None
+    sources: Sequence[Source],
+    front: PythonFront,
+    defines: Iterable[str],
+    scene: str | None = None,
+    owners: Mapping[Source, str] = {},
 ) -> Declarations:
-    """Raise `CompileError` only if the mistakes leave too little to check the rest by."""
+    """Raise `CompileError` only if the mistakes leave too little to check the rest by.
+
+    `owners` names the package of each file that is not the game's own.
+    """
     loader = Loader(front, Prelude(front))
-    loader.add_all(sources, defines)
-    loader.game.later(lambda: loader.choose_main(scene, Span(sources[0], 1, 0, 1, 0)))
+    loader.add_all(sources, defines, owners)
+    top = Span(next(each for each in sources if each not in owners), 1, 0, 1, 0)
+    loader.game.later(lambda: loader.choose_main(scene, top))
     loader.game.settle()
     return loader.game.declarations
 
 
 def _parser_for(source: Source) -> type[Parser]:
     return PrefabParser if source.path.lower().endswith(".tprefab") else Parser
+
+
+def _check_packaged(home: Home, item: items.Item, package: str) -> None:
+    name, span = item.name.text, item.name.span
+    if item.keyword in ("setting", "input") or (item.keyword, name) == ("scene", "Main"):
+        message = f"a package cannot declare the {item.keyword} `{name}`"
+        raise Refusal(span, message, "leave that to the game")
+    if not overrides.is_override(item) and not home.space.qualify(name).startswith(f"{package}."):
+        message = f"`{name}` is outside its package's namespace"
+        raise Refusal(span, message, f"begin this file with `namespace {package};`")
 
 
 class Loader:
@@ -80,14 +124,33 @@ class Loader:
         self.prefabs: Prefabs | None = None
         self.settings: set[str] = set()
         self.start: tuple[Home, tree.Expr] | None = None
+        self.application = Space("Application")
+        self._set_title(Home(self.root, [], prelude), tree.Constant(NOWHERE, ""))
+        prelude.add("Application", Module(self.application))
 
-    def add_all(self, sources: Sequence[Source], defines: Iterable[str]) -> None:
+    def _set_title(self, home: Home, value: tree.Expr) -> None:
+        text = self.game.known(value.span, "str")
+        self.application.symbols["title"] = Definition("title", home, value, text)
+
+    def add_all(
+        self, sources: Sequence[Source], defines: Iterable[str], owners: Mapping[Source, str] = {}
+    ) -> None:
         problems, symbols = self.game.declarations.diagnostics, list(defines)
         files = [parse(source, symbols, problems, _parser_for(source)) for source in sources]
         if not all(file.complete for file in files):
             raise CompileError(problems)
-        for file in files:
-            self.add(file)
+        placed = [each for f in files for each in self._place(f, owners.get(f.source, ""))]
+        kinds = (each.item for each in placed if isinstance(each.item, items.Record))
+        self.game.commands = {each.name.text for each in kinds if each.keyword == "command"}
+        overrides.pair(self.game, placed)
+        for home, item, package in placed:
+            with self.game.reporting():
+                if package:
+                    _check_packaged(home, item, package)
+                if isinstance(item, items.Value) and item.keyword == "setting":
+                    self._setting(home, item)
+                elif not overrides.is_override(item):
+                    self._item(home, item)
 
     def use_prefabs(self) -> "Prefabs":
         from tidemill.compiler.game.prefabs.catalog import Prefabs
@@ -95,11 +158,11 @@ class Loader:
         self.game.declarations.prefabs = self.prefabs = self.prefabs or Prefabs()
         return self.prefabs
 
-    def add(self, file: items.File) -> None:
+    def _place(self, file: items.File, package: str) -> Iterator[Placed]:
         usings: list[Space] = []
         for path in file.usings:
             self.game.later(partial(self._use, usings, path), Round.USINGS)
-        self._region(file.region, Home(self.root, usings, self.prelude))
+        return self._region(file.region, Home(self.root, usings, self.prelude), package)
 
     def _use(self, usings: list[Space], path: list[tree.Name]) -> None:
         space = self.root
@@ -115,7 +178,7 @@ class Loader:
         if space not in usings:
             usings.append(space)
 
-    def _region(self, region: items.Region, home: Home) -> None:
+    def _region(self, region: items.Region, home: Home, package: str) -> Iterator[Placed]:
         with self.game.reporting():
             for name in region.path:
                 if home.space is self.root and self.prelude.has(name.text):
@@ -123,13 +186,10 @@ class Loader:
                     raise Refusal(name.span, message, "rename it")
                 home = Home(home.space.child(name), home.usings, home.prelude)
         for item in region.items:
-            with self.game.reporting():
-                if isinstance(item, items.Region):
-                    self._region(item, home)
-                elif isinstance(item, items.Value) and item.keyword == "setting":
-                    self._setting(home, item)
-                else:
-                    self._item(home, item)
+            if isinstance(item, items.Region):
+                yield from self._region(item, home, package)
+            else:
+                yield Placed(home, item, package)
 
     def _item(self, home: Home, item: items.Item) -> None:
         *path, last = item.name.text.split(".")
@@ -142,19 +202,23 @@ class Loader:
         item.name = tree.Name(item.name.span, last)
         attributes.check_modifiers(self.game, item, item.keyword)
         earlier = functions_of(home.space.symbols.get(last))
-        symbol = self._symbol(home, item)
+        symbol = self._symbol(home, item, home)
+        if isinstance(item, items.Routine) and item in self.game.replacements:
+            theirs, override = self.game.replacements[item]
+            attributes.check_modifiers(self.game, override, override.keyword)
+            symbol = self._symbol(theirs, override, home)
         home.space.declare(item.name, symbol)
         for function in functions_of(symbol) if earlier else ():
             self.game.later(
                 partial(signatures.check_distinct, self.game.program, function, earlier)
             )
 
-    def _symbol(self, home: Home, item: items.Item) -> Symbol:
+    def _symbol(self, home: Home, item: items.Item, ordered_in: Home) -> Symbol:
         game = self.game
         if isinstance(item, items.Value) and item.keyword == "asset":
             return assets.declare_asset(game, home, item)
-        if isinstance(item, items.Routine) and item.keyword not in ("function", "frag", "vert"):
-            return routines.declare_routine(game, home, item)
+        if isinstance(item, items.Routine) and item.keyword in routines.KEYWORDS:
+            return routines.declare_routine(game, home, item, ordered_in)
         attributes.allowed(game, item.attributes, item.keyword)
         match item:
             case items.Entity():
@@ -167,6 +231,8 @@ class Loader:
                 decl = functions.declare(game, home, item)
                 functions.check_even_if_unused(game, decl)
                 return decl
+            case items.Routine(keyword="worker"):
+                return workers.declare_worker(game, home, item)
             case items.Routine():
                 return shaders.declare_shader(game, home, item)
         assert isinstance(item, items.Value) and item.value
@@ -182,6 +248,8 @@ class Loader:
         if name.text in self.settings:
             raise Refusal(name.span, f"`{name.text}` is set twice", "keep one")
         self.settings.add(name.text)
+        if name.text == "title":
+            self._set_title(home, value)
         if name.text == "startScene":
             self.start = home, value
             return

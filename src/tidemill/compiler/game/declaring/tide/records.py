@@ -62,10 +62,14 @@ def declare_record(game: Game, home: Home, item: items.Record) -> ClassDecl:
         traits |= Traits(role=role, local="local" in item.modifiers, command=is_command)
     body, name = RecordBody(), item.name
     symbol = game.unique(home.space.qualify(name.text))
-    decl = ClassDecl(name.text, symbol, lambda: name.span, home, Storage.VALUE, body, traits)
+    variables = functions.type_variables(item)
+    home = functions.within(home, variables)
+    decl = ClassDecl(
+        name.text, symbol, lambda: name.span, home, Storage.VALUE, body, traits, variables
+    )
     places: dict[str, Span] = {}
     taken: dict[str, Symbol] = {}
-    with_entity = _needing_entity(item)
+    with_entity = _needing_entity(game, item)
     for member in item.members:
         with game.reporting():
             if isinstance(member, items.Value):
@@ -75,6 +79,10 @@ def declare_record(game: Game, home: Home, item: items.Record) -> ClassDecl:
                 body.declared.append(_field(game, home, item, member))
                 continue
             key, added = _method(game, home, item, decl, member, member.name.text in with_entity)
+            if member in game.replacements:
+                theirs, override = game.replacements[member]
+                this = member.name.text in with_entity
+                _, added = _method(game, theirs, item, decl, override, this)
             earlier = taken.get(key.text)
             if member.keyword == "set" and isinstance(earlier, Property) and not earlier.setter:
                 earlier.setter = added
@@ -105,11 +113,12 @@ def _field(game: Game, home: Home, record: items.Record, item: items.Value) -> F
     return FieldDecl(item.name.text, span, item.annotation, default, options)
 
 
-def _needing_entity(record: items.Record) -> set[str]:
+def _needing_entity(game: Game, record: items.Record) -> set[str]:
     """Name the methods of a component that use `this`, or call one that does."""
     if record.keyword not in ("component", "scene"):
         return set()
     methods = [member for member in record.members if isinstance(member, items.Routine)]
+    methods += [game.replacements[each][1] for each in methods if each in game.replacements]
     needy = {m.name.text for m in methods if any(isinstance(n, tide.This) for n in walk(m.body))}
     while needy and (
         more := {m.name.text for m in methods if needy.intersection(names_in(m.body))} - needy
@@ -125,8 +134,8 @@ def _method(
     name, span = item.name.text, item.name.span
     attributes.check_modifiers(game, item, item.keyword)
     attributes.allowed(game, item.attributes, item.keyword)
-    if item.variables:
-        raise Refusal(span, "a method takes no type parameters", "make it a function")
+    if item.variables and (record.keyword != "struct" or item.keyword != "method"):
+        raise Refusal(span, "only a struct's method takes type parameters", "make it a function")
     if record.keyword in ("event", "command", "input") and item.keyword != "hook":
         fix = f"write a function that takes a `{owner.name}`"
         raise Refusal(span, f"this {record.keyword} cannot have the method `{name}`", fix)

@@ -14,17 +14,23 @@ from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FunctionDecl, Symbol, functions_of
 from tidemill.engine.core.primitives.marks import Traits
 
+KEYWORDS = ("system", "view", "handler", "command")
 
-def declare_routine(game: Game, home: Home, item: items.Routine) -> Symbol:
-    """Declare something that the engine runs, and return what its name stands for."""
+
+def declare_routine(game: Game, home: Home, item: items.Routine, ordered_in: Home) -> Symbol:
+    """Declare something that the engine runs, and return what its name stands for.
+
+    Its attributes are read in `ordered_in`, which for an override is the original's home.
+    """
+    is_replaced = item in game.replacements
     leading: list[tree.Parameter] = []
     trailing: list[tree.Parameter] = []
     event = None
-    if item.keyword == "command" and not _is_older_command(item):
+    if item.keyword == "command" and not _is_older_command(game, item):
         event, item = _split_command(game, home, item)
         leading.append(functions.hidden(item.name.span, tide.PAYLOAD, event))
     elif item.keyword in ("handler", "command"):
-        if len(item.trigger) != (1 if item.keyword == "handler" else 2):
+        if item.keyword == "handler" and len(item.trigger) != 1:
             fix = "write `event(Name e) Handler(...)`, with its other parameters in the second list"
             raise Refusal(item.name.span, "a handler has one event", fix)
         named = [param for param in item.trigger if param.name]
@@ -42,16 +48,21 @@ def declare_routine(game: Game, home: Home, item: items.Routine) -> Symbol:
             routine.trigger = _trigger(home, item.trigger[0])
         if (local := _select(game, home, item, routine)) is not None:
             trailing.append(functions.entity_parameter(game, item.name.span, local))
-        game.declarations.routines.append(routine)
+        if is_replaced:
+            game.declarations.others.append(decl)
+        else:
+            game.declarations.routines.append(routine)
 
     game.later(describe, Round.HEADS)
-    game.later(lambda: _order(game, home, item, routine))
+    game.later(lambda: _order(game, ordered_in, item, routine))
     return event or decl
 
 
-def _is_older_command(item: items.Routine) -> bool:
+def _is_older_command(game: Game, item: items.Routine) -> bool:
     """Tell `command(Load load, PlayerID sender) DoLoad(...)`, whose values are declared apart."""
     names = [param.name.text if param.name else "" for param in item.trigger]
+    if len(names) == 1 and (kind := item.trigger[0].annotation):
+        return kind.span.text.rpartition(".")[2] in game.commands
     return len(names) == 2 and names[1] == "sender"
 
 

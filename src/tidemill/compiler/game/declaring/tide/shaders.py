@@ -10,7 +10,7 @@ from tidemill.compiler.game.declaring.tide.context import Game
 from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.syntax.symbols import Definition, FunctionDecl
+from tidemill.compiler.syntax.symbols import Captured, Definition, FunctionDecl, Symbol
 from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives.marks import Traits
 
@@ -21,9 +21,13 @@ FORMS = {
 }
 
 
-def declare_shader(game: Game, home: Home, item: items.Routine) -> FunctionDecl:
+def declare_shader(game: Game, home: Home, item: items.Routine) -> Symbol:
     span, is_frag = item.name.span, item.keyword == "frag"
-    _check_parameters(item)
+    try:
+        _check_parameters(item)
+    except Refusal as refusal:
+        game.declarations.diagnostics.append(refusal.diagnostic)
+        return Captured(item.name.text, None, home)  # As a refused asset: its uses say nothing.
     outputs = [
         param.name.text for param in item.parameters if param.name and "out" in param.modifiers
     ]
