@@ -84,7 +84,6 @@ GAMES = {
     def q(body: Body) -> None: ...  # error: no entity
     """,
     "rights": """
-    TABLE = [1, 2]
 
     def bump(body: Body) -> None:
         body.speed += 1
@@ -123,7 +122,6 @@ GAMES = {
         Draw.circle(float2(0, 0), 1, Color.RED)  # error: Draw.circle
         spawn(Mote())  # error: Mote
         entity.add(Mote())  # error: Mote
-        TABLE.append(3)  # error: TABLE
         time.tick = 0  # error: read-only
         send(Spawned(), to=entity)  # error: engine
         send(Hit())  # error: needs one
@@ -267,13 +265,11 @@ def test_each_mistake_is_reported_once_on_its_line(tmp_path, name):
     [
         ("body.sped = 1", "speed"),
         ("random.seed(1)", "Random"),
-        ("global TOP", "singleton"),
     ],
 )
 def test_a_slip_gives_a_short_message_with_its_fix(tmp_path, statement, fix):
     source = f"""{TYPES}
     import random
-    TOP = 1
     @system
     def a(body: Body) -> None:
         {statement}

@@ -184,12 +184,12 @@ def test_optional_values_and_lists_in_a_command_are_repaired(game, match, capfd)
 
 @pytest.mark.parametrize(("stale", "sail"), [(False, 6), (True, 1)])
 def test_a_guess_predicts_and_a_stale_one_keeps_only_what_is_absolute(game, match, stale, sail):
-    helm, shape = game.classes["Helm"], game.classes.seat.members[0].shape
+    helm, datatype = game.classes["Helm"], game.classes.seat.members[0].datatype
     value = room_for(game.classes.seat.size)
     address = ctypes.addressof(value)
-    Writer(match.thread).write(shape, address, helm(sail=5, aim=2, boost=3), "input")
+    Writer(match.thread).write(datatype, address, helm(sail=5, aim=2, boost=3), "input")
     match.thread.call(player_inputs.guess_input, address, stale)
-    assert Reader(game.classes.live).read(shape, address) == helm(sail=sail, aim=2)
+    assert Reader(game.classes.live).read(datatype, address) == helm(sail=sail, aim=2)
 
 
 def test_sample_and_match_code_both_read_the_devices(game, capfd):

@@ -34,14 +34,14 @@ def declared(text, defines=()):
         ("2147483648", 1 << 31, "int"),
         ("7L", 7, "int"),
         ("0xFFFFFFFFFFFFFFFF", -1, "int"),
-        ("2f", 2.0, "float"),
-        (".5D", 0.5, "double"),
-        ("1e100d", 1e100, "double"),
-        ("0.1", float(np.float32(0.1)), "float"),
-        ("90deg", float(np.float32(90) * np.float32(0.017453292)), "float"),
+        ("2f", 2.0, "float32"),
+        (".5D", 0.5, "float"),
+        ("1e100d", 1e100, "float"),
+        ("0.1", float(np.float32(0.1)), "float32"),
+        ("90deg", float(np.float32(90) * np.float32(0.017453292)), "float32"),
         # Just above a tie between two floats, which a detour through a double would lose.
-        ("16777217.0000000001", 16777218.0, "float"),
-        ("16777217.0", 16777216.0, "float"),
+        ("16777217.0000000001", 16777218.0, "float32"),
+        ("16777217.0", 16777216.0, "float32"),
     ],
 )
 def test_numbers_take_their_type_from_how_they_are_written(written, value, kind):
