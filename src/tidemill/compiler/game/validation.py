@@ -21,7 +21,7 @@ from tidemill.compiler.game.model.declarations import Declarations, Listed, Rout
 from tidemill.compiler.game.model.order import ordered
 from tidemill.compiler.game.model.plans import Plan
 from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, type_at
+from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, type_at, watch_of
 from tidemill.compiler.game.model.settings import settled
 from tidemill.compiler.game.model.signatures import plan_routine
 from tidemill.compiler.game.module_variables import place_variables
@@ -54,6 +54,8 @@ def check_code(program: Program, game: Declarations) -> Game:
         problems += class_problems(program, kind)
         if role_of(kind) != "input":
             registry.number(kind)
+    for watch in filter(None, map(watch_of, classes)):  # It may be one of the engine's.
+        registry.number(program.class_type(watch.owner))
     start = game.prefabs.check(program) if game.prefabs else None
     plans = {r: plan for r in game.routines if (plan := plan_routine(program, r))}
     # Reach all of the game's own code first, so that `late` functions are checked last.

@@ -8,6 +8,7 @@ from typing import Any
 
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.reachability import hook_function
 from tidemill.compiler.check.core.values.references import info_type
 from tidemill.compiler.game.effects.access import (
     WRITING,
@@ -74,6 +75,8 @@ class Description:
             "find_edges": inputs.find_edges(),
         }
         self.prefabs: Sequence[Listed] = ()
+        if any(plan.trigger and roles.watch_of(plan.trigger) for plan in plans):
+            self.hooks |= {n: hook_function(program, n) for n in ("note_fields", "send_changes")}
         self.of_match = [self.runs[plan] for plan in plans if plan.side == "match"]
         self.of_match.append(self.hooks["repair"])
         self.written: dict[Type, set[Path]] = defaultdict(set)
@@ -214,6 +217,13 @@ class Description:
     def _event(self, body: Builder, game: ir.Expr, kind: Type) -> None:
         added = body.let(call(body, "add_event", game, ir.InfoOf(info_type(body), kind)))
         assign(body, added, local=is_local(kind))
+        if watch := roles.watch_of(kind):
+            owner, layout = self.program.class_type(watch.owner), self.program.layout
+            steps = enumerate(watch.path)
+            offset = sum(
+                layout.of(roles.type_at(owner, watch.path[:n])).offsets[i] for n, i in steps
+            )
+            assign(body, added, watches=True, component=self.registry.number(owner), offset=offset)
         if class_traits(kind).command:
             assign(body, added, command=True, repair=self._on_bytes(kind, "repair", repair))
 

@@ -38,6 +38,14 @@ class Applied(Special):
 
 
 @dataclass(eq=False, repr=False, slots=True)
+class FieldType(Special):
+    """The type of a field, which is found by its indexes from a class down."""
+
+    owner: Expr
+    path: tuple[int, ...]
+
+
+@dataclass(eq=False, repr=False, slots=True)
 class Failable(Special):
     """The result of a function that `fails`."""
 

@@ -11,6 +11,7 @@ from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import (
+    ClassDecl,
     Definition,
     FunctionDecl,
     Module,
@@ -135,6 +136,8 @@ class Home:
             if found is None:
                 fix = did_you_mean(node.text, self.names(), "declare it")
                 raise Refusal(node.span, f"`{node.text}` is not defined", fix)
+        elif isinstance(node, tree.Known) and isinstance(node.meaning, ClassDecl):
+            found = node.meaning
         elif isinstance(node, tree.Attribute):
             if isinstance(owner := self.named(node.owner), Module):
                 if (found := owner.namespace.lookup(node.name, node.span)) is None:

@@ -142,8 +142,10 @@ def _unkeepable(holder: Class, kind: Type) -> Problem | None:
         return f"cannot hold a `{kind}`", "take it as a parameter where it is needed"
     if class_traits(kind).handle == "local" and not is_local(holder):
         return "cannot hold a `LocalEntity`, which is one machine's", "keep it in local state"
-    if role_of(holder) == "input" and (types.holds_cells(kind) or isinstance(kind, types.Union)):
-        return f"cannot hold a `{kind}`: an input is plain numbers", "send it in a command"
+    is_choice = isinstance(kind, types.Union) and not class_traits(holder).zeroed  # Not a `T?`.
+    if role_of(holder) == "input" and (types.holds_cells(kind) or is_choice):
+        shown = holder.decl.home.language.spell(kind.name)
+        return f"cannot hold a `{shown}`: an input is plain numbers", "send it in a command"
     return None
 
 

@@ -134,11 +134,16 @@ def _query_kinds(site: Site) -> ir.Expr:
 @implements("query_row")
 def _query_row(site: Site) -> ir.Expr:
     kinds, registry = queried(site.type(0)), registry_of(site.body.program)
-    handle, blocks, stride, row = site.values(1)
+    handle, *place = site.values(1)  # A block, a stride and a row. An array has one for each.
     is_local_query = is_local(site.type(0))
     entity = registry.program.hook_type(f"{'Local' * is_local_query}Entity")
     parts: list[ir.Expr] = [ir.Make(entity, [handle])]
     for index, kind in enumerate(kinds):
-        block = ir.Element(types.BYTES, blocks, ir.integer(index))
-        parts.append(build.row_reference(kind, block, stride, row))
+        parts.append(build.row_reference(kind, *(_for_component(each, index) for each in place)))
     return ir.Make(types.tuple_of(part.type for part in parts), parts)
+
+
+def _for_component(value: ir.Expr, index: int) -> ir.Expr:
+    if isinstance(value.type, types.Fixed):
+        return ir.Element(value.type.item, value, ir.integer(index))
+    return value

@@ -94,6 +94,9 @@ class _Repair(NamedTuple):
             for member in kind.members:
                 with _only_if(body, ops.has_member(place, member)):
                     self.fresh(ops.as_member(place, member), bounds)
+            if types.NONE in kind.members and self.mend is _assign:  # Unused slots must be zero.
+                with _only_if(body, ops.has_member(place, types.NONE)):
+                    body.emit(ir.Assign(place, ops.wrap(ir.NOTHING, kind)))
         elif isinstance(kind, Class) and (types.is_cell(kind) or is_sequence(kind)):
             is_set = ops.negate(ops.is_null(place)) if kind.by_address else ir.TRUE
             with _only_if(body, is_set):

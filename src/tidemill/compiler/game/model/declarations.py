@@ -9,6 +9,7 @@ with options:
 | `smooth` | "snap", "position" or "rotation" |
 | `minimum`, `maximum` | A bound of an input's or a command's field: a number or an expression |
 | `predict` | "never" or "absolute", on an input's field |
+| `watch` | The `Watch` that an event announces, on its `old` and its `value` |
 | `spans` | Where each of those options was written, by its name, if not with the field |
 
 The input's methods are `sample`, `sanitize` and `predict`, and a type's own blend is `interpolate`.

@@ -1,15 +1,29 @@
 """What a type is to a world."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class, Type
-from tidemill.compiler.syntax.symbols import FunctionDecl
+from tidemill.compiler.syntax.symbols import ClassDecl, FunctionDecl
 from tidemill.engine.core.primitives.marks import Traits
 
 Path = tuple[int, ...]  # Field indexes, from a whole value down.
 
 ON_ENTITIES = ("component", "scene")
+
+
+class Watch(NamedTuple):
+    """A field whose changes an event announces."""
+
+    owner: ClassDecl
+    path: Path
+
+
+def watch_of(event: Type) -> Watch | None:
+    """Return the field that a `Changed` event is about."""
+    fields = event.fields if isinstance(event, Class) else []
+    return fields[0].options.get("watch") if fields else None
 
 
 def class_traits(kind: Type) -> Traits:

@@ -15,6 +15,7 @@ from tidemill.compiler.game.model.roles import (
     is_local,
     role_of,
     side_name,
+    watch_of,
 )
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
@@ -209,6 +210,8 @@ def _trigger_problems(plan: Plan) -> Iterator[Diagnostic]:
 
 
 def _has_target(built_in: Type) -> bool:
+    if watch := watch_of(built_in):
+        return watch.owner.traits.role in ON_ENTITIES
     return built_in.hook in ("Spawned", "Destroyed", "Shown", "Hidden")
 
 
@@ -285,7 +288,7 @@ def _query_problems(program: Program, query: Parameter, side: Side) -> Iterator[
     having, without = query_terms(program, query)
     yield from _selection_problems(having + without, side, queried=True)
     verified = {tense == "verified" for _, _, tense in having + without}
-    if len(verified) > 1:
+    if len(verified) > 1 and query.kind.hook != "JoinedQuery":
         message = "a query's components and filters are all verified, or none is"
         yield Diagnostic(query.span, message, "use two queries")
     if not verified or len(query.rows) > MOST_QUERIED:

@@ -17,7 +17,7 @@ from tidemill.compiler.game.generated.building import call, do, member
 from tidemill.compiler.game.model.plans import Parameter, Plan
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.roles import Path, is_local, role_of
-from tidemill.compiler.game.model.signatures import query_terms
+from tidemill.compiler.game.model.signatures import Named, query_terms
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
 from tidemill.compiler.ir.operations import Op
@@ -270,6 +270,8 @@ class _Rows:
 
     def _query(self, parameter: Parameter) -> ir.Expr:
         having, without = query_terms(self.program, parameter)
+        if parameter.kind.hook == "JoinedQuery":
+            return self._joined_query(parameter, having, without)
         _, first, tense = (having + without)[0]
         kinds = ([kind for _, kind, _ in terms] for terms in (having, without))
         number = self.registry.selection(is_local(first), *kinds)
@@ -277,6 +279,17 @@ class _Rows:
         tables = build.offset(member(world, "selected"), ir.integer(number))
         previous = sum(1 << i for i, (_, tense) in enumerate(parameter.rows) if tense == "previous")
         return ir.Make(parameter.type, [tables, ir.integer(previous, types.INT32)])
+
+    def _joined_query(self, parameter: Parameter, *terms: list[Named]) -> ir.Expr:
+        def selection(wanted: str) -> int:
+            kinds = ([kind for _, kind, tense in each if tense == wanted] for each in terms)
+            return self.registry.selection(False, *kinds)
+
+        world = call(self.body, "world_of", self.me, False, False)
+        tables = build.offset(member(world, "selected"), ir.integer(selection("now")))
+        verified = sum(1 << i for i, (_, tense) in enumerate(parameter.rows) if tense == "verified")
+        numbers = (ir.integer(each, types.INT32) for each in (verified, selection("verified")))
+        return ir.Make(parameter.type, [tables, *numbers])
 
     def _block(self, table: ir.Expr, parameter: Parameter) -> ir.Expr:
         number, previous = self.registry.number(parameter.kind), parameter.tense == "previous"

@@ -57,6 +57,9 @@ def query_kinds(query: object) -> tuple[Any, ...]:
 
 
 @primitive
-def query_row(query: object, handle: int, blocks: object, stride: int, row: int) -> Any:
-    """Return an entity and a reference for each component, given a `Fixed` of their blocks."""
+def query_row(query: object, handle: int, blocks: object, stride: object, row: object) -> Any:
+    """Return an entity and a reference for each component, given a `Fixed` of their blocks.
+
+    `stride` and `row` are each one number, or a `Fixed` with one for each component.
+    """
     compiled_only()

@@ -65,6 +65,7 @@ def _new_world(game: GameInfo, local: bool, seed: int) -> WorldState:
     world.game, world.local, world.seed = game, local, seed
     world.first_free, world.clock = -1, 1
     world.queue, world.draining, world.departed = Queue(), Queue(), Queue()
+    world.noted = Queue()
     world.stamps = allocate_native(game.components.count * size_of(int)).cast(int)
     size = (game.selections.count + 1) * size_of(Buffer[Table])
     world.selected = allocate_native(size).cast(Buffer[Table])
@@ -107,6 +108,7 @@ def free_world(world: WorldState) -> None:
     world.queue.release()
     world.draining.release()
     world.departed.release()
+    world.noted.release()
     world.slots.release()
     world.scenes.release()
     world.tables.release()

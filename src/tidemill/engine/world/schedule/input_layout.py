@@ -10,7 +10,7 @@ from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import inline, native, record
 from tidemill.engine.core.primitives.numbers import uint8, uint64
 from tidemill.engine.core.primitives.raw import Bytes, free, move_bytes
-from tidemill.engine.core.primitives.reflect import Kind
+from tidemill.engine.core.primitives.reflect import Kind, type_info
 from tidemill.engine.serialisation.type_queries import Info, read_integer, write_integer
 from tidemill.engine.serialisation.wire import Output, Reader, put_number, put_signed
 from tidemill.engine.world.schedule.player_inputs import default_input
@@ -51,6 +51,8 @@ class InputLayout:
             for index in range(info[0].count):
                 self._flatten(info[0].item, offset + index * info[0].item[0].size)
         else:
+            if info[0].kind == Kind.UNION:  # It is an optional, so its tag is 0 or 1.
+                self._flatten(type_info(bool), offset)
             for index in range(info[0].part_count):
                 self._flatten(info[0].parts[index].info, offset + info[0].parts[index].offset)
 

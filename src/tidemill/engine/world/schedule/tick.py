@@ -106,6 +106,8 @@ def run_tick(world: WorldState, turn: Turn) -> None:
     with changing(world) as me:
         end_zone(me, ProfileZone.NOTHING)
         begin_history(world)
+        if game.note_fields:
+            game.note_fields()
         take_inputs(world, turn)
         for change in turn.presence:
             event = PLAYER_JOINED if change.joined else PLAYER_LEFT
@@ -122,6 +124,8 @@ def run_tick(world: WorldState, turn: Turn) -> None:
         if running and game.resume_tasks:
             game.resume_tasks()
             drain(me, world)
+        if game.send_changes:
+            game.send_changes()
         _settle_scenes(me, world)
         end_zone(me, ProfileZone.CHANGES)
         _advance(world, running)
@@ -153,6 +157,8 @@ def _settle_scenes(me: Runner, world: WorldState) -> None:
     else:
         queue_scene(world, game.main_bundle, Bytes())
         drain(me, world)
+        if game.send_changes:
+            game.send_changes()
 
 
 def _advance(world: WorldState, running: bool) -> None:

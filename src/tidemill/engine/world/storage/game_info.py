@@ -163,6 +163,9 @@ class EventInfo:
     local_handlers: Buffer[Routine]  # Those that hear it in the local world.
     listeners: Buffer[Routine]  # Local handlers that hear it from the match.
     repair: Code[[Bytes], None]  # Makes a player's command fit its bounds.
+    watches: bool  # It announces the changes of the field at `offset` in `component`.
+    component: int
+    offset: int
 
 
 @native
@@ -208,3 +211,5 @@ class GameInfo:
     find_edges: Code[[Bytes, Bytes], None]  # Sets `down` and `up`, given the last tick's input.
     resume_tasks: Code[[], None]  # Null in a game with no match tasks.
     resume_local_tasks: Code[[], None]
+    note_fields: Code[[], None]  # These two are null in a game that watches no field.
+    send_changes: Code[[], None]

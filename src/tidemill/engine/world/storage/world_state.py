@@ -106,6 +106,7 @@ class WorldState:
     changes: Buffer[Change]
     newest_changes: Buffer[int]  # By slot. It is never cleared, so an item may be out of date.
     departed: Queue  # Remembered components that were removed in this tick, as they began it.
+    noted: Queue  # The values of watched fields. See `engine.tide.changes`.
 
     @inline
     def find(self, handle: int) -> Ptr[EntitySlot]:

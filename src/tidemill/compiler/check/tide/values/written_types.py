@@ -1,5 +1,7 @@
 """The types that Tide has syntax for: `T?`, `T[N]`, `List<T>` and `fails`."""
 
+from functools import reduce
+
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.open_types import arguments_of, is_callable, is_open
 from tidemill.compiler.check.core.model.program import Setting
@@ -106,6 +108,9 @@ def evaluate_special(setting: Setting, node: tree.Special) -> Type:
             return _applied(node, setting)
         case tide.Failable():
             return _failable(node, setting)
+        case tide.FieldType():
+            owner = sorts.written(setting, node.owner)
+            return reduce(lambda kind, index: kind.parts[index], node.path, owner)
         case tide.Broken():
             raise AlreadyReported
         case _:

@@ -12,9 +12,11 @@ from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.namespaces import Home
 from tidemill.compiler.game.model.declarations import Declarations
+from tidemill.compiler.game.model.roles import Watch
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.symbols import ClassDecl
 
 
 class Round(IntEnum):
@@ -22,8 +24,9 @@ class Round(IntEnum):
 
     USINGS = 0
     ALIASES = 1
-    HEADS = 2  # What others read of a declaration: an asset's value, a routine's parameters.
-    CHECKS = 3
+    TRIGGERS = 2
+    HEADS = 3  # What others read of a declaration: an asset's value, a routine's parameters.
+    CHECKS = 4
 
 
 class Placed(NamedTuple):
@@ -45,6 +48,7 @@ class Game:
         self.commands: set[str] = set()  # The names of those declared as `command Name { }`.
         # For each virtual declaration that has an override, that and its home.
         self.replacements: dict[items.Routine, tuple[Home, items.Routine]] = {}
+        self.watched: dict[Watch, ClassDecl] = {}  # The `Changed` event of each.
         self._pending: list[tuple[int, Callable[[], object]]] = []
         self._symbols: Counter[str] = Counter()
 

@@ -139,7 +139,8 @@ def bindings_of(query: items.Param) -> list[items.Param]:
 
 def _query_type(game: Game, query: items.Param) -> tree.Expr:
     kinds = [inner.annotation for inner in bindings_of(query) if inner.annotation]
-    generic = game.known(query.span, "Query")
+    worlds = {"verified" in inner.modifiers for inner in query.query}
+    generic = game.known(query.span, "JoinedQuery" if len(worlds) > 1 else "Query")
     return tree.Index(query.span, generic, tree.Tuple(query.span, kinds))
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.namespaces import Home
-from tidemill.compiler.game.declaring.tide import attributes, functions, records
+from tidemill.compiler.game.declaring.tide import attributes, changes, functions, records
 from tidemill.compiler.game.declaring.tide.context import Game, Round
 from tidemill.compiler.game.model import declarations as world
 from tidemill.compiler.syntax import tide, tree
-from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
+from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl, FunctionDecl, Symbol, functions_of
 from tidemill.engine.core.primitives.marks import Traits
@@ -53,6 +53,8 @@ def declare_routine(game: Game, home: Home, item: items.Routine, ordered_in: Hom
         else:
             game.declarations.routines.append(routine)
 
+    if item.keyword == "handler":
+        game.later(lambda: changes.resolve(game, home, item.trigger[0]), Round.TRIGGERS)
     game.later(describe, Round.HEADS)
     game.later(lambda: _order(game, ordered_in, item, routine))
     return event or decl
@@ -101,6 +103,8 @@ def _mention(home: Home, param: items.Param, what: str) -> world.Mention:
 def _trigger(home: Home, param: items.Param) -> world.Mention:
     if param.modifiers - {"verified"}:
         raise Refusal(param.span, "a handler's event is read-only", "write only its type and name")
+    if isinstance(param.annotation, tide.Broken):
+        raise AlreadyReported
     return _mention(home, param, "an event")
 
 

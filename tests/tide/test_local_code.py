@@ -1,0 +1,72 @@
+"""What only a game with frames can show: workers, joined queries, sampled input and listeners."""
+
+import pytest
+
+import tidemill
+from tests.playing import tidemill as command
+
+GAME = """
+settings { title = "Moth Light"; }
+enum Problem { Negative }
+input Hand { int? bid; Sample() { bid = 7; } }
+command Flip { int by; }
+component Boat { int id; }
+component Cargo { int crates; }
+component Sunk { }
+singleton Lamp { int level; int bid; }
+local singleton Clock { int frames; }
+scene Main { }
+
+local worker int Sum(List<int> items) fails Problem
+{
+    mut var sum = 0;
+    foreach (var item in items) { if (item < 0) fail .Negative; sum += item; }
+    return sum;
+}
+async void Ask() { Debug.Log($"sums {await Sum([1, 2]) ?? -1} {await Sum([-1]) ?? -1}"); }
+
+event(Spawned) Launch(with Main)
+{
+    Spawn(Boat { id = 1 });
+    Spawn(Boat { id = 2 }, Cargo { crates = 4 });
+    Spawn(Boat { id = 3 }, Cargo { crates = 5 }, Sunk);
+}
+event(PlayerJoined joined) Seat() { Spawn(Owner { player = joined.player }); }
+system Bid(with Owner, Hand hand, mut Lamp lamp) { lamp.bid = hand.bid ?? -1; }
+command(Flip flip) Switch(mut Lamp lamp) { lamp.level += flip.by; }
+local event(Changed<Lamp.level> change) Hear() { Debug.Log($"level {change.value}"); }
+
+view Show(mut Clock clock, Lamp lamp, query (Boat boat, verified Cargo cargo, without Sunk) fleet)
+{
+    if (++clock.frames == 2) { Ask(); Send(Flip { by = 3 }); }
+    if (clock.frames != 15) return;
+    foreach (var row in fleet) Debug.Log($"boat {row.boat.id} {row.cargo.crates}");
+    Debug.Log($"{Application.title} {lamp.bid}");
+}
+"""
+
+
+def test_a_game_uses_them_together(tmp_path):
+    (tmp_path / "game.tide").write_text(GAME)
+    outcome = command("run", tmp_path, "--frames", 16)
+    assert outcome.err == ""
+    assert sorted(outcome.lines) == ["Moth Light 7", "boat 2 4", "level 3", "sums 3 -1"]
+
+
+def test_each_mistake_gives_one_error(tmp_path):
+    mistakes = {
+        "event(Changed<Box.name> c) A() { Debug.Log(c.old); }": "holds text",
+        'event(Changed<Box.size> c) B() { Debug.Log($"{c.old}"); }': "no field `size`",
+        "event(Changed<Box> c) C() { }": "watches a field",
+        "event(Changed<Mine.n>) D() { }": "of the match",
+        "event(Changed<Box.n>) E(with Main) { }": "sent to the world",
+        "local worker void F() { Spawn(); } view V() { F(); }": "a worker cannot roll",
+        "local worker int G() { return 1; } system H() { G(); }": ("match code cannot"),
+    }
+    heading = "scene Main { } singleton Box { string name; int n; } local singleton Mine { int n; }"
+    for mistake, words in mistakes.items():
+        (tmp_path / "game.tide").write_text(f"{heading}\n{mistake}")
+        with pytest.raises(tidemill.CompileError) as raised:
+            tidemill.load(tmp_path)
+        errors = [each for each in raised.value.diagnostics if each.severity == "error"]
+        assert [(each.span.line, words in each.message) for each in errors] == [(2, True)], errors
