@@ -1,10 +1,12 @@
-"""Sprites and tile layers on the CPU rasteriser, beside pygame-ce and Skia."""
+"""Sprites and tile layers on the CPU rasteriser, beside pygame-ce, pytmx and Skia."""
 
 import itertools
 
+import pytmx
 import skia
 
-from benchmarks.games.figures import ART, Look, Pave, Scatter
+from benchmarks.games import town
+from benchmarks.games.figures import ART, HEIGHT, WIDTH, Look, Pave, Scatter
 from benchmarks.support.harness import Figure, duration, race, report, speedup
 from benchmarks.support.painters import (
     pygame,
@@ -16,6 +18,33 @@ from benchmarks.support.painters import (
 )
 
 COUNT = 50_000
+
+
+def pytmx_frames(path):
+    """Return what draws the next frame of a town: only the tiles in sight, in one call a layer."""
+    screen, level = pygame_screen(), pytmx.load_pygame(path)
+    scrolls, size, images = itertools.cycle(range(town.SCROLL)), level.tilewidth, level.images
+
+    def play():
+        scroll = next(scrolls)
+        columns, rows = (range(scroll // size, (scroll + n) // size + 1) for n in (WIDTH, HEIGHT))
+        screen.fill(0)
+        for layer in level.visible_layers:
+            screen.fblits(
+                (images[number], (x * size - scroll, y * size - scroll))
+                for y in rows
+                for x in columns
+                if (number := layer.data[y][x])
+            )
+
+    return play
+
+
+def map_figures():
+    for index, (size, path) in enumerate(zip(town.TILE_SIZES, town.PATHS)):
+        ours = tidemill_frames(town.Visit(index), town)
+        times = race({"Tidemill": ours, "pytmx": pytmx_frames(path)})
+        yield speedup(f"A scrolling map of {size}-pixel tiles", times, "pytmx", 3)
 
 
 def figures():
@@ -40,6 +69,7 @@ def figures():
     yield Figure(
         "A huge tile map's time, over a small one's", large / small, "x", detail, at_most=1.15
     )
+    yield from map_figures()
 
 
 if __name__ == "__main__":

@@ -14,12 +14,12 @@ import pygame
 
 
 @cache
-def _game():
-    return tidemill.load(figures)
+def _game(module):
+    return tidemill.load(module)
 
 
-def tidemill_frames(event):
-    match = _game().match()
+def tidemill_frames(event, module=figures):
+    match = _game(module).match()
     match.send(event)
 
     def play():

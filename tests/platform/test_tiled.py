@@ -129,13 +129,14 @@ def test_a_missing_layer_names_those_that_exist(tmp_path):
         (tmj(width=10**6), "1 to 4096"),
         (tmj(width=4), "not 4 by 2"),
         ("[" * 100_000, "not a map"),
+        (tmj().replace('"x": 0', '"x": null'), "`x` of the layer 'ground' is None"),
         ("<tileset/>", "not a map"),
         (tmj(tilewidth="wide"), "`tilewidth` of the map is 'wide'"),
         (tmj(orientation="round"), "one of orthogonal"),
         (tmj().replace("[1, 2,", "[1.5, 2,"), "tiles of the layer 'ground' are damaged"),
         (tmj().replace('"opacity": 1', '"tintcolor": "red"'), "layer 'ground' is 'red'"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_map_that_cannot_be_used_says_why(tmp_path, text, reason):
     (tmp_path / "a.tmj").write_text(text, "utf-8")

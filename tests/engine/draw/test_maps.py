@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.engine.draw.easel import picture
 from tests.player import Player
@@ -45,6 +46,18 @@ SOURCES = {
     ),
 }
 MAPS = [load_map(Path(FOLDER.name, name), body, **more) for name, (body, more) in SOURCES.items()]
+WIDE = [4, 5, 7, 16, 19, 32]
+
+
+def strip(width):
+    """Make a map of one image, whose first row is opaque and whose second is half clear."""
+    rows = [[(200, 0, 0, alpha)] * width for alpha in (255, 128)]
+    Image.fromarray(np.array(rows, "u1")).save(Path(FOLDER.name, f"{width}.png"))
+    body = f'<imagelayer><image source="../{width}.png"/></imagelayer>'
+    return load_map(Path(FOLDER.name, str(width)), body)
+
+
+MAPS += map(strip, WIDE)
 
 
 @picture
@@ -146,3 +159,11 @@ def test_a_tide_game_draws_a_map_whose_tiles_run_with_the_frames(tmp_path):
         for frames, number in [(1, 2), (10, 3)]:
             player.wait(frames)
             assert (player.picture()[:4, :4] == tile(number)).all()
+
+
+@pytest.mark.parametrize("width", WIDE)
+def test_translucent_tiles_of_any_width_are_blended_once(width):
+    index = len(SOURCES) + WIDE.index(width)
+    seen = shown(index, 1, 1, 0, size=(40, 2))[..., 0].astype(int)
+    wanted = [[0, *[level] * width, *[0] * (39 - width)] for level in (200, 100)]
+    assert abs(seen - wanted).max() <= 1

@@ -21,6 +21,7 @@ from tidemill.engine.draw.list.draw_state import FIXED
 WHOLE = 8388608.0  # Adding it rounds a small float into its own low bits.
 SECOND_BYTES = tuple(lane & ~3 | 1 for lane in range(16))
 JOINED = tuple(range(16))
+OPAQUE = 0xFF000000
 ALPHAS = tuple(lane | 3 for lane in range(16))
 
 

@@ -28,7 +28,7 @@ from tidemill.engine.core.primitives.raw import (
 )
 from tidemill.engine.core.primitives.simd import f32x4
 from tidemill.engine.core.workers import run_chunks
-from tidemill.engine.draw.images.pixels import rgba_of
+from tidemill.engine.draw.images.pixels import OPAQUE, rgba_of
 from tidemill.engine.draw.images.sampling import build_mips, shrink
 from tidemill.engine.draw.list.draw_list import STYLE_WORDS, DrawList, draw_list
 from tidemill.engine.draw.list.frame import finish_drawing
@@ -47,7 +47,6 @@ from tidemill.engine.draw.raster.shapes import (
 )
 from tidemill.engine.draw.raster.sprites import paint_sprite
 
-OPAQUE = 0xFF000000
 LOOK_AHEAD = 6
 
 

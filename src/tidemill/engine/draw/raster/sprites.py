@@ -3,9 +3,9 @@
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import float32, uint32
-from tidemill.engine.core.primitives.raw import Ptr
-from tidemill.engine.core.primitives.simd import f32x4, i32x4, u8x16, u16x16
-from tidemill.engine.draw.images.pixels import over, repeated, scaled, unit
+from tidemill.engine.core.primitives.raw import Ptr, bit_cast
+from tidemill.engine.core.primitives.simd import all_lanes, f32x4, i32x4, u8x16, u16x16, u32x4
+from tidemill.engine.draw.images.pixels import OPAQUE, over, repeated, scaled, unit
 from tidemill.engine.draw.images.sampling import (
     SUBTEXELS,
     Source,
@@ -30,7 +30,69 @@ from tidemill.engine.math.vectors import float2
 WHITE = 0xFFFFFFFF
 
 
+@inline
 def paint_sprite(band: Band, quad: Quad, area: Area) -> None:
+    if not (
+        band.batch.filter == Filter.POINT and quad.color == WHITE and _copied(band, quad, area)
+    ):
+        _paint_sampled(band, quad, area)
+
+
+@inline
+def _copied(band: Band, quad: Quad, area: Area) -> bool:
+    """Draw a sprite whose texels lie exactly on pixels, as a map's tiles do, or return false."""
+    image, width = band.drawing.images[band.batch.image], area.right - area.left
+    size = float2(quad.c - quad.a, quad.d - quad.b)
+    shift = float2(quad.a, quad.b) + size * 0.5 - quad.center
+    left, top = area.left + int(shift.x), area.top + int(shift.y)
+    rows = area.bottom - area.top
+    is_same_size = quad.across == float2(size.x * 0.5, 0.0) and quad.down == float2(
+        0.0, size.y * 0.5
+    )
+    is_whole = shift == float2(int(shift.x), int(shift.y)) and size.x > 0.0 and size.y > 0.0
+    is_inside = 0 <= left <= image.width - width and 0 <= top <= image.height - rows
+    is_simple = band.is_plain and band.covered == WHITE and image.pixel_size() == 4
+    if not (is_same_size and is_whole and is_inside and is_simple and width >= 4):
+        return False
+    texels = image.pixels.cast(uint32) + (top * image.stride + left)
+    pixels = band.target.pixels.cast(uint32) + (area.top * band.target.stride + area.left)
+    if width == 16:  # The usual sizes of tiles get copies of the loops that are unrolled.
+        _copy_rows(pixels, band.target.stride, texels, image.stride, 16, rows)
+    elif width == 32:
+        _copy_rows(pixels, band.target.stride, texels, image.stride, 32, rows)
+    else:
+        _copy_rows(pixels, band.target.stride, texels, image.stride, width, rows)
+    return True
+
+
+@inline
+def _copy_rows(
+    pixels: Ptr[uint32], pitch: int, texels: Ptr[uint32], stride: int, width: int, rows: int
+) -> None:
+    """Draw rows of 4 pixels or more. An opaque one is stored without reading what it covers.
+
+    A row's last group ends where the row does, so it may overlap the one before.
+    """
+    last = width - 4
+    fresh = live_bytes(last, (width - 1) & ~3, width)
+    for _ in range(rows):
+        common = _load(texels + last)
+        for x in range(0, last, 4):
+            common &= _load(texels + x)
+        end = (pixels + last).cast(u8x16)
+        if all_lanes(bit_cast(u32x4, common) >= u32x4(OPAQUE)):
+            for x in range(0, last, 4):
+                (pixels + x).cast(u8x16)[0] = _load(texels + x)
+            end[0] = _load(texels + last)
+        else:
+            for x in range(0, last, 4):
+                group = (pixels + x).cast(u8x16)
+                group[0] = over(group[0], _load(texels + x), u8x16(255))
+            end[0] = over(end[0], _load(texels + last) & fresh, u8x16(255))
+        pixels, texels = pixels + pitch, texels + stride
+
+
+def _paint_sampled(band: Band, quad: Quad, area: Area) -> None:
     image = band.drawing.images[band.batch.image]
     corner, opposite = float2(quad.a, quad.b), float2(quad.c, quad.d)
     source = source_of(image, band.batch.filter, band.batch.wrap).keep_within(corner, opposite)

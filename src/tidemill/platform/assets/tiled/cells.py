@@ -61,7 +61,7 @@ def _decoded(layer: Node, holder: Node, width: int, height: int) -> "array[int]"
     unpack = _zstandard() if packing == "zstd" else None
     try:
         if isinstance(data, list):
-            numbers = array("I", map(int, map(str, data)))
+            numbers = array("I", (int(str(each).removesuffix(".0")) for each in data))
         elif encoding != "base64":
             numbers = array("I", map(int, data.replace(",", " ").split()))
         else:

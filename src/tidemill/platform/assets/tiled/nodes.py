@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 from xml.etree import ElementTree
 
 from tidemill.engine.math.color import Color
@@ -27,7 +26,7 @@ class Node:
     folder: str  # Where its paths start.
 
     def __contains__(self, name: str) -> bool:
-        return self.fields.get(name) is not None
+        return name in self.fields
 
     def wrong(self, name: str, wanted: str) -> ValueError:
         """Return the error for a value that is missing or is not what it should be."""
@@ -35,11 +34,8 @@ class Node:
             return ValueError(f"{self.what} has no `{name}`")
         return ValueError(f"`{name}` of {self.what} is {self.fields[name]!r:.40}, not {wanted}")
 
-    def _get(self, name: str, default: object) -> Any:
-        return self.fields[name] if name in self else default
-
     def text(self, name: str, default: str | None = None) -> str:
-        if not isinstance(value := self._get(name, default), str):
+        if not isinstance(value := self.fields.get(name, default), str):
             raise self.wrong(name, "text")
         return value
 
@@ -50,7 +46,7 @@ class Node:
 
     def number(self, name: str, default: float | None = None) -> float:
         try:
-            if abs(value := float(self._get(name, default))) <= LARGEST:
+            if abs(value := float(self.fields.get(name, default))) <= LARGEST:
                 return value
         except (TypeError, ValueError, OverflowError):
             pass
@@ -68,7 +64,7 @@ class Node:
         return float2(self.number(x, default), self.number(y, default))
 
     def flag(self, name: str, default: bool = False) -> bool:
-        value = self._get(name, default)
+        value = self.fields.get(name, default)
         if value not in (0, 1, "0", "1", "false", "true"):
             raise self.wrong(name, "true or false")
         return value in (1, "1", "true")
@@ -95,12 +91,12 @@ class Node:
 
     def child(self, name: str) -> "Node":
         """Return a part of this one, which is empty if it is missing."""
-        if not isinstance(value := self._get(name, {}), dict):
+        if not isinstance(value := self.fields.get(name, {}), dict):
             raise self.wrong(name, "an object")
         return Node(value, f"the {name} of {self.what}", self.folder)
 
     def children(self, name: str, sort: str) -> list["Node"]:
-        items = self._get(name, [])
+        items = self.fields.get(name, [])
         if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
             raise self.wrong(name, "a list of objects")
         owner = "" if self.what == "the map" else f" of {self.what}"

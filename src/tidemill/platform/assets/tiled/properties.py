@@ -34,7 +34,7 @@ def own_properties(reading: Reading, node: Node) -> Properties:
     if isinstance(node.fields.get("properties"), dict):  # As JSON had them before Tiled 1.2.
         types = node.child("propertytypes").fields
         listed = [
-            {"name": name, "value": value, "type": types.get(name)}
+            {"name": name, "value": value, "type": types.get(name, "")}
             for name, value in node.fields["properties"].items()
         ]
         node = Node({"properties": listed}, node.what, node.folder)
