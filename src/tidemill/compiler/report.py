@@ -42,6 +42,19 @@ def report(assembly: Assembly, optimised: str) -> str:
     return "\n".join(lines[1:]) or "The game has no systems, views or handlers."
 
 
+def vector_verdicts(assembly: Assembly, optimised: str) -> Iterator[tuple[Span, str]]:
+    """Yield where each system is declared, and whether it is vectorised or why not."""
+    for plan in assembly.plans:
+        if plan.routine.kind == "system":
+            verdict = _vectors(plan, assembly.description.runs[plan], optimised)
+            if not verdict:
+                reason = (
+                    _shown(Access(plan).vector_obstacle()) if plan.has_entity else "it runs once"
+                )
+                verdict = f"not vectorised: {reason}"
+            yield plan.routine.function.node.span, verdict
+
+
 def _title(plan: Plan) -> str:
     what = {"start": "start function"}.get(plan.routine.kind, plan.routine.kind)
     of_event = f" of {plan.trigger}" if plan.trigger else ""

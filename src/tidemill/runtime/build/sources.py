@@ -3,6 +3,7 @@
 import ast
 import importlib.machinery
 import importlib.util
+import io
 import linecache
 import os
 import sys
@@ -15,6 +16,7 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from tidemill._home import EXAMPLES, is_tidemills
+from tidemill.compiler.frontend.files import open_source
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.frontend.python.libraries import is_installed
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, did_you_mean
@@ -57,7 +59,7 @@ def find_sources(source: "str | os.PathLike[str] | ModuleType", most_calls: floa
         path = os.path.join(folder, "main.py")
         if not os.path.isfile(path):
             if files := tide_files(folder):
-                return Sources(folder, files + _package_files(folder), prefabs=prefab_files(folder))
+                return Sources(folder, files + package_files(folder), prefabs=prefab_files(folder))
             raise _refusal(folder, "this folder has no main.py and no .tide files", "name a game")
     elif not os.path.isfile(path):
         parent, name = os.path.split(path)
@@ -65,7 +67,7 @@ def find_sources(source: "str | os.PathLike[str] | ModuleType", most_calls: floa
         raise _refusal(path, "there is no such file", did_you_mean(name, nearby, "check the path"))
     if path.lower().endswith(".tide"):
         folder = os.path.dirname(path)
-        files = [path, *_package_files(folder)]
+        files = [path, *package_files(folder)]
         return Sources(folder, files, prefabs=prefab_files(folder, deep=False))
     if not path.lower().endswith(".py"):
         raise _refusal(path, "this is not a game", "name a .py file, a .tide file or a folder")
@@ -104,7 +106,7 @@ def tide_files(folder: str) -> list[str]:
     return _files_under(folder, ".tide")
 
 
-def _package_files(folder: str) -> list[str]:
+def package_files(folder: str) -> list[str]:
     """List a game's `tide.packages`, and the files of each package that it may use."""
     if not os.path.isfile(first := os.path.join(folder, PACKAGE_LIST)):
         return []
@@ -162,7 +164,7 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
 def _source_bytes(path: str) -> bytes:
     if os.path.getsize(path) > LARGEST_FILE:
         raise _refusal(path, *TOO_LARGE)
-    with open(path, "rb") as file:
+    with open_source(path) as file:
         return file.read()
 
 
@@ -283,7 +285,7 @@ def _import_problem(error: Exception, main: str) -> Diagnostic:
 def read_text(path: str) -> str:
     """Return a source file's text, or none if it cannot be read."""
     try:
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
+        with io.TextIOWrapper(open_source(path), "utf-8-sig", "replace") as file:
             return file.read()
     except OSError:
         return ""

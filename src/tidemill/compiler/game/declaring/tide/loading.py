@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tidemill.compiler.check.tide import signatures
+from tidemill.compiler.frontend.files import open_source
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.frontend.tide import items, packages
 from tidemill.compiler.frontend.tide.namespaces import Home, Space, check_alias
@@ -71,7 +72,7 @@ def load_tide(
 
 def read(path: str) -> Source:
     """Read a file as people save it: with or without a byte order mark, and any line ends."""
-    with open(path, "rb") as file:
+    with open_source(path) as file:
         data = file.read(LARGEST_FILE + 1)
     line, problem = 1, TOO_LARGE
     if len(data) <= LARGEST_FILE:

@@ -1,0 +1,10 @@
+"""The language server: the compiler's mistakes as one types, and finding one's way around Tide.
+
+Invariants:
+- The server's own process runs no game and no checker. `worker` does, as a child.
+- Only a rename waits for the checker. Other requests are answered from `index`, which only parses.
+- Only `server` and `checking` know the protocol. The rest use the compiler's spans.
+
+Read `server`, then `games`, `checking` and `worker` for mistakes and hints, or `symbols`, `index`,
+`completion` and `renaming` for Tide.
+"""
