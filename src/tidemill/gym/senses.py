@@ -81,7 +81,7 @@ class Senses:
         self._task, self._rows = task, rows
         self._readings: list[Reading] = []
         self.pictures: list[Picture] = []
-        self.rewards = self._total(match, task.reward).values
+        self._rewards = self._total(match, task.reward).values
         self._ends = self._total(match, task.end).values
         self._seen: Reading | Picture | dict[str, Reading | Picture]
         self.space: spaces.Space[Any]
@@ -141,7 +141,7 @@ class Senses:
         self._sense(match, REWARD, player)
         self._sense(match, END, player)
         return (
-            float(reward(match, player) if callable(reward) else self.rewards[player]),
+            float(reward(match, player) if callable(reward) else self._rewards[player]),
             bool(end(match, player) if callable(end) else self._ends[player]),
         )
 

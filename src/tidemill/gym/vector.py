@@ -53,14 +53,17 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, rows)
         self.action_space = batch_space(self.single_action_space, rows)
         senses.draw(host, 0, 0)  # This opens the canvas while the host's own match is shown.
-        self._states = np.zeros(rows, np.uint8)
-        self._address = host.thread.call(episodes.open_episodes, count)
+        self._all_rows = np.ones(rows, bool)
+        self._states, self._rewards = np.zeros(rows, np.uint8), np.zeros(rows)
+        self._address = host.thread.call(
+            episodes.open_episodes, count, players, bool(senses.pictures)
+        )
         host.closing.callback(host.thread.call, episodes.close_episodes, self._address)
         batch = mirror(episodes.Episodes).from_address(self._address)
-        batch.players, batch.ticks, batch.most_steps = players, task.ticks, task.most_steps or 0
+        batch.ticks, batch.most_steps = task.ticks, task.most_steps or 0
         batch.sensors, batch.sensor_count = ctypes.addressof(senses.sensors), len(senses.sensors)
-        batch.idle, batch.states = ctypes.addressof(self._controls.idle), self._states.ctypes.data
-        batch.is_drawn = bool(senses.pictures)
+        batch.states, batch.rewards = self._states.ctypes.data, self._rewards.ctypes.data
+        batch.idle = ctypes.addressof(self._controls.idle)
         self._episodes = (mirror(episodes.Episode) * count).from_address(batch.episodes.items)
 
     def reset(
@@ -118,10 +121,10 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self._run(episodes.step_episodes, inputs, playing)
         return (
             self._senses.observation(ALL),
-            self._senses.rewards.copy(),
+            self._rewards.copy(),
             self._states == episodes.TERMINATED,
             self._states == episodes.TRUNCATED,
-            self._infos(np.ones(self.num_envs, bool), playing),
+            self._infos(self._all_rows, playing),
         )
 
     def _infos(self, known: NDArray[np.bool_], playing: NDArray[np.bool_]) -> dict[str, Any]:

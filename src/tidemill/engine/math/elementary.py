@@ -104,6 +104,8 @@ def _reduce_huge(x: double) -> tuple[int, Pair]:
 
 def _reduce(x: double) -> tuple[int, Pair]:
     """Write a finite, positive angle as quarter turns and a rest within pi/4 of zero."""
+    if x < 0.785:  # What follows would give the same, after a long chain of sums.
+        return 0, widen(x)
     if x >= 1048576.0:
         return _reduce_huge(x)
     turns = round_even(x * 0.6366197723675814)

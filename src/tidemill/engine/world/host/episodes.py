@@ -7,18 +7,25 @@ shares nothing with the others meanwhile, so the number of threads never changes
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tidemill.engine.core.memory.buffer import Buffer
+from tidemill.engine.core.memory.buffer import Buffer, allocate_native
 from tidemill.engine.core.memory.scratch import arena_of, reset_scratch
 from tidemill.engine.core.primitives.context import Slot, context, install
 from tidemill.engine.core.primitives.instructions import least, quotient
 from tidemill.engine.core.primitives.marks import export, inline, native, record
-from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, code_of, free
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, code_of, free, host_free
 from tidemill.engine.core.workers import run_chunks, thread_count, thread_index
 from tidemill.engine.math.hashing import mix
-from tidemill.engine.world.host.lifecycle import close_game, free_world, new_match, open_game
-from tidemill.engine.world.host.probes import Sensor, add_reading, take_reading
+from tidemill.engine.world.host.lifecycle import (
+    close_game,
+    free_world,
+    new_match,
+    open_game,
+    renew_match,
+)
+from tidemill.engine.world.host.packed_matches import SharedWorld, can_pack
+from tidemill.engine.world.host.probes import Sensor, take_reading, take_readings
 from tidemill.engine.world.host.stepping import run_ticks
-from tidemill.engine.world.schedule.tick import run_tick, start_match
+from tidemill.engine.world.schedule.tick import abandon_tick, run_tick, start_match
 from tidemill.engine.world.storage.game_info import INPUT, PLAYER_JOINED, GameInfo
 from tidemill.engine.world.storage.runner import Runner, runner
 from tidemill.engine.world.storage.turn import Turn
@@ -45,28 +52,35 @@ class Stepper:
 
     me: Runner
     turn: Turn
+    shared: SharedWorld  # Only if the batch is packed.
+    live: Buffer[int]  # The matches of the chunk in hand that are to step, and to restart.
+    due: Buffer[int]
     failed_chunk: int  # Or -1.
     failed_in: Runner
 
 
 @native
 class Episodes:
-    """The host fills in the fields from `players` on."""
+    """The host fills in the fields from `ticks` on."""
 
     game: GameInfo
     episodes: Buffer[Episode]
     steppers: Buffer[Stepper]
+    packed: Bytes  # The matches, if they need no worlds of their own.
+    match_size: int
+    input_size: int
+    players: int
+    is_drawn: bool
     chunk_size: int
     inputs: Bytes  # One for each row, while stepping.
     seeds: Ptr[int]  # One for each match, while restarting.
 
-    players: int
     ticks: int  # To a step.
     most_steps: int
-    is_drawn: bool
     idle: Bytes  # The input of a player who has ended.
     sensors: Ptr[Sensor]
     sensor_count: int
+    rewards: Ptr[float]  # Each row's sum for the step.
     states: Bytes  # ONGOING, TERMINATED or TRUNCATED for each row.
 
 
@@ -102,15 +116,22 @@ def _alone() -> Iterator[None]:
 
 
 @export
-def open_episodes(count: int) -> Episodes:
+def open_episodes(count: int, players: int, is_drawn: bool) -> Episodes:
     batch = Episodes()
-    batch.game = runner().game
+    batch.game, batch.players, batch.is_drawn = runner().game, players, is_drawn
+    is_packed = can_pack(batch.game) and not is_drawn
+    batch.input_size = batch.game.components[INPUT].size
     batch.episodes.resize(count)
     batch.steppers.resize(thread_count())
     batch.chunk_size = 1 + quotient(count - 1, thread_count() * CHUNKS_FOR_A_THREAD)
     with _keeping_runner():
         for stepper in batch.steppers:
             stepper.me, stepper.turn, stepper.failed_chunk = open_game(batch.game), Turn(), -1
+            if is_packed:
+                stepper.shared = SharedWorld(players)
+    if is_packed:
+        batch.match_size = batch.steppers[0].shared.match_size
+        batch.packed = allocate_native(count * batch.match_size)
     return batch
 
 
@@ -156,80 +177,154 @@ def _run_chunk(data: Bytes, chunk: int) -> None:
     with _keeping_runner(), _alone():
         install(Slot.WORLD, stepper.me)
         try:
-            for index in range(first, least(first + batch.chunk_size, batch.episodes.count)):
-                _advance(batch, stepper.turn, index)
+            _advance(batch, stepper, first, least(first + batch.chunk_size, batch.episodes.count))
         except BaseException:
             stepper.failed_chunk, stepper.failed_in = chunk, runner()
             raise
 
 
 @inline
-def _advance(batch: Episodes, turn: Turn, index: int) -> None:
-    episode, first = batch.episodes[index], index * batch.players
-    if batch.seeds:
-        if batch.seeds[index] == KEEP_MATCH:
-            return
-        episode.seed = episode.seed if batch.seeds[index] == NEXT_SEED else batch.seeds[index]
-        episode.playing = 0
-    for row in range(first, first + batch.players):
-        batch.sensors[REWARD].output[row] = 0.0
-    world = episode.world
-    if world is None or episode.playing == 0:
-        world = _restart(batch, turn, episode, first)
+def _advance(batch: Episodes, stepper: Stepper, begin: int, end: int) -> None:
+    """Step or restart some matches, and observe them."""
+    stepper.due.clear()
+    stepper.live.clear()
+    for index in range(begin, end):
+        episode = batch.episodes[index]
+        if not batch.seeds:
+            if episode.playing > 0:
+                stepper.live.append(index)
+            else:
+                stepper.due.append(index)
+        elif (seed := batch.seeds[index]) != KEEP_MATCH:
+            episode.seed = episode.seed if seed == NEXT_SEED else seed
+            stepper.due.append(index)
+    for row in range(begin * batch.players, end * batch.players):
+        batch.rewards[row] = 0.0
+    if batch.packed:
+        _step_packed(batch, stepper, begin, end)
     else:
-        _step(batch, turn, episode, world, first)
-    for number in range(FIRST_OBSERVED, batch.sensor_count):
-        for player in range(batch.players):
-            take_reading(world, batch.sensors[number], player, first + player)
+        for index in stepper.live:
+            _step(batch, stepper.turn, index)
+    for index in stepper.due:
+        _restart(batch, stepper, index)
+    if batch.packed:
+        _read_packed(batch, stepper.shared, FIRST_OBSERVED, batch.sensor_count, begin, end)
 
 
-def _restart(batch: Episodes, turn: Turn, episode: Episode, first: int) -> WorldState:
+def _restart(batch: Episodes, stepper: Stepper, index: int) -> None:
+    episode = batch.episodes[index]
+    if batch.packed:
+        world = stepper.shared.enter(_packed_match(batch, index))
+        renew_match(world, episode.seed)
+    else:
+        world = _replace_world(batch, episode)
+    episode.seed = mix(episode.seed) & 0x7FFFFFFF
+    episode.steps, episode.playing = 0, batch.players
+    start_match(world)
+    for player in range(batch.players):
+        stepper.turn.add_presence(player, True)
+        batch.states[index * batch.players + player] = ONGOING
+    for _ in range(opening_ticks()):
+        _tick(batch, stepper.turn, world)
+    if batch.packed:
+        stepper.shared.leave(_packed_match(batch, index))
+    else:
+        _read(batch, world, FIRST_OBSERVED, batch.sensor_count, index)
+
+
+def _replace_world(batch: Episodes, episode: Episode) -> WorldState:
     _end(episode)
     if batch.is_drawn:
         episode.viewer = open_game(batch.game)
-    world = new_match(episode.seed)
-    episode.world, episode.seed = world, mix(episode.seed) & 0x7FFFFFFF
-    episode.steps, episode.playing = 0, batch.players
+    world = episode.world = new_match(episode.seed)
     world.heard = batch.is_drawn
     if batch.is_drawn:
         runner().match, runner().player = world, 0
-    start_match(world)
-    for player in range(batch.players):
-        turn.add_presence(player, True)
-        batch.states[first + player] = ONGOING
-    for _ in range(opening_ticks()):
-        _tick(batch, turn, world)
     return world
 
 
-@inline
-def _step(batch: Episodes, turn: Turn, episode: Episode, world: WorldState, first: int) -> None:
+def _step(batch: Episodes, turn: Turn, index: int) -> None:
+    """Run a step's ticks in a match that has its own world."""
+    episode = batch.episodes[index]
+    world = bit_cast(WorldState, episode.world)
     if (viewer := episode.viewer) is not None:
         install(Slot.WORLD, viewer)
-    size, states = batch.game.components[INPUT].size, batch.states + first
-    for _ in range(batch.ticks):
+    for tick in range(batch.ticks):
         for player in range(batch.players):
-            given = batch.inputs + (first + player) * size
-            turn.add_input(batch.game, player, batch.idle if states[player] else given, False)
+            turn.add_input(batch.game, player, _input_of(batch, index, player), False)
         _tick(batch, turn, world)
-        for player in range(batch.players):
-            if states[player] == ONGOING and _score(batch, world, player, first + player):
-                states[player], episode.playing = TERMINATED, episode.playing - 1
-        if episode.playing == 0:
+        _read(batch, world, REWARD, FIRST_OBSERVED, index)
+        if not _score(batch, index, tick):
             break
+    _read(batch, world, FIRST_OBSERVED, batch.sensor_count, index)
+
+
+def _step_packed(batch: Episodes, stepper: Stepper, begin: int, end: int) -> None:
+    """Do as `_step` does, but each part of a tick for all the matches before the next part."""
+    shared, live = stepper.shared, stepper.live
+    for tick in range(batch.ticks):
+        if live.count == 0:
+            return
+        for player in range(batch.players):
+            for index in live:
+                given = _input_of(batch, index, player)
+                shared.give_input(_packed_match(batch, index), player, given)
+        shared.run_ticks(batch.packed, live)
+        _read_packed(batch, shared, REWARD, FIRST_OBSERVED, begin, end)
+        kept = 0
+        for index in live:
+            if _score(batch, index, tick):
+                live[kept] = index
+                kept += 1
+        live.count = kept
+
+
+@inline
+def _packed_match(batch: Episodes, index: int) -> Bytes:
+    return batch.packed + index * batch.match_size
+
+
+@inline
+def _input_of(batch: Episodes, index: int, player: int) -> Bytes:
+    row = index * batch.players + player
+    return batch.inputs + row * batch.input_size if batch.states[row] == ONGOING else batch.idle
+
+
+@inline
+def _read(batch: Episodes, world: WorldState, first: int, stop: int, index: int) -> None:
+    """Take a match's readings from a range of the sensors."""
+    for number in range(first, stop):
+        for player in range(batch.players):
+            take_reading(world, batch.sensors[number], player, index * batch.players + player)
+
+
+def _read_packed(
+    batch: Episodes, shared: SharedWorld, first: int, stop: int, begin: int, end: int
+) -> None:
+    world, row = shared.enter(_packed_match(batch, begin)), begin * batch.players
+    for number in range(first, stop):
+        sensor = batch.sensors[number]
+        take_readings(world, sensor, row, end - begin, batch.match_size, batch.players)
+
+
+@inline
+def _score(batch: Episodes, index: int, tick: int) -> bool:
+    """Count the rewards and ends that were read after a tick. Say whether the step goes on."""
+    episode, first, players = batch.episodes[index], index * batch.players, batch.players
+    states = batch.states
+    for row in range(first, first + players):
+        if states[row] == ONGOING:
+            batch.rewards[row] += batch.sensors[REWARD].output[row]
+            if batch.sensors[END].output[row] != 0.0:
+                states[row], episode.playing = TERMINATED, episode.playing - 1
+    if episode.playing > 0 and tick + 1 < batch.ticks:
+        return True
     episode.steps += 1
     if episode.steps == batch.most_steps:
         episode.playing = 0
-        for player in range(batch.players):
-            states[player] = TRUNCATED if states[player] == ONGOING else TERMINATED
-
-
-@inline
-def _score(batch: Episodes, world: WorldState, player: int, row: int) -> bool:
-    """Add a tick's reward to a player's, and say whether the player has ended."""
-    add_reading(world, batch.sensors[REWARD], player, batch.sensors[REWARD].output + row)
-    take_reading(world, batch.sensors[END], player, row)
-    return batch.sensors[END].output[row] != 0.0
+        for row in range(first, first + players):
+            states[row] = TRUNCATED if states[row] == ONGOING else TERMINATED
+    return False
 
 
 @inline
@@ -244,7 +339,7 @@ def _tick(batch: Episodes, turn: Turn, world: WorldState) -> None:
 def _end(episode: Episode) -> None:
     """Free a match and its viewer."""
     world, viewer = episode.world, episode.viewer
-    episode.world, episode.viewer = None, None
+    episode.world, episode.viewer, episode.playing = None, None, 0
     with _keeping_runner():
         if viewer is not None:
             install(Slot.WORLD, viewer)
@@ -262,6 +357,8 @@ def abandon_episodes(batch: Episodes) -> None:
     for episode in batch.episodes:
         _end(episode)
     for stepper in batch.steppers:
+        if batch.packed:
+            abandon_tick(stepper.shared.world)
         stepper.turn.clear()
         stepper.failed_chunk = -1
 
@@ -272,8 +369,13 @@ def close_episodes(batch: Episodes) -> None:
     with _keeping_runner():
         for stepper in batch.steppers:
             install(Slot.WORLD, stepper.me)
+            if batch.packed:
+                stepper.shared.release()
             close_game()
             stepper.turn.release()
+            stepper.live.release()
+            stepper.due.release()
+    host_free(batch.packed)
     batch.episodes.release()
     batch.steppers.release()
     free(batch)

@@ -17,7 +17,7 @@ from tidemill.engine.world.storage.queue import Queue
 from tidemill.engine.world.storage.runner import Runner, free_runner, new_runner, runner
 from tidemill.engine.world.storage.structural_changes import prepare
 from tidemill.engine.world.storage.table import Table
-from tidemill.engine.world.storage.world_state import WorldState
+from tidemill.engine.world.storage.world_state import SINGLETONS, WorldState
 
 
 @export
@@ -52,12 +52,23 @@ def new_match(seed: int) -> WorldState:
     game = runner().game
     world = _new_world(game, False, seed)
     world.heard = True
-    time = time_of(world)
+    _init_match(world)
+    return world
+
+
+def renew_match(world: WorldState, seed: int) -> None:
+    """Make a match that has never had an entity or a cell be as `new_match` makes one."""
+    world.tick, world.seed = 0, seed
+    _init_singletons(world)
+    _init_match(world)
+
+
+def _init_match(world: WorldState) -> None:
+    game, time = world.game, time_of(world)
     time.dt = 1 / game.tick_rate
-    time.tick_rate, time.seed, time.max_rewind = game.tick_rate, seed, game.max_rewind
+    time.tick_rate, time.seed, time.max_rewind = game.tick_rate, world.seed, game.max_rewind
     init_inputs(world)
     collect(world)
-    return world
 
 
 def _new_world(game: GameInfo, local: bool, seed: int) -> WorldState:
@@ -82,11 +93,16 @@ def _new_world(game: GameInfo, local: bool, seed: int) -> WorldState:
         numbers.append(LAST_INPUT)
     add_table(world, numbers.items, numbers.count)
     numbers.release()
+    _init_singletons(world)
+    return world
+
+
+def _init_singletons(world: WorldState) -> None:
+    singletons = world.tables[SINGLETONS]
     for number in singletons.components:
-        component, value = game.components[number], singletons.blocks[number].data
+        component, value = world.game.components[number], singletons.blocks[number].data
         component.default(value)
         prepare(world, component, 0, value)
-    return world
 
 
 @export

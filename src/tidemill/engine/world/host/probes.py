@@ -15,7 +15,14 @@ from tidemill.engine.core.primitives.numbers import (
     uint32,
     uint64,
 )
-from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, bit_cast
+from tidemill.engine.core.primitives.raw import (
+    Bytes,
+    Ptr,
+    address_of,
+    bit_cast,
+    fill_bytes,
+    size_of,
+)
 from tidemill.engine.core.primitives.reflect import Kind
 from tidemill.engine.world.host.stepping import apply_now
 from tidemill.engine.world.storage.game_info import OWNER
@@ -83,15 +90,15 @@ class Asked:
 
 
 @inline
-def _number(probe: Probe, at: Bytes) -> float:
-    if probe.kind == Kind.FLOAT:
-        return at.cast(float)[0] if probe.size == 8 else float(at.cast(float32)[0])
-    is_signed = probe.kind == Kind.INT or (probe.kind == Kind.ENUM and probe.size >= 4)
-    if probe.size == 1:
+def _number(kind: Kind, size: int, at: Bytes) -> float:
+    if kind == Kind.FLOAT:
+        return at.cast(float)[0] if size == 8 else float(at.cast(float32)[0])
+    is_signed = kind == Kind.INT or (kind == Kind.ENUM and size >= 4)
+    if size == 1:
         return float(at.cast(int8)[0] if is_signed else at.cast(uint8)[0])
-    if probe.size == 2:
+    if size == 2:
         return float(at.cast(int16)[0] if is_signed else at.cast(uint16)[0])
-    if probe.size == 4:
+    if size == 4:
         return float(at.cast(int32)[0] if is_signed else at.cast(uint32)[0])
     return float(at.cast(int)[0]) if is_signed else float(at.cast(uint64)[0])
 
@@ -99,7 +106,7 @@ def _number(probe: Probe, at: Bytes) -> float:
 @inline
 def _add(probe: Probe, at: Bytes, output: Ptr[float]) -> None:
     if probe.form == Form.NUMBER:
-        output[probe.first] += _number(probe, at)
+        output[probe.first] += _number(probe.kind, probe.size, at)
     else:
         _add_parts(probe, at, output + probe.first)
 
@@ -160,10 +167,11 @@ def ask(world: WorldState, event: int, player: int) -> None:
     apply_now(world, Operation.BROADCAST, event, 0, address_of(asked).cast(uint8), 4)
 
 
-@inline
-def add_reading(world: WorldState, sensor: Sensor, player: int, output: Ptr[float]) -> None:
-    """Add what a sensor reads for a player to some numbers."""
-    singletons = world.tables[SINGLETONS]
+def take_reading(world: WorldState, sensor: Sensor, player: int, row: int) -> None:
+    """Replace a row of a sensor's output."""
+    singletons, output = world.tables[SINGLETONS], sensor.output + row * sensor.width
+    for index in range(sensor.width):
+        output[index] = 0.0
     for index in range(sensor.source_count):
         source = sensor.sources[index]
         if source.event:
@@ -174,13 +182,37 @@ def add_reading(world: WorldState, sensor: Sensor, player: int, output: Ptr[floa
             _add_entities(world, source, player, output + source.first)
 
 
+def take_readings(
+    world: WorldState, sensor: Sensor, row: int, count: int, stride: int, players: int
+) -> None:
+    """Replace the rows of some packed matches, `stride` bytes apart. `world` is the first."""
+    singletons, output = world.tables[SINGLETONS], sensor.output + row * sensor.width
+    spacing = players * sensor.width
+    fill_bytes(output.cast(uint8), 0, count * spacing * size_of(float))
+    for index in range(sensor.source_count):
+        source = sensor.sources[index]
+        for number in range(source.probe_count if singletons.has(source.component) else 0):
+            probe = source.probes[number]
+            at = singletons.blocks[source.component].data + probe.offset
+            for player in range(players):
+                first = output + (player * sensor.width + source.first)
+                _add_across(probe, at, stride, count, first, spacing)
+
+
 @inline
-def take_reading(world: WorldState, sensor: Sensor, player: int, row: int) -> None:
-    """Replace a row of a sensor's output."""
-    output = sensor.output + row * sensor.width
-    for index in range(sensor.width):
-        output[index] = 0.0
-    add_reading(world, sensor, player, output)
+def _add_across(
+    probe: Probe, at: Bytes, stride: int, count: int, output: Ptr[float], spacing: int
+) -> None:
+    kind, size, first = probe.kind, probe.size, output + probe.first
+    if probe.form != Form.NUMBER:
+        for index in range(count):
+            _add_parts(probe, at + index * stride, first + index * spacing)
+    elif kind == Kind.FLOAT and size == 8:
+        for index in range(count):
+            first[index * spacing] += (at + index * stride).cast(float)[0]
+    else:
+        for index in range(count):
+            first[index * spacing] += _number(kind, size, at + index * stride)
 
 
 @export

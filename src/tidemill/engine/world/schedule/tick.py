@@ -128,7 +128,7 @@ def run_tick(world: WorldState, turn: Turn) -> None:
             game.send_changes()
         _settle_scenes(me, world)
         end_zone(me, ProfileZone.CHANGES)
-        _advance(world, running)
+        advance_clock(world, running)
         end_history(world)
     end_zone(runner(), ProfileZone.UPKEEP)
 
@@ -161,7 +161,8 @@ def _settle_scenes(me: Runner, world: WorldState) -> None:
             game.send_changes()
 
 
-def _advance(world: WorldState, running: bool) -> None:
+@inline
+def advance_clock(world: WorldState, running: bool) -> None:
     world.tick += 1
     world.stamps[TIME] = world.clock
     if running:
