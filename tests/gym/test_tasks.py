@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("pettingzoo")
 from gymnasium.utils.env_checker import check_env, data_equivalence
-from gymnasium.vector.utils import iterate
+from gymnasium.vector.utils import batch_space, iterate
 from gymnasium.wrappers.vector import DictInfoToList, RecordEpisodeStatistics
 from pettingzoo.test import parallel_api_test
 
@@ -102,6 +102,13 @@ def test_a_batch_of_several_players_agrees_with_single_matches(rich, threads):
                 assert [part[row] for part in results] == [part[name] for part in alone[1:4]]
                 assert infos["playing"][row]
                 assert infos["length"][row] == alone[4][name]["length"]
+
+
+def test_a_batchs_space_is_what_gymnasium_would_make(rich):
+    many = VectorEnv(rich, 3)
+    expected = batch_space(many.single_observation_space, 3)
+    assert many.observation_space == expected
+    assert many.observation_space.sample() in expected
 
 
 def test_threads_change_nothing_over_many_restarts(maze):

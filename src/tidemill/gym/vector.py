@@ -1,11 +1,12 @@
 """Many matches as a Gymnasium vector environment, stepped in one native call."""
 
+import copy
 import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import vector
+from gymnasium import spaces, vector
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
@@ -22,6 +23,18 @@ from tidemill.runtime.native.mirror import mirror
 
 ALL = slice(None)
 Seeds = int | Sequence[int | None] | None
+
+
+def _batched(space: Any, rows: int) -> spaces.Space[Any]:
+    """Do as `batch_space` does, but share the rows' bounds, which take four times a picture."""
+    if isinstance(space, spaces.Dict):
+        return spaces.Dict([(key, _batched(each, rows)) for key, each in space.items()])
+    box: spaces.Box = copy.deepcopy(space)
+    shape = (rows, *space.shape)
+    spaces.Space.__init__(box, shape, space.dtype)
+    for bound in ("low", "high", "bounded_below", "bounded_above"):
+        setattr(box, bound, np.broadcast_to(getattr(space, bound), shape))
+    return box
 
 
 class VectorEnv(vector.VectorEnv[Any, Any, Any]):
@@ -50,7 +63,7 @@ class VectorEnv(vector.VectorEnv[Any, Any, Any]):
         self._senses, self._controls = senses, _ = Senses(task, host, rows), Controls(task, host)
         self.single_observation_space = senses.space
         self.single_action_space = self._controls.space
-        self.observation_space = batch_space(self.single_observation_space, rows)
+        self.observation_space = _batched(self.single_observation_space, rows)
         self.action_space = batch_space(self.single_action_space, rows)
         senses.draw(host, 0, 0)  # This opens the canvas while the host's own match is shown.
         self._all_rows = np.ones(rows, bool)
