@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from tidemill.engine.core.memory.buffer import Buffer, allocate_native
 from tidemill.engine.core.memory.scratch import arena_of, reset_scratch
 from tidemill.engine.core.primitives.context import Slot, context, install
-from tidemill.engine.core.primitives.instructions import least, quotient
+from tidemill.engine.core.primitives.instructions import greatest, least, quotient
 from tidemill.engine.core.primitives.marks import export, inline, native, record
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, code_of, free, host_free
 from tidemill.engine.core.workers import run_chunks, thread_count, thread_index
@@ -35,6 +35,7 @@ ONGOING, TERMINATED, TRUNCATED = range(3)
 KEEP_MATCH, NEXT_SEED = -2, -1  # In place of a seed.
 REWARD, END, FIRST_OBSERVED = range(3)  # The order of a batch's sensors.
 CHUNKS_FOR_A_THREAD = 8
+LEAST_PACKED_CHUNK = 64  # Fewer are stepped sooner than they are handed over.
 
 
 @record
@@ -130,6 +131,7 @@ def open_episodes(count: int, players: int, is_drawn: bool) -> Episodes:
             if is_packed:
                 stepper.shared = SharedWorld(players)
     if is_packed:
+        batch.chunk_size = greatest(batch.chunk_size, LEAST_PACKED_CHUNK)
         batch.match_size = batch.steppers[0].shared.match_size
         batch.packed = allocate_native(count * batch.match_size)
     return batch
