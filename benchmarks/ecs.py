@@ -1,6 +1,6 @@
 """Worlds: shapes of work beside esper, compile time beside Numba, and memory.
 
-The comparison with Flecs, EnTT and C is made by a separate tool, since those need a C compiler.
+The comparison with Flecs and C is made by a separate tool, since those need a C compiler.
 """
 
 import os

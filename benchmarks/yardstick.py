@@ -1,4 +1,4 @@
-"""Tidemill beside Flecs, EnTT, hand-written C and Skia, by a harness kept beside the project.
+"""Tidemill beside Flecs, hand-written C and Skia, by a harness kept beside the project.
 
 That harness holds other people's code, so it is not part of this repository.
 """

@@ -27,9 +27,9 @@ N = TypeVar("N", int, float32)
 AnyVector = TypeVar("AnyVector", bound=Vector[Any, Any, Any])
 Real = Any  # A `float32` or a `float`, as the arguments are.
 
-PI = 3.141592653589793
-TAU = 6.283185307179586
-E = 2.718281828459045
+PI = 3.141592653589793  # Half a turn, in radians. It takes the precision of what it meets.
+TAU = 6.283185307179586  # A whole turn, in radians.
+E = 2.718281828459045  # The base of natural logarithms.
 SMALLEST_NORMAL = 1.1754943508222875e-38
 
 
