@@ -53,6 +53,38 @@ def test_a_game_uses_them_together(tmp_path):
     assert sorted(outcome.lines) == ["Moth Light 7", "boat 2 4", "level 3", "sums 3 -1"]
 
 
+def test_a_snapped_field_is_not_blended_and_its_neighbour_is(tmp_path):
+    (tmp_path / "game.tide").write_text(
+        """settings { tickRate = 10; }
+        [Bus] enum Mix { Master, Music }
+        component Dial { int id; float2 at; float sent; }
+        singleton Gauge { float steady; float jumpy; }
+        scene Main { }
+        event(Spawned) Begin(with Main) { Spawn(Dial); }
+        system Turn(mut Dial dial) { dial.at += 1; dial.at.y.Snap(); }
+        system Push(query (mut Dial dial) all, mut Gauge gauge)
+        {
+            foreach (var row in all) { row.dial.sent += 1; row.dial.sent.Snap(); }
+            gauge.steady += 1;
+            gauge.jumpy += 1;
+            gauge.jumpy.Snap();
+        }
+        bool Whole(float x) { return x == Math.Floor(x); }
+        view Watch(Dial dial, Gauge gauge)
+        {
+            mut var sound = Sound { bus = .Music };
+            Audio.SetVolume(sound.bus, 0.5);
+            Debug.Assert(sound.bus == Mix.Music);
+            sound.bus = .Master;
+            Draw.FrustumCulling(false) { Audio.SetVolume(.Master, 1); }
+            Debug.Assert(Whole(dial.at.y) && Whole(dial.sent) && Whole(gauge.jumpy));
+            if (!Whole(dial.at.x) && !Whole(gauge.steady)) Debug.Log($"{sound.bus}");
+        }"""
+    )
+    outcome = command("run", tmp_path, "--frames", 20)
+    assert (outcome.err, set(outcome.lines)) == ("", {"Master"})
+
+
 def test_each_mistake_gives_one_error(tmp_path):
     mistakes = {
         "event(Changed<Box.name> c) A() { Debug.Log(c.old); }": "holds text",

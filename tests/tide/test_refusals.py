@@ -181,7 +181,9 @@ struct A<T> { A<A<T>> x; }                                | nest more than 8
 local worker void F(mut int n) { n++; }                   | only copies
 extern int F();                                           | Tide's `extern`
 compute Blur(int n) { }                                   | Tide's `compute`
-[Bus] enum Mix { Master }                                 | Tide's `Bus`
+[Bus] enum Mix { Master = 1 }                             | numbered from 0
+[Bus] enum A { M } void F() { Audio.SetVolume(1, 0.5); }  | a bus needs `A`
+struct A { float x; } void F(mut A a) { a.x.Snap(); }     | an entity's own component
 const int A = 1.5;                                        | needs `int`
 struct A { A inner; }                                     | contains itself
 struct A { int x; void x() { } }                          | already declared

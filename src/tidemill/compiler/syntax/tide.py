@@ -245,6 +245,8 @@ class Procedure(Special):
     rows: Mapping[str, Sequence[tuple[str, bool]]]
 
 
+BUSES = "tide_buses"  # The built-in name of the game's `[Bus] enum`, if it has one.
+
 # Parameters that a front end adds. No program can declare these names.
 RECEIVER = "tide_self"  # Of a method, which names its members bare.
 ENTITY = "this"

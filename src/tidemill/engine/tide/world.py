@@ -16,12 +16,14 @@ from tidemill.engine.core.primitives.reflect import (
     unroll,
 )
 from tidemill.engine.tide.values import zero_of
+from tidemill.engine.world.api import deferred
 from tidemill.engine.world.api.access import World
 from tidemill.engine.world.api.actions import Handle, send
 from tidemill.engine.world.api.builtin import Time
 from tidemill.engine.world.api.entity import PlayerID
 from tidemill.engine.world.api.primitives import number_of
 from tidemill.engine.world.api.waits import Delay
+from tidemill.engine.world.storage.queue import Operation
 from tidemill.engine.world.storage.runner import runner
 
 T = TypeVar("T")
@@ -29,6 +31,22 @@ T = TypeVar("T")
 
 def player_number(player: PlayerID) -> int:
     return player.index
+
+
+@mark(action="snap")
+def snap_component_field(kind: object, handle: int, start: int, stop: int) -> None:
+    _snap_bytes(number_of(kind, "component"), handle, start, stop)
+
+
+@mark(action="snap")
+def snap_singleton_field(kind: object, start: int, stop: int) -> None:
+    _snap_bytes(number_of(kind, "singleton"), 0, start, stop)
+
+
+@inline
+def _snap_bytes(number: int, handle: int, start: int, stop: int) -> None:
+    bounds = deferred.entry(Operation.SNAP_FIELD, number, handle, False, 16).cast(int)
+    bounds[0], bounds[1] = start, stop
 
 
 class EntityMembers:

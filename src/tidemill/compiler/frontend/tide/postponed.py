@@ -19,7 +19,6 @@ DECLARATIONS = {
     "audience": _WHOLE_MATCH,
 }
 ATTRIBUTES = {
-    "Bus": "number the buses from 0 to 15, as in `int(Mix.Music)`",
     "LOD": "choose a mesh by its distance, in the view",
     "Visibility": _WHOLE_MATCH,
     "Audience": _WHOLE_MATCH,

@@ -150,7 +150,8 @@ class Corrections:
                 continue
             errors = self._errors_of(entry.handle)
             for track in self.tracks:
-                if entry.component == -1 or entry.component == track.component:
+                is_named = entry.component == -1 or entry.component == track.component
+                if is_named and entry.covers(track.offset):
                     fill_bytes(errors + track.lane, 0, track.lanes * size_of(float32))
         self.snapped.clear()
 

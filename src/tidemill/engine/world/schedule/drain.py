@@ -13,7 +13,7 @@ from tidemill.engine.world.schedule.orphans import queue_orphans
 from tidemill.engine.world.storage.allocation import reserve_rows, selects
 from tidemill.engine.world.storage.entity_slots import free_handle
 from tidemill.engine.world.storage.game_info import DESTROYED, SPAWNED, EventInfo, Routine
-from tidemill.engine.world.storage.history import note_discontinuity
+from tidemill.engine.world.storage.history import note_discontinuity, note_field_jump
 from tidemill.engine.world.storage.locations import (
     BATCH,
     LOOK_AHEAD,
@@ -116,6 +116,8 @@ def _apply(me: Runner, world: WorldState, run: Run, items: Bytes, count: int) ->
     if operation == Operation.UNLOAD:
         if is_scene(world, handle):
             return _unload(me, world, items, count)
+    elif operation == Operation.SNAP_FIELD:
+        note_field_jump(world, handle, run.subject, items.cast(int)[1], items.cast(int)[2])
     elif handle != 0 or operation == Operation.SNAP_SINGLETON:
         note_discontinuity(world, handle, run.subject if handle == 0 else -1, True)
     return 1

@@ -7,13 +7,18 @@ containers and objects that match code reads there are copies, which last until 
 from dataclasses import dataclass
 
 from tidemill.engine.core.primitives.marks import inline, struct
-from tidemill.engine.core.primitives.raw import Bytes, copy_bytes
+from tidemill.engine.core.primitives.raw import Bytes, copy_bytes, zeroed
 from tidemill.engine.serialisation.deep_copy import Copier
 from tidemill.engine.world.storage.allocation import column, copy_leaf, place_history, read_row
 from tidemill.engine.world.storage.game_info import Blend, ComponentInfo
 from tidemill.engine.world.storage.queue import HANDLE_SIZE, Operation
 from tidemill.engine.world.storage.table import Table
-from tidemill.engine.world.storage.world_state import INDEX_MASK, SINGLETONS, WorldState
+from tidemill.engine.world.storage.world_state import (
+    INDEX_MASK,
+    SINGLETONS,
+    Discontinuity,
+    WorldState,
+)
 
 
 @struct
@@ -79,7 +84,7 @@ def begin_rows(world: WorldState, component: ComponentInfo, table: Table, first:
     """Start the history of a component that the rows from `first` on have just gained."""
     for row in range(first, table.count):
         note_discontinuity(world, table.handles[row], component.number, False)
-        _restart_row(component, table, row)
+        _restart_row(component, table, row, zeroed(Discontinuity))
     if component.has_copied and table.blocks[component.number].previous:
         copier = Copier()
         try:
@@ -88,10 +93,17 @@ def begin_rows(world: WorldState, component: ComponentInfo, table: Table, first:
             copier.release()
 
 
+def note_field_jump(world: WorldState, handle: int, component: int, start: int, stop: int) -> None:
+    note_discontinuity(world, handle, component, True)
+    entry = world.discontinuities[world.discontinuities.count - 1]
+    entry.start, entry.stop = start, stop
+
+
 def note_discontinuity(world: WorldState, handle: int, component: int, jumped: bool) -> None:
     """Note that an entity or a component has no earlier value to blend from."""
     entry = world.discontinuities.extend(1)[0]
     entry.handle, entry.component, entry.jumped = handle, component, jumped
+    entry.start = entry.stop = 0
     if not jumped and world.game.components[component].remembered:
         if not _arrived(world, handle, component):
             _note_change(world, handle, component, -1)
@@ -108,16 +120,19 @@ def end_history(world: WorldState) -> None:
         table = world.tables[slot[0].table if slot else SINGLETONS]
         for number in table.components:
             if entry.component == -1 or entry.component == number:
-                _restart_row(world.game.components[number], table, slot[0].row if slot else 0)
+                _restart_row(
+                    world.game.components[number], table, slot[0].row if slot else 0, entry
+                )
 
 
-def _restart_row(component: ComponentInfo, table: Table, row: int) -> None:
+def _restart_row(component: ComponentInfo, table: Table, row: int, extent: Discontinuity) -> None:
     """Make a row's previous value its present one."""
     block = table.blocks[component.number]
     if block.previous:
         for leaf in component.leaves:
-            at = leaf.offset * table.capacity + row * leaf.size
-            copy_leaf(block.previous + at, block.data + at, leaf.size)
+            if extent.covers(leaf.offset):
+                at = leaf.offset * table.capacity + row * leaf.size
+                copy_leaf(block.previous + at, block.data + at, leaf.size)
 
 
 def note_departure(world: WorldState, table: Table, row: int, component: ComponentInfo) -> None:

@@ -32,6 +32,7 @@ class Operation(IntEnum):
     SNAP = 8
     SNAP_SINGLETON = 9
     CREATE = 10  # A spawn that runs no handlers, since a `SEND` of `Spawned` follows.
+    SNAP_FIELD = 11  # Its value is where the field starts and stops, in bytes.
 
 
 @record

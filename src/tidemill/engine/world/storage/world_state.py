@@ -41,6 +41,12 @@ class Discontinuity:
     handle: int  # 0 for a singleton.
     component: int  # -1 for all of them.
     jumped: bool  # It had the component before.
+    start: int  # The bytes of the one field that jumped. With a `stop` of 0, they all did.
+    stop: int
+
+    @inline
+    def covers(self, offset: int) -> bool:
+        return self.stop == 0 or self.start <= offset < self.stop
 
 
 @record

@@ -13,7 +13,14 @@ from tidemill.compiler.check.tide.model import messages, scope, sorts
 from tidemill.compiler.check.tide.model.fits import Callee, Given
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import accesses, constructors, naming, permits, tables
+from tidemill.compiler.check.tide.values import (
+    accesses,
+    buses,
+    constructors,
+    naming,
+    permits,
+    tables,
+)
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols, tide, tree
@@ -90,8 +97,9 @@ def _member(
     if name == "Snap" and kind.traits.role and not node.arguments:
         return actions.snap(body, owner, node.span)
     if name == "Snap" and isinstance(owner, accesses.Field) and not kind.traits.handle:
-        fix = "write `this.Snap()` or `singleton.Snap()`, or mark the field `[Snap]`"
-        raise Refusal(span, "Tidemill does not have Tide's `Snap` of one field", fix)
+        if node.arguments:
+            raise Refusal(node.span, "`Snap` takes no arguments")
+        return actions.snap_field(body, owner, node.span)
     if kind.traits.handle:
         if event := actions.command_named(body.setting.home.lookup(name, span)):
             return actions.command(body, event, owner.read(), node)
@@ -142,7 +150,9 @@ def _function(
         permits.check_comparable(body, name, sorts.inner_types(receiver.type)[0], span)
     written = node.callee.arguments if isinstance(node.callee, tide.Applied) else []
     callee = Callee(name, span, candidates, kind, [body.annotation(each) for each in written])
-    arguments = [overloads.given(body, argument) for argument in node.arguments]
+    arguments = [
+        overloads.given(body, each) for each in buses.numbered(body, first, node.arguments)
+    ]
     if first.home.trusted:
         arguments = [part for given in arguments for part in _spread(given)]
     call = _prepare(

@@ -1,10 +1,10 @@
-"""Calls that are no function's: a command, and `Snap` on a singleton."""
+"""Calls that are no function's: a command, and `Snap` on a singleton or a field."""
 
 from tidemill.compiler.check.tide.model import messages, scope
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import values
-from tidemill.compiler.ir import nodes as ir, types
+from tidemill.compiler.check.tide.values import accesses, values
+from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
@@ -57,3 +57,32 @@ def snap(body: TideState, owner: Place, span: Span) -> ir.Expr:
         raise Refusal(span, message, "for a component, write `this.Snap()`")
     owner.require_writable("`Snap` it")
     return body.hook("snap", [owner.read()], span)
+
+
+def snap_field(body: TideState, field: accesses.Field, span: Span) -> ir.Expr:
+    layout, start = body.program.layout, 0
+    holder: Place = field
+    while isinstance(holder, accesses.Field):
+        start += layout.of(holder.owner.type).offsets[holder.index]
+        holder = holder.owner
+    traits, entity = holder.type.traits, _entity_of(body, holder)
+    is_stored = traits.role == "singleton" or (traits.role in ("component", "scene") and entity)
+    if not is_stored or traits.local:
+        message = "`Snap` is for a field of the match's singleton, or of an entity's own component"
+        raise Refusal(span, message, "call it on a field of a parameter, or of a query's row")
+    field.require_writable("`Snap` it")
+    field.require_assigned()
+    kind = ops.type_value(holder.type)
+    bounds = map(ir.integer, (start, start + layout.size(field.type)))
+    if entity is None or traits.role == "singleton":
+        return body.hook("snap_singleton_field", [kind, *bounds], span)
+    return body.hook("snap_component_field", [kind, ir.field_of(entity, 0), *bounds], span)
+
+
+def _entity_of(body: TideState, component: Place) -> ir.Expr | None:
+    """Return the entity of a query's row, or of a routine's parameter."""
+    if component.slot and "entity" in component.slot.named:
+        return component.slot.named["entity"][0]
+    this, decl = scope.find(body, tide.ENTITY), body.function.decl
+    is_given = component.slot and component.slot.role == "parameter"
+    return this.place if this and is_given and decl and decl.traits.run_as else None

@@ -11,7 +11,15 @@ from tidemill.compiler.check.tide.model import fits, messages, scope, sorts
 from tidemill.compiler.check.tide.model.fits import Callee
 from tidemill.compiler.check.tide.model.places import Place
 from tidemill.compiler.check.tide.model.state import Slot, TideState
-from tidemill.compiler.check.tide.values import accesses, folding, naming, sweeps, tables, values
+from tidemill.compiler.check.tide.values import (
+    accesses,
+    buses,
+    folding,
+    naming,
+    sweeps,
+    tables,
+    values,
+)
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.operations import Op
 from tidemill.compiler.ir.ops import is_constant
@@ -185,11 +193,12 @@ def _field(body: TideState, owner: Place, index: int, span: Span) -> Place:
         return place
     if owner.type.traits.random:
         return place  # Its state really is 64 bits.
+    shown = buses.enum_for(body, place.field) or INT32
     narrow = accesses.Accessed(
         place,
-        INT32,
+        shown,
         span,
-        lambda value: ops.convert(value, INT32),
+        lambda value: ops.convert(value, shown),
         lambda value: place.store(ops.convert(value, place.type)),
     )
     narrow.read_only = place.read_only

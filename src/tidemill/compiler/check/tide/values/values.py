@@ -6,7 +6,7 @@ from tidemill.compiler.check.core.operations import construction
 from tidemill.compiler.check.core.values import iteration
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
-from tidemill.compiler.check.tide.values import naming, tables
+from tidemill.compiler.check.tide.values import buses, naming, tables
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tide, tree
@@ -164,7 +164,10 @@ def struct_literal(body: TideState, node: tide.StructLiteral) -> ir.Expr:
         if kind.fields[index].options.get("local"):
             message = f"`{name.text}` is a `local` field, so it is no part of a `{kind}` value"
             raise Refusal(name.span, message, "set it in a view, through a `mut` parameter")
-        given[index] = owned(body, value, kind.fields[index].type, f"`{name.text}`")
+        if enum := buses.enum_for(body, kind.fields[index]):
+            given[index] = buses.number(body, value, enum)
+        else:
+            given[index] = owned(body, value, kind.fields[index].type, f"`{name.text}`")
     return with_fields(body, kind, given, node.span)
 
 

@@ -36,6 +36,7 @@ RULES = {
     "Absolute": Rule(("input field", "struct field"), group="predict"),
     "DontPredict": Rule(("input field",), group="predict"),
     "SceneRequired": Rule(("component field", "scene field"), group="required"),
+    "Bus": Rule(("enum",), group="bus"),
     "Sparse": Rule(("component",), group="sparse"),
     "Json": Rule((*_BLENDED, "event field"), 1, 1, "json"),
     "Was": Rule((*_BLENDED, "event field", "command field"), 1, 1, "was"),

@@ -20,6 +20,7 @@ from tidemill.compiler.syntax.symbols import (
     Symbol,
 )
 from tidemill.compiler.syntax.walk import names_in, walk
+from tidemill.engine.audio.audio_frame import BUSES
 from tidemill.engine.core.primitives.marks import Traits
 
 _PAIRED = {"==": "!=", "!=": "==", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -217,4 +218,21 @@ def declare_enum(game: Game, home: Home, item: items.Enumeration) -> EnumDecl:
     numbers = _Numbers(game, home, item, bits)
     game.later(lambda: list(numbers.values()))
     symbol = game.unique(home.space.qualify(item.name.text))
-    return EnumDecl(item.name.text, symbol, home, numbers, bits=bits, traits=_ALL_TYPES)
+    decl = EnumDecl(item.name.text, symbol, home, numbers, bits=bits, traits=_ALL_TYPES)
+    if any(attribute.name.text == "Bus" for attribute in item.attributes):
+        _name_buses(game, home, decl, item.name.span)
+    return decl
+
+
+def _name_buses(game: Game, home: Home, decl: EnumDecl, span: Span) -> None:
+    def check() -> None:
+        numbers = list(decl.numbers.values())
+        if numbers != list(range(len(numbers))) or not 1 <= len(numbers) <= BUSES:
+            fix = "put the master first, and give them no numbers"
+            raise Refusal(span, f"a `[Bus]` enum has 1 to {BUSES} members, numbered from 0", fix)
+
+    if home.prelude.lookup(tide.BUSES, span):
+        game.refuse(span, "a game has one `[Bus]` enum", "put all the buses in one")
+    else:
+        home.prelude.add(tide.BUSES, decl)
+        game.later(check)
