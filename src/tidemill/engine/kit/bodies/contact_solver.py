@@ -32,7 +32,7 @@ ALONE = COLOURS * 2  # The first of the two groups of those.
 GROUPS = ALONE + 2
 PUSH_SPEED = 3.0  # The fastest that an overlap is undone.
 STIFFNESS = 1 / 4  # A contact's frequency, as a share of the substeps'.
-DAMPING_RATIO = 20.0
+DAMPING_RATIO = 5.0
 
 Indices = Fixed[int32, Literal[8]]
 
