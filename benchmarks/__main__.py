@@ -17,7 +17,8 @@ ROW, LABELS, DECADE = 18, 470, 110  # Pixels.
 
 def subjects() -> list[str]:
     scripts = (path for path in HERE.glob("[a-z]*.py") if "__main__" in path.read_text("utf-8"))
-    return sorted(path.stem for path in scripts)
+    packages = [path.parent.name for path in HERE.glob("*/__main__.py")]
+    return sorted([*packages, *(path.stem for path in scripts)])
 
 
 def measure(subject: str) -> tuple[str, int]:

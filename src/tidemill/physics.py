@@ -33,6 +33,7 @@ if TYPE_CHECKING:
         cast_shape,
     )
     from tidemill.engine.kit.bodies.shapes import Capsule, Chain, Compound
+    from tidemill.engine.kit.bodies.walking import step_among_bodies
 
 TileMap = TileGrid  # Its name in 0.1.0.
 
@@ -79,6 +80,7 @@ __all__ = [
     "overlap",
     "raycast",
     "raycast_level",
+    "step_among_bodies",
     "sweep",
     "tile_shape",
 ]
@@ -92,6 +94,7 @@ _LATER = {
     "kit.bodies.outlines": "outline tile_shape",
     "kit.bodies.queries": "BodyHit bodies_at bodies_in cast_ray cast_shape",
     "kit.bodies.shapes": "Capsule Chain Compound",
+    "kit.bodies.walking": "step_among_bodies",
     "debug.body_drawing": "draw_physics",
 }
 

@@ -4,7 +4,9 @@ from tidemill import (
     Draw,
     Entity,
     Query,
+    Time,
     World,
+    component,
     event,
     field,
     float2,
@@ -12,6 +14,7 @@ from tidemill import (
     physics,
     singleton,
     spawn,
+    system,
     view,
 )
 
@@ -22,6 +25,12 @@ class Log:
     hits: list[tuple[float, float, float]] = field(default_factory=list)
     casts: list[physics.BodyHit | None] = field(default_factory=list)
     found: list[list[Entity]] = field(default_factory=list)
+
+
+@component
+class Walker:
+    body: physics.Platformer
+    run: float = 0.0
 
 
 @event
@@ -75,6 +84,14 @@ def build(order: Build) -> None:
         spawn(physics.RigidBody(kind=ground), physics.Collider(shape, 0, one_way=one_way))
     if order.points:
         spawn(physics.RigidBody(kind=ground), physics.Collider(physics.outline(order.points)))
+
+
+@system(after=physics.PhysicsStage.STEP)
+def walk(walker: Walker, time: Time, bodies: Query[physics.RigidBody, physics.Collider]) -> None:
+    settings, level = physics.PlatformerSettings(top_speed=3), physics.Level()
+    physics.step_among_bodies(
+        walker.body, settings, walker.run, False, False, level, time.dt, bodies
+    )
 
 
 @view

@@ -5,7 +5,16 @@ from functools import cache
 import tidemill
 from tests.engine.bodies import sandbox
 from tidemill import float2
-from tidemill.physics import BodyKind, Box, Circle, Collider, Joint, PhysicsWorld, RigidBody
+from tidemill.physics import (
+    BodyKind,
+    Box,
+    Circle,
+    Collider,
+    Joint,
+    PhysicsWorld,
+    Platformer,
+    RigidBody,
+)
 
 ORIGIN = float2(0, 0)
 CRATE, BALL = Box(ORIGIN, float2(1, 1)), Circle(ORIGIN, 0.5)
@@ -35,6 +44,12 @@ class Scene:
 
     def send(self, name, *fields):
         self.match.send(getattr(sandbox, name)(*fields))
+
+    def add_walker(self, x, y, run=0.0):
+        return self.match.spawn(sandbox.Walker(Platformer(float2(x, y), float2(0.6, 1)), run))
+
+    def walker(self, entity):
+        return self.match.get(entity, sandbox.Walker).body
 
     def run(self, seconds):
         self.match.step(round(seconds * 60))

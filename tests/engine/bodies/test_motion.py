@@ -163,3 +163,24 @@ def test_a_body_with_more_contacts_than_colours():
     riders = [scene.add(x * 1.2 - 60, 1.6, SHAPES[x % 2]) for x in range(100)]
     scene.run(2)
     assert [scene[rider].position.y for rider in riders] == approx([1.5] * 100, abs=0.01)
+
+
+def test_a_toppling_post_keeps_pace_with_pymunk():
+    pymunk = pytest.importorskip("pymunk")
+    space, post = pymunk.Space(), pymunk.Body()
+    space.gravity, space.collision_slop = (0, -10), 0.001
+    post.position, post.angle = (0, 2.2), 0.3
+    shapes = [
+        pymunk.Poly.create_box(post, (0.5, 4)),
+        pymunk.Segment(space.static_body, (-9, -1), (9, -1), 1),
+    ]
+    shapes[0].density, shapes[0].friction, shapes[1].friction = 1, 0.6, 1
+    space.add(post, *shapes)
+    scene = Scene()
+    scene.floor()
+    ours = scene.add(0, 2.2, Box(ORIGIN, float2(0.5, 4)), angle=0.3)
+    for body in scene.trace(ours, 1.2):
+        for _ in range(4):
+            space.step(1 / 240)
+        assert (*body.position, body.angle) == approx((*post.position, post.angle), abs=0.05)
+    assert post.angle > 0.8

@@ -74,6 +74,9 @@ def _check(entity: Entity, joint: Joint) -> None:
         refuse(entity, "has a `Joint` that needs a body as `b`, and another or none as `a`")
     if joint.axis == ZERO:
         refuse(entity, "has a `Joint` whose `axis` has no length")
+    is_driven = joint.low > -inf or joint.high < inf or joint.motor_force > 0.0
+    if is_driven and (joint.kind == JointKind.WELD or joint.kind == JointKind.MOUSE):
+        refuse(entity, "has a weld or a mouse `Joint` with a limit or a motor: leave those out")
     if joint.motor_speed != 0.0 and joint.motor_force == 0.0 and not joint._is_placed:
         refuse(entity, "has a `Joint` with a `motor_speed` and no `motor_force`: give it one")
 

@@ -45,7 +45,7 @@ def hulls_of(entity: Entity, shape: Shape, position: float2, angle: float32) -> 
 
 
 @inline
-def _radius_of(shape: Shape) -> float32:
+def radius_of(shape: Shape) -> float32:
     """Return a distance from the origin that a shape is within, if that is quick to find."""
     if isinstance(shape, Circle):
         return size(shape.center) + shape.radius
@@ -101,7 +101,7 @@ def _cast(
         return found
     path = _path_of(probe, normalize(toward), reach)
     for entity, body, collider in bodies:
-        if not path.is_near(body.position, _radius_of(collider.shape)):
+        if not path.is_near(body.position, radius_of(collider.shape)):
             continue
         if collider.layer & mask and not collider.sensor and entity != ignore:
             hit = _first_hit(
@@ -122,7 +122,7 @@ def _overlapping(bodies: Bodies, probe: list[Hull], mask: int) -> list[Entity]:
     path = _path_of(probe, float2(1, 0), 0.0)
     for entity, body, collider in bodies:
         is_near = collider.layer & mask != 0 and path.is_near(
-            body.position, _radius_of(collider.shape)
+            body.position, radius_of(collider.shape)
         )
         if is_near and _any_overlap(
             probe, hulls_of(entity, collider.shape, body.position, body.angle)

@@ -17,13 +17,16 @@ from tidemill.engine.kit.numeric.solvers import is_finite
 from tidemill.engine.kit.physics.level import ZERO, Level, Tile, TileGrid
 from tidemill.engine.math.functions import cmax, cmin, csum, dot, fabs, maximum, minimum, normalize
 from tidemill.engine.math.precision import rounded, rounded_fields, single
-from tidemill.engine.math.vectors import float2, int2
+from tidemill.engine.math.vectors import float2, float3, int2
 
 UP = float2(0, 1)
 MOST_CELLS = 1e6  # The longest move across an open grid.
 NO_SOLID = -1
 WIDEST_REACH = 512.0  # In cells. It bounds the work for a box of any size.
 NO_CELL = int2(-(2**31), -(2**31))
+
+# For each solid, further faces: a normal, and its distance from the centre of the solid's box.
+Cuts = list[list[float3]]
 
 
 @struct
@@ -37,6 +40,7 @@ class Mover:
     up: float2
     mask: int
     drop: bool  # Through one-way floors.
+    cuts: Cuts | None = None
 
     @property
     @inline
@@ -61,9 +65,13 @@ class Crossing:
 MISS = Crossing(inf, inf, 1.0, ZERO, NO_SOLID)
 
 
-def faces(mover: Mover, box: Box, shape: Tile) -> Iterator[tuple[float2, float32]]:
+def faces(mover: Mover, box: Box, shape: Tile, solid: int) -> Iterator[tuple[float2, float32]]:
     """Yield each face's normal, and how far the mover is in front of it."""
     offset, reach = mover.center - box.center, mover.half + box.size * 0.5
+    cuts = mover.cuts
+    if solid != NO_SOLID and cuts is not None:
+        for cut in cuts[solid]:
+            yield cut.xy, dot(offset, cut.xy) - cut.z - dot(mover.half, fabs(cut.xy))
     if shape >= Tile.SLOPE_UP:
         rising = shape == Tile.SLOPE_UP or shape == Tile.CEILING_UP
         normal = normalize(float2(-box.size.y if rising else box.size.y, box.size.x))
@@ -75,10 +83,12 @@ def faces(mover: Mover, box: Box, shape: Tile) -> Iterator[tuple[float2, float32
     yield float2(-1.0, 0.0), -offset.x - reach.x
 
 
-def crossing(mover: Mover, delta: float2, box: Box, shape: Tile, skin: float32) -> Crossing:
+def crossing(
+    mover: Mover, delta: float2, box: Box, shape: Tile, skin: float32, solid: int = NO_SOLID
+) -> Crossing:
     """Clip a move against one obstacle."""
     found = Crossing(-inf, inf, 0.0, ZERO, NO_SOLID)
-    for normal, gap in faces(mover, box, shape):
+    for normal, gap in faces(mover, box, shape, solid):
         closing = -dot(delta, normal)
         if gap >= -skin * 0.5:  # Rounding must not take a body through a face that it touches.
             gap = maximum(gap, 0.0)
@@ -136,7 +146,7 @@ def trace(mover: Mover, delta: float2, seconds: float32, level: Level) -> Crossi
         if not solid.trigger and solid.layer & mover.mask:
             travel = solid.velocity * seconds
             box = Box(solid.box.center - travel, solid.box.size)
-            found = crossing(mover, delta - travel, box, solid.shape, skin)
+            found = crossing(mover, delta - travel, box, solid.shape, skin, index)
             # A solid that is flush with the tiles wins, so that its surface counts.
             is_flush = found.normal == first.normal and first.solid == NO_SOLID
             margin = skin / fabs(dot(delta, found.normal)) if is_flush and travel == ZERO else 0.0
@@ -146,20 +156,22 @@ def trace(mover: Mover, delta: float2, seconds: float32, level: Level) -> Crossi
     return first
 
 
-def depth_in(mover: Mover, box: Box, shape: Tile) -> float32:
+def depth_in(mover: Mover, box: Box, shape: Tile, solid: int = NO_SOLID) -> float32:
     """Return how deep the mover is in an obstacle. It is 0 or less outside."""
     nearest = -inf
-    for _, gap in faces(mover, box, shape):
+    for _, gap in faces(mover, box, shape, solid):
         nearest = maximum(nearest, gap)
     return -nearest
 
 
-def _way_out(mover: Mover, box: Box, shape: Tile, tiles: TileGrid, cell: int2) -> float2 | None:
+def _way_out(
+    mover: Mover, box: Box, shape: Tile, tiles: TileGrid, cell: int2, solid: int = NO_SOLID
+) -> float2 | None:
     """Return the shortest push out of an obstacle, or zero if every face is against a tile."""
-    if shape == Tile.EMPTY or shape == Tile.ONE_WAY or not depth_in(mover, box, shape) > 0.0:
+    if shape == Tile.EMPTY or shape == Tile.ONE_WAY or not depth_in(mover, box, shape, solid) > 0.0:
         return None
     push, nearest = ZERO, -inf
-    for normal, gap in faces(mover, box, shape):
+    for normal, gap in faces(mover, box, shape, solid):
         is_hidden = cell != NO_CELL and tiles.cells[cell + int2(normal)] == Tile.SOLID
         if gap > nearest and not is_hidden:
             push, nearest = normal * (mover.skin - gap), gap
@@ -171,10 +183,11 @@ def escape(mover: Mover, seconds: float32, level: Level) -> float2 | None:
     best: float2 | None = None
     for cell, shape in tiles_along(level.tiles, mover, ZERO):
         best = _shorter(best, _way_out(mover, level.tiles.box_of(cell), shape, level.tiles, cell))
-    for solid in level.solids:
+    for index in range(len(level.solids)):
+        solid = level.solids[index]
         if not solid.trigger and solid.layer & mover.mask:
             box = Box(solid.box.center - solid.velocity * seconds, solid.box.size)
-            best = _shorter(best, _way_out(mover, box, solid.shape, level.tiles, NO_CELL))
+            best = _shorter(best, _way_out(mover, box, solid.shape, level.tiles, NO_CELL, index))
     return best
 
 

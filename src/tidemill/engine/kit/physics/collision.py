@@ -84,7 +84,8 @@ def _across(v: double2) -> double2:
     return double2(-v.y, v.x)
 
 
-def _shadow(hull: Hull, axis: double2) -> tuple[double, double]:
+def shadow(hull: Hull, axis: double2) -> tuple[double, double]:
+    """Return the span that a hull covers along an axis."""
     low, high = wide(inf), wide(-inf)
     for corner in hull.corners:
         low, high = minimum(low, dot(corner, axis)), maximum(high, dot(corner, axis))
@@ -93,7 +94,7 @@ def _shadow(hull: Hull, axis: double2) -> tuple[double, double]:
 
 def _room(a: Hull, b: Hull, axis: double2) -> tuple[double, double]:
     """Return between which two shifts along an axis the shadow of `a` lies over that of `b`."""
-    first, second = _shadow(a, axis), _shadow(b, axis)
+    first, second = shadow(a, axis), shadow(b, axis)
     return second[0] - first[1], second[1] - first[0]
 
 
@@ -132,17 +133,17 @@ def overlap_hulls(a: Hull, b: Hull) -> Penetration | None:
 
 def _face(hull: Hull, outward: double2) -> tuple[double, double]:
     """Return the span, across `outward`, of the corners that reach furthest along it."""
-    back, front = _shadow(hull, outward)
+    back, front = shadow(hull, outward)
     least = front - hull.radius - (front - back + fabs(front)) * 1e-7
     tips = [corner for corner in hull.corners if dot(corner, outward) >= least]
-    return _shadow(Hull(tips, wide(0.0)), _across(outward))
+    return shadow(Hull(tips, wide(0.0)), _across(outward))
 
 
 def _contact_point(a: Hull, moved: double2, b: Hull, normal: double2) -> double2:
     mine, theirs = _face(a, -normal), _face(b, normal)
     shift = dot(moved, _across(normal))
     middle = (maximum(shift - mine[1], theirs[0]) + minimum(shift - mine[0], theirs[1])) * 0.5
-    return normal * _shadow(b, normal)[1] + _across(normal) * middle
+    return normal * shadow(b, normal)[1] + _across(normal) * middle
 
 
 def sweep_hull(a: Hull, heading: double2, reach: double, b: Hull) -> Touch | None:

@@ -9,9 +9,9 @@ from tidemill.engine.kit.curves.easing import bezier_ease
 from tidemill.engine.kit.curves.smoothing import move_toward
 from tidemill.engine.kit.flight.ballistics import fly
 from tidemill.engine.kit.geometry.flat_shapes import Box
-from tidemill.engine.kit.physics.box_sweep import NO_SOLID, UP
+from tidemill.engine.kit.physics.box_sweep import NO_SOLID, UP, Cuts, Mover
 from tidemill.engine.kit.physics.level import ZERO, Level
-from tidemill.engine.kit.physics.sliding import MAX_SLOPE, Contacts, move_and_slide
+from tidemill.engine.kit.physics.sliding import MAX_SLOPE, Contacts, slide
 from tidemill.engine.math.functions import (
     clamp,
     dot,
@@ -121,6 +121,19 @@ class Platformer:
         dt: float32,
     ) -> Contacts:
         """Advance one tick. `run` is from -1 to 1, and `jump` and `drop` say what is held."""
+        return self._step(settings, run, jump, drop, level, dt, None)
+
+    @inline
+    def _step(
+        self,
+        settings: PlatformerSettings,
+        run: float32,
+        jump: bool,
+        drop: bool,
+        level: Level,
+        dt: float32,
+        cuts: Cuts | None,
+    ) -> Contacts:
         if not 0.0 < dt < inf:
             return Contacts(self.position, self.velocity, [])
         if jump and not self.held:
@@ -128,10 +141,15 @@ class Platformer:
         if drop:
             self.since_drop = 0.0
         self.held = jump
-        return self._move(settings, run, level, dt)
+        return self._move(settings, run, level, dt, cuts)
 
     def _move(
-        self, settings: PlatformerSettings, run: float32, level: Level, dt: float32
+        self,
+        settings: PlatformerSettings,
+        run: float32,
+        level: Level,
+        dt: float32,
+        cuts: Cuts | None,
     ) -> Contacts:
         up = normalize(settings.up) if length_sq(settings.up) > 0.0 else UP
         right = -perpendicular(up)
@@ -160,9 +178,9 @@ class Platformer:
             mean = float2(moved.x / dt, maximum(moved.y / dt, -settings.max_fall))
             v.y = maximum(v.y, -settings.max_fall)
         velocity, dropping = right * mean.x + up * mean.y, self.since_drop < DROP_TIME
-        contacts = move_and_slide(
-            self.box, velocity, dt, level, up, settings.max_slope, settings.mask, dropping, snap
-        )
+        half = fabs(self.size) * 0.5
+        mover = Mover(self.position, half, normalize(up), settings.mask, dropping, cuts)
+        contacts = slide(mover, velocity, dt, level, settings.max_slope, snap)
         self._settle(contacts, right * (v.x - mean.x) + up * (v.y - mean.y), up, level, dt)
         return contacts
 

@@ -93,7 +93,7 @@ def _freed(mover: Mover, dt: float32, level: Level) -> float2 | None:
     """Return a place near the mover that is inside nothing, reached without crossing anything."""
     center = mover.center
     for _ in range(MOST_PUSHES):
-        trial = Mover(center, mover.half, mover.up, mover.mask, True)
+        trial = Mover(center, mover.half, mover.up, mover.mask, True, mover.cuts)
         push = escape(trial, dt, level)
         if push is None:
             return center
@@ -126,14 +126,22 @@ def move_and_slide(
     above, everything is a wall. `drop` lets it through one-way floors, and `snap` pulls it down
     on to ground that is at most so far below where it ends.
     """
-    contacts = Contacts(box.center, _within_reason(velocity, dt, level), [])
-    if not (is_finite(csum(box.center) + csum(box.size) + dt) and level.tiles.cell_size > 0.0):
-        return contacts
     mover = Mover(box.center, fabs(box.size) * 0.5, normalize(up), mask, drop)
+    return slide(mover, velocity, dt, level, max_slope, snap)
+
+
+@rounded
+def slide(
+    mover: Mover, velocity: float2, dt: float32, level: Level, max_slope: float32, snap: float32
+) -> Contacts:
+    """Do `move_and_slide` for a mover, which it changes."""
+    contacts = Contacts(mover.center, _within_reason(velocity, dt, level), [])
+    if not (is_finite(csum(mover.center) + csum(mover.half) + dt) and level.tiles.cell_size > 0.0):
+        return contacts
     left, velocity, previous = maximum(dt, 0.0), contacts.velocity, ZERO
     free = _freed(mover, left, level)
     contacts.stuck = free is None
-    mover.center = box.center if free is None else free
+    mover.center = mover.center if free is None else free
     for _ in range(MOST_SLIDES):
         hit = trace(mover, velocity * left, left, level)
         delta, later = velocity * left * hit.stop, left * (1.0 - hit.stop)

@@ -1,0 +1,1 @@
+"""Rigid bodies at two sizes."""
