@@ -185,8 +185,8 @@ def build_castle(number: int) -> None:
 @start
 def begin() -> None:
     for side in (-1, 1):
-        cliff = RigidBody(float2(side * (GORGE + 12), -5), kind=BodyKind.STATIC)
-        spawn(cliff, Collider(Box(HERE, float2(24, 10))), Paint(EARTH))
+        cliff = RigidBody(float2(side * (GORGE + 9.5), -5), kind=BodyKind.STATIC)
+        spawn(cliff, Collider(Box(HERE, float2(19, 10))), Paint(EARTH))
     build_bridge()
     build_cart()
     build_castle(0)

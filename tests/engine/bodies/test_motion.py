@@ -99,6 +99,19 @@ def test_a_stack_of_twenty_stands_for_a_minute():
     assert length(scene[top].velocity) < 0.02
 
 
+def test_a_pyramid_and_a_tower_of_posts_fall_asleep():
+    scene = Scene()
+    scene.floor()
+    bodies = [scene.add(x + row / 2, row + 0.5) for row in range(20) for x in range(20 - row)]
+    for storey in range(5):
+        for x in (-10.9, -9.1):
+            scene.add(x, storey * 2.4 + 1, Box(ORIGIN, float2(0.35, 2)))
+        bodies.append(scene.add(-10, storey * 2.4 + 2.2, Box(ORIGIN, float2(2.35, 0.4))))
+    scene.run(4)
+    assert all(scene[body].asleep for body in bodies)
+    assert scene[bodies[-1]].position.y == approx(11.8, abs=0.02)
+
+
 def test_a_crate_bears_a_hundred_times_its_mass():
     scene = Scene()
     scene.floor()

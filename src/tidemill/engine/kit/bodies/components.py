@@ -121,6 +121,7 @@ class StoredContact:
     impulses: float4  # Along the normal and the tangent, at the first point and then the second.
     point: float2
     points: int32  # 0 for a sensor.
+    colour: int32  # In the solver, or -1.
     touching: bool
 
 

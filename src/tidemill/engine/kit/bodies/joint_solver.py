@@ -7,13 +7,13 @@ from tidemill.engine.core.primitives.marks import inline, record, struct
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.kit.bodies.joints import Joint, JointKind
-from tidemill.engine.kit.bodies.rows import Row
 from tidemill.engine.kit.bodies.scratch_lists import ScratchList, room_for, zeros_of
 from tidemill.engine.kit.bodies.shapes import rotated, wedge, wrapped
 from tidemill.engine.kit.bodies.step_data import (
     LARGEST,
     Body,
     Link,
+    Row,
     Softness,
     Step,
     mixed,

@@ -7,10 +7,10 @@ from tidemill.engine.core.memory.cells import new_array, touch
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.raw import copy_bytes, size_of
 from tidemill.engine.core.primitives.simd import f32x4
+from tidemill.engine.kit.bodies.batches import ContactSolver
 from tidemill.engine.kit.bodies.broad_phase import find_pairs
 from tidemill.engine.kit.bodies.components import PhysicsWorld, StoredContact
 from tidemill.engine.kit.bodies.contact_solver import (
-    ContactSolver,
     finish_contacts,
     prepare_contacts,
     relax_contacts,
@@ -21,6 +21,7 @@ from tidemill.engine.kit.bodies.contacts import (
     find_contacts,
     index_contacts,
     keep_resting_contacts,
+    report_changes,
 )
 from tidemill.engine.kit.bodies.islands import mark_active, settle_islands
 from tidemill.engine.kit.bodies.joint_solver import (
@@ -31,7 +32,6 @@ from tidemill.engine.kit.bodies.joint_solver import (
     relax_joints,
     solve_joints,
 )
-from tidemill.engine.kit.bodies.reports import report_changes
 from tidemill.engine.kit.bodies.scratch_lists import room_for, zeros_of
 from tidemill.engine.kit.bodies.shapes import rotated, wrapped
 from tidemill.engine.kit.bodies.step_data import SLEEP_TIME, Step, size
