@@ -186,6 +186,9 @@ from tidemill.engine.content.tile_maps import MapObject as MapObject
 from tidemill.engine.content.tile_maps import MapPart as MapPart
 from tidemill.engine.content.tile_maps import MapShape as MapShape
 from tidemill.engine.content.map_layout import MapOrientation as MapOrientation
+from tidemill.engine.content.atlases import SpriteAtlas as SpriteAtlas
+from tidemill.engine.content.atlases import Animator as Animator
+from tidemill.engine.draw.api.sprite_parts import AtlasFrame as AtlasFrame
 from tidemill.engine.content.models import Model as Model
 from tidemill.engine.content.models import ModelVertex as ModelVertex
 from tidemill.engine.content.documents import load_text as load_text

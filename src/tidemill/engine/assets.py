@@ -34,6 +34,7 @@ class AssetKind(IntEnum):
     CLIP = 0x2134FBFA
     MODEL = 0xEFA81B05
     TILE_MAP = 0x9D313847
+    ATLAS = 0x5D1C7A93
     TEXT = 0xCEA0F2AA
     BYTES = 0x699AC62C
 

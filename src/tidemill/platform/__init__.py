@@ -23,6 +23,7 @@ PROVIDERS.update(
     read_clip="tidemill.platform.assets.sounds:read_clip",
     read_model="tidemill.platform.assets.decoded:read_model",
     read_tile_map="tidemill.platform.assets.tiled.maps:read_map",
+    read_atlas="tidemill.platform.assets.atlases:read_atlas",
     read_text="tidemill.platform.assets.documents:read_text",
     read_bytes="tidemill.platform.assets.documents:read_bytes",
     make_clip="tidemill.platform.assets.sounds:make_clip",

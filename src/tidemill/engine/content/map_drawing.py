@@ -210,5 +210,5 @@ def _add_part(
     else:  # A sliver of overlap closes the cracks that float error leaves between turned tiles.
         across, down = across * 1.0004, down * 1.0004
     if abs(wedge(across, down)) > 0.0 and use_texture(state, texture):
-        style = Style(corner.x, corner.y, corner.x + size.x, corner.y + size.y)
+        style = Style(corner.x, corner.y, corner.x + size.x, corner.y + size.y, order=extent.y)
         add_colored(state, QuadKind.SPRITE, center, across, down, color, style)

@@ -50,6 +50,7 @@ def add_fonts(files: Files, sources: Iterable[str]) -> list[dict[str, Any]]:
     """The bundled font keeps the common characters, and those in the game's own text."""
     texts = [Path(path).read_text("utf-8-sig", "replace") for path in sources]
     texts += [each.value for each in ASSETS.values() if isinstance(each.value, str)]
+    texts += [repr(each.value.map.objects) for _, each in _of_kind(AssetKind.TILE_MAP)]
     wanted = {*COMMON_CHARACTERS, *map(ord, "".join(texts))}
     faces = {Font.REGULAR.handle: _subset(wanted, 400), Font.BOLD.handle: _subset(wanted, 700)}
     faces |= {handle: Path(each.path).read_bytes() for handle, each in _of_kind(AssetKind.FONT)}

@@ -15,8 +15,16 @@ from tidemill.engine.core.primitives.reflect import refuse, type_name, unroll
 from tidemill.engine.core.primitives.simd import all_lanes, any_lane, f32x4
 from tidemill.engine.draw.api.options import option
 from tidemill.engine.draw.api.shape_quads import heading, own_axes_of
+from tidemill.engine.draw.api.sprite_parts import (
+    AtlasFrame,
+    add_atlas_frame,
+    add_nine_slices,
+    add_texels,
+    own_to_pixels,
+    sort_height,
+)
 from tidemill.engine.draw.images.textures import Texture, as_texture, use_texture
-from tidemill.engine.draw.list.affine import Affine, norm, pixel_edge, wedge
+from tidemill.engine.draw.list.affine import Affine, norm, pixel_edge, scaling, wedge
 from tidemill.engine.draw.list.draw_list import (
     CACHED_REGIONS,
     CachedRegion,
@@ -40,6 +48,7 @@ from tidemill.engine.math.vectors import float2, float4
 T = TypeVar("T")
 
 OPTIONS = "give a part, a rotation, a color, a filter or a wrap"
+MIDDLE = float2(0.5, 0.5)
 ORIGIN = float2(0, 0)
 WHOLE = Rect(0.0, 0.0, 1.0, 1.0)
 # The high bits of a tile's number, as Tiled writes them.
@@ -84,10 +93,13 @@ class SpriteCalls(Surface):
         frame: int = 0,
         flip_x: bool = False,
         flip_y: bool = False,
+        pivot: float2 = MIDDLE,
+        sort_key: float32 | None = None,
     ) -> None:
         """Draw an image, or one frame of a sheet, times `color`. `part` is in uvs of that.
 
-        `part`, `rotation`, `color`, `filter` and `wrap` may also be given by position.
+        `part`, `rotation`, `color`, `filter` and `wrap` may also be given by position. The
+        image's `pivot` goes at `center`, and it is sorted by that y unless it has a `sort_key`.
         """
         for item in unroll(options):
             if not isinstance(item, Rect | Color | Filter | Wrap | int | float):
@@ -101,10 +113,60 @@ class SpriteCalls(Surface):
         reach = (magnitude(size.x) + magnitude(size.y)) * 0.5 + rotation * 0.0
         reach = reach if size.x * size.y != 0.0 else 0.0
         state, source = self._state(), _source_of(image, frame)
-        if part == WHOLE and color == Color.WHITE:
+        if pivot != MIDDLE or sort_key is not None:
+            pose = own_to_pixels(state, center, size, rotation).after(
+                scaling(MIDDLE, MIDDLE - pivot)
+            )
+            add_posed_sprite(
+                state, image, frame, part, pose, color, sort_height(state, center, sort_key)
+            )
+        elif part == WHOLE and color == Color.WHITE:
             add_whole_sprite(state, center, reach, own, source)
         else:
             add_sprite(state, center, reach, own, source, lanes_of(part), lanes_of(color))
+
+    def frame(
+        self,
+        frame: AtlasFrame,
+        position: float2,
+        scale: float32 = 1.0,
+        rotation: float32 = 0.0,
+        color: Color = Color.WHITE,
+        flip_x: bool = False,
+        flip_y: bool = False,
+        pivot: float2 | None = None,
+        sort_key: float32 | None = None,
+    ) -> None:
+        """Draw a picture of an atlas with its pivot at `position`. A pixel is `scale`."""
+        state, size = (
+            self._state(),
+            float2(-scale if flip_x else scale, -scale if flip_y else scale),
+        )
+        own, height = (
+            own_to_pixels(state, position, size, rotation),
+            sort_height(state, position, sort_key),
+        )
+        add_atlas_frame(state, frame, own, frame.pivot if pivot is None else pivot, color, height)
+
+    def nine_slice(
+        self,
+        texture: Texture,
+        center: float2,
+        size: float2,
+        border: float32 | float4,
+        scale: float32 = 1.0,
+        color: Color = Color.WHITE,
+        frame: int = 0,
+    ) -> None:
+        """Stretch an image, but keep `border` pixels at its sides at `scale` units each.
+
+        A `float4` gives the left, top, right and bottom borders.
+        """
+        state = self._state()
+        if use_texture(state, texture):
+            corner, texels = _frame_of(state, texture, frame)
+            sides = border if isinstance(border, float4) else float4(border)
+            add_nine_slices(state, corner, texels, center, size, sides, scale, color)
 
     def tiles(
         self,
@@ -239,6 +301,27 @@ def add_sprite(
         _add_image(state, at, state.axes(own), source, part, color)
 
 
+def add_posed_sprite(
+    state: DrawState,
+    texture: Texture,
+    frame: int,
+    part: Rect,
+    pose: Affine,
+    color: Color,
+    height: float32,
+) -> None:
+    """Add a sprite as the square that `pose` maps, to be sorted by a row of pixels."""
+    if _is_sane(part) and use_texture(state, texture):
+        corner, whole = _frame_of(state, texture, frame)
+        low = corner + part.position * whole
+        add_texels(state, pose, low, low + part.size * whole, color, height)
+
+
+@inline
+def _is_sane(part: Rect) -> bool:
+    return magnitude(part.x + part.y) + magnitude(part.width) + magnitude(part.height) < 1e30
+
+
 @inline
 def _add_image(
     state: DrawState, at: f32x4, axes: f32x4, source: TextureFrame, part: f32x4, color: f32x4
@@ -255,7 +338,7 @@ def _add_new_image(
 ) -> None:
     """Add a sprite with a style of its own, which those that follow can share."""
     part, texture = Rect(uvs[0], uvs[1], uvs[2], uvs[3]), _texture_of(source)
-    if not magnitude(part.x + part.y) + magnitude(part.width) + magnitude(part.height) < 1e30:
+    if not _is_sane(part):
         return
     kind, style = QuadKind.BOX, Style()
     if use_texture(state, texture):

@@ -51,7 +51,7 @@ class Style:
     fade: uint32 = 0  # The bits in which the colour at its bottom differs.
     outline_color: uint32 = 0
     gain: float32 = 1.0
-    order: float32 = 0.0  # For a letter: the height of its text, by which it is sorted.
+    order: float32 = 0.0  # For sorting: a letter's row, or a sprite's less its centre's.
 
 
 @struct

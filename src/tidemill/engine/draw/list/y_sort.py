@@ -50,6 +50,8 @@ def _height_of(kind: BatchKind, index: int) -> float32:
         pose = instance.pose_in(words)[0]
         if pose.kind == QuadKind.GLYPH or pose.kind == QuadKind.CHARACTER:
             return pose.style_in(words).order
+        if pose.kind == QuadKind.SPRITE:
+            return instance.center.y + pose.style_in(words).order
     return instance.center.y
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from tidemill.engine.content.packed import PackedList
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.vectors import int2
-from tidemill.platform.assets.tiled.nodes import Node
+from tidemill.platform.assets.nodes import Node
 from tidemill.runtime.hints import command_line
 
 LONGEST_SIDE = 4096

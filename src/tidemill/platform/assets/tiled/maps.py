@@ -14,10 +14,11 @@ from tidemill.engine.draw.list.affine import Affine, scaling
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2, int2
+from tidemill.platform.assets.nodes import Node
 from tidemill.platform.assets.tiled.cells import extent, grid_of, read_cells
-from tidemill.platform.assets.tiled.nodes import Node, Reading
 from tidemill.platform.assets.tiled.objects import ObjectReader
 from tidemill.platform.assets.tiled.properties import class_defaults, own_properties, read_project
+from tidemill.platform.assets.tiled.reading import Reading
 from tidemill.platform.assets.tiled.tilesets import LARGEST_TILE, MOST_TILES, Tiles
 from tidemill.runtime.problems import say
 

@@ -11,7 +11,7 @@ from tidemill.engine.draw.list.affine import Affine, scaling
 from tidemill.engine.draw.list.modes import Anchor
 from tidemill.engine.math.color import Color
 from tidemill.engine.math.vectors import float2
-from tidemill.platform.assets.tiled.nodes import Node, Reading
+from tidemill.platform.assets.nodes import Node
 from tidemill.platform.assets.tiled.outlines import (
     Piece,
     pieces_of,
@@ -20,6 +20,7 @@ from tidemill.platform.assets.tiled.outlines import (
     turned_about,
 )
 from tidemill.platform.assets.tiled.properties import Properties, class_defaults, own_properties
+from tidemill.platform.assets.tiled.reading import Reading
 from tidemill.platform.assets.tiled.tilesets import ALIGNMENTS, Tiles, obstacle_of
 
 SHAPES = ("ellipse", "point", "capsule", "polygon", "polyline")

@@ -7,7 +7,7 @@ from tidemill.engine.content.map_layout import box_corners
 from tidemill.engine.content.tile_maps import MapShape
 from tidemill.engine.draw.list.affine import Affine, quarter_turn, wedge
 from tidemill.engine.math.vectors import float2
-from tidemill.platform.assets.tiled.nodes import Node
+from tidemill.platform.assets.nodes import Node
 
 Piece = list[float2]
 

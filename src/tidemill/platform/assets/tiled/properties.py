@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from tidemill.platform.assets.tiled.nodes import Node, Reading
+from tidemill.platform.assets.nodes import Node
+from tidemill.platform.assets.tiled.reading import Reading
 
 Properties = dict[str, str]
 

@@ -14,9 +14,10 @@ from tidemill.engine.content.tile_maps import MapPart
 from tidemill.engine.draw.list.affine import Affine, identity, scaling
 from tidemill.engine.math.vectors import float2
 from tidemill.platform.assets.images import Picture, decode_image
-from tidemill.platform.assets.tiled.nodes import Node, Reading
+from tidemill.platform.assets.nodes import Node
 from tidemill.platform.assets.tiled.outlines import Piece, pieces_of, turned_about
 from tidemill.platform.assets.tiled.properties import Properties, class_defaults, own_properties
+from tidemill.platform.assets.tiled.reading import Reading
 
 MOST_TILES = 1 << 20
 LARGEST_TILE = 16_384
