@@ -89,10 +89,13 @@ def test_each_mistake_gives_one_error(tmp_path):
     mistakes = {
         "event(Changed<Box.name> c) A() { Debug.Log(c.old); }": "holds text",
         'event(Changed<Box.size> c) B() { Debug.Log($"{c.old}"); }': "no field `size`",
+        "system S() { Draw.WireCircle(float2(0), 1, Color.red); }": "use `Draw.WireCircle`",
+        'system S() { Debug.Log($"{Frame.dt}"); }': "use `Frame.dt`",
+        "view V() { Spawn(Owner); }": "use `Spawn`",
         "event(Changed<Box> c) C() { }": "watches a field",
         "event(Changed<Mine.n>) D() { }": "of the match",
         "event(Changed<Box.n>) E(with Main) { }": "sent to the world",
-        "local worker void F() { Spawn(); } view V() { F(); }": "a worker cannot roll",
+        "local worker void F() { Random.NextInt(); } view V() { F(); }": "a worker cannot roll",
         "local worker int G() { return 1; } system H() { G(); }": ("match code cannot"),
     }
     heading = "scene Main { } singleton Box { string name; int n; } local singleton Mine { int n; }"

@@ -25,6 +25,8 @@ class Language:
     spellings: Callable[[str], Sequence[str]] = lambda name: (name,)
     # The reverse, for messages.
     spell: Callable[[str], str] = lambda name: name
+    # How it writes an engine's function or field, given the name and whether it is called.
+    spell_member: Callable[[str, bool], str] = lambda name, is_called: name
 
 
 PYTHON = Language("Python")

@@ -8,7 +8,8 @@ from tidemill.compiler.syntax.source import Span
 CPU_ONLY = "text, a new container or a call into the engine"
 USUAL_FIX = "a shader computes with numbers, vectors, colours and structs, and reads constant lists"
 WIDTH_FIX = (
-    "its `int` and its `float` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random`"
+    "its `int` and its `float` have 32 bits; mask with `0x7FFFFFFF`; use `hash32`, not `Random` "
+    "(in Tide, `Math.Hash`)"
 )
 # The low 32 bits of these depend only on the low 32 bits of their operands.
 WRAPPING = (Op.ADD, Op.SUB, Op.MUL, Op.OR, Op.XOR)

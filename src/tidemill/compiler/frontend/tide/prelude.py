@@ -92,6 +92,7 @@ class Prelude:
     def names(self) -> Iterable[str]:
         public = [name for name in _HOMES if _home_of(name)]
         types = [name for name in public if not name.islower() or name[-1].isdigit()]
+        types.remove("hash32")  # A function, which Tide calls `Math.Hash`.
         return ["Math", "Spawn", "Send", "quaternion", *index.NUMBERS, *index.NAMES, *types]
 
 

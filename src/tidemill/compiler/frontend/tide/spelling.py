@@ -40,4 +40,10 @@ def spell(text: str) -> str:
     return text.translate(str.maketrans("[]{}", "<>[]"))
 
 
-TIDE = Language("Tide", spellings, spell)
+def spell_member(name: str, capital: bool) -> str:
+    """Turn `wire_circle` to `WireCircle`, or else to `wireCircle`."""
+    joined = re.sub(r"_(\w?)", lambda found: found[1].upper(), name.lower())
+    return joined[:1].upper() + joined[1:] if capital else joined
+
+
+TIDE = Language("Tide", spellings, spell, spell_member)

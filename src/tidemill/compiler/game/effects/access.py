@@ -199,7 +199,7 @@ class Access:
     def _meets_others(self, fact: Fact) -> str:
         verb, subject = fact
         if verb == "effect" and subject[0] in (Effect.MATCH, Effect.QUEUE):
-            return f"it calls `{subject[1]}`"
+            return f"it calls `{subject[1].name}`"
         if verb == "mark" and subject[0] == "starts_task":
             return "it starts a task"
         if verb not in ("read", *WRITING) or not (kind := self._kind_of(subject)):

@@ -10,10 +10,11 @@ from tidemill.compiler.game.effects.tracing import (
     may_hold,
     surely,
 )
-from tidemill.compiler.game.model.facts import Action, Fact, Origin, Site, Summary, Verb
+from tidemill.compiler.game.model.facts import Action, Fact, Member, Origin, Site, Summary, Verb
 from tidemill.compiler.game.model.roles import class_traits, role_of, subject_of
 from tidemill.compiler.ir import checked as graphs, nodes as ir, types
 from tidemill.compiler.syntax.source import NOWHERE, Span
+from tidemill.compiler.syntax.symbols import Property
 from tidemill.engine.core.primitives.marks import Effect
 from tidemill.engine.library.index import SINGLE_INSTANCES
 
@@ -315,7 +316,9 @@ class _Walk:
 
     def declared(self, callee: ir.Function, site: Site) -> None:
         assert callee.decl
-        traits, name = callee.decl.traits, name_of(callee)
+        traits, owner = callee.decl.traits, callee.decl.owner
+        is_property = owner and isinstance(owner.body.member(callee.decl.name), Property)
+        name = Member(name_of(callee), is_called=not (traits.getter or is_property))
         for effect in traits.effect or Effect.NONE:
             self.note("effect", (effect, name), site)
         for mark in MARKS:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tidemill.compiler.game.model import roles
-from tidemill.compiler.game.model.facts import Action, Fact, Origin, Site, Summary
+from tidemill.compiler.game.model.facts import Action, Fact, Member, Origin, Site, Summary
 from tidemill.compiler.game.model.plans import Parameter, Side
 from tidemill.compiler.game.model.roles import class_traits, is_local, role_of, shown_path
 from tidemill.compiler.game.model.signatures import SIDES
@@ -108,10 +108,10 @@ class Rights:
                 return next((span for span in spans if span.line >= site.span.line), spans[0])
         return self.decl.node.span if site.span.source.engine else site.span
 
-    def _spell(self, name: str) -> str:
+    def _spell(self, used: Member) -> str:
         """Name an engine function as the author's language does."""
-        owner, dot, member = name.rpartition(".")
-        return f"`{owner}{dot}{self.decl.home.language.spell(member)}`"
+        owner, dot, member = used.name.rpartition(".")
+        return f"`{owner}{dot}{self.decl.home.language.spell_member(member, used.is_called)}`"
 
     def _breach(self, fact: Fact) -> Breach | None:
         match fact:
@@ -241,7 +241,7 @@ class Rights:
     def _action(self, action: Action) -> Breach | None:
         subjects = [*action.kinds, *filter(None, [action.target])]
         local = any(map(is_local, subjects))
-        operation = self.decl.home.language.spell(action.name)
+        operation = self.decl.home.language.spell_member(action.name, True)
         deed = f"use `{operation}`" + "".join(f" with `{kind}`" for kind in action.kinds[:1])
         is_command = action.name == "send" and any(class_traits(k).command for k in action.kinds)
         if self.side in ("sample", "pure"):

@@ -32,10 +32,10 @@ Verb = Literal[
     "touch",  # Any cell at all is written.
     "pass text",  # Code that cannot be seen is given a cell, and may append to it in place.
     "name",  # A `types.Field` that only some code may use.
-    "effect",  # An `Effect`, and the name of the engine function that has it.
+    "effect",  # An `Effect`, and the `Member` that has it.
     "action",  # An `Action`.
     "reach",  # How `World` is asked, and for which class.
-    "mark",  # The name of an engine function's trait, its value, and the function's name.
+    "mark",  # The name of an engine function's trait, its value, and the `Member`.
     "module",  # The name of an engine module that is called.
     "call",  # The name of a function that is linked, and so not inlined.
     "loop",
@@ -45,6 +45,13 @@ Verb = Literal[
 class Fact(NamedTuple):
     verb: Verb
     subject: Any = None
+
+
+class Member(NamedTuple):
+    """The engine's function or property that has an effect or a mark."""
+
+    name: str  # As Python has it, after its owner's.
+    is_called: bool
 
 
 class Action(NamedTuple):

@@ -1,6 +1,5 @@
 """Finding a type's fields and members by the names that a game writes."""
 
-import re
 from collections.abc import Sequence
 
 from tidemill.compiler.check.core.model import classes
@@ -8,6 +7,7 @@ from tidemill.compiler.check.core.operations import members
 from tidemill.compiler.check.tide.model import messages, sorts
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import values, widgets
+from tidemill.compiler.frontend.tide.spelling import spell_member
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import symbols
@@ -76,27 +76,25 @@ def _fits_case(symbol: Symbol, name: str) -> bool:
     return isinstance(symbol, symbols.Captured) or _is_method(symbol) == name[0].isupper()
 
 
-def _written(name: str, capital: bool) -> str:
-    """Spell one of the engine's names as a game does."""
-    joined = re.sub(r"_(\w?)", lambda found: found[1].upper(), name.lower())
-    return joined[:1].upper() + joined[1:] if capital else joined
-
-
 def field_names(kind: Type) -> list[str]:
     if not isinstance(kind, types.Class) or _hides_python_members(kind):
         return []
     names = [field.name for field in kind.fields]
-    return names if sorts.is_game_type(kind) else [_written(n, False) for n in names if n[0] != "_"]
+    return (
+        names
+        if sorts.is_game_type(kind)
+        else [spell_member(n, False) for n in names if n[0] != "_"]
+    )
 
 
 def _member_names(body: TideState, kind: Type) -> list[str]:
     if sorts.is_game_type(kind):
         return classes.member_names(kind)
     if isinstance(kind, types.Enum):
-        return [_written(name, True) for name in kind.decl.numbers]
+        return [spell_member(name, True) for name in kind.decl.numbers]
     holders = [each.decl for each in kind.lineage()] if isinstance(kind, types.Class) else []
     return field_names(kind) + [
-        _written(name, _is_method(holder.body.member(name)))
+        spell_member(name, _is_method(holder.body.member(name)))
         for holder in filter(
             None, (_extension(body, kind), *holders * (not _hides_python_members(kind)))
         )
