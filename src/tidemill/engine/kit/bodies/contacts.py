@@ -233,6 +233,7 @@ def _report(reports: ScratchList[Report], stored: StoredContact, contact: Contac
 def report_changes(step: Step, old: PairIndex) -> None:
     """Mark the contacts that touch, and list the events, once for each two bodies."""
     lasts, began = zeros_of(uint8, step.old.count), ScratchList[int32]()
+    lasting = 0
     for item in range(step.contacts.count):
         contact, stored = step.contacts[item], step.stored.items + item
         touched = contact.old >= 0 and step.old.items[contact.old].touching
@@ -241,10 +242,13 @@ def report_changes(step: Step, old: PairIndex) -> None:
         stored[0].touching = is_close or contact.impulse > 0.0 or stored[0].points == 0
         if stored[0].touching and touched:
             lasts[contact.old] = 1
+            lasting += 1
         elif stored[0].touching:
             began.add()[0] = item
         if contact.speed > HIT_SPEED and contact.impulse > 0.0:
             _report(step.hits, stored[0], contact)
+    if not began.count and lasting == sum(each.touching for each in step.old):
+        return
     new = PairIndex()
     index_contacts(new, step.stored)
     for item in began:

@@ -154,8 +154,8 @@ def _clip(found: Manifold, a: _Hull, face: int, b: _Hull, span: float32) -> None
     found.second_point = start + second - normal * (b.radius + found.second_gap * 0.5)
 
 
-def _with_corners(step: Step, found: Manifold, first: Part, second: Part, shift: float2) -> None:
-    a, b = _hull(step, first, ZERO), _hull(step, second, shift)
+@inline
+def _with_sides(found: Manifold, a: _Hull, b: _Hull) -> None:
     if a.count == 1 or b.count == 1:
         flips = a.count == 1
         _with_disc(found, b if flips else a, a if flips else b)
@@ -167,6 +167,18 @@ def _with_corners(step: Step, found: Manifold, first: Part, second: Part, shift:
         _clip(found, b if flips else a, face, a if flips else b, span)
     if flips:
         _flip(found)
+
+
+def _with_corners(step: Step, found: Manifold, first: Part, second: Part, shift: float2) -> None:
+    a, b = _hull(step, first, ZERO), _hull(step, second, shift)
+    if a.count == 4 and b.count == 4:  # As constants, so that the commonest case has no loops.
+        _with_sides(
+            found,
+            _Hull(a.corners, a.normals, 4, 0.0, ZERO),
+            _Hull(b.corners, b.normals, 4, 0.0, shift),
+        )
+    else:
+        _with_sides(found, a, b)
 
 
 @inline
