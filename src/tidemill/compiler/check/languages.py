@@ -3,7 +3,12 @@
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.intrinsics import primitives, reflection  # noqa: F401
-from tidemill.compiler.check.python import builtins, by_name, forwarded  # noqa: F401
+from tidemill.compiler.check.python import (  # noqa: F401
+    builtins,
+    by_name,
+    error_arguments,
+    forwarded,
+)
 from tidemill.compiler.check.python.checker import PythonChecker
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.symbols import PYTHON, Language

@@ -89,6 +89,12 @@ def lets_functions_out(function: tree.Function) -> bool:
     )
 
 
+def delegates(function: tree.Function) -> bool:
+    """Say whether a generator has a `yield from`."""
+    names = (each for each in own_nodes(function.body) if isinstance(each, tree.Name))
+    return any(name.text.startswith(tree.DELEGATED) for name in names)
+
+
 def catches_at_yield(function: tree.Function) -> bool:
     """Say whether a generator yields inside a `try` with handlers, or inside a `with`."""
     return any(

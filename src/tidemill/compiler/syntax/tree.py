@@ -48,6 +48,8 @@ class Operator(Enum):
 Conversion = Literal["", "s", "r", "a"]
 Relation = Literal["==", "!=", "<", "<=", ">", ">=", "is", "is not", "in", "not in"]
 
+DELEGATED = "<item"  # Starts the name of the variable that a `yield from` loops with.
+
 
 @dataclass(eq=False, repr=False, slots=True)
 class Node:
@@ -226,6 +228,13 @@ class Function(Node):
     generator: bool = False
     asynchronous: bool = False
     manages: bool = False  # It is a generator under `@contextmanager`.
+
+
+@dataclass(eq=False, repr=False, slots=True)
+class Receive(Special):
+    """A `yield` whose value is used."""
+
+    handing: "Yield"
 
 
 @dataclass(eq=False, repr=False, slots=True)

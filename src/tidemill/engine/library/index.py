@@ -13,6 +13,7 @@ _OWN_NAMES = {
     "core.memory.cell_header": "Header",
     "core.memory.cells": "allocate touch touch_item is_instance",
     "core.memory.sweeping": "sweep_scratch",
+    "core.primitives.errors": "Kept",
     "core.primitives.raw": "zeroed",
     "core.primitives.reflect": "TypeInfo",
     "debug.breakpoints": "is_stepping show stop",

@@ -14,7 +14,7 @@ from tidemill.compiler.check.core.operations import (
     members,
     tuples,
 )
-from tidemill.compiler.check.core.stored import functions, generators
+from tidemill.compiler.check.core.stored import functions, generators, sending
 from tidemill.compiler.check.core.values import coercion, constants, iteration, meanings, references
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
@@ -39,6 +39,8 @@ class BaseChecker(Checker):
                 return tuples.literal(self, node, want)
             case tree.Await():
                 return awaiting.check_await(self, node)
+            case tree.Receive():
+                return sending.receive(self, node)
             case tree.Unsupported():
                 raise Refusal(node.span, node.message, node.fix)
             case _:

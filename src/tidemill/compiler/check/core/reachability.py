@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tidemill.compiler.check.core import field_defaults
 from tidemill.compiler.check.core.model import classes
-from tidemill.compiler.check.core.model.learning import MARK
+from tidemill.compiler.check.core.model.learning import ERROR_ARGUMENTS, MARK
 from tidemill.compiler.check.core.model.open_types import mentions
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations import functions
@@ -81,6 +81,8 @@ def reach(program: Program, roots: Iterable[ir.Function]) -> Checked:
 def _can_wait(program: Program, function: ir.Function) -> bool:
     """Say whether a round that will be dropped has nothing to learn from an engine function."""
     if not (program.learnt.is_provisional and function.decl and function.decl.home.trusted):
+        return False
+    if ERROR_ARGUMENTS in program.learnt.types:  # Any of them may raise.
         return False
     return MARK not in function.symbol and not any(
         mentions(each.type, _is_games) for each in function.parameters

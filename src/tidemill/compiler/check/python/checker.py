@@ -35,6 +35,7 @@ from tidemill.compiler.check.python.inference import (
     variables,
 )
 from tidemill.compiler.check.python.inference.state import PythonState
+from tidemill.compiler.check.python.inference.storable import storable
 from tidemill.compiler.check.python.statements import (
     assignments,
     branches,
@@ -212,6 +213,9 @@ class PythonChecker(PythonState):
 
     def found_in(self, kind: types.Class, name: str, held: Type, span: Span) -> None:
         attributes.learn_from_instance(self, kind, name, held, span)
+
+    def storable(self, kind: Type) -> Type:
+        return storable(self, kind, self.span)
 
     def misfit(self, value: ir.Expr, kind: Type, span: Span) -> bool:
         return uses.misfit(self, value, kind, span)

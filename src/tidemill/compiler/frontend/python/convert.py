@@ -36,12 +36,11 @@ RELATIONS: dict[type, tree.Relation] = {
 }
 _CONVERSIONS: dict[str, tree.Conversion] = {"s": "s", "r": "r", "a": "a"}
 _NO_YIELD = (
-    "a `yield` has no value here",
+    "a `yield from` has no value here",
     "make it a statement, and pass values in an object",
 )
 _NO_IMPORT = "an `import` cannot be inside a compiled function", "move it to the top of the file"
 REFUSED: dict[type, tuple[str, str]] = {
-    ast.Yield: _NO_YIELD,
     ast.YieldFrom: _NO_YIELD,
     ast.Import: _NO_IMPORT,
     ast.ImportFrom: _NO_IMPORT,
@@ -209,6 +208,9 @@ class Converter:
                 return tree.Starred(span, convert(node.value))
             case ast.Lambda():
                 return self.function(node)
+            case ast.Yield():
+                self.yields = True
+                return tree.Receive(span, tree.Yield(span, self.maybe(node.value)))
             case ast.Await():
                 return tree.Await(span, convert(node.value))
             case _:
@@ -281,7 +283,7 @@ class Converter:
                 return [tree.Yield(span, self.maybe(value))]
             case ast.Expr(value=ast.YieldFrom(value=value)):
                 self.yields = True
-                item = tree.Name(span, f"<item {span.line}>")
+                item = tree.Name(span, f"{tree.DELEGATED} {span.line}>")
                 return [tree.For(span, item, convert(value), [tree.Yield(span, item)], [])]
             case ast.Expr(
                 value=ast.Call(func=callee, args=[owner, ast.Constant(str(name)), value])

@@ -18,12 +18,15 @@ from tidemill.engine.core.memory.cells import touch_item
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import cold, inline, mark, struct
 from tidemill.engine.core.primitives.raw import compiled_only
-from tidemill.engine.core.primitives.reflect import Container, blank, cases, has_member
+from tidemill.engine.core.primitives.reflect import Container, blank, cases, has_member, same_type
 
 
 @mark(name="dict", container=Container.DICT)
 class Dict(Table[K, V]):
-    """Keys and their values, in the order of insertion."""
+    """Keys and their values, in the order of insertion.
+
+    A `defaultdict` or a `Counter` may be held as one, so the `late` methods ask for the real class.
+    """
 
     @overload
     def __init__(self) -> None:
@@ -80,7 +83,17 @@ class Dict(Table[K, V]):
             self.entries.items()[position].value = value
 
     def __delitem__(self, key: Sought[K]) -> None:
-        self.pop(key)
+        position = self._position(key)
+        if position >= 0:
+            self._remove(position)
+        elif not self._is_counter():
+            fail_missing(key)
+
+    @mark(late=True)
+    def _is_counter(self) -> bool:
+        for exact in cases(self):
+            return has_member(exact, "_tally")
+        return False
 
     @overload
     @inline
@@ -95,7 +108,12 @@ class Dict(Table[K, V]):
     def __contains__(self, key: object) -> bool:
         compiled_only()
 
+    @mark(late=True)
     def __eq__(self, other: Mapping[K, V]) -> bool:  # type: ignore[override]
+        for mine in cases(self):
+            for theirs in cases(other):
+                if has_member(mine, "_tally") and same_type(mine, theirs):
+                    return bool(mine == theirs)
         if len(self) != len(other):
             return False
         for pair in other.items():
@@ -103,12 +121,22 @@ class Dict(Table[K, V]):
                 return False
         return True
 
+    @mark(late=True)
     def __or__(self, other: Mapping[K, V]) -> Self:
-        made = self.copy()
+        for mine in cases(self):
+            for theirs in cases(other):
+                if has_member(mine, "_tally") and same_type(mine, theirs):
+                    return cast(Self, mine | theirs)
+        made = self._duplicate() if self._is_counter() else self.copy()
         made._include(other)
         return made
 
+    @mark(late=True)
     def __ior__(self, other: Mapping[K, V]) -> Self:
+        for mine in cases(self):
+            if has_member(mine, "_tally") and has_member(other, "_duplicate"):
+                mine._keep_larger(other)
+                return self
         self._include(other)
         return self
 
@@ -179,10 +207,13 @@ class Dict(Table[K, V]):
 
     @overload
     def update(self, source: Mapping[K, V]) -> None:
-        self._include(source)
+        if not self._counted(source):
+            self._include(source)
 
     @overload
     def update(self, source: Iterable[Any]) -> None:
+        if self._is_counter():
+            raise TypeError("a Counter that is held as a dict can be updated only from a dict")
         self._include(source)
 
     @mark(keywords="dict")
@@ -190,12 +221,27 @@ class Dict(Table[K, V]):
         """Set each key of a dict, or of some pairs."""
         compiled_only()
 
+    @mark(late=True)
+    def _counted(self, source: Any) -> bool:
+        """Add a dict's counts, if this is a `Counter`."""
+        for exact in cases(self):
+            if has_member(exact, "_tally"):
+                exact._tally(source, 1)
+                return True
+        return False
+
     def clear(self) -> None:
         """Remove every key."""
         self._clear()
 
+    @mark(late=True)
     def copy(self) -> Self:
         """Return a new dict of the same keys and values."""
+        for exact in cases(self):
+            return exact._duplicate()  # type: ignore[no-any-return]
+        return self
+
+    def _duplicate(self) -> Self:
         made = blank(type(self))
         made._copy_from(self)
         return made

@@ -1,8 +1,12 @@
 """The exceptions. Compiled code names them as Python does, and the front end swaps these in."""
 
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from tidemill.engine.core.primitives.marks import inline, mark
+from tidemill.engine.core.primitives.marks import inline, mark, primitive
+from tidemill.engine.core.primitives.raw import compiled_only
+from tidemill.engine.core.primitives.reflect import cases
+
+T = TypeVar("T")
 
 
 @mark(name="argument")
@@ -28,6 +32,42 @@ class Argument:
         return self.shown == repr(other)
 
 
+@mark(lazy_subclass=True)
+class Kept(Argument, Generic[T]):
+    """An argument with its value, in a game that reads `args`."""
+
+    value: T
+
+    def __init__(self, value: T) -> None:
+        super().__init__(str(value), repr(value), None, False)
+        self.value = value
+
+
+@primitive
+def keeps_argument(value: Any) -> bool:
+    """Say whether a value of this type goes in a `Kept`."""
+    compiled_only()
+
+
+@primitive
+def kept_or(argument: Argument, plain: Any) -> Any:
+    """Return an argument's value if it is a `Kept`, and otherwise `plain`."""
+    compiled_only()
+
+
+def _argument_for(value: Any) -> Argument:
+    for member in cases(value):
+        if keeps_argument(member):
+            return Kept(member)
+    whole = value if isinstance(value, int) and not isinstance(value, bool) else None
+    return Argument(str(value), repr(value), whole, isinstance(value, str))
+
+
+@inline
+def _value_of(each: Argument) -> Any:
+    return kept_or(each, each.text if each.is_text else each if each.whole is None else each.whole)
+
+
 @mark(exception=True, opaque=True, name="BaseException")
 class BaseError:
     """An exception is a cell that carries its message."""
@@ -46,16 +86,16 @@ class BaseError:
 
     @property
     @inline
-    def args(self) -> tuple[str | int | Argument, ...]:
+    def args(self) -> Any:
         """What it was given."""
-        found: list[str | int | Argument] = []
+        found: list[Argument] = []
         if self._first is None and self._message:
-            found.append(self._message)
+            found.append(Argument(self._message, "", None, True))
         each = self._first
         while each is not None:
-            found.append(each.text if each.is_text else each if each.whole is None else each.whole)
+            found.append(each)
             each = each.next
-        return tuple(found)
+        return tuple(_value_of(argument) for argument in found)
 
     @property
     @inline
@@ -78,8 +118,7 @@ class BaseError:
     def _keep(self, first: object, *more: object) -> None:
         if len(more) > 0:
             self._keep(*more)
-        whole = first if isinstance(first, int) and not isinstance(first, bool) else None
-        kept = Argument(str(first), repr(first), whole, isinstance(first, str))
+        kept = _argument_for(first)
         kept.next, self._first = self._first, kept
 
     def _shown(self) -> str:

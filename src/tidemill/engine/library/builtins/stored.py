@@ -49,6 +49,25 @@ class StoredGenerator(Generic[T]):
         while (found := resume_generator(self)) is not None:
             yield found[0]
 
+    def send(self, value: Any) -> Any:
+        """Make `value` that of the waiting `yield`, and return the next item.
+
+        Its result is inferred, so that every round of checking learns the type of `value`.
+        """
+        if value is not None and self.state == 1:
+            raise TypeError("can't send non-None value to a just-started generator")
+        if not hand_to_generator(self, value) and value is not None:
+            raise TypeError("`send` cannot pass a value through `yield from`")
+        if (found := resume_generator(self)) is None:
+            raise StopIteration
+        return found[0]
+
+
+@primitive
+def hand_to_generator(generator: Any, value: Any) -> bool:
+    """Give the waiting `yield` its value. Return `False` if it may be a `yield from`."""
+    compiled_only()
+
 
 @primitive
 def resume_generator(generator: Any) -> Any:

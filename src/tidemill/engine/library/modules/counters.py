@@ -75,7 +75,7 @@ class DefaultDict(Dict[K, V]):
     def __brackets__(self) -> tuple[str, str]:
         return f"defaultdict(<class '{type_name(self.prototype).partition('[')[0]}'>, {{", "})"
 
-    def copy(self) -> "DefaultDict[K, V]":
+    def _duplicate(self) -> "DefaultDict[K, V]":
         made = blank(DefaultDict[K, V])
         made._copy_from(self)
         made.prototype = self.prototype
@@ -155,8 +155,11 @@ class Counter(Dict[K, int]):
         return self
 
     def __ior__(self, other: "Counter[K]") -> "Counter[K]":  # type: ignore[override]
-        self._copy_from(self | other)
+        self._keep_larger(other)
         return self
+
+    def _keep_larger(self, other: Any) -> None:
+        self._copy_from(self | Counter[K](other))
 
     def __iand__(self, other: "Counter[K]") -> "Counter[K]":
         self._copy_from(self & other)

@@ -161,6 +161,8 @@ def _write_exact(builder: TextBuilder, value: Any, outer: Visit | None) -> None:
     elif kind_of(value) == Kind.ENUM:
         name = value.name
         builder.write(f"<{type_name(value)}{'.' if name else ''}{name}: {value.value!r}>")
+    elif has_member(value, "__pairs__"):
+        _write_mapping(builder, value, outer)
     elif has_member(value, "__brackets__"):
         _write_container(builder, value, outer)
     elif kind_of(value) == Kind.TUPLE:
@@ -209,6 +211,16 @@ def _write_parts(builder: TextBuilder, value: Any, outer: Visit | None) -> None:
             if kind_of(value) != Kind.TUPLE and not trait(value, "vector"):
                 _write_name(builder, part_names(value)[index], "=")
             _write_inner(builder, parts(value)[index], outer)
+
+
+@mark(late=True)
+def _write_mapping(builder: TextBuilder, value: Any, outer: Visit | None) -> None:
+    """Write a dict as its real class does, which may be `Counter`."""
+    for exact in cases(value):
+        if has_member(exact, "__repr__"):
+            builder.write(exact.__repr__())
+        else:
+            _write_container(builder, exact, outer)
 
 
 def _write_container(builder: TextBuilder, value: Any, outer: Visit | None) -> None:

@@ -39,6 +39,7 @@ class Builder(ABC):
         self.undetermined: list[Diagnostic] = []  # Worth reporting only if nothing else is wrong.
         self.abandoned = False  # Some statement was left out.
         self.unnarrowed: dict[ir.Expr, ir.Expr] = {}  # What each checked narrowing started from.
+        self.mixed: set[Type] = set()  # Unions that came from indexing, as in `timer[0]`.
 
     # Operations, which the layers above supply
 
@@ -94,6 +95,10 @@ class Builder(ABC):
     def misfit(self, value: ir.Expr, kind: Type, span: Span) -> bool:
         """Learn from a value that does not convert, and say whether a later round may take it."""
         return False
+
+    def storable(self, kind: Type) -> Type:
+        """Return the type that a container takes from items of this type."""
+        return kind
 
     def found_in(self, kind: types.Class, name: str, held: Type, span: Span) -> None:  # noqa: B027
         """Learn what an attribute holds in an instance that the top level made."""

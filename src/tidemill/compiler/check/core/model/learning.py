@@ -17,6 +17,7 @@ from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import Captured, ClassDecl, EnumDecl
 
 MARK = "?"  # Starts the symbol of an `Unknown`, so the symbol of any type built on one has it.
+ERROR_ARGUMENTS = ("arguments of exceptions",)  # The key of a tuple of their types.
 _NUMBERING = re.compile(r"(?<=\?)\d+|#\d+")  # The parts of a symbol that differ between rounds.
 
 

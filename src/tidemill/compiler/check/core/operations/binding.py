@@ -8,13 +8,15 @@ from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_callable, is_open, mentions, passed
 from tidemill.compiler.check.core.model.slots import Slot as Slot
 from tidemill.compiler.check.core.operations import keywords
-from tidemill.compiler.check.core.values import coercion, generics, references
+from tidemill.compiler.check.core.values import coercion, generics, optionals, references
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.symbols import TypeVariable
+
+PRESUMING_COST = 100  # So that an overload that takes `None` is preferred.
 
 
 @dataclass
@@ -88,6 +90,7 @@ def bind(
         slots = [*slots[:-1], replace(slots[-1], type=types.ANY)]
     solver = generics.Solver(body, span)
     values: dict[int, ir.Expr] = {}
+    presumed: list[int] = []  # The arguments that fit only if they are not `None`.
 
     def check(index: int) -> None:
         wanted = passed(containers.exact_container(body.program, solver.apply(slots[index].type)))
@@ -98,9 +101,14 @@ def bind(
             if coercion.is_literal(values[index]):
                 [values[index]] = coercion.adapted([values[index]], [solver.apply(pattern)])
             given = coercion.natural(body, values[index]).type
-            if not solver.match(pattern, given):
+            if solver.match(pattern, given):
+                return
+            where, says = placed[index].span, f"'{slots[index].name}' of '{name}' cannot be None"
+            values[index] = optionals.present(body, values[index], says, where)
+            presumed.append(index)
+            if not solver.match(pattern, coercion.natural(body, values[index]).type):
                 what = f"`{slots[index].name}` of `{name}`"
-                raise coercion.mismatch(body, given, pattern, placed[index].span, what)
+                raise coercion.mismatch(body, given, pattern, where, what)
 
     postponed = []
     for index in placed:
@@ -123,7 +131,7 @@ def bind(
             values[index] = slot.default(solver.apply(slot.type), span)
             if isinstance(solver.apply(slot.type), types.Variable):
                 solver.match(slot.type, values[index].type)
-    bound = Bound([], solver.bindings, steps=steps)
+    bound = Bound([], solver.bindings, PRESUMING_COST * len(presumed), steps)
     order = [*placed, *(index for index in values if index not in placed)]
     for index in order:
         where = placed[index].span if index in placed else span

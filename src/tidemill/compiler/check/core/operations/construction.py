@@ -233,6 +233,8 @@ def _solve(body: Checker, kind: Class, arguments: checker.Arguments, span: Span)
     assert isinstance(solved, Class)
     if is_open(solved) or types.NEVER in solved.arguments:
         raise inference.Undetermined(span, solved)
+    if solved.hook in ("list", "dict", "set", "Deque"):
+        return body.program.class_type(kind.decl, [body.storable(a) for a in solved.arguments])
     return solved
 
 

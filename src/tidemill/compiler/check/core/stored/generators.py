@@ -14,7 +14,7 @@ from tidemill.compiler.check.core.model.open_types import passed
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import closures, construction
-from tidemill.compiler.check.core.stored import dispatch, waits
+from tidemill.compiler.check.core.stored import dispatch, sending, waits
 from tidemill.compiler.check.core.stored.frames import (
     Live,
     Outline,
@@ -94,7 +94,7 @@ def _start(body: Checker, generator: ir.Expr) -> None:
     open_cycles(program, function)
     item = ir.Local(function.result)
     handed = waits.pause(body.coerce(item, base.arguments[0]), span)
-    *arguments, block = _opened(ir.Each(generator, item, [ir.Do(handed)], span))
+    (*arguments, block), own = _opened(ir.Each(generator, item, [ir.Do(handed)], span))
     steps = hoist([ir.Do(waits.pause(ir.Const(base.arguments[0]), span)), block], ())
     live = live_variables(program, steps, ())
     if unkept := next((each for each in kept_of(live) if _is_fleeting(each.type)), None):
@@ -103,23 +103,25 @@ def _start(body: Checker, generator: ir.Expr) -> None:
     frame = declare_frame(program, base, "generator", Outline(closures.label_of(function)), live)
     machine, resumer = _resumer(program, frame, steps, live, function)
     made_classes.variants(program)[frame] = Variant(resumer, span, body.setting.home)
+    received = [each for each in own if each.name == sending.RECEIVED]
+    sending.receivers(program)[frame] = sending.Receiver(machine, received, function)
     blank = construction.allocated(body, frame, [ir.Const(f.type) for f in frame.fields], span)
     body.emit(*arguments, ir.Assign(machine.task, blank), *machine.saving(next(iter(live))))
     body.emit(ir.Return(ops.retype(machine.task, base)))
 
 
-def _opened(loop: ir.Each) -> list[ir.Stmt]:
-    """Write out a loop that waits, so that its generator's variables are kept too."""
+def _opened(loop: ir.Each) -> tuple[list[ir.Stmt], list[ir.Local]]:
+    """Write out a loop that waits, so that its generator's variables are kept too. List those."""
 
     def copy(node: Any) -> Any:
         if isinstance(node, ir.Each) and any(map(waits.is_wait, ir.walk(node.body))):
-            return ir.Block(ir.Label(), _opened(node))
+            return ir.Block(ir.Label(), _opened(node)[0])
         return ir.rebuilt(node, copy)
 
     steps, arguments = unpack(loop.generator)
     generator, block, variables = expand(loop, None)
     steps += map(ir.Assign, (variables[each] for each in generator.parameters), arguments)
-    return [*steps, copy(block)]
+    return [*steps, copy(block)], list(variables.values())
 
 
 def _is_fleeting(kind: Type) -> bool:

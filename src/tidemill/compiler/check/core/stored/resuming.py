@@ -84,13 +84,14 @@ class Machine:
         """Return the steps that put what a wait keeps in the cell."""
         steps: list[ir.Stmt] = [ir.Assign(self.state, ir.integer(self.numbers[wait], INT32))]
         steps.append(ir.Assign(self.stored_state, self.state))
-        for local in self.live[wait]:
-            field = self._field(local)
-            value: ir.Expr = local
-            if isinstance(field.type, types.Union) and field.type is not local.type:
-                value = ops.wrap(ir.Make(field.type.members[1], [local]), field.type)
-            steps.append(ir.Assign(field, value))
-        return steps
+        return steps + [self.keeping(local, local) for local in self.live[wait]]
+
+    def keeping(self, local: ir.Local, value: ir.Expr) -> ir.Stmt:
+        """Return the step that puts a variable's value in the cell."""
+        field = self._field(local)
+        if isinstance(field.type, types.Union) and field.type is not local.type:
+            value = ops.wrap(ir.Make(field.type.members[1], [value]), field.type)
+        return ir.Assign(field, value)
 
     def _resume(self, wait: ir.Call) -> list[ir.Stmt]:
         steps: list[ir.Stmt] = []

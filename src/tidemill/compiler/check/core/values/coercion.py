@@ -131,6 +131,11 @@ def coerce(body: Builder, value: ir.Expr, kind: Type, span: Span, what: str = ""
         says = f"{what or 'this'} needs {kind}, not None".replace("`", "'")
         if result := attempt(body, optionals.present(body, value, says, span), kind):
             return result
+    if value.type in body.mixed:
+        fit = [m for m in types.members_of(value.type) if attempt(body, ir.Local(m), kind)]
+        says = f"{what or 'this'} needs {kind}".replace("`", "'")
+        if fit and (result := attempt(body, optionals.only(body, value, fit, says, span), kind)):
+            return result
     raise mismatch(body, value.type, kind, span, what)
 
 

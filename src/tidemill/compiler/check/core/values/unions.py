@@ -118,10 +118,17 @@ def distribute(body: Builder, value: ir.Expr, operation: Callable[[ir.Expr], ir.
         (ops.has_member(held, member), ops.as_member(held, member)) for member in value.type.members
     ]
 
+    refusals: list[Refusal] = []
+
     def apply(member: ir.Expr) -> ir.Expr:
         try:
             return operation(member)
         except Refusal as refusal:
+            refusals.append(refusal)
+            if value.type in body.mixed and member.type is not types.NONE:
+                if len(refusals) == len(options):
+                    raise
+                return optionals.unsuitable(body, member.type, refusal.diagnostic.span)
             if member.type is not types.NONE or not body.raises_for_none:
                 raise
             return optionals.failure(body, refusal)

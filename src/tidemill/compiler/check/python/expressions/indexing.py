@@ -12,7 +12,7 @@ from tidemill.compiler.check.core.values import (
     references,
     unions,
 )
-from tidemill.compiler.check.core.values.optionals import UsesNone
+from tidemill.compiler.check.core.values.optionals import UsesNone, note_mixed
 from tidemill.compiler.check.python.expressions import conversions
 from tidemill.compiler.check.python.inference import empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
@@ -72,7 +72,10 @@ def read(body: PythonState, owner: ir.Expr, index: tree.Expr, span: Span) -> ir.
     if isinstance(kind, types.Union):
         return unions.distribute(body, owner, lambda each: read(body, each, index, span))
     if members.find(body, kind, "__getitem__"):
-        return members.call_member(body, owner, "__getitem__", [tree.Argument(index)], span)
+        item = members.call_member(body, owner, "__getitem__", [tree.Argument(index)], span)
+        if kind.hook in ("list", "sequence") and not body.trusted:
+            note_mixed(body, item.type)
+        return item
     if kinds.is_tuple(kind) or kinds.is_vector(kind):
         return _tuple_item(body, owner, index, span)
     if kind is types.NONE:

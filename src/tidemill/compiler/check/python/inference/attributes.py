@@ -15,7 +15,7 @@ from tidemill.compiler.check.core.operations import bodies, functions
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.inference import uses
 from tidemill.compiler.check.python.inference.state import PythonState, in_python
-from tidemill.compiler.check.python.inference.storable import storable
+from tidemill.compiler.check.python.inference.storable import storable, storable_within
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax import symbols, tree
@@ -103,6 +103,7 @@ def _takes_attribute(body: Builder, kind: Class, name: str) -> bool:
 def learn_from_instance(body: Builder, kind: Class, name: str, held: Type, span: Span) -> None:
     """Add or widen the field that an instance from the top level has."""
     resolve, index = body.program.resolve, kind.field_index(name)
+    held = storable_within(body, held, span)
     if index is None:
         if not isinstance(classes.member(kind, name), symbols.Property):
             learn_field(body, kind, name, resolve.opened((kind.decl, name), held), span)

@@ -5,7 +5,7 @@ Each of those has a type of its own, so the first would otherwise shut out all o
 
 from tidemill.compiler.check.core.model import classes, containers, kinds, made_classes
 from tidemill.compiler.check.core.model.builder import Builder
-from tidemill.compiler.check.core.model.open_types import is_open, mentions, passed
+from tidemill.compiler.check.core.model.open_types import arguments_of, is_open, mentions, passed
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.operations import closures, functions
 from tidemill.compiler.check.core.values import coercion
@@ -36,6 +36,13 @@ def storable(body: Builder, kind: Type, span: Span) -> Type:
         case types.Closure() | types.Static():
             return _as_callable(body, kind) or kind
     return kind
+
+
+def storable_within(body: Builder, kind: Type, span: Span) -> Type:
+    """Do the same inside containers, which suits a constant, as it can be built at either type."""
+    if kind.hook not in made_classes.STORED and (parts := arguments_of(kind)):
+        kind = body.program.resolve.rebuilt(kind, [storable_within(body, p, span) for p in parts])
+    return storable(body, kind, span)
 
 
 def has_generator(kind: Type) -> bool:
