@@ -234,7 +234,7 @@ class Function(Node):
 class Receive(Special):
     """A `yield` whose value is used."""
 
-    handing: "Yield"
+    handing: Yield
 
 
 @dataclass(eq=False, repr=False, slots=True)
