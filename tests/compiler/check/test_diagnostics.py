@@ -32,7 +32,7 @@ def sometimes(flag: bool) -> int:  # error: end every path
         return 1
 
 def counting() -> None:
-    sent = yield 1  # error: make it a statement
+    sent = yield from [1]  # error: make it a statement
 
 def unknown() -> None:
     items = []  # error: list[int]

@@ -9,6 +9,7 @@ with a variable. `game/module_variables.py` decides which world each belongs to.
 import enum
 from collections import deque
 from collections.abc import Iterable, Sequence
+from random import Random
 from types import FunctionType, ModuleType
 
 from tidemill.compiler.check.core.model import classes, containers
@@ -86,6 +87,8 @@ def objects_of(program: Program, root: object) -> frozenset[int]:
             if isinstance(value, (*_CONTAINERS, tuple, frozenset)):
                 pending += parts_of(value) or ()
                 found |= {id(value)} if isinstance(value, _CONTAINERS) else set()
+            elif isinstance(value, Random):
+                found.add(id(value))
             elif program.python.is_games(type(value).__module__):
                 pending += state_of(value).values()
                 frozen = getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
