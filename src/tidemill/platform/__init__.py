@@ -9,8 +9,8 @@ Invariants:
 - Devices reach a game only as `runtime.services.events`, so a script can stand in for any of them.
 
 Read `headless`, the smallest display, then `window` or `terminal`. `gpu` and `audio` are outputs,
-`assets` and `fonts` decode files, `script` and `script_player` play input scripts, and `network`
-carries datagrams.
+`assets` and `fonts` decode files, `text` shapes text, `script` and `script_player` play input
+scripts, and `network` carries datagrams.
 """
 
 from tidemill._providers import PROVIDERS

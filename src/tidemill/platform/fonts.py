@@ -1,74 +1,29 @@
-"""Glyphs from FreeType, and kerning from HarfBuzz, which also reads the GPOS table."""
+"""The host's side of text: reading fonts, and answering the glyph atlas."""
 
 import ctypes
-import io
 import threading
 import unicodedata
 import zlib
-from functools import cached_property
+from array import array
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import fontpkg_inter
 import freetype
 
-from tidemill.engine.assets import ASSETS
+from tidemill.engine.assets import ASSETS, AssetKind
 from tidemill.engine.draw.images.fonts import FIRST_DECODED, MOST_DECODED, Font
-from tidemill.engine.draw.list.atlas import IN_CELLS, WIDTH, Glyph
+from tidemill.engine.draw.list.atlas import FIRST_SHAPED, IN_CELLS, LAST_SHAPED, WIDTH, Glyph
+from tidemill.platform.text.fallback import Fonts, typeface_for
+from tidemill.platform.text.paragraphs import set_text
+from tidemill.platform.text.shaping import Outline
+from tidemill.platform.text.typeface import Typeface, is_invisible
 from tidemill.runtime.native.mirror import mirror
 
 BUNDLED = fontpkg_inter.ROOT / "files" / "Inter[opsz,wght].ttf"
 LARGEST_FILE = 64 << 20
-# This hinting makes every stem a whole number of pixels. The glyph is still rendered in greys.
-FITTED = freetype.FT_LOAD_FORCE_AUTOHINT | freetype.FT_LOAD_TARGET_MONO | freetype.FT_LOAD_NO_BITMAP
-SEPARATE_LETTERS = dict.fromkeys(("liga", "clig", "calt", "rlig", "ccmp"), False)
-
-
-class Typeface:
-    """One font file, at one weight if it has many."""
-
-    def __init__(self, data: bytes, weight: int | None = None) -> None:
-        self._data = data
-        self._variations = {"opsz": 14, "wght": weight} if weight else {}
-        self.face = freetype.Face(io.BytesIO(data))
-        self._size = 0
-        if weight:
-            self.face.set_var_design_coords(list(self._variations.values()))
-
-    def has(self, code: int) -> bool:
-        return bool(self.face.get_char_index(code))
-
-    def render(self, size: int, code: int) -> Any:
-        """Return FreeType's slot, which holds the glyph until the next call."""
-        if size != self._size:
-            self.face.set_pixel_sizes(0, size)
-            self._size = size
-        self.face.load_glyph(self.face.get_char_index(code), FITTED)
-        slot = self.face.glyph
-        slot.render(freetype.FT_RENDER_MODE_NORMAL)
-        return slot._FT_GlyphSlot.contents
-
-    @cached_property
-    def _shaper(self) -> Any:
-        import uharfbuzz
-
-        font = uharfbuzz.Font(uharfbuzz.Face(self._data))
-        font.set_variations(self._variations)
-        return font
-
-    def kerning(self, first: int, second: int) -> float:
-        """Return how much further apart two characters stand together than alone, in ems."""
-        import uharfbuzz
-
-        run = uharfbuzz.Buffer()
-        run.add_codepoints([first, second])
-        run.guess_segment_properties()
-        uharfbuzz.shape(self._shaper, run, SEPARATE_LETTERS)
-        if len(run) != 2 or not all(place.x_advance for place in run.glyph_positions):
-            return 0.0
-        together = sum(place.x_advance for place in run.glyph_positions)
-        alone = sum(self._shaper.get_glyph_h_advance(glyph.codepoint) for glyph in run.glyph_infos)
-        return float((together - alone) / self._shaper.face.upem)
+MOST_REMEMBERED = 1024  # Shaped texts.
 
 
 def read_font(path: str) -> Typeface:
@@ -98,12 +53,17 @@ def cells_of(code: int) -> int:
 
 
 class Typesetter:
-    """Answers the glyph atlas. What a font lacks comes from the regular weight."""
+    """Answers the glyph atlas."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()  # Games on other threads share the faces.
         self._own = threading.local()
         self._decoded: dict[int, Typeface] = {}
+        self._codes: dict[Outline, int] = {}  # What the atlas calls each shaped glyph.
+        self._outlines: list[Outline] = []
+        self._shaped = lru_cache(MOST_REMEMBERED)(self._shape)
+        self._loaded: Fonts = ()
+        self._assets_seen = -1
 
     @cached_property
     def _regular(self) -> Typeface:
@@ -113,10 +73,19 @@ class Typesetter:
     def _bold(self) -> Typeface:
         return Typeface(BUNDLED.read_bytes(), 700)
 
-    def _typeface(self, font: int, code: int) -> Typeface:
+    def _fonts(self, font: int) -> Fonts:
+        """Return a font, and those that are tried after it and before the system's."""
+        if self._assets_seen != ASSETS.version:
+            self._assets_seen = ASSETS.version
+            assets = list(ASSETS.values())  # A reload may be adding some.
+            self._loaded = tuple(each.value for each in assets if each.kind == AssetKind.FONT)
         own = ASSETS[font].value if font in ASSETS else self._decoded.get(font)
         wanted = self._bold if font == Font.BOLD.handle else own
-        return wanted if isinstance(wanted, Typeface) and wanted.has(code) else self._regular
+        first = wanted if isinstance(wanted, Typeface) else self._regular
+        return (first, self._regular, *self._loaded)
+
+    def _typeface(self, font: int, code: int) -> Typeface:
+        return typeface_for(chr(code), self._fonts(font)) or self._regular
 
     def decode_font(self, address: int | None, size: int) -> int:
         """Do what `engine.draw.images.fonts.decode_font` says."""
@@ -140,14 +109,18 @@ class Typesetter:
         if size == IN_CELLS:
             described.advance = cells_of(code)
             return 0
-        if unicodedata.category(chr(code)) == "Cf" or 0xFE00 <= code <= 0xFE0F:
-            return 0  # Joiners and selectors take no room, whether or not the font has them.
+        if code < FIRST_SHAPED and is_invisible(chr(code)):
+            return 0
         with self._lock:
             return self._render(font, size, code, described)
 
     def _render(self, font: int, size: int, code: int, described: Any) -> int:
         try:
-            slot = self._typeface(font, code).render(size, code)
+            if code < FIRST_SHAPED:
+                slot = self._typeface(font, code).render(size, code)
+            else:
+                typeface, index, hinting = self._outlines[code - FIRST_SHAPED]
+                slot = typeface.render_index(size, index, hinting)
         except freetype.FT_Exception:
             slot = self._regular.render(size, 0)
         bitmap = slot.bitmap
@@ -163,7 +136,32 @@ class Typesetter:
 
     def kern_pair(self, font: int, first: int, second: int) -> int:
         """Return a pair's kerning in 65536ths of an em."""
-        typeface = self._typeface(font, first)
-        if typeface is not self._typeface(font, second):
-            return 0
-        return round(typeface.kerning(first, second) * 65536)
+        with self._lock:
+            typeface = self._typeface(font, first)
+            if typeface is not self._typeface(font, second):
+                return 0
+            return round(typeface.kerning(first, second) * 65536)
+
+    def shape_text(self, font: int, size: int, room: int, codes: int, count: int) -> int:
+        """Do what `engine.draw.list.atlas.shape_text` says."""
+        text = ctypes.string_at(codes, count * 4).decode("utf-32-le", "replace")
+        with self._lock:
+            self._own.shaped = numbers = self._shaped(text, self._fonts(font), size, room)
+        return numbers.buffer_info()[0]
+
+    def _shape(self, text: str, fonts: Fonts, size: int, room: int) -> "array[int]":
+        lines = set_text(text, fonts, size, room)
+        numbers = array("i", [len(lines)])
+        for line in lines:
+            numbers.extend((line.width, len(line.glyphs)))
+            for outline, x, rise in line.glyphs:
+                numbers.extend((self._code_of(outline), x, rise))
+        return numbers
+
+    def _code_of(self, outline: Outline) -> int:
+        if outline not in self._codes:
+            if FIRST_SHAPED + len(self._outlines) > LAST_SHAPED:
+                return ord("\N{REPLACEMENT CHARACTER}")
+            self._codes[outline] = FIRST_SHAPED + len(self._outlines)
+            self._outlines.append(outline)
+        return self._codes[outline]

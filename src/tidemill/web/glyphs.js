@@ -1,14 +1,18 @@
 /** Answers the glyph atlas with the browser's own text drawing. */
 
 import { downloadBytes } from "./page.js";
+import { breakLines } from "./lines.js";
 
 /** @typedef {{handle: number, file: string, bold: boolean}} FontFile */
 
 const KERNING_SIZE = 1024;
 const KERNING_UNITS = 65536;
 const WIDEST = 2048;
+const OVERHANG = 64; // Room for ink that reaches past a line's ends.
 const FIRST_DECODED = 3 << 29;
 const MOST_DECODED = 256;
+const FIRST_SHAPED = 0x110000;
+const LAST_SHAPED = (1 << 21) - 1;
 const FNV_PRIME = 16777619;
 const TAKES_NO_ROOM = /[\p{Cf}\p{Variation_Selector}]/u;
 
@@ -28,10 +32,10 @@ export async function attachGlyphs(engine, fonts) {
     canvas.getContext("2d", { willReadFrequently: true })
   );
 
-  /** What a font lacks comes from the regular one, and then from the player's own. */
+  /** What a font lacks comes from the regular one, the game's others, and the player's own. */
   const choose = (/** @type {bigint} */ handle, /** @type {number | bigint} */ size) => {
     const font = fonts.find((each) => each.handle === Number(handle)) ?? fonts[0];
-    const families = `${family(font)}, ${family(fonts[0])}, sans-serif`;
+    const families = `${family(font)}, ${fonts.map(family).join(", ")}, sans-serif`;
     pen.font = `${font.bold ? "bold " : ""}${size}px ${families}`;
   };
 
@@ -62,9 +66,33 @@ export async function attachGlyphs(engine, fonts) {
     return BigInt(Math.round(((together - apart) / KERNING_SIZE) * KERNING_UNITS));
   };
 
+  // The browser shapes only whole strings, so the atlas gets each line as one glyph.
+  /** @type {string[]} */
+  const lines = [];
+  /** @type {Map<string, number>} */
+  const codes = new Map();
+  const codeOf = (/** @type {string} */ line) => {
+    if (!codes.has(line) && FIRST_SHAPED + lines.length <= LAST_SHAPED) {
+      codes.set(line, FIRST_SHAPED + lines.push(line) - 1);
+    }
+    return codes.get(line) ?? 0xfffd;
+  };
+
+  engine.host.shape_text = (handle, size, room, address, count) => {
+    const points = new Uint32Array(engine.bytes(address, 4 * Number(count)).slice().buffer);
+    const text = Array.from(points, (code) => String.fromCodePoint(code)).join("");
+    choose(handle, size);
+    pen.fontKerning = "normal";
+    const widthOf = (/** @type {string} */ line) => Math.round(pen.measureText(line).width);
+    const broken = breakLines(text, Math.min(Number(room), WIDEST - OVERHANG), widthOf);
+    const numbers = broken.flatMap((line) => [widthOf(line), 1, codeOf(line), 0, 0]);
+    return engine.lend("shaped", new Uint8Array(Int32Array.of(broken.length, ...numbers).buffer));
+  };
+
   engine.host.render_glyph = (handle, size, code, address) => {
-    const letter = String.fromCodePoint(Number(code));
-    if (TAKES_NO_ROOM.test(letter)) return 0;
+    const line = code >= FIRST_SHAPED ? lines[Number(code) - FIRST_SHAPED] : undefined;
+    const letter = line ?? String.fromCodePoint(Number(code));
+    if (line === undefined && TAKES_NO_ROOM.test(letter)) return 0;
     const glyph = engine.struct("Glyph", address);
     choose(handle, size);
     const box = pen.measureText(letter);

@@ -12,7 +12,7 @@ from tidemill.runtime.native.mirror import mirror
 ITALIC = Font.load(fontpkg_inter.ROOT / "files" / "Inter-Italic[opsz,wght].ttf")
 FONTS = [Font.REGULAR, Font.BOLD, ITALIC]
 TEXTS = [
-    *("", "é", "中", "😀", "H", "HHH\nH", "AV", "A", "V", "Hill", "\U0010ffff"),
+    *("", "é", "中", "😀", "H", "HHH\nH", "AV", "A", "V", "Hill", "\U0010fffe", "\U0010ffff"),
     *("HH HH   HHHHHHHHHHHH H", "HH HH\nHHHHH\nHHHHH\nHH H", "a\r\n\tb", "a\n    b"),
 ]
 SIZE = (200, 160)
@@ -101,7 +101,7 @@ def test_empty_accented_and_missing_characters():
         box, ink = bounds(drawn[..., 2]), bounds(drawn[..., 0])
         assert (box[0], box[2]) == (90, 90 + width_of(text))
         assert ink[2] - ink[0] >= (box[2] - box[0]) * 0.5
-    assert np.array_equal(shown("中"), shown("😀"))
+    assert np.array_equal(shown("\U0010fffe"), shown("\U0010ffff"))
 
 
 def test_pairs_are_kerned():

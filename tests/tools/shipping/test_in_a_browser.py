@@ -332,3 +332,22 @@ def test_a_page_decodes_a_font(visit, tmp_path):
     """
     page = visit(build(write_game(tmp_path, source), tmp_path / "site"))
     assert (page.line("same"), page.line("refused")) == ("same True", "refused")
+
+
+@needs.THOROUGH
+def test_a_page_shapes_and_wraps_text(visit, tmp_path):
+    source = """
+    @view
+    def show() -> None:
+        Draw.set_screen()
+        text = "שלום (Dana) עולם! مرحبا بالعالم नमस्ते किताब"
+        Draw.text(text, float2(10), 24, Color.WHITE, width=200)
+        box = Draw.measure_text(text, 24, width=200)
+        joined, apart = Draw.measure_text("سسس", 24).x, 3 * Draw.measure_text("س", 24).x
+        print("shaped", joined < apart, box.x <= 200, box.y > 24)
+    """
+    page = visit(build(write_game(tmp_path, source), tmp_path / "site"))
+    assert page.line("shaped") == "shaped True True True"
+    page.run_frames()
+    assert (page.pixels()[10:58, 10:210] > 200).any()
+    assert not page.problems

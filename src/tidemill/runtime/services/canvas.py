@@ -35,6 +35,8 @@ class Typesetter(Protocol):
 
     def kern_pair(self, font: int, first: int, second: int) -> int: ...
 
+    def shape_text(self, font: int, size: int, room: int, codes: int, count: int) -> int: ...
+
 
 @cache
 def _typesetter() -> Typesetter:
@@ -46,6 +48,7 @@ def _typesetter() -> Typesetter:
 provide(fonts.decode_font, lambda *request: _typesetter().decode_font(*request))
 provide(atlas.render_glyph, lambda *request: _typesetter().render_glyph(*request))
 provide(atlas.kern_pair, lambda *request: _typesetter().kern_pair(*request))
+provide(atlas.shape_text, lambda *request: _typesetter().shape_text(*request))
 
 
 class Canvas:

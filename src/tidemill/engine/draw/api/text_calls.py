@@ -24,7 +24,7 @@ CAPITAL = ord("H")
 @effect(Effect.DRAW)
 @struct
 class TextCalls(Surface):
-    """A text's size is the height of one line. With a `width`, lines wrap at spaces."""
+    """A text's size is the height of one line. With a `width`, lines wrap to fit it."""
 
     @overload
     def text(
@@ -133,7 +133,8 @@ def _add_lines(
         glyph = atlas.glyphs[letter.glyph]
         size = float2(1.0) if in_cells else float2(glyph.width, glyph.height)
         half = size * 0.5 + rim
-        center = steps.point(origin + float2(letter.x + glyph.left, -glyph.top) + size * 0.5)
+        corner = float2(letter.x + glyph.left, -glyph.top - letter.rise)
+        center = steps.point(origin + corner + size * 0.5)
         across, down = steps.x_axis * half.x, steps.y_axis * half.y
         if size.x == 0.0 or not state.may_show(center, extent_of(across, down)):
             continue

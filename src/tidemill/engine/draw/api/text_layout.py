@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.core.containers.text import code_at
+from tidemill.engine.core.containers.text import code_at, data_of, is_wide
 from tidemill.engine.core.primitives.instructions import greatest, least, magnitude, round_down
 from tidemill.engine.core.primitives.marks import struct
 from tidemill.engine.core.primitives.numbers import float32
-from tidemill.engine.draw.list.atlas import IN_CELLS, LARGEST_SIZE
+from tidemill.engine.draw.list.atlas import IN_CELLS, LARGEST_SIZE, shape_text
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.math.vectors import float2
@@ -57,6 +57,9 @@ def lay_out(text: str, font: int, fit: TextScale, width: float32) -> None:
     key = atlas.key_of(font)
     # The allowance lets text fit the width that it was measured to have.
     room = int(least(magnitude(width / fit.unit.x) + 0.01, 1e9)) if width > 0.0 else LONGEST_LINE
+    if is_wide(text) and fit.size != IN_CELLS and _needs_shaping(text):
+        _lay_out_shaped(text, font, fit.size, room)
+        return
     x = previous = drift = 0
     line_start = 0  # In `placed`, as is `word_start`.
     word_start = 0
@@ -97,9 +100,41 @@ def lay_out(text: str, font: int, fit: TextScale, width: float32) -> None:
             letter.glyph = found
             letter.code = code
             letter.x = start
+            letter.rise = 0
             letter.line = widths.count
         x, previous, drift = least(start + advance, LONGEST_LINE), code, glyph.right_drift
     widths.append(x)
+
+
+def _needs_shaping(text: str) -> bool:
+    """Say whether a text has more than separate letters that read left to right."""
+    for index in range(len(text)):
+        code = code_at(text, index)
+        is_alphabet = code < 0x300 or 0x370 <= code < 0x483 or 0x48A <= code < 0x590
+        is_extended = 0x1E00 <= code < 0x2000  # Accented Latin and Greek.
+        is_symbol = 0x2010 <= code < 0x2028 or 0x202F <= code < 0x20D0 or 0x2100 <= code < 0x2C00
+        if not (is_alphabet or is_extended or is_symbol):
+            return True
+    return False
+
+
+def _lay_out_shaped(text: str, font: int, size: int, room: int) -> None:
+    drawing = draw_list()
+    key = drawing.atlas.key_of(font)
+    shaped = shape_text(font, size, room, data_of(text), len(text))
+    at = 1
+    for line in range(shaped[0]):
+        drawing.line_widths.append(shaped[at])
+        count = shaped[at + 1]
+        at += 2
+        for _ in range(count):
+            letter = drawing.placed.extend(1)[0]
+            letter.code = shaped[at]
+            letter.glyph = drawing.atlas.find(font, key, size, letter.code)
+            letter.x = shaped[at + 1]
+            letter.rise = shaped[at + 2]
+            letter.line = line
+            at += 3
 
 
 def widest_line() -> int:

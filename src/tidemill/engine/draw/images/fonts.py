@@ -22,7 +22,7 @@ def decode_font(data: Bytes, size: int) -> int:
 
 @dataclass(frozen=True)
 class Font:
-    """A typeface. What it lacks comes from the regular weight."""
+    """A typeface. What it lacks comes from the regular weight, the game's or the system's."""
 
     handle: int32 = 0
 

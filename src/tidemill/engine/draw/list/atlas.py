@@ -12,7 +12,7 @@ has needed. `generation` and `version` tell the GPU renderer when to upload it a
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
 from tidemill.engine.core.primitives.marks import cold, foreign, inline, mark, record
-from tidemill.engine.core.primitives.numbers import int16, uint8
+from tidemill.engine.core.primitives.numbers import int16, int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, Ptr, address_of, compiled_only, copy_bytes
 from tidemill.engine.draw.list.int_map import MISSING, IntMap
 
@@ -23,6 +23,9 @@ MOST_ENTRIES = 1 << 16
 GAP = 4  # Clear texels before each row and shelf, which filtering and vector loads may read.
 LARGEST_SIZE = 511  # Larger text is stretched.
 IN_CELLS = 0  # The size at which a glyph is only the number of terminal cells that it takes.
+# Codes past Unicode's, which the host gives to the glyphs that it shapes.
+FIRST_SHAPED = 0x110000
+LAST_SHAPED = (1 << 21) - 1
 
 
 @record
@@ -57,6 +60,16 @@ def render_glyph(font: int, size: int, code: int, glyph: Ptr[Glyph]) -> Bytes:
 @foreign
 def kern_pair(font: int, first: int, second: int) -> int:
     """Return how much further apart two characters stand, in 65536ths of an em."""
+    compiled_only()
+
+
+@foreign
+def shape_text(font: int, size: int, room: int, codes: Bytes, count: int) -> Ptr[int32]:
+    """Lay out 32-bit characters in lines of up to `room` pixels.
+
+    The result, good until the next call, is the number of lines and then each line: its width, its
+    number of glyphs, and each glyph's code, x and height above the baseline.
+    """
     compiled_only()
 
 

@@ -55,6 +55,7 @@ class PlacedGlyph:
     glyph: int32
     code: int32
     x: int32
+    rise: int32  # Above the baseline.
     line: int32
 
 
