@@ -1,6 +1,6 @@
 """Python to the syntax tree. CPython runs a module's top level, and this reads what it defined.
 
-Read `front` (a live object becomes a symbol), `namespaces`, `class_bodies`, `files` (finding a
+Read `front` (a live object becomes a symbol), `namespaces`, `classes`, `files` (finding a
 function's text) and `convert` (`ast` to the tree). `capture` stands apart: it digests a game's top
 level for the cache.
 

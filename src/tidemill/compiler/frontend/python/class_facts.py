@@ -11,7 +11,6 @@ from typing import Any
 
 from tidemill._annotations import annotations_of
 from tidemill.compiler.frontend.python import mixins
-from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.frontend.python.protocols import assigned_attributes
 
 NO_FIELD = re.compile(r"(\w+\.)?(ClassVar|KW_ONLY|<dataclasses._KW_ONLY)")
@@ -72,9 +71,9 @@ def is_written(function: object) -> typing.TypeGuard[FunctionType]:
     return inner.__code__.co_filename != "<string>" and made_by not in sys.stdlib_module_names
 
 
-def engine_mixins(cls: type, home: Globals) -> list[Any]:
+def engine_mixins(cls: type, trusted: bool) -> list[Any]:
     """List the bases before an engine class's last, if they add only methods to that one."""
-    bases = mixins.written_bases(cls) if home.trusted else []
+    bases = mixins.written_bases(cls) if trusted else []
     first = bases[:-1]
     are_plain = all(
         mixins.written_bases(each) == bases[-1:] and not annotations_of(each) for each in first

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tidemill._annotations import annotations_of
-from tidemill.compiler.frontend.python.class_bodies import LiveBody
+from tidemill.compiler.frontend.python.classes import LiveBody
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.symbols import ClassDecl, FieldDecl, Storage, Symbol

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.frontend.python import mixins
-from tidemill.compiler.frontend.python.class_bodies import LiveBody
+from tidemill.compiler.frontend.python.classes import LiveBody
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax.symbols import FunctionDecl, Symbol

@@ -179,7 +179,9 @@ class _Capturer:
         if not decl.variables:
             return self.program.class_type(decl)
         if isinstance(value, Mapping):
-            both = [self._common(value.keys()), self._common(value.values())]
+            factory = None if value else getattr(value, "default_factory", None)
+            values = [factory()] if factory else value.values()  # An empty `defaultdict`'s.
+            both = [self._common(value.keys()), self._common(values)]
             return self.program.class_type(decl, both[: len(decl.variables)])
         if type(value).__module__ in ("builtins", "collections"):
             return self.program.class_type(decl, [self._common(value)])
