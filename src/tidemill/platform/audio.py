@@ -11,7 +11,9 @@ from typing import Any
 from tidemill.engine.assets import ASSETS
 from tidemill.engine.audio import clips, mixer
 from tidemill.engine.audio.voice import RATE
+from tidemill.platform.assets.sounds import LongClip
 from tidemill.platform.detection import FREE_DESKTOP
+from tidemill.platform.streaming import Stream, address_of
 from tidemill.runtime.native.library import Thread
 from tidemill.runtime.problems import say, writing_to
 
@@ -30,6 +32,7 @@ class Mixing:
         self._mixer = thread.call(mixer.open_mixer)
         self.output.call(mixer.attach_mixer, self._mixer)
         self._clips: dict[int, Any] = {}  # The mixer reads their bytes.
+        self._streams: dict[int, Stream] = {}
         self._lend_clips()
 
     def _lend_clips(self) -> None:
@@ -38,10 +41,20 @@ class Mixing:
         with self._locked():
             for handle, clip in clips.loaded_clips().items():
                 if self._clips.get(handle) is not clip:
-                    address = ctypes.cast(ctypes.c_char_p(clip.samples), ctypes.c_void_p).value
-                    shape = (clip.frames, clip.channels, clip.rate)
-                    self.thread.call(mixer.set_recording, self._mixer, handle, address, *shape)
-                    self._clips[handle] = clip
+                    self._lend(handle, clip)
+
+    def _lend(self, handle: int, clip: Any) -> None:
+        shape = (clip.frames, clip.channels, clip.rate)
+        if replaced := self._streams.pop(handle, None):
+            replaced.close()
+        if isinstance(clip, LongClip):
+            stream = self._streams[handle] = Stream(clip)
+            tables = map(ctypes.addressof, (stream.pages, stream.wanted))
+            self.thread.call(mixer.set_stream, self._mixer, handle, *tables, *shape)
+        else:
+            address = address_of(clip.samples)
+            self.thread.call(mixer.set_recording, self._mixer, handle, address, *shape)
+        self._clips[handle] = clip
 
     def before_frame(self, frame: int) -> None:
         """Reload any clip whose file was saved again."""
@@ -53,6 +66,8 @@ class Mixing:
         self.thread.call(mixer.gather_sounds, self._mixer)
         with self._locked():
             self.thread.call(mixer.commit_frame_audio, self._mixer)
+        for stream in self._streams.values():
+            stream.refill(self._locked)
 
     def mix(self, frames: int) -> bytes:
         """Return the next frames as 16-bit stereo. No device may be playing."""
@@ -63,6 +78,8 @@ class Mixing:
     def close(self) -> None:
         """Free the mixer."""
         self.thread.call(mixer.close_mixer, self._mixer)
+        for stream in self._streams.values():
+            stream.close()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

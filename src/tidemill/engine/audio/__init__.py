@@ -4,6 +4,6 @@ Sound is local, and never changes a match. The game's thread fills an `AudioFram
 threads meet only where that is committed to the mixer's voices. The mixer's thread is never
 collected, so it must make no cells. The host decodes files and owns the device.
 
-Read `api` and `clips`, then `audio_frame`, `mixer` and `voice`. `sound_finder` and `continuity`
-keep each `Sound` on the same voice from frame to frame.
+Read `api` and `clips`, then `audio_frame`, `mixer`, `voice`, `bus` and `effects`.
+`sound_finder` and `continuity` keep each `Sound` on the same voice from frame to frame.
 """

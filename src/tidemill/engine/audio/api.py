@@ -4,6 +4,7 @@ from typing import Any, overload
 
 from tidemill.engine.audio.audio_frame import (
     BUSES,
+    HIGHEST_CUTOFF,
     MOST_VOICES,
     VoiceParameters,
     audible,
@@ -17,6 +18,7 @@ from tidemill.engine.math.quaternions import quaternion, right
 from tidemill.engine.math.vectors import float2, float3
 
 SMALLEST_NEAR = 1e-6
+LONGEST_REVERB = 60.0  # Seconds.
 
 
 @effect(Effect.LOCAL)
@@ -25,18 +27,22 @@ class Audio:
 
     @overload
     @staticmethod
-    def play(clip: Clip, volume: float32 = 1.0, pitch: float32 = 1.0) -> None:
-        _shoot(clip, False, float3(0, 0, 0), volume, pitch)
+    def play(clip: Clip, volume: float32 = 1.0, pitch: float32 = 1.0, *, bus: int = 0) -> None:
+        _shoot(clip, False, float3(0, 0, 0), volume, pitch, bus)
 
     @overload
     @staticmethod
-    def play(clip: Clip, position: float2, volume: float32 = 1.0, pitch: float32 = 1.0) -> None:
-        _shoot(clip, True, float3(position, 0), volume, pitch)
+    def play(
+        clip: Clip, position: float2, volume: float32 = 1.0, pitch: float32 = 1.0, *, bus: int = 0
+    ) -> None:
+        _shoot(clip, True, float3(position, 0), volume, pitch, bus)
 
     @overload
     @staticmethod
-    def play(clip: Clip, position: float3, volume: float32 = 1.0, pitch: float32 = 1.0) -> None:
-        _shoot(clip, True, position, volume, pitch)
+    def play(
+        clip: Clip, position: float3, volume: float32 = 1.0, pitch: float32 = 1.0, *, bus: int = 0
+    ) -> None:
+        _shoot(clip, True, position, volume, pitch, bus)
 
     @staticmethod
     def play(*arguments: Any, **options: Any) -> None:
@@ -74,14 +80,44 @@ class Audio:
     @mark(for_a_frame=True)
     def set_volume(bus: int, volume: float32) -> None:
         """Set the volume of one of 16 buses. Bus 0 is the master, which the others feed."""
-        if not 0 <= bus < BUSES:
-            raise ValueError("a bus is a number from 0 to 15")
-        audio_frame().volumes[bus] = audible(volume)
+        audio_frame().volumes[_checked(bus)] = audible(volume)
+
+    @staticmethod
+    @mark(for_a_frame=True)
+    def set_low_pass(bus: int, cutoff: float32) -> None:
+        """Muffle a bus by 12 dB an octave above `cutoff` hertz. 24,000 or more is no filter."""
+        audio_frame().effects[_checked(bus)].cutoff = (
+            min(cutoff, HIGHEST_CUTOFF) if cutoff > 1 else 1.0
+        )
+
+    @staticmethod
+    @mark(for_a_frame=True)
+    def set_reverb(bus: int, amount: float32, seconds: float32 = 1.5) -> None:
+        """Add a tail to a bus that dies away in `seconds`. At 1 it is as loud as the sound."""
+        if not 0 < seconds <= LONGEST_REVERB:
+            raise ValueError("a reverb lasts for more than 0 seconds, and at most 60")
+        audio_frame().effects[_checked(bus)].reverb = audible(amount)
+        audio_frame().effects[bus].reverb_seconds = seconds
+
+    @staticmethod
+    @mark(for_a_frame=True)
+    def set_limiter(bus: int, ceiling: float32 = 1.0) -> None:
+        """Turn a bus down whenever it would be louder than `ceiling`, where 1 is full scale."""
+        audio_frame().effects[_checked(bus)].ceiling = audible(ceiling)
 
 
-def _shoot(clip: Clip, spatial: bool, position: float3, volume: float32, pitch: float32) -> None:
+def _checked(bus: int) -> int:
+    if not 0 <= bus < BUSES:
+        raise ValueError("a bus is a number from 0 to 15")
+    return bus
+
+
+def _shoot(
+    clip: Clip, spatial: bool, position: float3, volume: float32, pitch: float32, bus: int
+) -> None:
+    _checked(bus)
     if pitch > 0:
         state = audio_frame()
-        parameters = VoiceParameters(0, clip.handle, volume, pitch, False, spatial, position, 0)
+        parameters = VoiceParameters(0, clip.handle, volume, pitch, False, spatial, position, bus)
         state.shots[state.shot_count % MOST_VOICES] = parameters
         state.shot_count += 1

@@ -14,6 +14,7 @@ from tidemill.engine.math.vectors import float2, float3
 MOST_VOICES = 256
 BUSES = 16
 LOUDEST = 1000.0
+HIGHEST_CUTOFF = 24000.0  # Hertz.
 
 
 @struct
@@ -29,6 +30,20 @@ class VoiceParameters:
     spatial: bool
     position: float3
     bus: int
+    fade: float32 = 0.0
+    loop_start: float32 = 0.0
+    loop_end: float32 = 0.0
+
+
+@struct
+@dataclass
+class EffectSettings:
+    """What a bus's effects should do. The defaults turn them off."""
+
+    cutoff: float32 = HIGHEST_CUTOFF
+    reverb: float32 = 0.0
+    reverb_seconds: float32 = 0.0
+    ceiling: float32 = LOUDEST
 
 
 @native
@@ -43,6 +58,7 @@ class AudioFrame:
     near: float32
     far: float32
     volumes: Fixed[float32, Literal[16]]
+    effects: Fixed[EffectSettings, Literal[16]]
 
     def reset(self) -> None:
         """Start a frame."""
@@ -54,6 +70,7 @@ class AudioFrame:
         self.far = 50.0
         for bus in range(BUSES):
             self.volumes[bus] = 1.0
+            self.effects[bus] = EffectSettings()
 
     def gains(self, parameters: VoiceParameters) -> float2:
         """Return how loud a voice is on the left and on the right."""

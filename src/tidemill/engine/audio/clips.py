@@ -17,7 +17,7 @@ MADE: dict[int, Any] = {}  # The samples of clips that came from no file, by neg
 
 @dataclass(frozen=True)
 class Clip:
-    """A sound, decoded when the game loads. `Clip()` is silence."""
+    """A recorded sound. A long one is decoded as it plays. `Clip()` is silence."""
 
     handle: int32 = 0
 
@@ -59,6 +59,9 @@ class Sound:
     spatial: bool = False  # It is heard from `position`.
     position: float3 | float2 = float3(0, 0, 0)
     bus: int = 0
+    fade: float32 = 0.0  # Seconds to fade in and out over, so that a change of clip cross-fades.
+    loop_start: float32 = 0.0  # Seconds into the clip that a loop goes back to.
+    loop_end: float32 = 0.0  # Seconds into the clip that it goes back from, or 0 for the end.
     _voice: int = field(  # See `continuity`.
         default=0,
         init=False,

@@ -2,7 +2,8 @@
 
 The game's thread calls `gather_sounds` and `commit_frame_audio` after each frame. The device's
 thread calls `fill_stream`, which neither allocates nor fails. The host holds the device's lock
-around `commit_frame_audio` and `set_recording`, and around nothing that takes long.
+around `commit_frame_audio`, `set_recording`, `set_stream` and changes to a stream's pages, and
+around nothing that takes long.
 
 Voices are always mixed a whole block at a time, however much the device asks for, so the samples
 do not depend on the size of its buffer.
@@ -10,14 +11,21 @@ do not depend on the size of its buffer.
 
 from typing import Literal
 
-from tidemill.engine.audio.audio_frame import MOST_VOICES, AudioFrame, VoiceParameters, audio_frame
+from tidemill.engine.audio.audio_frame import (
+    BUSES,
+    MOST_VOICES,
+    AudioFrame,
+    VoiceParameters,
+    audio_frame,
+)
+from tidemill.engine.audio.bus import Bus
 from tidemill.engine.audio.sound_finder import SoundFinder
-from tidemill.engine.audio.voice import BLOCK, ONE, RATE, Recording, Voice
+from tidemill.engine.audio.voice import BLOCK, ONE, PAGE, RATE, Recording, Voice
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.context import Slot, current, install
 from tidemill.engine.core.primitives.instructions import greatest, least, round_even
 from tidemill.engine.core.primitives.marks import export, native
-from tidemill.engine.core.primitives.numbers import double, float32, int16, int32
+from tidemill.engine.core.primitives.numbers import double, float32, int16, int32, uint8
 from tidemill.engine.core.primitives.raw import (
     Bytes,
     Fixed,
@@ -27,7 +35,6 @@ from tidemill.engine.core.primitives.raw import (
     fill_bytes,
     free,
 )
-from tidemill.engine.math.vectors import float2
 
 FRAME_SIZE = 4  # Bytes.
 FASTEST = 1024.0  # Frames of a recording for each frame of output.
@@ -41,8 +48,7 @@ class Mixer:
     recordings: Buffer[Recording]
     voices: Buffer[Voice]
     finder: SoundFinder
-    left: Fixed[float32, Literal[260]]
-    right: Fixed[float32, Literal[260]]
+    buses: Fixed[Bus, Literal[16]]
     block: Fixed[int16, Literal[512]]
     unplayed: int  # Frames at the end of `block`.
 
@@ -65,6 +71,8 @@ def close_mixer(mixer: Mixer) -> None:
     mixer.recordings.release()
     mixer.voices.release()
     mixer.finder.release()
+    for bus in range(BUSES):
+        mixer.buses[bus].release()
     free(mixer)
     audio_frame().sounds.release()
     free(audio_frame())
@@ -76,7 +84,25 @@ def set_recording(
     mixer: Mixer, handle: int, samples: Ptr[int16], frames: int, channels: int, rate: int
 ) -> None:
     """Give a clip its samples. Voices that were playing earlier ones start again."""
-    recording = Recording(handle, channels, rate, frames, samples)
+    _set(mixer, Recording(handle, channels, rate, frames, samples, Ptr[Ptr[int16]](), Ptr[uint8]()))
+
+
+@export
+def set_stream(
+    mixer: Mixer,
+    handle: int,
+    pages: Ptr[Ptr[int16]],
+    wanted: Ptr[uint8],
+    frames: int,
+    channels: int,
+    rate: int,
+) -> None:
+    """Give a clip a table of pages, which the host fills as each commit marks them `wanted`."""
+    _set(mixer, Recording(handle, channels, rate, frames, Ptr[int16](), pages, wanted))
+
+
+def _set(mixer: Mixer, recording: Recording) -> None:
+    handle = recording.handle
     known = _recording_of(mixer, handle)
     if known == NONE:
         mixer.recordings.append(recording)
@@ -86,6 +112,7 @@ def set_recording(
         if mixer.voices[index].parameters.clip == handle:
             mixer.voices[index].recording = recording
             mixer.voices[index].position = 0
+            mixer.voices[index].place_loop()
 
 
 @export
@@ -109,6 +136,9 @@ def commit_frame_audio(mixer: Mixer) -> None:
         sounding = _start(mixer, frame.shots[index % MOST_VOICES], sounding)
     for index in range(len(voices)):
         _tune(voices[index], frame)
+    for bus in range(BUSES):
+        mixer.buses[bus].tune(frame.effects[bus], frame.volumes[0] if bus else 1.0)
+    _want_pages(mixer)
     frame.reset()
 
 
@@ -129,16 +159,37 @@ def fill_stream(stream: Bytes, size: int32) -> None:
 
 
 def _mix_block(mixer: Mixer) -> None:
-    left, right = address_of(mixer.left[0]), address_of(mixer.right[0])
-    fill_bytes(left, 0, len(mixer.left) * 4)
-    fill_bytes(right, 0, len(mixer.right) * 4)
+    master = mixer.buses[0]
+    master.clear()
+    separate = 0  # A bit for each bus with effects. The voices of the rest go to the master.
+    for number in range(1, BUSES):
+        if mixer.buses[number].has_effects():
+            mixer.buses[number].clear()
+            separate |= 1 << number
     for index in range(len(mixer.voices)):
-        if not mixer.voices[index].ended:
-            mixer.voices[index].mix(left, right)
+        voice = mixer.voices[index]
+        if not voice.ended:
+            number = voice.parameters.bus
+            bus = mixer.buses[number if 0 < number < BUSES and separate >> number & 1 else 0]
+            voice.mix(address_of(bus.left[0]), address_of(bus.right[0]))
+    for number in range(1, BUSES):
+        if separate >> number & 1:
+            mixer.buses[number].apply_effects()
+            master.add(mixer.buses[number])
+    master.apply_effects()
     for frame in range(BLOCK):
-        mixer.block[frame * 2] = _quantised(left[frame])
-        mixer.block[frame * 2 + 1] = _quantised(right[frame])
+        mixer.block[frame * 2] = _quantised(master.left[frame])
+        mixer.block[frame * 2 + 1] = _quantised(master.right[frame])
     mixer.unplayed = BLOCK
+
+
+def _want_pages(mixer: Mixer) -> None:
+    for recording in mixer.recordings:
+        if recording.wanted:
+            fill_bytes(recording.wanted, 0, (recording.frames + PAGE - 1) // PAGE)
+    for index in range(len(mixer.voices)):
+        if mixer.voices[index].recording.wanted and not mixer.voices[index].ended:
+            mixer.voices[index].want_pages()
 
 
 def _quantised(sample: float32) -> int:
@@ -161,10 +212,10 @@ def _follow_sounds(mixer: Mixer, frame: AudioFrame) -> int:
         # Sounds come in the same order each frame, so the next voice is nearly always the one.
         for _ in range(len(voices)):
             at = at + 1 if at + 1 < len(voices) else 0
-            found = (
-                voices[at].parameters.id == parameters.id
-                and voices[at].parameters.clip == parameters.clip
-            )
+            if voices[at].parameters.id != parameters.id:
+                continue
+            voices[at].parameters.fade = parameters.fade  # For a clip that is being replaced.
+            found = voices[at].parameters.clip == parameters.clip
             if found:
                 voices[at].parameters = parameters
                 voices[at].is_requested = True
@@ -201,7 +252,8 @@ def _start(mixer: Mixer, parameters: VoiceParameters, sounding: int) -> int:
     voice = mixer.voices[len(mixer.voices) - 1]
     voice.parameters = parameters
     voice.recording = mixer.recordings[known]
-    voice.gains = audio_frame().gains(parameters)
+    if not parameters.fade > 0:
+        voice.gains = audio_frame().gains(parameters)
     return least(sounding + 1, MOST_VOICES)
 
 
@@ -217,4 +269,5 @@ def _drop_oldest_shot(mixer: Mixer) -> bool:
 def _tune(voice: Voice, frame: AudioFrame) -> None:
     speed = double(voice.parameters.pitch) * voice.recording.rate / RATE
     voice.step = int(round_even(least(speed, FASTEST) * ONE)) if speed > 0 else 0
-    voice.target = float2(0, 0) if voice.fading else frame.gains(voice.parameters)
+    voice.target = frame.gains(voice.parameters)
+    voice.place_loop()

@@ -161,9 +161,11 @@ class SoundFinder:
         where = sound.position
         position = float3(where, 0) if isinstance(where, float2) else where
         clip, volume, pitch = sound.clip.handle, sound.volume, sound.pitch
-        requested.append(
-            VoiceParameters(0, clip, volume, pitch, sound.loop, sound.spatial, position, sound.bus)
+        asked = VoiceParameters(
+            0, clip, volume, pitch, sound.loop, sound.spatial, position, sound.bus
         )
+        asked.fade, asked.loop_start, asked.loop_end = sound.fade, sound.loop_start, sound.loop_end
+        requested.append(asked)
         one = self.found_sounds.extend(1)[0]
         one.place, one.home, one.voice = place, home if lasts else Ptr[Sound](), 0
 

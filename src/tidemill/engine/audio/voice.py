@@ -1,30 +1,55 @@
 """One voice, and the inner loop that resamples it into a block, four frames at a time."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from tidemill.engine.audio.audio_frame import VoiceParameters
-from tidemill.engine.core.primitives.instructions import least, quotient, remainder
+from tidemill.engine.core.primitives.instructions import (
+    greatest,
+    least,
+    quotient,
+    remainder,
+    round_even,
+)
 from tidemill.engine.core.primitives.marks import inline, record, struct
-from tidemill.engine.core.primitives.numbers import float32, int16, int32
-from tidemill.engine.core.primitives.raw import Ptr, bit_cast
+from tidemill.engine.core.primitives.numbers import double, float32, int16, int32, uint8
+from tidemill.engine.core.primitives.raw import Fixed, Ptr, address_of, bit_cast
 from tidemill.engine.core.primitives.simd import f32x4, i32x4, select, u32x4
+from tidemill.engine.math.elementary import sin
 from tidemill.engine.math.vectors import float2
 
 RATE = 48000
 BLOCK = 256  # Frames.
 ONE = 1 << 32  # A frame, in a voice's position.
+PAGE = 1 << 14  # The frames of a streamed recording that are decoded at a time.
+PAGES_AHEAD = 10  # About three seconds.
+QUARTER_TURN = 1.5707963267948966
 
 
 @struct
 @dataclass
 class Recording:
-    """A clip's samples, which the host owns. The first frame is repeated after the last."""
+    """A clip's samples, which the host owns: either all of them, or some of its pages."""
 
     handle: int32
     channels: int32
     rate: int32
     frames: int32
-    samples: Ptr[int16]
+    samples: Ptr[int16]  # The first frame is repeated after the last. Null if it is streamed.
+    pages: Ptr[Ptr[int16]]  # Null for each that is not decoded.
+    wanted: Ptr[uint8]  # For each page, whether the host should have it decoded.
+
+    def frame(self, index: int) -> Ptr[int16]:
+        """Return where a frame is, or null if it is not decoded."""
+        if self.samples:
+            return self.samples + index * self.channels
+        page = self.pages[index // PAGE]
+        return page + index % PAGE * self.channels if page else page
+
+    def frame_at(self, seconds: float32) -> int:
+        """Return the boundary between frames that is nearest to a time. NaN is the start."""
+        frames = least(double(seconds) * self.rate, double(self.frames))
+        return int(round_even(frames)) if seconds > 0 else 0
 
 
 @record
@@ -37,37 +62,101 @@ class Voice:
     step: int
     gains: float2  # Left and right, as the last block ended.
     target: float2
+    level: double  # How far it has faded in, from 0 to 1.
+    loop_start: int  # Frames.
+    end: int  # The frame before which it stops or loops.
+    seam: Fixed[int16, Literal[4]]  # Two frames that are played in a row but stored apart.
     ended: bool  # It is silent for good. A `Sound`'s is kept, so that it does not start again.
-    fading: bool  # It ends after the next block.
+    fading: bool  # It ends once it has faded out.
     is_requested: bool  # This frame still has its `Sound`.
 
+    def place_loop(self) -> None:
+        """Follow the loop points. Any that enclose nothing mean the whole clip."""
+        self.loop_start, self.end = 0, self.recording.frames
+        if self.parameters.loop:
+            start = self.recording.frame_at(self.parameters.loop_start)
+            end = self.recording.frame_at(self.parameters.loop_end) or self.end
+            if start < end:
+                self.loop_start, self.end = start, end
+            self._wrap()
+
+    def want_pages(self) -> None:
+        """Mark the pages of a streamed recording that will be played next."""
+        frame = self.position >> 32
+        for _ in range(PAGES_AHEAD):
+            if frame >= self.end:
+                if not self.parameters.loop:
+                    break
+                frame = self.loop_start
+            self.recording.wanted[frame // PAGE] = 1
+            frame = (frame // PAGE + 1) * PAGE
+
     def mix(self, left: Ptr[float32], right: Ptr[float32]) -> None:
-        """Add a block to two channels, each with three spare floats after it."""
-        length = self.recording.frames * ONE
+        """Add a block to two channels, each with three spare floats after it.
+
+        If a page is not yet decoded, the voice waits for it.
+        """
         # Without a loop, stop short of blending the last frame into the first.
-        end = length if self.parameters.loop else length - ONE + 1
-        slope = (self.target - self.gains) / BLOCK
-        silent = self.gains == float2(0, 0) and self.target == float2(0, 0)
+        end = self.end * ONE if self.parameters.loop else (self.end - 1) * ONE + 1
+        target = self.target * self._advance_fade()
+        slope = (target - self.gains) / BLOCK
+        silent = self.gains == float2(0, 0) and target == float2(0, 0)
         done = 0
         while done < BLOCK and self.position < end and self.step > 0:
-            count = least(BLOCK - done, quotient(end - self.position + self.step - 1, self.step))
+            samples, frames = self._run()
+            if not samples:
+                break
+            ahead = least(frames * ONE - self.position % ONE, end - self.position)
+            count = least(BLOCK - done, quotient(ahead + self.step - 1, self.step))
             if not silent:
                 start = self.gains + slope * done
                 if self.recording.channels == 1:
-                    _add(self, left + done, right + done, count, start, slope, 1)
+                    _add(self, samples, left + done, right + done, count, start, slope, 1)
                 else:
-                    _add(self, left + done, right + done, count, start, slope, 2)
+                    _add(self, samples, left + done, right + done, count, start, slope, 2)
             done += count
             self.position += count * self.step
             if self.parameters.loop:
-                self.position = remainder(self.position, length)
-        self.gains = self.target
-        self.ended = self.fading or self.position >= end
+                self._wrap()
+        self.gains = target
+        self.ended = (self.fading and self.level == 0) or self.position >= end
+
+    def _wrap(self) -> None:
+        start, end = self.loop_start * ONE, self.end * ONE
+        if self.position >= end:
+            self.position = start + remainder(self.position - start, end - start)
+
+    def _advance_fade(self) -> float32:
+        """Return the fade's gain after this block. Two that cross keep their total power."""
+        frames = double(self.parameters.fade) * RATE
+        change = BLOCK / frames if frames > BLOCK else 1.0
+        self.level = least(greatest(self.level + (-change if self.fading else change), 0.0), 1.0)
+        return 1.0 if self.level == 1 else float32(sin(self.level * QUARTER_TURN))
+
+    def _run(self) -> tuple[Ptr[int16], int]:
+        """Return the frames from here that each have the next one after them, and their count."""
+        recording, frame = self.recording, self.position >> 32
+        here = recording.frame(frame)
+        if recording.samples and self.loop_start == 0 and self.end == recording.frames:
+            return here, self.end - frame
+        stop = self.end if recording.samples else least(self.end, (frame // PAGE + 1) * PAGE)
+        if frame + 1 < stop or not here:
+            return here, stop - 1 - frame
+        following = here
+        if stop < self.end or self.parameters.loop:
+            following = recording.frame(stop if stop < self.end else self.loop_start)
+        if not following:
+            return following, 0
+        for side in range(recording.channels):
+            self.seam[side] = here[side]
+            self.seam[recording.channels + side] = following[side]
+        return address_of(self.seam[0]), 1
 
 
 @inline
 def _add(
     voice: Voice,
+    samples: Ptr[int16],
     left: Ptr[float32],
     right: Ptr[float32],
     count: int,
@@ -75,7 +164,7 @@ def _add(
     slope: float2,
     channels: int,
 ) -> None:
-    samples, step, at = voice.recording.samples, voice.step, voice.position
+    step, at = voice.step, voice.position % ONE
     last = at + (count - 1) * step
     to_mono = voice.parameters.spatial
     frame = f32x4(0, 1, 2, 3)

@@ -81,6 +81,6 @@ ADVICE = {
     "Draw.NoClip": "use `Draw.SetClip()`",
     "Draw.Bounds": "remove it, since every instance is drawn",
     "Draw.SetBounds": "remove it, since every instance is drawn",
-    "Audio.SetEffect": "play a `Clip` that has the effect",
+    "Audio.SetEffect": "use `Audio.SetLowPass`, `Audio.SetReverb` or `Audio.SetLimiter`",
     "Clip.Microphone": "play a `Clip` from a file",
 }

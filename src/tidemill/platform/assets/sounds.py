@@ -1,13 +1,18 @@
 """Decoding sound files, and numbers, into the samples that the mixer reads."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 MOST_SAMPLES = 1 << 28  # 46 minutes of stereo at 48 kHz, in 512 MB.
+MOST_KEPT = 1 << 20  # A file with more samples is streamed: 11 seconds of stereo at 48 kHz.
 HIGHEST_RATE = 768_000
 PIECE = 1 << 16  # Frames decoded at a time.
+PRE_ROLL = 1 << 14  # Frames that an MP3 decoder is given to settle after a seek.
+LAST_OGG_PAGE = 1 << 18  # Frames that it may hold. A seek into it lands in the wrong place.
 
 
 @dataclass(frozen=True)
@@ -24,20 +29,83 @@ class Samples:
         return len(self.samples) // (2 * self.channels) - 1
 
 
-def read_clip(path: str) -> Samples:
-    """Decode a file, or raise ValueError."""
-    import soundfile
+@dataclass(frozen=True)
+class LongClip:
+    """A file that is decoded as it plays."""
 
-    try:
-        with open(path, "rb") as file, soundfile.SoundFile(file) as sound:
-            _check(sound.frames, sound.channels, sound.samplerate)
-            pieces = []
-            while len(piece := sound.read(PIECE, dtype="float32")):
-                pieces.append(_quantised(piece))
-            return _joined(pieces, sound.channels, sound.samplerate)
-    except soundfile.LibsndfileError as error:
-        reason = error.error_string.rstrip(".").lower()
-        raise ValueError(f"it is not a WAV, Ogg, FLAC or MP3 file that plays ({reason})") from None
+    path: str
+    frames: int
+    channels: int
+    rate: int
+
+    @property
+    def samples(self) -> bytes:
+        """All of it, as `Samples` has them, for a platform that cannot stream."""
+        with _opened(self.path) as sound:
+            return _decoded(sound).samples
+
+
+class Decoder:
+    """Reads parts of a long clip. It opens the file when first asked to."""
+
+    def __init__(self, clip: LongClip) -> None:
+        self._clip = clip
+        self._closing = ExitStack()
+        self._sound: Any = None
+        self._position = 0
+
+    def read(self, start: int, frames: int) -> bytes:
+        """Return 16-bit frames, with silence after the end. Raise OSError or ValueError."""
+        from tidemill.platform.assets.sound_files import explained
+
+        with explained():
+            if self._sound is None or start != self._position:
+                self._open_at(start)
+            self._position = start + frames
+            return _quantised(self._sound.read(frames, dtype="float32", fill_value=0))
+
+    def _open_at(self, start: int) -> None:
+        """Open the file afresh, since an Ogg decoder that has been read from seeks inexactly."""
+        self.close()
+        clip = self._clip
+        sound = self._sound = self._closing.enter_context(_opened(clip.path))
+        if (sound.channels, sound.samplerate) != (clip.channels, clip.rate):
+            raise ValueError("it has changed since it was loaded")
+        early = start - PRE_ROLL
+        if sound.format == "OGG":
+            early = min(early, clip.frames - LAST_OGG_PAGE)
+        if early > 0:
+            sound.seek(early)
+        sound.read(start - max(early, 0), dtype="int16")
+
+    def close(self) -> None:
+        """Close the file."""
+        self._sound = None
+        self._closing.close()
+
+
+def read_clip(path: str) -> Samples | LongClip:
+    """Decode a short file, or read the header of a long one. Raise ValueError if it is neither."""
+    with _opened(path) as sound:
+        if sound.frames * sound.channels > MOST_KEPT:
+            return LongClip(path, sound.frames, sound.channels, sound.samplerate)
+        return _decoded(sound)
+
+
+def _decoded(sound: Any) -> Samples:
+    pieces = []
+    while len(piece := sound.read(PIECE, dtype="float32")):
+        pieces.append(_quantised(piece))
+    return _joined(pieces, sound.channels, sound.samplerate)
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[Any]:
+    from tidemill.platform.assets.sound_files import open_sound
+
+    with open_sound(path) as sound:
+        _check(sound.frames, sound.channels, sound.samplerate)
+        yield sound
 
 
 def make_clip(samples: Any, rate: int) -> Samples:

@@ -23,13 +23,13 @@ def number(body: TideState, node: tree.Expr, enum: types.Enum) -> ir.Expr:
 def numbered(
     body: TideState, decl: FunctionDecl, given: list[tree.Argument]
 ) -> list[tree.Argument]:
-    """Return a call's arguments, with a number for the bus that an engine function takes first."""
-    takes_bus = decl.home.trusted and [each.name for each in decl.node.parameters[:1]] == ["bus"]
-    if not takes_bus or (enum := _enum(body)) is None:
+    """Return a call's arguments, with a number for the bus that an engine function takes."""
+    names = [each.name for each in decl.node.parameters]
+    if not (decl.home.trusted and "bus" in names) or (enum := _enum(body)) is None:
         return given
     return [
         tree.Argument(tree.Known(each.value.span, number(body, each.value, enum)), each.name)
-        if each.name == "bus" or (position == 0 and each.name is None)
+        if each.name == "bus" or (position == 0 and each.name is None and names[0] == "bus")
         else each
         for position, each in enumerate(given)
     ]
