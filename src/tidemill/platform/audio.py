@@ -49,7 +49,7 @@ class Mixing:
             replaced.close()
         if isinstance(clip, LongClip):
             stream = self._streams[handle] = Stream(clip)
-            tables = map(ctypes.addressof, (stream.pages, stream.wanted))
+            tables = ctypes.addressof(stream.pages), ctypes.addressof(stream.wanted)
             self.thread.call(mixer.set_stream, self._mixer, handle, *tables, *shape)
         else:
             address = address_of(clip.samples)

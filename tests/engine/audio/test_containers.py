@@ -147,4 +147,4 @@ def test_a_tide_list_plays_and_prints_only_the_public_fields(tmp_path):
     """
     with listening(tidemill.load(write_game(tmp_path, source, "game.tide"))) as listener:
         assert [listener.hear()[0, 0] for _ in range(2)] == [0.25, 0.5]
-        assert listener.player.frame()[0].endswith("bus = 0 }")
+        assert listener.player.frame()[0].endswith("loopEnd = 0 }")

@@ -10,7 +10,7 @@ class SequentialFile(soundfile.SoundFile):  # type: ignore[misc]
     """A file whose reads follow on from each other exactly."""
 
     def seekable(self) -> bool:
-        """Stop `read` from seeking after each call, which makes an MP3 click. `seek` still works."""
+        """Stop `read` from seeking after each call, which makes an MP3 click."""
         return False
 
 
