@@ -193,6 +193,7 @@ from tidemill.engine.content.models import Model as Model
 from tidemill.engine.content.models import ModelVertex as ModelVertex
 from tidemill.engine.content.documents import load_text as load_text
 from tidemill.engine.content.documents import load_bytes as load_bytes
+from tidemill.engine.content.translations import Translation as Translation
 from tidemill.engine.frame.application import Application as Application
 from tidemill.engine.dates import Date as Date
 from tidemill.tools.entry import run as run

@@ -37,6 +37,7 @@ class AssetKind(IntEnum):
     ATLAS = 0x5D1C7A93
     TEXT = 0xCEA0F2AA
     BYTES = 0x699AC62C
+    TRANSLATION = 0x5B7E13D9
 
 
 class AssetError(Exception):

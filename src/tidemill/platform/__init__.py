@@ -26,6 +26,7 @@ PROVIDERS.update(
     read_atlas="tidemill.platform.assets.atlases:read_atlas",
     read_text="tidemill.platform.assets.documents:read_text",
     read_bytes="tidemill.platform.assets.documents:read_bytes",
+    read_translation="tidemill.platform.assets.translations:read_translation",
     make_clip="tidemill.platform.assets.sounds:make_clip",
     typesetter="tidemill.platform.fonts:Typesetter",
 )
