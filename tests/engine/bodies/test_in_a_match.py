@@ -177,3 +177,21 @@ def test_tide_has_bodies(tmp_path):
     match.step(120)
     assert match.column("RigidBody", "position")[1, 1] == approx(0.25, abs=0.01)
     assert match.singleton("Tally").touches == 2
+
+
+def test_a_body_that_only_a_prefab_names_is_stepped(tmp_path):
+    (tmp_path / "crate.tprefab").write_text(
+        "prefab Crate { RigidBody { position = float2(0, 5), mass = 1 }; }"
+    )
+    source = """
+        from tidemill.physics import *
+
+        CRATE = Prefab.load("crate.tprefab")
+
+        @start
+        def begin() -> None:
+            spawn(CRATE)
+    """
+    match = tidemill.load(write_game(tmp_path, source)).match()
+    match.step(30)
+    assert match.column("RigidBody", "position")[0, 1] < 4

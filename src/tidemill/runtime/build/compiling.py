@@ -18,6 +18,7 @@ from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.game.declaring.from_python import OPTIONS, add_routines, declare_python
 from tidemill.compiler.game.model.declarations import Declarations
+from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.identity import Identity, combined
 from tidemill.compiler.incremental.edited_file import EditedFile
 from tidemill.compiler.incremental.edits import Edit
@@ -28,11 +29,11 @@ from tidemill.compiler.incremental.survey import Survey
 from tidemill.compiler.pipeline import Assembly, assemble
 from tidemill.compiler.syntax.diagnostics import CompileError, Refusal
 from tidemill.engine.core.primitives.marks import traits_of
-from tidemill.runtime.build.engine_systems import systems_for_tide
+from tidemill.runtime.build.engine_systems import body_systems, lacks_bodies
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.internal_errors import reporting_internal_errors
 from tidemill.runtime.build.manifest import ENTRY, Manifest, Request, engine_digest
-from tidemill.runtime.build.sources import installed, read_text
+from tidemill.runtime.build.sources import installed
 from tidemill.runtime.problems import wants_tracebacks
 
 
@@ -58,9 +59,18 @@ def check_game(
             declarations = load_tide(
                 [*sources.files, *prefabs], front, request.defines, request.scene
             )
-            add_routines(declarations, systems_for_tide(map(read_text, sources.files)), front)
-        program = new_program(target.pointer_size, front)
-        return assemble(program, declarations, _vector_bits(target), last)
+
+        def assembled() -> Assembly:
+            program = new_program(target.pointer_size, front)
+            return assemble(program, declarations, _vector_bits(target), last)
+
+        game = assembled()
+        used = registry_of(game.program).components
+        components = (kind.traits.live for kind in used if not isinstance(kind, str))
+        if lacks_bodies(components, (each.function.traits.live for each in declarations.routines)):
+            add_routines(declarations, body_systems(), front)
+            return assembled()
+        return game
 
 
 def _front_for(request: Request, capture: Capture | None) -> PythonFront:

@@ -28,17 +28,22 @@ def _uses_bodies(module: ModuleType) -> bool:
     return bool(re.search(rf"\b({'|'.join(owners)})\.RigidBody\b", text))
 
 
-def _body_systems() -> list[Declared]:
+def body_systems() -> list[Declared]:
     return list(vars(import_module(f"{BODIES}.stepping"))[REGISTER])
 
 
 def systems_for_python(modules: Iterable[ModuleType]) -> list[Declared]:
-    """List the systems that follow those of a game with these modules."""
+    """List the systems that these modules plainly need, which spares `lacks_bodies` a new check."""
     is_used = "tidemill.physics" in sys.modules and any(map(_uses_bodies, modules))
-    return _body_systems() if is_used else []
+    return body_systems() if is_used else []
 
 
-def systems_for_tide(texts: Iterable[str]) -> list[Declared]:
-    """List the systems that follow those of a game whose files have these texts."""
-    is_used = any(re.search(r"\bPhysics\s*\.\s*RigidBody\b", text) for text in texts)
-    return _body_systems() if is_used else []
+def lacks_bodies(components: Iterable[object], routines: Iterable[object]) -> bool:
+    """Say whether a checked game has rigid bodies, as from a prefab, and nothing that steps them.
+
+    It is given the live classes of its components, and the live functions of its routines.
+    """
+    module = sys.modules.get(f"{BODIES}.components")
+    if module is None or module.RigidBody not in components:
+        return False
+    return body_systems()[0].target not in routines
