@@ -56,56 +56,58 @@ class Assembly:
             seen.update(function.callees)
 
 
-def _check(unit: Assembly) -> None:
-    unit.game = check_code(unit.program, unit.declarations)
-    unit.roots += (plan.function for plan in unit.game.plans.values())
+def _check(assembly: Assembly) -> None:
+    assembly.game = check_code(assembly.program, assembly.declarations)
+    assembly.roots += (plan.function for plan in assembly.game.plans.values())
 
 
-def _tasks(unit: Assembly) -> None:
+def _tasks(assembly: Assembly) -> None:
     """A game is validated only now, since what a task may do is read from its resumer."""
-    unit.tasks = Tasks(unit.program, list(unit.game.plans.values()))
-    routines, unit.inputs = validate(unit.game, unit.tasks.plans)
-    unit.plans = [*routines, *unit.tasks.plans]
-    unit.roots += (plan.function for plan in unit.tasks.plans)
+    assembly.tasks = Tasks(assembly.program, list(assembly.game.plans.values()))
+    routines, assembly.inputs = validate(assembly.game, assembly.tasks.plans)
+    assembly.plans = [*routines, *assembly.tasks.plans]
+    assembly.roots += (plan.function for plan in assembly.tasks.plans)
 
 
-def _unboxing(unit: Assembly) -> None:
-    effects = unit.game.effects
+def _unboxing(assembly: Assembly) -> None:
+    effects = assembly.game.effects
     if sum(unbox(effects, function) for function in effects.own_functions()):
         effects.forget_own()
-        for plan in unit.game.plans.values():
+        for plan in assembly.game.plans.values():
             plan.summary = effects.of(plan.function)
 
 
-def _rows(unit: Assembly) -> None:
-    program, game, start = unit.program, unit.game, unit.game.start
-    remembered = remembered_paths(unit.plans)
-    for plan in unit.plans:
+def _rows(assembly: Assembly) -> None:
+    program, game, start = assembly.program, assembly.game, assembly.game.start
+    remembered = remembered_paths(assembly.plans)
+    for plan in assembly.plans:
         plan.remembered = remembered
     if start:
         reach(program, [start.load])
     if game.prefabs:
         reach(program, (made for each in game.prefabs for made in (each.spawn, each.load) if made))
-    unit.description = description = unit.describe(program, game.effects, unit.plans, unit.inputs)
-    description.hooks |= unit.tasks.hooks
+    assembly.description = description = assembly.describe(
+        program, game.effects, assembly.plans, assembly.inputs
+    )
+    description.hooks |= assembly.tasks.hooks
     description.prefabs = game.prefabs
-    main = program.class_type(unit.declarations.main) if unit.declarations.main else None
+    main = program.class_type(assembly.declarations.main) if assembly.declarations.main else None
     if start:
         main, description.hooks["load_main"] = start.scene, start.load
         description.of_match += [] if is_local(main) else [start.load]
-    unit.entry = description.entry(game.settings, main)
-    unit.roots.append(unit.entry)
+    assembly.entry = description.entry(game.settings, main)
+    assembly.roots.append(assembly.entry)
 
 
-def _recursion(unit: Assembly) -> None:
-    unit.checked = finish(unit.program, [unit.entry])
-    sweep = hook_function(unit.program, "sweep_scratch")
-    runs = {*unit.description.runs.values(), *unit.description.fused_runs}
-    unit.checked.safepoints = Safepoints(sweep, runs)
+def _recursion(assembly: Assembly) -> None:
+    assembly.checked = finish(assembly.program, [assembly.entry])
+    sweep = hook_function(assembly.program, "sweep_scratch")
+    runs = {*assembly.description.runs.values(), *assembly.description.fused_runs}
+    assembly.checked.safepoints = Safepoints(sweep, runs)
 
 
-def _generators(unit: Assembly) -> None:
-    lower(unit.checked)
+def _generators(assembly: Assembly) -> None:
+    lower(assembly.checked)
 
 
 PASSES: dict[str, Callable[[Assembly], None]] = {
@@ -139,28 +141,28 @@ def assemble_once(
 ) -> Assembly:
     """Run one round, which raises `CompileError` if it learns anything."""
     registry_of(program).vector_bits = vector_bits
-    unit = Assembly(program, game, describe)
+    assembly = Assembly(program, game, describe)
     verified: dict[ir.Function, Sequence[ir.Stmt] | None] = {}
     for name, run in PASSES.items():
-        run(unit)
+        run(assembly)
         program.learnt.require_final()
-        if program.asserts and _is_sound(unit):
-            for function in unit.functions():
+        if program.asserts and _is_sound(assembly):
+            for function in assembly.functions():
                 if verified.get(function) is not function.body:
                     verify(function, name)
                     verified[function] = function.body
         if name == last:
             break
-    return unit
+    return assembly
 
 
-def _is_sound(unit: Assembly) -> bool:
-    program = unit.program
-    own = (found for each in unit.functions() for found in program.problems.get(each, ()))
+def _is_sound(assembly: Assembly) -> bool:
+    program = assembly.program
+    own = (found for each in assembly.functions() for found in program.problems.get(each, ()))
     return all(found.severity != "error" for found in (*program.diagnostics, *own))
 
 
-def dump(unit: Assembly) -> str:
+def dump(assembly: Assembly) -> str:
     """Print the game's own functions, and those that were generated for it."""
-    own = (each for each in unit.functions() if not (each.decl and each.decl.home.trusted))
+    own = (each for each in assembly.functions() if not (each.decl and each.decl.home.trusted))
     return "\n\n".join(function_text(each) for each in own if each.body is not None)

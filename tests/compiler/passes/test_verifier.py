@@ -6,7 +6,7 @@ from tests.games import write_game
 from tidemill.compiler import pipeline
 from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import FLOAT32, INT, NONE
 from tidemill.compiler.ir.verifier import MalformedError, verify
 from tidemill.runtime.build.compiling import check_game

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.tree import Operator
 

@@ -8,7 +8,7 @@ from functools import reduce
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import type_key
 from tidemill.compiler.ir.folding import constant_of
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, FLOAT, Type
 
 

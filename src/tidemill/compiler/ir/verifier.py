@@ -6,7 +6,7 @@ It runs only under `TIDEMILL_CHECKED`, and only on code in which the checker fou
 from collections.abc import Sequence
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
+from tidemill.compiler.ir.opcodes import OVERFLOW_TESTS, Op
 from tidemill.compiler.ir.printer import function_text
 from tidemill.compiler.ir.types import BOOL, Type
 

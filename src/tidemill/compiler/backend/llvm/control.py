@@ -9,7 +9,7 @@ from tidemill.compiler.backend.llvm.memory import Place
 from tidemill.compiler.backend.llvm.roots import Roots
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.syntax.source import Span
 
 

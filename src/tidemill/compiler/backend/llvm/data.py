@@ -10,7 +10,7 @@ from tidemill.compiler.backend.llvm.spelling import digest_of, global_name, numb
 from tidemill.compiler.backend.llvm.text import Definition
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, type_key
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.reflection import kind_of
 from tidemill.compiler.ir.types import Type
 from tidemill.engine.core.memory import cells

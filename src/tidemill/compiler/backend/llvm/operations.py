@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tidemill.compiler.backend.llvm.memory import Memory
 from tidemill.compiler.backend.llvm.spelling import scalar_of, spell, suffix
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, FLOAT, Type
 from tidemill.engine.library.index import SYMBOLS
 

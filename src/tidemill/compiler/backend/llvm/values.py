@@ -9,7 +9,7 @@ from tidemill.compiler.backend.llvm.memory import LARGEST_IN_REGISTERS, Place, f
 from tidemill.compiler.backend.llvm.operations import COMPARISONS, Operations
 from tidemill.compiler.backend.llvm.spelling import spell
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
+from tidemill.compiler.ir.opcodes import OVERFLOW_TESTS, Op
 from tidemill.compiler.ir.types import BOOL
 
 # The operations whose own result is an `i1`.

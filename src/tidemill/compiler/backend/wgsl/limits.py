@@ -1,7 +1,7 @@
 """What WGSL cannot express. Its numbers have 32 bits, so what needs more is refused."""
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax.source import Span
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from tidemill.compiler.backend.wgsl.spelling import scalar_name
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Layout
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import Type
 
 INFIX = {Op.ADD: "+", Op.SUB: "-", Op.MUL: "*", Op.DIV: "/", Op.REM: "%", Op.AND: "&", Op.OR: "|"}

@@ -12,7 +12,7 @@ from tidemill.compiler.check.core.operations.functions import instantiate
 from tidemill.compiler.check.core.stored import dispatch, generators
 from tidemill.compiler.ir import checked as graphs, nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.compiler.syntax.source import NOWHERE, Span
 from tidemill.compiler.syntax.symbols import FunctionDecl

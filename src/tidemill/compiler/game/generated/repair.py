@@ -11,7 +11,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.game.generated.defaults import field_constant
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import INT, Class, Type
 from tidemill.compiler.syntax.source import Span
 

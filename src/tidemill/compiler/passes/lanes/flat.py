@@ -7,7 +7,7 @@ no memory, and each load is a statement of its own.
 from collections.abc import Sequence
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import OVERFLOW_TESTS, Op
+from tidemill.compiler.ir.opcodes import OVERFLOW_TESTS, Op
 
 GIVE_UP = ir.Fail()
 DIVISIONS = {Op.DIV, Op.REM, Op.TOTAL_DIV, Op.TOTAL_REM}

@@ -10,7 +10,7 @@ from tidemill.compiler.game.model.roles import subject_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.expansion import expand
 from tidemill.compiler.ir.folding import fold_integers
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.passes.lanes import trees
 from tidemill.compiler.passes.lanes.flat import (
     ARITHMETIC,

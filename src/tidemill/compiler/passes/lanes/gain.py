@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.passes.lanes.divergence import Divergence
 from tidemill.compiler.passes.lanes.flat import DIVISIONS, arms_of, is_rare, operations_in
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, Type
 from tidemill.compiler.passes.lanes import trees
 from tidemill.compiler.passes.lanes.flat import column_of

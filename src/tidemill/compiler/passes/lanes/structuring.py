@@ -7,7 +7,7 @@ with a `match` or an early `return`. A branch that only picks a value becomes on
 from collections.abc import Sequence
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.passes.lanes.flat import LONGEST_TEST, is_rare, needs_a_row, operations_in
 from tidemill.compiler.passes.lanes.trees import is_number
 

@@ -6,7 +6,7 @@ A `bool` becomes a mask: 32 bits in each lane, all set or all clear.
 from collections.abc import Callable
 
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT, INT32, UINT8, UINT32, UINT64, Type
 from tidemill.compiler.passes.lanes.divergence import Divergence
 from tidemill.compiler.passes.lanes.flat import ARITHMETIC, COMPARISONS, is_column

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from tidemill.compiler.ir import nodes as ir
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.passes.lanes.divergence import Divergence
 from tidemill.compiler.passes.lanes.flat import (

@@ -9,7 +9,7 @@ from tidemill.compiler.game.generated.building import arithmetic, call, do
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT, Type
 from tidemill.compiler.passes.lanes.lookups import Lookups
 from tidemill.engine.world.schedule.lane_batches import BATCH

@@ -20,7 +20,7 @@ from tidemill.compiler.game.model.roles import Path, is_local, role_of
 from tidemill.compiler.game.model.signatures import Named, query_terms
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Leaf
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import INT, NONE, Type
 from tidemill.compiler.passes.rows.batches import Attempt, Row, emit_batches, in_lanes
 from tidemill.compiler.passes.rows.flagging import FLAG, ITEM, Flagging

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.passes.lanes.flat import DIVISIONS, is_pure
 from tidemill.compiler.passes.lanes.flattening import Flattener

@@ -17,7 +17,7 @@ from tidemill.compiler.game.model.plans import Parameter, Plan, Side
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.signatures import given_by, parameter_problems
 from tidemill.compiler.ir import checked as graphs, nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import INT, INT32, NONE
 from tidemill.compiler.passes.tasks.awaiting import starts_in
 from tidemill.compiler.passes.tasks.frames import Frames

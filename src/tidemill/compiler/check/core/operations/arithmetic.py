@@ -6,7 +6,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.folding import evaluate
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, FLOAT, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span

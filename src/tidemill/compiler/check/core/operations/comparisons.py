@@ -8,7 +8,7 @@ from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.operations import arithmetic, members, operators
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, NONE, Type
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal

@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.operations import binding, overloads
 from tidemill.compiler.check.core.values import coercion, generics, references
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal

@@ -26,7 +26,7 @@ from tidemill.compiler.check.core.values import (
 )
 from tidemill.compiler.check.core.values.optionals import UsesNone
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import NONE, Type
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean

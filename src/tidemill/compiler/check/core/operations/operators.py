@@ -10,7 +10,7 @@ from tidemill.compiler.check.core.operations import arithmetic, members
 from tidemill.compiler.check.core.operations.arithmetic import BITWISE, DIRECT
 from tidemill.compiler.check.core.values import coercion, enums, unions, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import INT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal

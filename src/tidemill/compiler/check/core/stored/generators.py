@@ -27,7 +27,7 @@ from tidemill.compiler.check.core.stored.resuming import Machine
 from tidemill.compiler.check.core.values import iteration
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.expansion import expand, unpack
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import INT32, NONE, Class, Type
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal
 from tidemill.compiler.syntax.symbols import FunctionDecl, Storage

@@ -12,7 +12,7 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.stored.frames import Live, kept_of
 from tidemill.compiler.check.core.stored.waits import Waits
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT32
 
 # Given the cell, a wait, and the steps that save the variables and leave: what the wait becomes.

@@ -16,7 +16,7 @@ from tidemill.compiler.check.core.stored import dispatch
 from tidemill.compiler.check.core.stored.resuming import Machine
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT32, NONE, Type
 from tidemill.compiler.syntax import scopes, tree
 

@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.model.learning import has_unknown, is_vacant
 from tidemill.compiler.check.core.model.open_types import mentions, passed
 from tidemill.compiler.check.core.values import enums, optionals
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT, NEVER, NONE, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span

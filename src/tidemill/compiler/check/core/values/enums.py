@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.values import coercion, constants
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.syntax.source import Span
 
 

@@ -7,7 +7,7 @@ from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.learning import is_vacant
 from tidemill.compiler.check.core.values import coercion, enums, optionals
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT, Type
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span

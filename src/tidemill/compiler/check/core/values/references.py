@@ -2,7 +2,7 @@
 
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import Type
 
 

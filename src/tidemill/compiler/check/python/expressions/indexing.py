@@ -18,7 +18,7 @@ from tidemill.compiler.check.python.inference import empty_containers
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.frontend.python.data_values import names_fields
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal

@@ -10,7 +10,7 @@ from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.check.python.expressions import indexing, packing
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Span

@@ -7,7 +7,7 @@ from tidemill.compiler.check.core.operations import arithmetic
 from tidemill.compiler.check.python.numbers.failing import compared, fail_if, rarely
 from tidemill.compiler.check.python.numbers.integers import Integers
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, FLOAT, FLOAT32, INT
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator

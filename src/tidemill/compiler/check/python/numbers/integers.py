@@ -17,7 +17,7 @@ from tidemill.compiler.check.python.numbers import ranges
 from tidemill.compiler.check.python.numbers.failing import compared, fail_if, rarely
 from tidemill.compiler.check.python.numbers.ranges import Range
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT, UINT64
 from tidemill.compiler.syntax.source import Span
 from tidemill.compiler.syntax.tree import Operator

@@ -10,7 +10,7 @@ from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import branches, loops, targets
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.exits import PutOffExits
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, NONE
 from tidemill.compiler.syntax import scopes, tree
 from tidemill.compiler.syntax.diagnostics import Refusal

@@ -21,7 +21,7 @@ from tidemill.compiler.check.tide.values import (
     values,
 )
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.ops import is_constant
 from tidemill.compiler.ir.types import BOOL, INT32, Type
 from tidemill.compiler.syntax import symbols, tide, tree

@@ -15,7 +15,7 @@ from tidemill.compiler.check.tide.model.state import Slot, TideState
 from tidemill.compiler.check.tide.statements import control
 from tidemill.compiler.check.tide.values import accesses, values
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT
 from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import Diagnostic, Refusal

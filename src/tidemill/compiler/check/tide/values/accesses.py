@@ -7,7 +7,7 @@ from tidemill.compiler.check.tide.model import scope, sorts
 from tidemill.compiler.check.tide.model.places import Change, Place, Use
 from tidemill.compiler.check.tide.values import tables, values
 from tidemill.compiler.ir import nodes as ir, ops, types
-from tidemill.compiler.ir.operations import Op
+from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import BOOL, INT, UINT64, Type
 from tidemill.compiler.syntax.source import Span
 
