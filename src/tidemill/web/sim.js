@@ -16,7 +16,7 @@ engine.host.host_log = (address, size) => {
 
 /** @param {number} address @param {bigint} size */
 engine.host.host_log_error = (address, size) => {
-  process.stderr.write(engine.text(address, size));
+  if (!quiet) process.stderr.write(engine.text(address, size));
 };
 
 /** @param {number} world @param {number} turn @param {number} tick */

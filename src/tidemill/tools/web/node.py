@@ -49,10 +49,14 @@ def simulate(
         (folder / "job.json").write_text(json.dumps(job), "utf-8")
         # Without the flag, a call that has begun keeps V8's quick and slow first translation.
         command = [node, "--no-liftoff", str(SCRIPTS / "sim.js")]
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as process:
+        with (
+            open(folder / "errors.txt", "wb") as errors,
+            subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors) as process,
+        ):
             assert process.stdout
             for line in process.stdout:
                 sys.stdout.write(line.decode(errors="replace"))
+        sys.stderr.write((folder / "errors.txt").read_text("utf-8", "replace"))
         if process.returncode:
             raise Problem(f"Node stopped with code {process.returncode}; it must be 18 or later")
         result = json.loads((folder / "result.json").read_text("utf-8"))
