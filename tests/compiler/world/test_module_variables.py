@@ -164,3 +164,16 @@ def test_a_reload_keeps_variables_by_name(tmp_path):
     desk = Desk(tmp_path)
     desk.write(source % 1)
     assert desk.run(script) == 0
+
+
+def test_an_empty_defaultdict_takes_its_values_type_from_its_factory(tmp_path):
+    source = """
+        from collections import defaultdict
+        visits = defaultdict(list)
+        @system
+        def visit():
+            visits["cave"].append(len(visits["cave"]))
+            print(visits["cave"], visits["town"], len(visits))
+    """
+    match = tidemill.load(write_game(tmp_path, source)).match()
+    assert printed(lambda: match.step(2)) == "[0] [] 2\n[0, 1] [] 2\n"
