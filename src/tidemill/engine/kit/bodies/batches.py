@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from tidemill.engine.core.primitives.instructions import trailing_zeros
-from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.marks import inline, mark, record
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Fixed, Ptr, address_of, fill_bytes, size_of
 from tidemill.engine.core.primitives.simd import f32x4, f32x8, shuffle
@@ -23,6 +23,7 @@ GROUPS = ALONE + 2
 Indices = Fixed[int32, Literal[8]]
 
 
+@mark(contiguous=True)
 @record
 class Point:
     normal_a: f32x8  # The arm of each body about the normal, and then about the tangent.
@@ -39,6 +40,7 @@ class Point:
     total: f32x8
 
 
+@mark(contiguous=True)
 @record
 class Batch:
     a: Indices  # An unused lane has body 0, and no mass.
@@ -55,6 +57,7 @@ class Batch:
     count: int
 
 
+@mark(contiguous=True)
 @record
 class Motion:
     x: f32x8
@@ -62,6 +65,7 @@ class Motion:
     turn: f32x8
 
 
+@mark(contiguous=True)
 @record
 class ContactSolver:
     """A step's contacts, in batches."""

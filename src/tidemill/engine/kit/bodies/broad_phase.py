@@ -8,7 +8,7 @@ search that grid, and then make a coarser one among themselves.
 from math import inf
 
 from tidemill.engine.core.primitives.instructions import least, unlikely
-from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.marks import inline, mark, record
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.simd import f32x4, lane_bits
@@ -21,6 +21,7 @@ from tidemill.engine.math.vectors import double2, float2, int2
 CELLS_FOR_A_PART = 8
 
 
+@mark(contiguous=True)
 @record
 class _Grid:
     origin: float2

@@ -1,5 +1,7 @@
 """Solving batches of contacts. A contact's arms are fixed for the whole step."""
 
+from collections.abc import Iterator
+
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import float32, int32
@@ -43,6 +45,13 @@ DAMPING_RATIO = 3.0
 @inline
 def _at_least(x: f32x8, low: f32x8) -> f32x8:
     return select(x > low, x, low)
+
+
+def _points(batch: Batch) -> Iterator[Point]:
+    """Give one point or two. This is quicker than a loop, as their work can overlap."""
+    yield batch.points[0]
+    if batch.count == 2:
+        yield batch.points[1]
 
 
 @inline
@@ -136,17 +145,15 @@ def solve_contacts(step: Step, solver: ContactSolver) -> None:
 def relax_contacts(step: Step, solver: ContactSolver) -> None:
     """After the bodies have moved, take back the speed that parted them, and apply friction."""
     a, b, moved_a, moved_b, rate = Motion(), Motion(), Motion(), Motion(), solver.rate
-    for batch in solver.batches:
+    for batch in each_batch(solver, step.velocities, a, b):
         gather(moved_a, step.moves, address_of(batch.a).cast(int32))
         gather(moved_b, step.moves, address_of(batch.b).cast(int32))
-        for index in range(batch.count):
-            point = batch.points[index]
+        for point in _points(batch):
             point.gap = point.first_gap + _along_normal(batch, point, moved_a, moved_b)
-    for batch in each_batch(solver, step.velocities, a, b):
         _solve_normals(batch, a, b, rate, Softness(0.0, 1.0))
-        for index in range(batch.count):
-            batch.points[index].total += batch.points[index].normal_impulse
-            _solve_friction(batch, batch.points[index], a, b)
+        for point in _points(batch):
+            point.total += point.normal_impulse
+            _solve_friction(batch, point, a, b)
 
 
 @inline
@@ -220,8 +227,7 @@ def prepare_contacts(step: Step, solver: ContactSolver) -> None:
             _seat(step, index, solver.batches[seat // LANES], seat % LANES)
     a, b = Motion(), Motion()
     for batch in each_batch(solver, step.warm_starts, a, b):
-        for index in range(batch.count):
-            point = batch.points[index]
+        for point in _points(batch):
             _weigh(batch, point)
             _push_apart(batch, point, a, b, point.normal_impulse)
             _push_along(batch, point, a, b, point.tangent_impulse)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tidemill.engine.core.primitives.instructions import greatest, least, unlikely
-from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.marks import inline, mark, record
 from tidemill.engine.core.primitives.numbers import float32, int32, uint8
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.simd import select
@@ -29,6 +29,7 @@ NEAR = 0.05  # A gap across which the normal is taken not to change.
 LANDING_DEPTH = 0.05  # How far into a one-way platform a body may be, and still land on it.
 
 
+@mark(contiguous=True)
 @record
 class PairIndex:
     """Finds the items of an array that belong to two entities."""
@@ -151,12 +152,21 @@ def _inherited(old: StoredContact, points: int) -> float4:
     return float4(total, ZERO) if points == 1 else float4(total, total) * 0.5
 
 
+@inline
+def _is_between(step: Step, item: int, first: Part, second: Part) -> bool:
+    """Say whether one of the last step's contacts was between these two parts."""
+    was, a, b = step.old.items + item, step.bodies[first.body], step.bodies[second.body]
+    same_parts = was[0].part_a == first.number and was[0].part_b == second.number
+    return was[0].a == a.entity and was[0].b == b.entity and same_parts
+
+
 def find_contacts(step: Step, old: PairIndex) -> None:
     """Make a contact of each pair that has an active body and may meet."""
     links = PairIndex()
     _index_links(step, links)
     step.contacts.reserve(step.pairs.count)
     step.stored.reserve(step.pairs.count + step.old.count)
+    guess = 0  # Contacts mostly come in the last step's order, which spares looking them up.
     for pair in step.pairs:
         i, j = pair.a, pair.b
         swaps = (
@@ -177,12 +187,14 @@ def find_contacts(step: Step, old: PairIndex) -> None:
             continue
         contact.a, contact.b, contact.old = first.body, second.body, -1
         contact.speed = contact.impulse = 0.0
-        for item in old.candidates(a.entity, b.entity):
-            was = step.old.items + item
-            same_parts = was[0].part_a == first.number and was[0].part_b == second.number
-            if was[0].a == a.entity and was[0].b == b.entity and same_parts:
-                contact.old = item
-                break
+        if guess < step.old.count and _is_between(step, guess, first, second):
+            contact.old = guess
+        else:
+            for item in old.candidates(a.entity, b.entity):
+                if _is_between(step, item, first, second):
+                    contact.old = item
+                    break
+        guess = select(contact.old >= 0, contact.old + 1, guess)
         if _is_kept(contact, a, b):
             points = contact.manifold.count
             impulses = (

@@ -118,6 +118,7 @@ def _bound_parts(step: Step, body: Body, first: int) -> None:
         step.bounds.add()[0] = float4(low, high)
 
 
+@inline
 def _fingerprint(step: Step, body: Body, first: int) -> int:
     """Sum up all that the game could change, and that what rests on the body would feel."""
     flags = body.is_dynamic + 2 * body.is_sensor + 4 * body.is_one_way

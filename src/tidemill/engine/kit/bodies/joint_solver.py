@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf, tau
 
-from tidemill.engine.core.primitives.marks import inline, record, struct
+from tidemill.engine.core.primitives.marks import inline, mark, record, struct
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.kit.bodies.joints import Joint, JointKind
@@ -35,6 +35,7 @@ SPRING, MOTOR, LOWER, UPPER, ANGLE, FIRST, SECOND = range(7)
 PLACES = 7
 
 
+@mark(contiguous=True)
 @record
 class JointSolver:
     """The rows of the joints that are awake."""

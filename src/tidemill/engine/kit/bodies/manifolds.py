@@ -169,6 +169,7 @@ def _with_sides(found: Manifold, a: _Hull, b: _Hull) -> None:
         _flip(found)
 
 
+@inline
 def _with_corners(step: Step, found: Manifold, first: Part, second: Part, shift: float2) -> None:
     a, b = _hull(step, first, ZERO), _hull(step, second, shift)
     if a.count == 4 and b.count == 4:  # As constants, so that the commonest case has no loops.

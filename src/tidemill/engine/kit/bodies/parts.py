@@ -2,7 +2,7 @@
 
 from math import pi
 
-from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.marks import inline, mark, record
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.bodies.shapes import (
     Capsule,
@@ -23,6 +23,7 @@ from tidemill.engine.world.api.entity import Entity
 SHORTEST = 1e-4  # Of a side.
 
 
+@mark(contiguous=True)
 @record
 class Weight:
     """Sums over an area, about its body's origin."""
@@ -148,6 +149,7 @@ def _add_other(step: Step, entity: Entity, shape: Shape, weight: Weight) -> None
             add_parts(step, entity, each, weight)
 
 
+@inline
 def add_parts(step: Step, entity: Entity, shape: Shape, weight: Weight) -> None:
     """Add a shape's parts, relative to their body, and their area to `weight`."""
     if isinstance(shape, Circle):

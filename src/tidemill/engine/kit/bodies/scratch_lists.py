@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from tidemill.engine.core.memory.cells import new_array
 from tidemill.engine.core.primitives.instructions import unlikely
-from tidemill.engine.core.primitives.marks import inline, record
+from tidemill.engine.core.primitives.marks import inline, mark, record
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Ptr, bit_cast, copy_bytes, fill_bytes, size_of
 
@@ -36,6 +36,7 @@ def zeros_of(kind: type[T], count: int) -> Ptr[T]:
     return items
 
 
+@mark(contiguous=True)
 @record
 class ScratchList(Generic[T]):
     """Items side by side. All zeros is an empty list."""

@@ -5,7 +5,7 @@ from math import tau
 from typing import NoReturn
 
 from tidemill.engine.core.primitives.instructions import greatest, least
-from tidemill.engine.core.primitives.marks import cold, inline, record, struct
+from tidemill.engine.core.primitives.marks import cold, inline, mark, record, struct
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Ptr
 from tidemill.engine.core.primitives.simd import f32x4
@@ -23,6 +23,7 @@ HIT_SPEED = 1.0  # Slower collisions do not bounce, and are not reported as hits
 LARGEST = 1e9  # Of any number that a game gives, so that no product overflows.
 
 
+@mark(contiguous=True)
 @record
 class Body:
     """A body as the step began. Body 0 is the world, which never moves."""
@@ -60,6 +61,7 @@ class Body:
     old_fingerprint: int
 
 
+@mark(contiguous=True)
 @record
 class Part:
     """A convex piece of a collider: some corners, anticlockwise, and a radius round them.
@@ -76,6 +78,7 @@ class Part:
     is_link: bool
 
 
+@mark(contiguous=True)
 @record
 class Manifold:
     """Where two parts are closest. Two points are in order along `perpendicular(normal)`."""
@@ -95,6 +98,7 @@ class Manifold:
         return self.point if self.gap < self.second_gap else self.second_point
 
 
+@mark(contiguous=True)
 @record
 class Contact:
     """Two parts that touch or may do so in this step. `Step.stored` has the rest, in step."""
@@ -135,6 +139,7 @@ def softness_of(hertz: float32, damping_ratio: float32, h: float32) -> Softness:
     return Softness(omega / damped, stiffness / (1.0 + stiffness))
 
 
+@mark(contiguous=True)
 @record
 class Link:
     """A copy of a joint, and its bodies."""
@@ -146,6 +151,7 @@ class Link:
     is_lost: bool  # One of its bodies has gone.
 
 
+@mark(contiguous=True)
 @record
 class Report:
     """An event for two bodies. The normal points toward `b`."""
@@ -158,6 +164,7 @@ class Report:
     speed: float32
 
 
+@mark(contiguous=True)
 @record
 class Step:
     """One tick's work. It must be on the stack: see `scratch_lists`."""
@@ -217,6 +224,7 @@ def refuse(entity: Entity, problem: str) -> NoReturn:
     raise ValueError(f"{entity} {problem}")
 
 
+@mark(contiguous=True)
 @record
 class Row:
     """A constraint on one speed of `b` from `a`: that along `axis`, with the arms' turning."""
