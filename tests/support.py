@@ -9,6 +9,7 @@ import tempfile
 import textwrap
 from pathlib import Path
 
+import tidemill
 from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.build import build_object
 from tidemill.compiler.check.core.operations import functions
@@ -64,6 +65,20 @@ def printed(function):
     with contextlib.redirect_stdout(io.StringIO()) as output:
         function()
     return output.getvalue()
+
+
+def played(game):
+    """Return what three ticks of a new match print, and then its hash or its failure."""
+
+    def play():
+        try:
+            match.step(3)
+            print(match.hash())
+        except tidemill.Failure as failure:
+            print(failure)
+
+    match = game.match()
+    return printed(play)
 
 
 def output_of(source, trusted=False):

@@ -6,7 +6,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tests.support import printed
+from tests.support import played
 from tidemill.compiler.backend.llvm import machine_code, patching
 from tidemill.compiler.backend.llvm.target import host
 from tidemill.runtime.build.compiling import compile_game
@@ -77,15 +77,7 @@ def build(tmp_path, monkeypatch):
 
 
 def outcome(game):
-    def play():
-        try:
-            match.step(3)
-            print(match.hash())
-        except tidemill.Failure as failure:
-            print(failure)
-
-    match = game.match()
-    return printed(play), game.simulation_id, game.links("tidemill.engine.files.host_calls")
+    return played(game), game.simulation_id, game.links("tidemill.engine.files.host_calls")
 
 
 def whole(game):

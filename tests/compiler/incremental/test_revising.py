@@ -8,7 +8,7 @@ import pytest
 
 import tidemill
 from tests.games import write_game
-from tests.support import printed
+from tests.support import played
 from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.incremental.record import CannotRevise
 from tidemill.runtime.build import compiling
@@ -203,15 +203,7 @@ class Project:
 
 
 def outcome(game):
-    def play():
-        try:
-            match.step(3)
-            print(match.hash())
-        except tidemill.Failure as failure:
-            print(failure)
-
-    match = game.match()
-    return printed(play), game.simulation_id, game.warnings
+    return played(game), game.simulation_id, game.warnings
 
 
 @pytest.fixture

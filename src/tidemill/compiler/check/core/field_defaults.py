@@ -9,7 +9,7 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.source import NOWHERE
 from tidemill.compiler.syntax.symbols import FieldDecl, FunctionDecl
-from tidemill.compiler.syntax.walk import walk
+from tidemill.compiler.syntax.walk import names_in, walk
 
 INITIALISERS = ("__init__", "__post_init__")
 
@@ -61,8 +61,8 @@ def _initial_value(field: types.Field) -> tree.Expr | None:
         if isinstance(value, tree.Name) and value.text in defaults:
             return defaults[value.text]
         targets = [each.targets for each in walk(node.body) if isinstance(each, tree.Assign)]
-        variables = {*defaults, *_names(targets)}
-        return None if variables & _names(value) else value
+        variables = {*defaults, *names_in(targets)}
+        return value if variables.isdisjoint(names_in(value)) else None
     return None
 
 
@@ -74,7 +74,3 @@ def _assigned_to(method: tree.Function, attribute: str) -> tree.Expr | None:
                     if owner == method.parameters[0].name and isinstance(statement, tree.Assign):
                         return statement.value
     return None
-
-
-def _names(nodes: object) -> set[str]:
-    return {each.text for each in walk(nodes) if isinstance(each, tree.Name)}

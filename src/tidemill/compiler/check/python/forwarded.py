@@ -10,7 +10,7 @@ from tidemill.compiler.check.core.values import constants
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
-from tidemill.compiler.syntax.walk import walk
+from tidemill.compiler.syntax.walk import names_in, walk
 from tidemill.engine.library.index import RANDOM_FUNCTIONS, REGEX_FUNCTIONS
 from tidemill.engine.library.regex.translation import Translation
 
@@ -128,13 +128,9 @@ def _only_value(body: Checker, name: str) -> tree.Expr | None:
     nodes = list(walk(body.node.body))
     fields = ("targets", "target", "name")
     set_by = [
-        node for node in nodes if name in _names([getattr(node, field, None) for field in fields])
+        node for node in nodes if name in names_in([getattr(node, field, None) for field in fields])
     ]
     match set_by:
-        case [tree.Assign(targets=[tree.Name()], value=value)] if name not in _names(value):
+        case [tree.Assign(targets=[tree.Name()], value=value)] if name not in names_in(value):
             return value
     return None
-
-
-def _names(nodes: object) -> set[str]:
-    return {each.text for each in walk(nodes) if isinstance(each, tree.Name)}

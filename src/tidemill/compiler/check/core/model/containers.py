@@ -32,12 +32,8 @@ def concrete(program: Program, kind: Type) -> Type:
             return kind if is_open(result) else function_type(program, inner[:-1], result)
         case types.Open(form="Iterator") if inner:
             return program.hook_type("StoredGenerator", passed(inner[0]))
-        case types.Class():
-            return program.class_type(kind.decl, inner)
-        case types.Tuple():
-            return types.tuple_of(inner)
-        case types.Union():
-            return types.union_of(inner)
+        case types.Class() | types.Tuple() | types.Union():
+            return program.resolve.rebuilt(kind, inner)
     return kind
 
 
