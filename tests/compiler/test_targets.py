@@ -5,11 +5,13 @@ import struct
 import pytest
 
 from tests.games import write_game
-from tidemill.compiler.backend.llvm.target import DESKTOPS, Target, baseline
+from tidemill.compiler.backend.llvm.machine_code import generate
+from tidemill.compiler.backend.llvm.target import DESKTOPS, WEB, Target, baseline
 from tidemill.runtime.build.compiling import compile_game
 from tidemill.runtime.build.manifest import Request
 from tidemill.runtime.build.sources import find_sources
 
+DEMOTE_PAIR = b"\xfd\x5e"  # The opcode of `f32x4.demote_f64x2_zero`.
 GAME = """
 import math
 
@@ -53,3 +55,16 @@ def test_machines_of_one_family_share_the_engine():
     assert baseline(Target("arm64-apple-darwin23.1.0", "apple-m3", "")) in DESKTOPS
     assert baseline(Target("x86_64-pc-windows-msvc", "nehalem", "+sse4.2,-avx2")).cpu == "x86-64-v2"
     assert [baseline(target) for target in DESKTOPS] == list(DESKTOPS)
+
+
+@pytest.mark.parametrize("count", [2, 4, 16])
+def test_wasm_narrows_doubles_two_at_a_time(count):
+    wide, narrow = f"<{count} x double>", f"<{count} x float>"
+    text = f"""
+        define void @narrow(ptr %from, ptr %to) {{
+          %"the doubles" = load {wide}, ptr %from
+          %1 = fptrunc {wide} %"the doubles" to {narrow}
+          store {narrow} %1, ptr %to
+          ret void
+        }}"""
+    assert generate(text, WEB).code.count(DEMOTE_PAIR) == count // 2

@@ -49,6 +49,29 @@ def move(body: Body, time: Time) -> None:
     if time.tick == 9999:
         print(body)
 """
+MIXED = """
+@component
+class Mote:
+    height: float32
+    speed: float32
+
+@start
+def begin() -> None:
+    for _ in range(9001):
+        spawn(Mote(Random.next_float(0, 9), Random.next_float(-3, 3)))
+
+@system
+def fall(entity: Entity, mote: Mote, time: Time) -> None:
+    mote.speed -= 9.8 * time.dt
+    mote.height += mote.speed * time.dt
+    if mote.height < 0:
+        entity.destroy()
+
+@system
+def sway(mote: Mote, time: Time) -> None:
+    for step in range(3):
+        mote.speed += (mote.height - step) * time.dt
+"""
 DEEP = """
 def descend(depth: int) -> int:
     room = [float4(depth), float4(1)]
@@ -102,6 +125,10 @@ def test_trigonometry_and_containers_give_the_native_hash(tmp_path):
     game = write_game(tmp_path, DRIFT)
     assert len(both_ways(game, "--ticks", 10_000, "--seed", 7).lines) == 51
     assert both_ways(game, "--ticks", 5, "--self-check").code == 0
+
+
+def test_vectors_of_both_widths_and_their_flags_give_the_native_hash(tmp_path):
+    assert both_ways(write_game(tmp_path, MIXED), "--ticks", 60).code == 0
 
 
 def test_runaway_recursion_gives_the_native_traceback(tmp_path):

@@ -7,4 +7,5 @@ Start at `module`, which writes each function that the roots reach. A function's
 layers, each on the one before: `blocks`, `memory`, `operations`, `values` and `control`. They share
 `globals`, with `data` for constants. `spelling` and `text` are the syntax, `float_mode` guards the
 entries, `linkage` divides a module between objects, and `machine_code` and `target` run LLVM.
+`demotion` mends what its optimiser leaves for wasm.
 """

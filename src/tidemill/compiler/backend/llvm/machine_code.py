@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from tidemill._home import PACKAGE
 from tidemill.compiler.backend.llvm import target as targets
+from tidemill.compiler.backend.llvm.demotion import demoted_in_pairs
 from tidemill.compiler.backend.llvm.target import Target
 
 WORTH_PROCESSES = 400_000  # Characters of IR, beside those of the longest text.
@@ -43,6 +44,8 @@ def cores() -> int:
 def generate(text: str, target: Target, draft: bool = False) -> MachineCode:
     """Compile IR in this process. LLVM's complaint about it is a `RuntimeError`."""
     module = targets.tidy(text, target) if draft else targets.optimise(text, target)
+    if target == targets.WEB:
+        module = targets.rewritten(module, demoted_in_pairs)
     code = targets.machine(target, draft).emit_object(module)
     imports = [function.name for function in module.functions if function.is_declaration]
     return MachineCode(code, imports, packed(text) if draft else b"")

@@ -3,6 +3,7 @@
 import itertools
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -128,6 +129,13 @@ def _parse(text: str, target: Target) -> Any:
     if os.environ.get("TIDEMILL_CHECKED") == "1":
         module.verify()
     return module
+
+
+def rewritten(module: Any, rewrite: Callable[[str], str]) -> Any:
+    """Edit one of LLVM's modules as text, since llvmlite cannot change its instructions."""
+    binding, text = llvm(), str(module)
+    changed = rewrite(text)
+    return module if changed == text else binding.parse_assembly(changed, binding.create_context())
 
 
 def as_drafted(text: str) -> str:
