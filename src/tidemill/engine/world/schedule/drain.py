@@ -43,6 +43,7 @@ FEWEST_BATCHED = 8  # Events in a row.
 MOST_SCENES = 1 << 16
 NO_MORE, STAYS = -1, -2  # In place of a scene's first member.
 MOVING = (Operation.ADD, Operation.REMOVE, Operation.DESTROY, Operation.UNLOAD)
+ONLY_SETTING = (Operation.SPAWN, Operation.DESTROY_ROWS)  # They read no slot.
 NO_MOVER, MANY_MOVERS = 0, -1  # In place of the one system that has moved rows.
 
 
@@ -107,8 +108,10 @@ def _goes_in_bulk(world: WorldState, table: Table, count: int) -> bool:
 
 def _fetch_slots(world: WorldState, entries: Queue, index: int, item: Bytes, left: int) -> Bytes:
     """Fetch the slots of a batch, from the last `left` entries of a run. Return where it ends."""
-    if left > 2 * LOOK_AHEAD and not on_web():
-        return item + left * entries.runs[index].size  # Whatever applies it looks ahead.
+    run = entries.runs[index]
+    # What applies a long run prefetches. Wasm cannot, but a store waits for nothing.
+    if left > 2 * LOOK_AHEAD and (not on_web() or run.operation in ONLY_SETTING):
+        return item + left * run.size
     room, fetched, count = BATCH, 0, least(left, BATCH)
     while count <= room:
         size = entries.runs[index].size
@@ -181,6 +184,7 @@ def _send_batch(
     """
     handlers = event.local_handlers if world.local else event.handlers
     room = zeroed(Locations)
+    assert count <= len(room)
     locations = address_of(room[0])
     locate(world, items, step, count, locations)
     if world.slots.count >= SMALL_WORLD:

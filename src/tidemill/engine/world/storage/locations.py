@@ -51,9 +51,11 @@ def prefetch_slot(world: WorldState, handle: int) -> None:
 
 
 @inline
-def prefetch_later_slot(slots: Ptr[EntitySlot], handles: Ptr[int], index: int, count: int) -> None:
-    """Look ahead from `index`, in a loop over some valid handles."""
-    prefetch(slots + (handles[least(index + 2 * LOOK_AHEAD, count - 1)] & INDEX_MASK))
+def prefetch_later_slot(
+    slots: Ptr[EntitySlot], handles: Ptr[int], index: int, count: int, direction: int = 1
+) -> None:
+    """Look ahead from `index`, in a loop over some valid handles. With -1, it reads backwards."""
+    prefetch(slots + (handles[direction * least(index + 2 * LOOK_AHEAD, count - 1)] & INDEX_MASK))
 
 
 @inline

@@ -10,24 +10,33 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import int32, uint8, uint16, uint32
-from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, move_bytes, on_web, prefetch
+from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, move_bytes, on_web
 from tidemill.engine.world.storage.allocation import column
 from tidemill.engine.world.storage.game_info import ComponentInfo
-from tidemill.engine.world.storage.locations import LOOK_AHEAD, fetch, fetch_slot, prefetch_slot
+from tidemill.engine.world.storage.locations import (
+    LOOK_AHEAD,
+    fetch,
+    fetch_slot,
+    prefetch_later_slot,
+    prefetch_slot,
+)
 from tidemill.engine.world.storage.table import Table
-from tidemill.engine.world.storage.world_state import INDEX_MASK, WorldState
+from tidemill.engine.world.storage.world_state import INDEX_MASK, EntitySlot, WorldState
 
 T = TypeVar("T")
 
 
 @inline
-def admit(world: WorldState, table: Table, handle: int) -> None:
-    """Give an entity the table's next row, for which there must be room."""
-    slot = world.slots[handle & INDEX_MASK]
-    slot.table = table.number
-    slot.row = table.count
-    table.handles[table.count] = handle
-    table.count += 1
+def admit(world: WorldState, table: Table, items: Bytes, step: int, count: int) -> None:
+    """Give the entities of some entries the table's next rows, for which there must be room."""
+    slots, first, number = world.slots.items, table.count, table.number
+    handles = table.handles + first
+    _gather(handles, items, step, count)
+    for index in range(count):
+        prefetch_later_slot(slots, handles, index, count)
+        slot = slots[handles[index] & INDEX_MASK]
+        slot.row, slot.table = first + index, number
+    table.count += count
 
 
 def fetch_for_vacating(
@@ -56,8 +65,12 @@ def prefetch_for_vacating(
 
 
 @inline
-def vacate(world: WorldState, table: Table, row: int) -> None:
-    """Give a row to the table's last entity. `close_gaps` must follow, to move its values."""
+def vacate(world: WorldState, table: Table, slot: EntitySlot) -> None:
+    """Give an entity's row to the table's last. `close_gaps` must follow, to move its values.
+
+    The entity is in no table until it is admitted to another, so a second entry cannot find it.
+    """
+    row, slot.table = slot.row, 0
     table.count -= 1
     last = table.handles[table.count]
     table.handles[row] = last
@@ -80,7 +93,7 @@ def remove_rows(world: WorldState, table: Table, items: Ptr[int], count: int) ->
     _move_values(world, table, None)
     _shift(handles, items, rows, count, last)
     for index in range(count):
-        prefetch(slots + (handles[last - least(index + 2 * LOOK_AHEAD, count - 1)] & INDEX_MASK))
+        prefetch_later_slot(slots, handles + last, index, count, -1)
         slots[handles[last - index] & INDEX_MASK].row = rows[index]
     world.vacated.clear()
 

@@ -20,7 +20,7 @@ from tidemill.engine.world.storage.allocation import (
 from tidemill.engine.world.storage.entity_slots import free_handle, free_handles
 from tidemill.engine.world.storage.game_info import Bundle, ComponentInfo
 from tidemill.engine.world.storage.history import begin_rows, keeps_history, note_departure
-from tidemill.engine.world.storage.locations import BATCH, prefetch_later_slot
+from tidemill.engine.world.storage.locations import BATCH
 from tidemill.engine.world.storage.queue import HANDLE_SIZE
 from tidemill.engine.world.storage.row_moves import (
     admit,
@@ -78,15 +78,10 @@ def apply_spawns(
     """Create entities in the scene with this index."""
     count = least(count, BATCH)
     _make_room(world, table, count)
-    slots, first, number = world.slots.items, table.count, table.number
-    handles = table.handles + first
-    for index in range(count):
-        handles[index] = handle_at(items, step, index)
-    for index in range(count):
-        prefetch_later_slot(slots, handles, index, count)
-        slot = slots[handles[index] & INDEX_MASK]
-        slot.row, slot.table, slot.scene = first + index, number, scene
-    table.count += count
+    admit(world, table, items, step, count)
+    if scene != 0:  # A free slot is in no scene.
+        for index in range(count):
+            world.slots[handle_at(items, step, index) & INDEX_MASK].scene = scene
     _fill(world, table, None, bundle, items, step, count)
     return count
 
@@ -116,13 +111,12 @@ def apply_change(
     done = 0
     while done < count:
         prefetch_for_vacating(world, source, items + done * step, step, left - done)
-        handle = handle_at(items, step, done)
-        slot = world.find(handle)
+        slot = world.find(handle_at(items, step, done))
         if not slot or slot[0].table != source.number:
             break
-        vacate(world, source, slot[0].row)
-        admit(world, target, handle)
+        vacate(world, source, slot[0])
         done += 1
+    admit(world, target, items, step, done)
     close_gaps(world, source, target)
     if adding:
         _fill(world, target, source, bundle, items, step, done)
@@ -143,7 +137,7 @@ def apply_destroys(world: WorldState, table: Table, items: Bytes, count: int) ->
                 break
             if unlikely(world.game.remembers):
                 _note_departures(world, table, slot[0].row)
-            vacate(world, table, slot[0].row)
+            vacate(world, table, slot[0])
             free_handle(world, handles[done])
         done += 1
     close_gaps(world, table, None)
