@@ -286,6 +286,7 @@ LOOKUPS = [
     ["p = world.get(r.friend, Post)", "if p and (q := world.get(p.next, Post)):", "    r.n -= q.n"],
     ["if {bool}:", "    r.friend = entity", "if p := world.get(r.friend, Post):", "    r.x += p.x"],
     ["if p := world.get(log.chief, Post):", "    r.x += p.x"],
+    ["if p := world.get(r.friend, Post):", "    r.x += p.x * p.n + (p.next == r.friend)"],
 ]  # fmt: skip
 SAFE = {
     "float": ["({float} + {float})", "({float} * 0.5)", "min({float}, {float})"],

@@ -13,7 +13,15 @@ from typing import Any, TypeVar
 from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import uint8, uint32
-from tidemill.engine.core.primitives.raw import Bytes, Ptr, bit_cast, fill_bytes, prefetch, size_of
+from tidemill.engine.core.primitives.raw import (
+    Bytes,
+    Ptr,
+    bit_cast,
+    fill_bytes,
+    on_web,
+    prefetch,
+    size_of,
+)
 from tidemill.engine.core.primitives.reflect import unroll
 from tidemill.engine.world.storage.locations import ROW_BITS, location_of
 from tidemill.engine.world.storage.world_state import INDEX_MASK, Packing, WorldState
@@ -23,6 +31,7 @@ T = TypeVar("T")
 FEWEST_PACKED = 1 << 15  # Fewer entities are in the cache as they are.
 SPARSEST = 4  # Slots for each entity.
 LARGEST_RECORD = 40
+ALIGNMENT = 16  # Of a packing's start.
 MOST_PACKED_BYTES = 1 << 28
 GENERATION_SIZE = 4
 READ_AHEAD = 64  # Entities.
@@ -31,9 +40,7 @@ WRITE_AHEAD = 1024  # Bytes. Lines that are only written would be sent past the 
 
 def pack(world: WorldState, lookups: int, component: int, offsets: Any, outs: Any) -> None:
     """Pack some leaves, if so many lookups repay it. That holds until the system has run."""
-    size = GENERATION_SIZE
-    for leaf in unroll(range(len(outs))):
-        size += size_of(outs[leaf][0])
+    size = _record_size(outs)
     packing = reserve_packing(world, lookups, component, size)
     if not packing:
         return
@@ -51,6 +58,17 @@ def pack(world: WorldState, lookups: int, component: int, offsets: Any, outs: An
                 place += size_of(outs[leaf][0])
 
 
+@inline
+def _record_size(outs: Any) -> int:
+    """Pad a small record so that it lies in one cache line, which one prefetch brings."""
+    size = GENERATION_SIZE
+    for leaf in unroll(range(len(outs))):
+        size += size_of(outs[leaf][0])
+    if size > ALIGNMENT or on_web():
+        return size
+    return ALIGNMENT if size > ALIGNMENT // 2 else ALIGNMENT // 2
+
+
 def reserve_packing(world: WorldState, lookups: int, component: int, size: int) -> Ptr[Packing]:
     """Make room for a component's records, or return null if they are not worth making."""
     holders = 0
@@ -66,7 +84,8 @@ def reserve_packing(world: WorldState, lookups: int, component: int, size: int) 
     span, start = highest - lowest + 1, world.packed.count
     if span > SPARSEST * holders or start + span * size > MOST_PACKED_BYTES:
         return Ptr[Packing]()
-    records, written = world.packed.extend((span + 1) * size), span if span == holders else 0
+    records = world.packed.extend(((span + 1) * size + ALIGNMENT - 1) & -ALIGNMENT)
+    written = span if span == holders else 0
     fill_bytes(records + written * size, 0, (span + 1 - written) * size)
     packing = world.packings.extend(1)
     packing[0].component, packing[0].start = component, start
@@ -119,10 +138,13 @@ def _gather_packed(
     has: Ptr[bool],
     outs: Any,
 ) -> None:
-    lowest, span, size = packing.lowest, packing.span, packing.size
+    lowest, span = packing.lowest, packing.span
+    size = _record_size(outs) if len(outs) else packing.size  # A constant spares two products.
     for index in range(count):
-        handle, coming = handles[index], later[index]
-        prefetch(records + (coming - lowest & INDEX_MASK) * size)
+        handle, coming = handles[index], records + (later[index] - lowest & INDEX_MASK) * size
+        prefetch(coming)
+        if size > ALIGNMENT:
+            prefetch(coming + (size - 1))
         place = records + least(handle - lowest & INDEX_MASK, span) * size
         generation = place.cast(uint32)[0]
         has[index] = (generation == handle >> 32 & INDEX_MASK) & (generation != 0)
