@@ -28,6 +28,7 @@ class Layout:
 
     def __init__(self, pointer_size: int) -> None:
         self.pointer_size = pointer_size
+        self.is_wasm = pointer_size == 4  # No other target has 32-bit addresses.
         # A cell's header: its `TypeInfo`, then two 32-bit words. Its fields start 8-aligned.
         self.header_size = 16
         self._known: dict[Type, Packing] = {}

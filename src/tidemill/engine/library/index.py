@@ -88,7 +88,7 @@ _OWN_NAMES = {
     "add_fused_loop add_selection fuse_systems new_game set_access set_columns set_flag_columns",
     "reload.amending": "forget_prefabs replace_bundle replace_component replace_event",
     "world.schedule.glue": "blame block_of lend_copy seed_rolls singletons_of world_of",
-    "world.schedule.flags": "scan_in_loop",
+    "world.schedule.flags": "scan_strip",
     "world.schedule.lane_batches": "rows_in_lanes",
     "referee.judging": "open_referee",
     "world.schedule.tasks": "LocalTasks Task Tasks begin_task resume_tasks running_task suspend",

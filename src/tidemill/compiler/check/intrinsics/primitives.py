@@ -212,7 +212,7 @@ def _without_operands(site: Site) -> ir.Expr:
 
 @implements("on_web")
 def _on_web(site: Site) -> ir.Expr:
-    return ir.Const(BOOL, site.body.program.layout.pointer_size == 4)
+    return ir.Const(BOOL, site.body.program.layout.is_wasm)
 
 
 @implements("call_site")

@@ -26,7 +26,12 @@ from tidemill.compiler.passes.rows.batches import Attempt, Row, emit_batches, in
 from tidemill.compiler.passes.rows.flagging import FLAG, ITEM, Flagging
 from tidemill.compiler.passes.rows.gathering import packer_of
 from tidemill.compiler.passes.rows.streaming import emit_strips
-from tidemill.compiler.passes.rows.vectorising import lane_count, needs_lanes, prepare_loop
+from tidemill.compiler.passes.rows.vectorising import (
+    LoopChoices,
+    lane_count,
+    needs_lanes,
+    prepare_loop,
+)
 from tidemill.engine.core.primitives.marks import Effect
 from tidemill.engine.world.storage.runner import FLAGS_SIZE, STRIP
 
@@ -125,20 +130,22 @@ class _Rows:
         is_system = plan.routine.kind == "system"
         is_apart = is_system and self._is_apart()
         attempt = self._attempt(running) if is_apart else None
-        hints = ["unroll.disable"]
+        in_strips = is_apart and self._is_plain()
+        hints, scans_flags = LoopChoices()
         if is_system and not attempt:
-            hints += prepare_loop(callee, self.columns, bool(self.flagging))
+            hints, scans_flags = prepare_loop(
+                self.program, callee, self.columns, bool(self.flagging), in_strips
+            )
 
         def write(inner: Builder) -> None:
             inner.emit(*self.opening)
             if attempt:
                 alone = [*self.clearing, *self.before, run, *self.after]
                 emit_batches(inner, self.row, (first, last), attempt, alone, self.streams)
-            elif is_apart and self._is_plain():
+            elif in_strips:
                 each_row = [*self.clearing, *self.before, HOLD_LOADS, run, *self.after]
-                emit_strips(
-                    inner, self.row, (first, last), each_row, self.scanning, self.streams, hints
-                )
+                ending = self.scanning if scans_flags else []
+                emit_strips(inner, self.row, (first, last), each_row, ending, self.streams, hints)
             else:
                 each_row = [*self.clearing, *self.before, run, *self.after]
                 build.count_up(inner, self.row, first, last, lambda: inner.emit(*each_row), hints)
@@ -220,10 +227,11 @@ class _Rows:
             build.arithmetic(Op.SUB, self.row, first),
         )
         flags, found = (self.carry(member(self.me, name)) for name in ("flags", "flagged"))
+        rows = self.carry(member(member(self.me, "flagged"), "rows"))
         count = ir.Local(INT, "flagged")
         self.opening.append(ir.Assign(count, ir.integer(0)))
         strip = build.arithmetic(Op.SUB, index, STRIP - 1)  # The row is then its last.
-        scan = call(self.body, "scan_in_loop", found, count, flags, strip)
+        scan = call(self.body, "scan_strip", found, rows, count, flags, strip)
         self.scanning.append(ir.Assign(count, scan))
         columns: dict[Path, ir.Expr] = {(FLAG,): flags}
         for leaf in flagging.leaves:

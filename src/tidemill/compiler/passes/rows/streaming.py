@@ -11,7 +11,7 @@ from tidemill.compiler.game.generated import building as build
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.ir.types import INT, NONE
-from tidemill.compiler.passes.rows.vectorising import SCALAR
+from tidemill.compiler.passes.rows.vectorising import ROLLED, SCALAR
 from tidemill.engine.world.storage.allocation import LINE
 from tidemill.engine.world.storage.runner import STRIP
 
@@ -49,9 +49,6 @@ def emit_strips(
 ) -> None:
     """Emit a loop that runs `steps` for each `row` of a range, and `ending` after a whole strip."""
     first, last = rows
-    if ending and body.program.layout.pointer_size == 4 and SCALAR[0] not in hints:
-        # For wasm, LLVM would take four rows at a time, and pack and store their flags each time.
-        hints = ["unroll.disable", f"vectorize.width, i32 {STRIP}"]
     start, within, label = ir.Local(INT, "strip"), ir.Local(INT, "within"), ir.Label()
     following = build.arithmetic(Op.ADD, start, STRIP)
     with body.collect() as strip:
@@ -61,5 +58,5 @@ def emit_strips(
         whole = ir.integer(0), ir.integer(STRIP)
         build.count_up(body, within, *whole, lambda: body.emit(*each), hints)
         body.emit(*ending, ir.Assign(start, following))
-    body.emit(ir.Assign(start, first), ir.Loop(label, strip, ["unroll.disable"]))
-    build.count_up(body, row, start, last, lambda: body.emit(*steps), ["unroll.disable", *SCALAR])
+    body.emit(ir.Assign(start, first), ir.Loop(label, strip, [ROLLED]))
+    build.count_up(body, row, start, last, lambda: body.emit(*steps), [ROLLED, *SCALAR])

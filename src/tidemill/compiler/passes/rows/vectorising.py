@@ -1,6 +1,7 @@
 """Choosing how a row loop becomes a vector loop: by LLVM, with some help, or in lanes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.ir import nodes as ir, types
@@ -11,10 +12,14 @@ from tidemill.compiler.passes.lanes.flattening import Flattener
 from tidemill.compiler.passes.lanes.gain import is_wasteful
 from tidemill.compiler.passes.lanes.structuring import structured
 from tidemill.compiler.passes.lanes.trees import Unsuitable
+from tidemill.engine.world.storage.runner import STRIP
 
 MOST_NODES = 4000  # Of a loop's body with all its calls inlined.
+ROLLED = "unroll.disable"
 INTERLEAVE = "interleave.count, i32 2"  # Two vectors at a time hide the latency of selects.
 SCALAR = ("vectorize.width, i32 1", "interleave.count, i32 1")
+# For wasm, LLVM would take four rows at a time, and pack and store their flags each time.
+WHOLE_STRIP = f"vectorize.width, i32 {STRIP}"
 
 
 def needs_lanes(body: ir.Function, columns: Iterable[Type], writes_shared: bool) -> bool:
@@ -52,9 +57,39 @@ def lane_count(bits: int) -> int:
     return bits // 32 * 2
 
 
-def prepare_loop(body: ir.Function, columns: Iterable[Type], flags: bool) -> list[str]:
-    """Inline what a body calls, if that may let LLVM vectorise it, and return the loop's hints."""
-    inlined, size = [], 0
+class LoopChoices(NamedTuple):
+    """How to write a loop that is left to LLVM."""
+
+    hints: Sequence[str] = (ROLLED,)
+    scans_flags: bool = False  # After each strip. Otherwise the engine does, after the range.
+
+
+def prepare_loop(
+    program: Program, body: ir.Function, columns: Iterable[Type], flags: bool, in_strips: bool
+) -> LoopChoices:
+    """Inline what a body calls, if that may let LLVM vectorise it, and choose its loop's form.
+
+    Scanning flags takes no time in a loop that waits for its prefetches. Wasm has none, so there
+    it would hold back the loads of the next strips.
+    """
+    inlined = _inlinable(body)
+    for function in inlined:
+        function.attributes.add("alwaysinline")
+    has_floats = any(isinstance(kind, types.Float) for kind in columns)
+    flags_strips, is_wasm = flags and in_strips, program.layout.is_wasm
+    hints = [ROLLED]
+    if any(_is_wide_product(node) for function in inlined for node in function.nodes):
+        hints += SCALAR
+    elif flags_strips and is_wasm:
+        hints.append(WHOLE_STRIP)
+    elif inlined and (_are_floats(columns) or (has_floats and not flags)):
+        hints.append(INTERLEAVE)
+    return LoopChoices(hints, scans_flags=flags_strips and not is_wasm)
+
+
+def _inlinable(body: ir.Function) -> list[ir.Function]:
+    """List a body and what it calls, or nothing if they are too much for a vector loop."""
+    found, size = [], 0
     for function in _reached(body):
         if function.result is types.NEVER or "cold" in function.attributes or is_pure(function):
             continue
@@ -62,13 +97,8 @@ def prepare_loop(body: ir.Function, columns: Iterable[Type], flags: bool) -> lis
         has_loop = any(isinstance(node, ir.Loop | ir.Each) for node in function.nodes)
         if function.body is None or has_loop or size > MOST_NODES:
             return []
-        inlined.append(function)
-    for function in inlined:
-        function.attributes.add("alwaysinline")
-    if any(_is_wide_product(node) for function in inlined for node in function.nodes):
-        return list(SCALAR)
-    has_floats = any(isinstance(kind, types.Float) for kind in columns)
-    return [INTERLEAVE] * (_are_floats(columns) or (has_floats and not flags))
+        found.append(function)
+    return found
 
 
 def _reached(body: ir.Function) -> Iterator[ir.Function]:

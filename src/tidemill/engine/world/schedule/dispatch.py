@@ -6,11 +6,10 @@ from tidemill.engine.core.primitives.instructions import greatest, least, quotie
 from tidemill.engine.core.primitives.marks import inline
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.core.primitives.raw import bit_cast
-from tidemill.engine.world.schedule.flags import record_flagged
+from tidemill.engine.world.schedule.flags import begin_flagging, record_flagged
 from tidemill.engine.world.storage.allocation import column, copy_leaf, selects
 from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, OWNER, Routine, Selection
-from tidemill.engine.world.storage.queue import item_size
-from tidemill.engine.world.storage.runner import FLAGS_SIZE, LONGEST_RANGE, Runner
+from tidemill.engine.world.storage.runner import LONGEST_RANGE, Runner
 from tidemill.engine.world.storage.table import Table
 from tidemill.engine.world.storage.world_state import (
     FIRST_PLAYER_ROW,
@@ -146,9 +145,8 @@ def run_rows(
 def run_range(me: Runner, routine: Routine, table: Table, begin: int, end: int) -> None:
     """Run up to `LONGEST_RANGE` rows, and record what they flagged."""
     mark = mark_scratch()
-    if routine.flag_columns.count > 0:
-        me.flagged_items.reserve(item_size(routine.flag_value_size) * FLAGS_SIZE)
-    me.flagged.scanned = me.flagged.count = 0
+    if routine.flag_operation:
+        begin_flagging(me, routine)
     routine.run(table, begin, end)
     if not routine.keeps_cells:
         rewind_scratch(mark)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
 
 from tidemill.engine.core.memory.buffer import Buffer, allocate_native
 from tidemill.engine.core.primitives.context import Slot, current
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import inline, native
 from tidemill.engine.core.primitives.numbers import float32, uint8, uint16
-from tidemill.engine.core.primitives.raw import Bytes, Code, Fixed, Ptr, free, host_free, size_of
+from tidemill.engine.core.primitives.raw import Bytes, Code, Ptr, free, host_free, size_of
 from tidemill.engine.world.storage.command_queue import CommandQueue
 from tidemill.engine.world.storage.game_info import GameInfo, Routine
 from tidemill.engine.world.storage.observers import TickObserver
@@ -20,7 +19,8 @@ from tidemill.engine.world.storage.turn import Turn
 from tidemill.engine.world.storage.world_state import WorldState
 
 LONGEST_RANGE = 1 << 13  # Of the rows that a routine is given at once.
-FLAGS_SIZE = LONGEST_RANGE + 64
+FLAGS_IN_A_WORD = 64  # As bits.
+FLAGS_SIZE = LONGEST_RANGE + FLAGS_IN_A_WORD
 STRIP = 16  # Rows: one cache line of a 32-bit column, and one vector of flags.
 
 
@@ -30,7 +30,7 @@ class FlaggedRows:
 
     scanned: int  # How many flags have been looked at.
     count: int
-    rows: Fixed[uint16, Literal[8193]]  # Room for the longest range, and one more.
+    rows: Ptr[uint16]  # A scan also writes to the one after the last.
 
 
 @native
@@ -145,12 +145,14 @@ def new_runner(game: GameInfo) -> Runner:
     me.player = me.sender = -1
     me.flags = allocate_native(FLAGS_SIZE).cast(bool)
     me.flagged = FlaggedRows()
+    me.flagged.rows = allocate_native((LONGEST_RANGE + 1) * size_of(uint16)).cast(uint16)
     me.copies = allocate_native(game.components.count * size_of(Bytes)).cast(Bytes)
     return me
 
 
 def free_runner(me: Runner) -> None:
     host_free(me.flags.cast(uint8))
+    host_free(me.flagged.rows.cast(uint8))
     free(me.flagged)
     host_free(me.copies.cast(uint8))
     me.flagged_items.release()
