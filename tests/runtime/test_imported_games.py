@@ -76,6 +76,15 @@ def test_values_come_back_as_the_classes_that_the_test_imported(path, rules):
     assert game.classes["Shift"] is rules.Shift
 
 
+def test_classes_are_paired_once_for_each_set_of_imports(path, request):
+    classes = tidemill.load(path).classes
+    assert classes.classes_like("Time") is classes.live
+    rules = request.getfixturevalue("rules")
+    assert classes.classes_like(rules.Shift) is classes.classes_like("State") is not classes.live
+    importlib.reload(rules)
+    assert classes["Shift"] is rules.Shift
+
+
 def test_each_match_has_its_own_module_variables(path):
     game = tidemill.load(path)
     match, other = game.match(), game.match()

@@ -19,7 +19,7 @@ from tidemill.engine.world.storage.game_info import (
     PrefabInfo,
 )
 from tidemill.runtime.native.classes import Classes, classes_in
-from tidemill.runtime.native.library import Thread
+from tidemill.runtime.native.library import Library, Thread
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.type_info import ENGINE_PREFIX, Member, RuntimeType, natives_of
 
@@ -37,15 +37,32 @@ class Entry(NamedTuple):
     announced: bool = False
 
 
+class _Pairing(NamedTuple):
+    """A game's classes, and those that a caller has imported from the same files."""
+
+    imports: list[ModuleType]  # All that the process had imported by then.
+    twins: dict[type, type]
+    classes: Classes  # With each twin in place of the game's own.
+
+    def is_current(self) -> bool:
+        """Say whether nothing has been imported since, and no twin's module has been reloaded."""
+        return self.imports == list(sys.modules.values()) and all(
+            getattr(sys.modules.get(twin.__module__), twin.__name__, None) is twin
+            for twin in self.twins.values()
+        )
+
+
 class Catalog:
     """`catalog["Coin"]` is a type's class. One is made for each type of a Tide game."""
 
-    def __init__(self, info: int, modules: Sequence[ModuleType]) -> None:
+    def __init__(self, library: Library, info: int, modules: Sequence[ModuleType]) -> None:
+        self._library = library  # The types are in its memory, and a catalogue may outlive a game.
         game = mirror(GameInfo).from_address(info)
         components = natives_of(game.components, ComponentInfo)
         self.live = Classes(modules)
         self._modules = modules
         self._imported: dict[Named, Classes] = {}
+        self._pairing: _Pairing | None = None
         self.seat = RuntimeType(components[INPUT].info)
         self.entries: list[Entry] = []
         for each in components[:INPUT] + components[LAST_INPUT + 1 :]:
@@ -80,10 +97,16 @@ class Catalog:
         the game's own class is answered in the game's.
         """
         if kind not in self._imported:
-            twins = _imported_twins(self._modules)
-            is_apart = twins and kind not in twins
-            self._imported[kind] = Classes(self._modules, twins) if is_apart else self.live
+            pairing = self._paired()
+            self._imported[kind] = self.live if kind in pairing.twins else pairing.classes
         return self._imported[kind]
+
+    def _paired(self) -> _Pairing:
+        if self._pairing is None or not self._pairing.is_current():
+            twins = _imported_twins(self._modules)
+            classes = Classes(self._modules, twins) if twins else self.live
+            self._pairing = _Pairing(list(sys.modules.values()), twins, classes)
+        return self._pairing
 
     def is_named(self, value: object, name: str) -> bool:
         """Say whether an object has a name in the game, as loaded or as a test imports it."""

@@ -124,7 +124,7 @@ class LinkedGame:
         """The game's classes, as `game.classes["Coin"]`."""
         from tidemill.runtime.match.catalog import Catalog
 
-        return Catalog(self.info, self.request.sources.modules)
+        return Catalog(self.library, self.info, self.request.sources.modules)
 
     def schedule(self) -> str:
         """Say what runs in which order, and whether each system is vectorised and split."""
