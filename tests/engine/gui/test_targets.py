@@ -70,7 +70,8 @@ def test_a_target_is_its_widgets_screen_and_the_pointer_follows(tmp_path, capfd,
             machine.run_frame(FRAME_SECONDS, viewport)
         return capfd.readouterr().out.splitlines()
 
-    assert click(70, 70) == ["a GUI target was skipped: it is inside another"]
+    view = "Show" if name.endswith(".tide") else "show"
+    assert click(70, 70) == [f"a GUI target was skipped: it is inside another (in `{view}`)"]
     assert (click(335, 125), click(30, 15), click(210, 10)) == (["inner"], ["outer"], [])
     pixels = np.frombuffer(machine.pixels(), np.uint8).reshape(200, 400, 4)[..., :3]
     machine.close()

@@ -1,12 +1,15 @@
 """What `Draw` and render targets have in common: a handle that leads to a `DrawState`."""
 
+from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.log import write_log
+from tidemill.engine.core.primitives.context import Slot, context
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import cold, inline, struct
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.int_map import MISSING
+from tidemill.engine.world.storage.runner import runner
 
 WINDOW = -1  # Targets count down from here. Assets have positive handles, and 0 is nothing.
 NAME_KEY = 1 << 62  # Keeps the names in `by_address` apart from the addresses.
@@ -56,8 +59,10 @@ def target_state(handle: int) -> DrawState:
 
 @cold
 def report(message: str) -> None:
-    """Log a mistake the first time that it is made."""
-    drawing, mistake = draw_list(), hash(message) | 1
+    """Log a mistake the first time that each view makes it."""
+    routine = runner().routine if context().slots[Slot.WORLD] else None
+    drawing, mistake = draw_list(), hash(message) ^ (0 if routine is None else int(routine.key)) | 1
     if drawing.reported.get(mistake) == MISSING:
         drawing.reported.put(mistake, 1)
-        write_log(message + "\n")
+        where = "" if routine is None else " (in `" + from_terminated(routine.name) + "`)"
+        write_log(message + where + "\n")
