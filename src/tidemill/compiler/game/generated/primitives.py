@@ -21,6 +21,8 @@ from tidemill.compiler.syntax.symbols import PYTHON
 
 def _require(site: Site, kind: Type, role: str) -> None:
     if isinstance(kind, types.Union) and NONE not in kind.members:
+        for member in kind.members:
+            _require(site, subject_of(member), role)
         message = f"this needs one class of {role}, but it may be `{kind}`"
         raise Refusal(site.span, message, "choose with `if` or `match`, and make a call for each")
     actual = role_of(kind)

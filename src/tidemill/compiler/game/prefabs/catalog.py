@@ -7,6 +7,7 @@ from pathlib import PurePath
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.values import role_unions
 from tidemill.compiler.check.tide.model.state import TideState
 from tidemill.compiler.check.tide.values import values
 from tidemill.compiler.frontend.tide import items
@@ -146,26 +147,36 @@ class Prefabs:
         if scenes and action == "spawn":
             message = f"`{root.name.text}` has the scene `{scenes[0]}`, so it cannot be spawned"
             raise Refusal(span, message, "load it as a scene")
-        own = kinds_in(body.program, root)
-        with body.collect() as steps:
-            nodes = [each.value for each in arguments[1:]]
-            checked = [
-                None if _is_literal(node) else body.let(body.expression(node)) for node in nodes
-            ]
-            kinds = [_extra_kind(body, node, value) for node, value in zip(nodes, checked)]
-            local = local or any(map(is_local, [*own, *kinds]))
-            for kind in own:
-                in_world(body.program, kind, local, span)
-            extras, given = list[Extra](), list[ir.Expr]()
-            for node, kind, value in zip(nodes, kinds, checked):
-                kind = in_world(body.program, kind, local, node.span)
-                if any(extra.kind is kind for extra in extras):
-                    raise Refusal(
-                        node.span, f"`{kind}` is named twice", "an entity has one of each"
-                    )
-                extras.append(_extra(body, node, kind, value, given))
-        function = spawner(body.program, Form(root, local, action == "load", tuple(extras)))
-        return ir.then(steps, ir.Call(function.result, function, given, span))
+        nodes, steps = [each.value for each in arguments[1:]], list[ir.Stmt]()
+        checked = [
+            ir.NOTHING if _is_literal(node) else body.let(body.expression(node), steps)
+            for node in nodes
+        ]
+
+        def call(exact: list[ir.Expr]) -> ir.Expr:
+            return _spawn(body, Form(root, local, action == "load"), nodes, exact, span)
+
+        return ir.then(steps, role_unions.distribute(body, checked, call, span))
+
+
+def _spawn(
+    body: Checker, form: Form, nodes: list[tree.Expr], checked: list[ir.Expr], span: Span
+) -> ir.Expr:
+    """Spawn a prefab with extras, of which all but the literals have been checked."""
+    own = kinds_in(body.program, form.root)
+    with body.collect() as steps:
+        kinds = [_extra_kind(body, node, value) for node, value in zip(nodes, checked)]
+        local = form.local or any(map(is_local, [*own, *kinds]))
+        for kind in own:
+            in_world(body.program, kind, local, span)
+        extras, given = list[Extra](), list[ir.Expr]()
+        for node, kind, value in zip(nodes, kinds, checked):
+            kind = in_world(body.program, kind, local, node.span)
+            if any(extra.kind is kind for extra in extras):
+                raise Refusal(node.span, f"`{kind}` is named twice", "an entity has one of each")
+            extras.append(_extra(body, node, kind, value, given))
+    function = spawner(body.program, form._replace(local=local, extras=tuple(extras)))
+    return ir.then(steps, ir.Call(function.result, function, given, span))
 
 
 def _maker(program: Program, form: Form) -> ir.Function:
@@ -200,11 +211,10 @@ def _is_literal(node: tree.Expr) -> bool:
     return isinstance(node, tide.StructLiteral)
 
 
-def _extra_kind(body: Checker, node: tree.Expr, value: ir.Expr | None) -> Class:
+def _extra_kind(body: Checker, node: tree.Expr, value: ir.Expr) -> Class:
     if isinstance(node, tide.StructLiteral):
         kind = body.annotation(node.kind)
     else:
-        assert value
         kind = subject_of(value.type)
     if not isinstance(kind, Class) or role_of(kind) not in ON_ENTITIES:
         raise Refusal(node.span, f"`{kind}` is not a component", "only components follow a prefab")
@@ -214,14 +224,14 @@ def _extra_kind(body: Checker, node: tree.Expr, value: ir.Expr | None) -> Class:
 
 
 def _extra(
-    body: Checker, node: tree.Expr, kind: Class, value: ir.Expr | None, given: list[ir.Expr]
+    body: Checker, node: tree.Expr, kind: Class, value: ir.Expr, given: list[ir.Expr]
 ) -> Extra:
     """A literal overrides the fields that it names, a bare name resets, and a value replaces."""
-    if value is not None:
+    if not isinstance(node, tide.StructLiteral):
         is_bare = isinstance(value.type, types.Static)
         given.append(default_of(body, kind) if is_bare else body.coerce(value, kind, node.span))
         return Extra(kind, None)
-    assert isinstance(node, tide.StructLiteral) and isinstance(body, TideState)
+    assert isinstance(body, TideState)
     fields: list[types.Field] = []
     for name, written in node.fields:
         if (field := field_named(kind, name)) in fields:

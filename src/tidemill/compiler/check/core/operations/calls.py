@@ -9,7 +9,7 @@ from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.check.core.model.program import Setting
 from tidemill.compiler.check.core.model.sites import Site
 from tidemill.compiler.check.core.operations import binding, functions, off_thread, overloads
-from tidemill.compiler.check.core.values import coercion, vectors
+from tidemill.compiler.check.core.values import coercion, role_unions, vectors
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.types import Type
 from tidemill.compiler.syntax import scopes, tree
@@ -85,8 +85,13 @@ def invoke(
     is_checked = not decl.home.trusted or (decl.traits.checked and decl.traits.inline)
     if body.setting.shading and is_checked:
         setting = replace(setting, shading=True)
-    function = functions.instance(decl, setting, [value.type for value in values], span)
-    result = ir.then([*steps, *bound.steps], apply(body, function, decl.node, values, span))
+
+    def call(values: list[ir.Expr]) -> ir.Expr:
+        function = functions.instance(decl, setting, [value.type for value in values], span)
+        return apply(body, function, decl.node, values, span)
+
+    made = role_unions.distribute(body, values, call, span) if decl.traits.action else call(values)
+    result = ir.then([*steps, *bound.steps], made)
     return ops.after(receiver, result) if receiver and decl.kind in ("static", "class") else result
 
 
