@@ -76,47 +76,98 @@ def test_tide_follows_a_renamed_field(tmp_path):
 
 
 COUNTING = """
-    made = 0
+    made, opened, queens = 0, 0, []
 
     def next_number():
         global made
         made += 1
         return made
 
-    @dataclass
+    def next_page():
+        global opened
+        opened += 1
+        return [opened]
+
+    @dataclass(unsafe_hash=True)
     class Egg:
         size: int = 1
-        # Added
+        # Egg
+
+    @dataclass(frozen=True)
+    class Mark:
+        size: int = 1
+        # Mark
+
+    @dataclass
+    class Note:
+        text: str = ""
+        # Note
 
     @component
     class Ant:
-        eggs: list[Egg] = field(default_factory=list)
-        # Added
+        eggs: set[Egg] = field(default_factory=set)
+        marks: list[Mark] = field(default_factory=lambda: [Mark()])
+        # Ant
 
     @start
     def hatch() -> None:
-        spawn(Ant([Egg(), Egg()]))
+        queens.extend(Egg(next_number()) for _ in range(QUEENS))
+        spawn(Ant({Egg(1), Egg(2)}))
 
     @view
-    def menu(devices: Devices) -> None:
+    def menu(ants: Query[Ant], devices: Devices) -> None:
         if devices.keyboard.s.down:
             Session.save("slot")
+            Storage.save("notes", [Note("a"), Note("b")])
         if devices.keyboard.r.down:
             Session.resume("slot")
         if devices.keyboard.p.down:
-            print("losses", *Session.losses("slot"), sep="\\n")
+            for _, ant in ants:
+                print(SHOWN)
+            for loss in Session.losses("slot"):
+                print(loss)
 """
 
 
-def test_a_new_field_whose_default_needs_a_world_is_named(tmp_path):
-    def lines(source, script):
-        game = write_game(tmp_path, source)
-        return play(tmp_path, script, "--data-dir", tmp_path / "data", game=game).lines
+def resumed(folder, shown, **added):
+    """Save a game, add a field to some of its classes, and return what the new one prints."""
 
-    lines(COUNTING, "2 key s\n5 quit")
-    edited = COUNTING.replace("# Added", "number: int = field(default_factory=next_number)")
-    script = "2 key r\n5 key p\n8 key s\n11 key r\n14 key p\n17 quit"
-    _, *losses, after_saving_again = lines(edited, script)
-    assert sorted(line.partition(":")[0] for line in losses) == ["Ant.eggs[].number", "Ant.number"]
-    assert all("cannot run a default" in line for line in losses)
-    assert after_saving_again == "losses"
+    def lines(source, script):
+        game = write_game(folder, source)
+        return play(folder, script, "--data-dir", folder / "data", game=game).lines
+
+    lines(COUNTING.replace("SHOWN", "ant").replace("QUEENS", "1"), "2 key s\n5 quit")
+    source = COUNTING.replace("SHOWN", shown).replace("QUEENS", "2")
+    for name, declarations in added.items():
+        source = source.replace(f"# {name}", declarations)
+    return lines(source, "2 key r\n5 key p\n8 quit")
+
+
+def test_a_new_field_has_a_default_that_uses_the_loaded_module_variables(tmp_path):
+    shown = (
+        "sorted(egg.number for egg in [*queens, *ant.eggs]), all(e in ant.eggs for e in ant.eggs), "
+        "ant.number, made, ant.queen is queens[0], next_page(), Storage.load('notes', [Note()])"
+    )
+    number = "number: int = field(default_factory=next_number)"
+    queen = "queen: Egg = field(default_factory=lambda: queens[0])"
+    page = "page: list[int] = field(default_factory=next_page)"
+    notes = "[Note(text='a', page=[3]), Note(text='b', page=[4])]"
+    assert resumed(tmp_path, shown, Egg=number, Ant=f"{number}; {queen}", Note=page) == [
+        f"[2, 3, 4] True 5 5 True [1] {notes}"
+    ]
+
+
+def test_a_default_that_a_load_cannot_run_is_named(tmp_path):
+    shown, *losses = resumed(
+        tmp_path,
+        "ant.pet, ant.last, ant.marks[0].number",
+        Ant="pet: Entity = field(default_factory=lambda: spawn(Transform())); "
+        "last: int = field(default_factory=lambda: queens[1].size)",
+        Mark="number: int = field(default_factory=next_number)",
+    )
+    reasons = dict(loss.split(": ") for loss in losses)
+    assert shown == "Entity(0:0) 0 0" and len(reasons) == 3
+    assert "raised an error" in reasons["Ant.last"]
+    assert all(
+        "cannot run a default" in reasons[path] for path in ("Ant.pet", "Ant.marks[].number")
+    )

@@ -8,6 +8,7 @@ from typing import TypeVar
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Layout
 from tidemill.compiler.ir.stable_names import stable_name
+from tidemill.engine.core.primitives.reflect import Needs
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ class Checked:
     subclasses: dict[types.Type, list[types.Class]] = field(default_factory=dict)
     restorers: dict[types.Type, ir.Function] = field(default_factory=dict)
     defaults: dict[types.Field, ir.Function] = field(default_factory=dict)  # For `Part.default`.
-    needs_world: set[types.Field] = field(default_factory=set)  # `Part.needs_world`.
+    needs: dict[types.Field, Needs] = field(default_factory=dict)  # `Part.needs`, if anything.
     unset: set[tuple[types.Type, types.Field]] = field(default_factory=set)  # `Part.may_be_unset`.
     safepoints: Safepoints | None = None  # Only a game has them.
     roots: list[ir.Data] = field(default_factory=list)  # Of the data image. Others are code.

@@ -6,7 +6,7 @@ from typing import TypeVar
 from tidemill.engine.core.primitives.marks import Effect, effect
 from tidemill.engine.core.primitives.numbers import uint8
 from tidemill.engine.core.primitives.raw import Bytes, address_of
-from tidemill.engine.core.primitives.reflect import Kind, kind_of, type_info
+from tidemill.engine.core.primitives.reflect import Kind, Needs, kind_of, type_info
 from tidemill.engine.files.host_calls import Operation, holds
 from tidemill.engine.files.save_files import (
     losses_of,
@@ -21,6 +21,8 @@ from tidemill.engine.serialisation.schema import VALUE_MAGIC
 from tidemill.engine.serialisation.type_queries import Info
 from tidemill.engine.serialisation.wire import Malformed, Output
 from tidemill.engine.world.api.waits import Delay
+from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.world_state import SINGLETONS
 
 T = TypeVar("T")
 
@@ -80,9 +82,10 @@ def _load(name: str, info: Info, value: Bytes) -> bool:
     data, size = read_sound_save(name + VALUE, VALUE_MAGIC)
     if size < 0:
         return False
-    report = Report()
+    report, local = Report(), runner().local
+    local.tables[SINGLETONS].stamp = local.clock  # A default may change a module variable.
     try:
-        fitted = load_value(data, size, info, value, report)
+        fitted = load_value(data, size, info, value, report, "", Needs.LOCAL)
         note_load(name + VALUE, report.text())
     except Malformed as problem:
         note_load(name + VALUE, str(problem))

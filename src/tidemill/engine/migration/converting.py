@@ -12,8 +12,8 @@ from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.memory.cells import is_instance
 from tidemill.engine.core.primitives.marks import record, struct
 from tidemill.engine.core.primitives.numbers import double, float32
-from tidemill.engine.core.primitives.raw import Bytes, copy_bytes, fill_bytes, size_of
-from tidemill.engine.core.primitives.reflect import Kind, Part
+from tidemill.engine.core.primitives.raw import Bytes, Code, copy_bytes, fill_bytes, size_of
+from tidemill.engine.core.primitives.reflect import Kind, Needs, Part
 from tidemill.engine.migration.locating import Items, Stored, locate
 from tidemill.engine.migration.losses import MUTED, Losses, Reason, Report
 from tidemill.engine.migration.matching import Matcher
@@ -64,14 +64,27 @@ class Target:
 
 
 @record
+class LateDefault:
+    """A default that uses module variables, so it waits until everything else has been read."""
+
+    write: Code[[Bytes], None]
+    place: Bytes
+    path: int
+
+
+@record
 class Converter:
-    """Its owner makes the scanner's pass, then calls `take`, `finish` and `release`."""
+    """Its owner makes the scanner's pass, and calls `take`, `fill`, `write_late` for each of
+    `late`, `finish` and `release`.
+    """
 
     decoder: Decoder
     matcher: Matcher
     losses: Losses
     targets: Buffer[Target]  # For each of the decoder's cells. Zeros for those that it queued.
     tables: Buffer[tuple[Target, int]]  # Each converted table, and how many entries it was given.
+    offers: Needs  # Whose module variables will be there for `write_late`.
+    late: Buffer[LateDefault]
 
     def __init__(self, data: Bytes, size: int) -> None:
         self.decoder = Decoder(data, size)
@@ -221,12 +234,20 @@ class Converter:
         place = owner.place + part.offset
         if part.default and (owner.fresh or (part.transient and is_address(owner.info))):
             part.default(place)
-        if part.needs_world and (owner.fresh or owner.by_fields):
-            path = self.losses.within(owner.path, part.name)
-            self.losses.note(path, Reason.NO_DEFAULT, Bytes(), Bytes())
+        if part.needs != Needs.NOTHING and (owner.fresh or owner.by_fields):
+            self._postpone_default(part, owner)
         if not part.transient:
             self.losses.resets += int(owner.path != MUTED)
             self.decoder.complete(part.info, place)
+
+    def _postpone_default(self, part: Part, owner: Target) -> None:
+        path = self.losses.within(owner.path, part.name)
+        stays_put = owner.by_fields or is_address(owner.info)  # A container may move its items.
+        if part.needs == self.offers and stays_put:
+            late = self.late.extend(1)[0]
+            late.write, late.place, late.path = part.late_default, owner.place + part.offset, path
+        else:
+            self.losses.note(path, Reason.NO_DEFAULT, Bytes(), Bytes())
 
     def _convert_by_position(self, value: Stored, target: Target) -> bool:
         """Fill a tuple, a `Fixed` or a class. A tuple with no default fits whole or not at all."""
@@ -302,8 +323,8 @@ class Converter:
         part = value_part(item.info)
         return self._convert(mapped, item.holding(part.info, item.place + part.offset, True))
 
-    def finish(self, report: Report, root: str = "") -> None:
-        """Fill every cell, and add to a report."""
+    def fill(self) -> None:
+        """Fill every cell."""
         decoder, index = self.decoder, 0
         while index < len(decoder.made):
             made = decoder.made[index]
@@ -320,6 +341,19 @@ class Converter:
             entries = (table.place + table.info[0].parts[0].offset).cast(Bytes)[0]
             merged = given - as_array(entries).used
             self.losses.note(table.path, Reason.REPEATED, Bytes(), table.info[0].name, merged)
+
+    def write_late(self, index: int) -> None:
+        """Run one of `late`. The variables may not be what it expects, so it may well raise."""
+        late = self.late[index]
+        try:
+            late.write(late.place)
+        except Exception:
+            self.losses.note(late.path, Reason.DEFAULT_RAISED, Bytes(), Bytes())
+
+    def finish(self, report: Report, root: str = "") -> None:
+        """Add to a report."""
+        if len(self.late) > 0:
+            self.decoder.finish()  # A table's keys may hash by the fields that were just written.
         self.losses.describe(report, root)
 
     def release(self) -> None:
@@ -328,6 +362,7 @@ class Converter:
         self.losses.release()
         self.targets.release()
         self.tables.release()
+        self.late.release()
 
 
 def _is_required(stored: Info, info: Info) -> bool:

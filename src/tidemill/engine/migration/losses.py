@@ -14,9 +14,10 @@ ROOT = -1  # The path above every other.
 MUTED = -2  # The path of values whose loss does not matter.
 NO_LONGER_EXISTS = "it no longer exists"
 CANNOT_MAKE_DEFAULT = (
-    "it is zero or empty, since a load cannot run a default that uses a module variable that "
-    "changes, or a world; set it after loading"
+    "it is zero or empty, since this load cannot run a default that changes a world or uses its "
+    "module variables; set it after loading"
 )
+DEFAULT_RAISED = "it is zero or empty, since its default raised an error; set it after loading"
 
 
 class Reason(IntEnum):
@@ -28,6 +29,7 @@ class Reason(IntEnum):
     SURPLUS = 5
     REPEATED = 6
     NO_DEFAULT = 7
+    DEFAULT_RAISED = 8
 
 
 @record
@@ -147,6 +149,8 @@ def _explain(loss: Loss) -> str:
         return NO_LONGER_EXISTS
     if loss.reason == Reason.NO_DEFAULT:
         return CANNOT_MAKE_DEFAULT
+    if loss.reason == Reason.DEFAULT_RAISED:
+        return DEFAULT_RAISED
     subject = "`" + (from_terminated(loss.subject) if loss.subject else "None") + "`"
     wanted = "`" + from_terminated(loss.wanted) + "`"
     if loss.reason == Reason.UNFIT:

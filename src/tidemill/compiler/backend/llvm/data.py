@@ -274,6 +274,11 @@ class DataWriter:
                 "transient": bool(transient),
             }
 
+        def default(field: types.Field) -> dict[str, object]:
+            needs, writer = self.checked.needs.get(field, 0), self.checked.defaults.get(field)
+            name = "late_default" if needs else "default"
+            return {"needs": int(needs), name: writer and self.name_of(writer)}
+
         match kind:
             case types.Enum():
                 return [
@@ -284,12 +289,9 @@ class DataWriter:
                 pairs = zip(kind.fields, packing.offsets)
                 return [
                     part(f.name, f.type, at, f.options.get("transient"))
+                    | default(f)
                     | {
                         "may_be_unset": (kind, f) in self.checked.unset,
-                        "needs_world": f in self.checked.needs_world,
-                        "default": f not in self.checked.needs_world
-                        and (writer := self.checked.defaults.get(f))
-                        and self.name_of(writer),
                         "former_names": (names := f.options.get("was"))
                         and self.string("".join(f"{name}\0" for name in names)),
                     }

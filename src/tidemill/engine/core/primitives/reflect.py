@@ -52,6 +52,15 @@ class Container(IntEnum):
     BYTES = 13
 
 
+class Needs(IntEnum):
+    """What a field's default uses that exists only in a running game."""
+
+    NOTHING = 0
+    MATCH = 1  # The match's module variables, and nothing else.
+    LOCAL = 2  # Only this machine's module variables.
+    MORE = 3  # Those of both worlds, or it spawns, sends or starts a task.
+
+
 @record
 class Part:
     """A field, a tuple's item, a union's member or an enum's member."""
@@ -61,8 +70,9 @@ class Part:
     offset: int
     transient: bool  # Rebuilt by `__restored__`, so never hashed or saved.
     may_be_unset: bool  # Each read checks it, so a cell's address here may be null.
-    needs_world: bool  # Its default works only in a running game, so `default` is null.
+    needs: Needs  # If anything, `late_default` stands in for `default`.
     default: Code[[Bytes], None]  # Writes a field's default. Null if that is zero.
+    late_default: Code[[Bytes], None]
     former_names: Bytes  # What a field `was`: null, or names up to an empty one.
 
 
@@ -210,6 +220,12 @@ def parts(value: object) -> tuple[Any, ...]:
 @primitive
 def part_names(subject: object) -> tuple[str, ...]:
     """Return the names of a class's fields."""
+    compiled_only()
+
+
+@primitive
+def attribute_names(value: object) -> tuple[str, ...]:
+    """Name the fields, properties and class attributes that any code may read of a value."""
     compiled_only()
 
 

@@ -10,12 +10,13 @@ from tidemill.engine.core.primitives.instructions import least
 from tidemill.engine.core.primitives.marks import export, record
 from tidemill.engine.core.primitives.numbers import int32, uint8
 from tidemill.engine.core.primitives.raw import Bytes, fill_bytes
-from tidemill.engine.core.primitives.reflect import Kind, Part, TypeInfo
+from tidemill.engine.core.primitives.reflect import Kind, Needs, Part, TypeInfo
 from tidemill.engine.migration.converting import Converter, Target
 from tidemill.engine.migration.losses import MUTED, ROOT, Reason, Report
 from tidemill.engine.serialisation.schema import MOST_PARTS, WORLD_MAGIC, Schema
 from tidemill.engine.serialisation.type_queries import Info, same_name
 from tidemill.engine.serialisation.wire import Reader, malformed
+from tidemill.engine.world.saves.late_defaults import LateDefaults
 from tidemill.engine.world.saves.stored_tasks import StoredTasks, lists_tasks
 from tidemill.engine.world.state.change_tracking import tracker_of
 from tidemill.engine.world.state.collector import collect
@@ -61,6 +62,7 @@ class Loader:
     schema: Schema
     converter: Converter
     tasks: StoredTasks
+    late: LateDefaults
     structs: Buffer[TypeInfo]  # Each of this build's components, with only the fields it saves.
     fields: Buffer[Part]
     components: Buffer[StoredComponent]
@@ -91,6 +93,8 @@ class Loader:
         scanner.finish(start)
         for stored in self.tables:
             self._read_values(stored)
+        self.converter.fill()
+        self.late.write(self.converter, world, self.value.items)
         self.converter.finish(report)
         self.tasks.finish(self.converter, world, report)
 
@@ -101,7 +105,8 @@ class Loader:
         for index in range(len(plans.fields)):
             part, field = self.fields[index], plans.fields[index]
             part.name, part.former_names = field.name, field.former_names
-            part.info, part.offset, part.needs_world = field.info, field.offset, field.needs_world
+            part.needs, part.late_default = field.needs, field.late_default
+            part.info, part.offset = field.info, field.offset
         for component in self.world.game.components:
             info, first = self.structs[component.number], plans.starts[component.number]
             info.kind, info.size = Kind.STRUCT, component.size
@@ -279,6 +284,7 @@ class Loader:
             position = converter.decoder.scanner.source.position
             target = Target(info, value, source.path, False, by_fields=not component.default)
             converter.convert_fields(source.info, position, target)
+            self.late.note_row(converter, component, table, row)
         write_row(component, table, row, value, False)
         write_row(component, table, row, value, True)
 
@@ -286,6 +292,7 @@ class Loader:
         self.schema.release()
         self.converter.release()
         self.tasks.release()
+        self.late.release()
         self.structs.release()
         self.fields.release()
         self.components.release()
@@ -330,6 +337,7 @@ def convert_world(world: WorldState, data: Bytes, size: int, report: Report) -> 
     """
     loader = Loader()
     loader.world, loader.converter = world, Converter(data, size)
+    loader.converter.offers = Needs.LOCAL if world.local else Needs.MATCH
     try:
         loader.read(report)
     finally:

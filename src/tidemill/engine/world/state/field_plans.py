@@ -5,8 +5,8 @@ from enum import IntEnum
 
 from tidemill.engine.core.memory.buffer import Buffer
 from tidemill.engine.core.primitives.marks import record
-from tidemill.engine.core.primitives.raw import Bytes
-from tidemill.engine.core.primitives.reflect import Kind, Part
+from tidemill.engine.core.primitives.raw import Bytes, Code
+from tidemill.engine.core.primitives.reflect import Kind, Needs, Part
 from tidemill.engine.serialisation.type_queries import Info, Packing, is_address, packing_of
 from tidemill.engine.world.storage.allocation import column, copy_leaf
 from tidemill.engine.world.storage.game_info import INPUT, LAST_INPUT, ComponentInfo, GameInfo
@@ -25,7 +25,8 @@ class Field:
 
     name: Bytes
     former_names: Bytes
-    needs_world: bool
+    needs: Needs
+    late_default: Code[[Bytes], None]
     info: Info
     offset: int
     first_leaf: int
@@ -72,7 +73,8 @@ class Plans:
         if first < end and (component.local or not component.leaves[first].local):
             field = self.fields.extend(1)[0]
             field.name, field.former_names = part.name, part.former_names
-            field.info, field.offset, field.needs_world = info, offset, part.needs_world
+            field.needs, field.late_default = part.needs, part.late_default
+            field.info, field.offset = info, offset
             field.first_leaf, field.end_leaf, field.role = first, end, role
 
     def fields_of(self, component: int) -> Iterator[Field]:
