@@ -150,3 +150,26 @@ def begin() -> None:
         tidemill.load(write_game(tmp_path, source))
     marked = [at for at, line in enumerate(source.splitlines(), 1) if "# refused" in line]
     assert sorted(found.span.line for found in caught.value.diagnostics) == marked
+
+
+def test_a_view_may_print_and_format_whatever_the_match_holds(tmp_path, capsys):
+    source = """
+    from collections import defaultdict
+
+    @dataclass
+    class Bag:
+        dice: Random = field(default_factory=lambda: Random(1))
+        counts: defaultdict[str, int] = field(default_factory=lambda: defaultdict(int))
+
+    @singleton
+    class Hero:
+        bag: Bag = field(default_factory=Bag)
+        at: float2 = float2(1, 2)
+        line: str = "{0.at.y} {0.bag.counts[gems]}"
+
+    @view
+    def show(hero: Hero) -> None:
+        print(hero.line.format(hero), str(hero.bag)[:16])
+    """
+    tidemill.load(write_game(tmp_path, source)).match().frames(1)
+    assert capsys.readouterr().out == "2.0 0 Bag(dice=Random(\n"

@@ -55,6 +55,7 @@ _OWN_NAMES = {
     "fail_unsuitable equal_entries",
     "library.regex.patterns": "Pattern",
     "library.text.number_parsing": "fail_not_number",
+    "library.text.templates": "format_plainly",
     "math.color": "Color",
     "math.rect": "Rect",
     "math.vectors": "VECTORS float3",

@@ -7,6 +7,7 @@ from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.check.core.model.sites import Site, implements
 from tidemill.compiler.check.core.operations import construction, functions, members
 from tidemill.compiler.check.core.values import constants, iteration, references
+from tidemill.compiler.check.intrinsics import attributes
 from tidemill.compiler.ir import nodes as ir, ops, types
 from tidemill.compiler.ir.reflection import kind_of
 from tidemill.compiler.ir.types import BOOL, Type
@@ -168,13 +169,21 @@ def _result_type(site: Site) -> ir.Expr:
 @implements("parts")
 def _all_parts(site: Site) -> ir.Expr:
     steps: list[ir.Stmt] = []
-    found = _parts(site, site.value(0), steps)
+    found = _parts(site, whole := site.value(0), steps)
+    if types.is_cell(whole.type):  # To pass on a record in its place would count as changing it.
+        found = [site.body.let(p, steps) if types.is_record(p.type) else p for p in found]
     return ir.then(steps, _tuple(found))
 
 
 @implements("part_names")
 def _part_names(site: Site) -> ir.Expr:
     return _tuple([site.body.text(field.name) for field in _fields(_subject(site))])
+
+
+@implements("attribute_names")
+def _attribute_names(site: Site) -> ir.Expr:
+    names = attributes.readable(site.body, site.value(0), site.span)
+    return _tuple([site.body.text(name) for name in names])
 
 
 @implements("part_offset")

@@ -1,6 +1,6 @@
 """`str.format` and `%`, whose templates are read as the game runs."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 from tidemill.engine.core.containers.text_builder import TextBuilder
@@ -18,6 +18,7 @@ from tidemill.engine.core.primitives.reflect import (
     type_name,
     unroll,
 )
+from tidemill.engine.library.text.field_paths import follow, split_name
 from tidemill.engine.library.text.format_spec import ABSENT, Spec, parse_spec, read_count
 from tidemill.engine.library.text.formatting import format_text, write_formatted
 from tidemill.engine.library.text.printing import ascii_of, repr_of, str_of
@@ -32,6 +33,7 @@ class _Reader:
     taken: int  # How many fields have taken the next argument.
     argument: int  # ABSENT if the field has a name.
     name: str
+    path: str  # The attributes and items that follow the name or the number.
     conversion: str
     spec: Spec
     nested: str  # A specification that has fields of its own, and so is not yet in `spec`.
@@ -44,6 +46,16 @@ def _closing_brace(template: str, start: int) -> int:
         if depth == 0:
             return position
     return -1
+
+
+def _name_length(field: str) -> int:
+    """Measure a field up to its conversion or its specification. A key may hold `!` and `:`."""
+    in_key = False
+    for position, character in enumerate(field):
+        if character in "!:" and not in_key:
+            return position
+        in_key = character == "[" or (in_key and character != "]")
+    return len(field)
 
 
 def _next_braces(reader: _Reader, builder: TextBuilder) -> bool:
@@ -59,8 +71,11 @@ def _next_braces(reader: _Reader, builder: TextBuilder) -> bool:
         end = _closing_brace(template, reader.position)
         if character == "}" or end < 0:
             raise ValueError(f"Single '{character}' encountered in format string")
-        head, _, spec = template[reader.position : end].partition(":")
-        name, _, reader.conversion = head.partition("!")
+        field = template[reader.position : end]
+        length = _name_length(field)
+        name, reader.path = split_name(field[:length])
+        conversion, _, spec = field[length:].partition(":")
+        reader.conversion = conversion[1:]
         if reader.conversion not in ("", "r", "s", "a"):
             raise ValueError(f"Unknown conversion specifier {reader.conversion}")
         reader.name = name
@@ -118,8 +133,6 @@ def _percent_spec(flags: str, width: int, precision: int, kind: str) -> Spec:
 
 @cold
 def _fail_field(name: str, number: int) -> NoReturn:
-    if "." in name or "[" in name:
-        raise ValueError(f"{{{name}}} is not a name or a number; use an f-string")
     if number == ABSENT:
         raise KeyError(name)
     raise IndexError(f"Replacement index {number} out of range for positional args tuple")
@@ -128,24 +141,32 @@ def _fail_field(name: str, number: int) -> NoReturn:
 @mark(keywords="named")
 def format_template(template: str, *arguments: Any) -> str:
     """`str.format`, with fields that are named, numbered or blank."""
-    return _filled(template, arguments, 0)[0]
+    return _filled(template, arguments, 0, _write_path)[0]
 
 
-def _filled(template: str, arguments: Any, taken: int) -> tuple[str, int]:
+@mark(keywords="named")
+def format_plainly(template: str, *arguments: Any) -> str:
+    """`str.format`, for a template that names no attribute or item. It compiles to less."""
+    return _filled(template, arguments, 0, _write_field)[0]
+
+
+def _filled(
+    template: str, arguments: Any, taken: int, write: Callable[..., bool]
+) -> tuple[str, int]:
     """Fill a template's fields, when blank ones have already `taken` some arguments."""
     builder, reader = TextBuilder(), _Reader()
     reader.template, reader.taken = template, taken
     while _next_braces(reader, builder):
         if reader.nested:
-            spec, reader.taken = _filled(reader.nested, arguments, reader.taken)
+            spec, reader.taken = _filled(reader.nested, arguments, reader.taken, write)
             reader.spec = parse_spec(spec)
         found = False
         for index in unroll(range(len(arguments))):
             if trait(arguments[index], "keyword"):
                 if arguments[index].name == reader.name:
-                    found = _write_field(builder, arguments[index].value, reader)
+                    found = write(builder, arguments[index].value, reader)
             elif index == reader.argument:
-                found = _write_field(builder, arguments[index], reader)
+                found = write(builder, arguments[index], reader)
         if not found:
             _fail_field(reader.name, reader.argument)
     return builder.finish(), reader.taken
@@ -156,11 +177,11 @@ def format_map(template: str, values: Mapping[str, Any]) -> str:
     builder, reader = TextBuilder(), _Reader()
     reader.template = template
     while _next_braces(reader, builder):
-        if reader.argument != ABSENT or "." in reader.name or "[" in reader.name:
+        if reader.argument != ABSENT:
             _fail_field(reader.name, reader.argument)
         if reader.nested:
             reader.spec = parse_spec(format_map(reader.nested, values))
-        _write_field(builder, values[reader.name], reader)
+        _write_path(builder, values[reader.name], reader)
     return builder.finish()
 
 
@@ -216,6 +237,14 @@ def _write_field(builder: TextBuilder, value: Any, reader: _Reader) -> bool:
         format_text(builder, str_of(value), reader.spec)
     else:
         write_formatted(builder, value, reader.spec)
+    return True
+
+
+def _write_path(builder: TextBuilder, value: Any, reader: _Reader) -> bool:
+    def write(found: Any) -> None:
+        _write_field(builder, found, reader)
+
+    follow(value, reader.path, write)
     return True
 
 

@@ -69,10 +69,14 @@ def field_index(body: Checker, kind: Type, name: str, span: Span) -> int | None:
     field = kind.fields[index]
     if field.type is classes.BROKEN:
         raise AlreadyReported
-    internal = field.owner.decl.home.trusted and (
-        name.startswith("_") or field.owner.decl.traits.name or _is_raw(field.type)
-    )
-    return None if internal and not body.trusted else index
+    return None if is_internal(field) and not body.trusted else index
+
+
+def is_internal(field: types.Field) -> bool:
+    """Say whether a field is one that only the engine may name."""
+    decl = field.owner.decl
+    is_private = field.name.startswith("_") or bool(decl.traits.name)
+    return decl.home.trusted and (is_private or _is_raw(field.type))
 
 
 def _is_raw(kind: Type) -> bool:

@@ -58,8 +58,8 @@ def call_attribute(
         empty_containers.settle_by_use(body, waiting.variable, callee, arguments)
         owner = body.expression(callee.owner)
     template = body.program.texts.get(owner, "") if callee.name in templates.METHODS else ""
-    if template and templates.has_paths(template):
-        return templates.check(body, template, callee.name, arguments, span)
+    if template and (filled := templates.check(body, template, callee.name, arguments, span)):
+        return filled
     if body.discovering is owner.type:
         attributes.find_attributes_of(body.program, body.discovering, callee.name)
     path = variables.path_of(body, callee)

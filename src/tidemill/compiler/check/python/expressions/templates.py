@@ -1,6 +1,7 @@
-"""`str.format` with fields such as `{hero.name}` or `{0[1]}`, as the f-string that it equals.
+"""`str.format` of a constant template.
 
-The engine fills every other template as the game runs, but a path needs its types checked.
+One with fields such as `{hero.name}` or `{0[1]}` becomes the f-string that it equals, so its paths
+are checked. The engine fills every other template as the game runs.
 """
 
 import re
@@ -20,7 +21,7 @@ _STEP = re.compile(r"\.([^.[]+)|\[([^\]]+)\]")
 _FIELD = re.compile(rf"([^.[]*)((?:{_STEP.pattern})*)")
 
 
-def has_paths(template: str) -> bool:
+def _has_paths(template: str) -> bool:
     """Say whether a field takes an attribute or an item. A malformed template raises when run."""
     try:
         fields = [
@@ -28,14 +29,27 @@ def has_paths(template: str) -> bool:
         ]
     except ValueError:
         return False
-    return any("." in name or "[" in name or has_paths(spec or "") for name, spec in fields)
+    return any("." in name or "[" in name or _has_paths(spec or "") for name, spec in fields)
 
 
-def check(body: PythonState, template: str, method: str, given: Arguments, span: Span) -> ir.Expr:
-    """Check a call of one of `METHODS`, evaluating each argument once and in order."""
+def check(
+    body: PythonState, template: str, method: str, given: Arguments, span: Span
+) -> ir.Expr | None:
+    """Check a call of one of `METHODS`, unless nothing is gained by knowing its template."""
     if any(each.name in ("*", "**") or isinstance(each.value, tree.Starred) for each in given):
-        message = "a template with attributes or indices needs its arguments written out"
-        raise Refusal(span, message, "pass each one, or use an f-string")
+        return None
+    if _has_paths(template):
+        return _as_f_string(body, template, method, given, span)
+    if method != "format":
+        return None
+    plainly = body.value_of(body.program.hook("format_plainly"), span)
+    return body.call_value(plainly, [tree.Argument(tree.Constant(span, template)), *given], span)
+
+
+def _as_f_string(
+    body: PythonState, template: str, method: str, given: Arguments, span: Span
+) -> ir.Expr:
+    """Evaluate each argument once and in order, and then the fields."""
     steps: list[ir.Stmt] = []
     values = {
         each.name or position: tree.Known(span, body.let(body.expression(each.value), steps))
