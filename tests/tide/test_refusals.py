@@ -29,6 +29,13 @@ var t = Tank { }; t.fuel = 1;               | `t` is read-only
 var t = Tank { }; t.Burn();                 | `t` is read-only
 List<int> xs = []; xs.Add(1);               | `xs` is read-only
 List<int> xs = []; Random.Shuffle(xs);      | `xs` is read-only
+var a = Animator(); a.Play("run");          | `a` is read-only
+List<Animator> xs = []; xs[0].Play("run");  | `xs` is read-only
+mut List<Animator> xs = []; foreach (var a in xs) a.Play("run"); | read-only copy
+mut Map<int, Animator> m = []; m.Get(1)!.Play("run"); | in no variable
+var t = Curves.Tweener(0.0); t.To(1, 1);    | `t` is read-only
+var b = Physics.RigidBody { }; b.ApplyTorque(1); | `b` is read-only
+var r = Random(1); List<float> odds = [1]; _ = Numeric.PickWeighted(r, odds); | `r` is read-only
 LIMIT = 4;                                  | not a variable
 var r = Random(1); _ = r.NextInt();         | `r` is read-only
 for (var i = 0; i < 3; i++) i++;            | read-only in its loop

@@ -159,7 +159,7 @@ class Random:
         return items[self.next_int(len(items))]
 
     @rolls
-    @mark(reorders=True)
+    @mark(alters="items")
     def shuffle(self, items: list[T]) -> None:
         """Put a list in a random order, in place."""
         for last in range(len(items) - 1, 0, -1):

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from tidemill.engine.animation.poses import Pose, clip_pose, rest_pose
 from tidemill.engine.animation.rigs import Rig
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.math.precision import single
 
 MOST_FADING = 3  # Clips that may be fading out at once. The faintest makes room.
@@ -49,6 +49,7 @@ class ModelAnimator:
     _fading: list[FadingClip] = field(default_factory=list)
 
     @inline
+    @mark(changes=True)
     def play(
         self,
         clip: str,
@@ -65,6 +66,7 @@ class ModelAnimator:
         self.loop, self.speed = loop, speed
 
     @inline
+    @mark(changes=True)
     def advance(self, model: Animated, dt: float) -> None:
         """Move on by some seconds."""
         self._before = self.time

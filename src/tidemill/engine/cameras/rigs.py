@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from tidemill.engine.core.primitives.marks import Effect, effect, inline
+from tidemill.engine.core.primitives.marks import Effect, effect, inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.draw import Draw, Screen
 from tidemill.engine.kit.collision.queries import NOBODY, Target, sweep
@@ -60,6 +60,7 @@ class Turning:
         return quaternion.euler(self.pitch, self.yaw, 0.0)
 
     @inline
+    @mark(changes=True)
     def turn(self, by: float2) -> None:
         """Look right by `by.x` and up by `by.y`."""
         self.yaw = angle_delta(0.0, self.yaw + by.x)
@@ -101,6 +102,7 @@ class OrbitCamera(Turning):
 
     @rounded
     @inline
+    @mark(changes=True)
     def zoom(self, notches: float32) -> None:
         """Come nearer, by the same share for each notch of a wheel."""
         self.distance = clamp(
@@ -108,6 +110,7 @@ class OrbitCamera(Turning):
         )
 
     @inline
+    @mark(changes=True)
     def pan(self, by: float2) -> None:
         """Move the target right and up on the screen, in shares of the distance."""
         self.target += (right(self.rotation) * by.x + up(self.rotation) * by.y) * self.distance
@@ -136,6 +139,7 @@ class FollowCamera(Turning):
 
     @rounded
     @inline
+    @mark(changes=True)
     def follow(self, feet: float3, dt: float32) -> None:
         """Move toward a character. One that has jumped farther than `distance` is cut to."""
         goal = feet + UP * self.height
@@ -145,6 +149,7 @@ class FollowCamera(Turning):
         self._has_begun = True
 
     @inline
+    @mark(changes=True)
     def avoid(self, target: Target, mask: int = -1, ignore: Entity = NOBODY) -> None:
         """After `follow` and `turn`: come in front of whatever hides the character."""
         back = forward(self.rotation) * -self.distance

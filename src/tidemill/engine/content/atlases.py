@@ -77,6 +77,7 @@ class Animator:
     _queued: list[tuple[str, bool]] = field(default_factory=list)
 
     @inline
+    @mark(changes=True)
     def play(self, clip: str, loop: bool = True, restart: bool = False) -> None:
         """Change to a clip, and forget those that are queued. The one that is playing goes on."""
         if restart or clip != self.clip:
@@ -85,11 +86,13 @@ class Animator:
         self.loop = loop
 
     @inline
+    @mark(changes=True)
     def queue(self, clip: str, loop: bool = True) -> None:
         """Play a clip when the one before it next reaches its end."""
         self._queued.append((clip, loop))
 
     @inline
+    @mark(changes=True)
     def advance(self, atlas: SpriteAtlas, dt: float) -> list[str]:
         """Move on by some seconds, and return the events of the frames that began."""
         events: list[str] = []

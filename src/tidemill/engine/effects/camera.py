@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.list.affine import Affine, scaling
 from tidemill.engine.draw.list.draw_state import DrawState
@@ -32,6 +32,7 @@ class Camera2D:
     _elapsed: float32 = 0.0
 
     @inline
+    @mark(changes=True)
     def follow(self, target: float2, dt: float32) -> None:
         """Move towards a target, and `advance`."""
         half = self.dead_zone * 0.5
@@ -40,11 +41,13 @@ class Camera2D:
         self.advance(dt)
 
     @inline
+    @mark(changes=True)
     def advance(self, dt: float32) -> None:
         """Let a shake go on for some seconds."""
         self._elapsed = minimum(self._elapsed + maximum(dt, 0.0), self._seconds)
 
     @inline
+    @mark(changes=True)
     def shake(self, strength: float32, seconds: float32 = 0.4) -> None:
         """Shake by up to `strength` units, dying away. It does not cut a stronger shake short."""
         if strength >= self._amplitude() and seconds > 0.0:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tidemill.engine.core.memory.cells import touch
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.shape_quads import add_disc, heading, own_axes_of
 from tidemill.engine.draw.api.sprite_calls import WHOLE, add_sprite, frame_source
@@ -33,12 +33,14 @@ class Emitter(Emission):
         return len(self._particles)
 
     @inline
+    @mark(changes=True)
     def burst(self, count: int, position: float2 | None = None) -> None:
         """Make some particles at once, at its own position or another."""
         touch(self)
         _add(self, count, self.position if position is None else position, 0.0)
 
     @inline
+    @mark(changes=True)
     def advance(self, dt: float32) -> None:
         """Move on by some seconds: particles fly and die, and `rate` adds new ones."""
         touch(self)
@@ -47,6 +49,7 @@ class Emitter(Emission):
             _add(self, self._due(dt), self.position, dt)
 
     @inline
+    @mark(changes=True)
     def clear(self) -> None:
         """Remove every particle."""
         self._particles.clear()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from tidemill.engine.core.memory.cells import touch
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import DrawState
@@ -35,12 +35,14 @@ class Emitter3D(Emission):
         return len(self._particles)
 
     @inline
+    @mark(changes=True)
     def burst(self, count: int, position: float3 | None = None) -> None:
         """Make some particles at once, at its own position or another."""
         touch(self)
         _add(self, count, self.position if position is None else position, 0.0)
 
     @inline
+    @mark(changes=True)
     def advance(self, dt: float32) -> None:
         """Move on by some seconds: particles fly and die, and `rate` adds new ones."""
         touch(self)
@@ -49,6 +51,7 @@ class Emitter3D(Emission):
             _add(self, self._due(dt), self.position, dt)
 
     @inline
+    @mark(changes=True)
     def clear(self) -> None:
         """Remove every particle."""
         self._particles.clear()

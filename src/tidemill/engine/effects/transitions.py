@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.shape_quads import Shape, add_box_or_ellipse, add_whole_box
 from tidemill.engine.draw.list.affine import identity, norm
@@ -35,16 +35,19 @@ class Transition:
     _is_closing: bool = False
 
     @inline
+    @mark(changes=True)
     def start(self) -> None:
         """Begin to cover the screen, from however much is covered now."""
         self._is_closing = True
 
     @inline
+    @mark(changes=True)
     def reveal(self) -> None:
         """Cover the screen at once, and begin to uncover it, as a game starts."""
         self._cover_share, self._is_closing = 1.0, False
 
     @inline
+    @mark(changes=True)
     def advance(self, dt: float32) -> bool:
         """Move on by some seconds. It is true just once, when the screen is covered."""
         step = maximum(dt, 0.0) * 2.0 / self.seconds if self.seconds > 0.0 else 1.0

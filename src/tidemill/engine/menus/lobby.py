@@ -49,6 +49,7 @@ class Lobby:
 
 
 @effect(Effect.DRAW | Effect.LOCAL)
+@mark(alters="lobby")
 def update_lobby(lobby: Lobby, session: Session, devices: Devices, button: Rect) -> Page:
     """Follow the session and the player for a frame, and return the page to draw.
 
@@ -83,6 +84,7 @@ def menu_button() -> Rect:
 
 
 @effect(Effect.LOCAL)
+@mark(alters="lobby")
 def start_alone(lobby: Lobby, page: Page) -> None:
     """Leave any match for a fresh one of this machine's own, and go to a page."""
     Session.start()
@@ -91,6 +93,7 @@ def start_alone(lobby: Lobby, page: Page) -> None:
 
 
 @effect(Effect.LOCAL)
+@mark(alters="lobby")
 def hear_disconnection(lobby: Lobby, lost: Disconnected) -> None:
     """Go back to the title, or stay on the join page, with the reason and a fresh match."""
     if lost.reason != DisconnectReason.LEFT:

@@ -1,6 +1,6 @@
 """The menus' pages. Each is a modal, which Escape or the east button closes."""
 
-from tidemill.engine.core.primitives.marks import Effect, effect
+from tidemill.engine.core.primitives.marks import Effect, effect, mark
 from tidemill.engine.core.primitives.raw import on_web
 from tidemill.engine.devices.clipboard import Clipboard
 from tidemill.engine.devices.device_manager import local_player_count
@@ -17,6 +17,7 @@ MOST_ROOMS_SHOWN = 8
 
 
 @effect(Effect.DRAW | Effect.LOCAL)
+@mark(alters="lobby")
 def title_page(lobby: Lobby, session: Session, title: str, tagline: str) -> None:
     """Draw the title page: play, host, join, settings and quit."""
     with GUILayout.modal() as modal:
@@ -43,6 +44,7 @@ def _enter(lobby: Lobby, session: Session, page: Page) -> None:
 
 
 @effect(Effect.DRAW | Effect.LOCAL)
+@mark(alters="lobby")
 def join_page(lobby: Lobby, session: Session) -> None:
     """Draw the join page: a code to type, quick match and the public rooms."""
     with GUILayout.modal() as modal:
@@ -78,6 +80,7 @@ def _ways_to_join(lobby: Lobby, session: Session) -> None:
 
 
 @effect(Effect.DRAW | Effect.LOCAL)
+@mark(alters="lobby")
 def room_page(lobby: Lobby, session: Session) -> None:
     """Draw the page that opens during a match: its code, inviting, settings and leaving."""
     with GUILayout.modal() as modal:
@@ -112,6 +115,7 @@ def _hosting(lobby: Lobby, session: Session) -> None:
 
 
 @effect(Effect.DRAW | Effect.LOCAL)
+@mark(alters="lobby")
 def settings_page(lobby: Lobby, session: Session) -> None:
     """Draw the settings page: the volume."""
     with GUILayout.modal() as modal:
@@ -122,6 +126,7 @@ def settings_page(lobby: Lobby, session: Session) -> None:
 
 
 @effect(Effect.LOCAL)
+@mark(alters="lobby")
 def close_settings(lobby: Lobby) -> None:
     """Go back to the page that the settings were opened from."""
     lobby.page = lobby._previous

@@ -64,7 +64,7 @@ class SecretRandom:
 
     @staticmethod
     @effect(Effect.SECRET)
-    @mark(reorders=True)
+    @mark(alters="items")
     def shuffle(items: list[T]) -> None:
         """Put a list in a random order, in place."""
         for count in range(len(items), 1, -1):

@@ -159,9 +159,9 @@ class Traits(_Sparse):
     # What Tide's rules need to know of an engine function.
     getter: bool = False  # It is called without parentheses.
     changes: bool = False  # It needs a writable receiver.
+    alters: str = ""  # It changes what this parameter is given, which must be writable.
     keeps: bool = False  # It stores its arguments, so it is given copies.
     lends: bool = False  # It gives collections that it was given, for the caller to copy.
-    reorders: bool = False  # It changes the list that it is given.
     compares: bool = False  # It needs `==` of its receiver's items.
     acts: str = ""  # The `action` of a function that it calls.
     unconditional: bool = False  # It must be a statement of its own.

@@ -66,6 +66,7 @@ class RigidBody:
         return self._asleep
 
     @inline
+    @mark(changes=True)
     def apply_force(self, force: float2, point: float2 | None = None) -> None:
         """Push throughout the next step, at a point of the world or else the centre of mass."""
         self._force += force
@@ -74,6 +75,7 @@ class RigidBody:
             self._torque += wedge(point - self.position, force)
 
     @inline
+    @mark(changes=True)
     def apply_impulse(self, impulse: float2, point: float2 | None = None) -> None:
         """Strike as the next step begins, at a point of the world or else the centre of mass."""
         self._impulse += impulse
@@ -82,6 +84,7 @@ class RigidBody:
             self._angular_impulse += wedge(point - self.position, impulse)
 
     @inline
+    @mark(changes=True)
     def apply_torque(self, torque: float32) -> None:
         """Twist throughout the next step, from +x toward +y."""
         self._torque += torque

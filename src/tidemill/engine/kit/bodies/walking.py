@@ -6,7 +6,7 @@ For one step, each part of a nearby body is a `Solid`: its bounding box, cut dow
 from dataclasses import dataclass
 from math import inf, tau
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.bodies.components import BodyKind, Collider, RigidBody
 from tidemill.engine.kit.bodies.queries import Bodies, hulls_of, radius_of
@@ -98,6 +98,7 @@ def _felt(
 
 
 @inline
+@mark(alters="walker")
 def step_among_bodies(
     walker: Platformer,
     settings: PlatformerSettings,

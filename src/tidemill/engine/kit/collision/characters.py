@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.collision.queries import NOBODY, Filter, Target, as_space
 from tidemill.engine.kit.collision.solids import Capsule3
@@ -44,6 +44,7 @@ class CharacterController:
 
     @rounded
     @inline
+    @mark(changes=True)
     def jump(self, height: float32) -> None:
         """Leave the ground, or the air, fast enough to rise so far."""
         speed = sqrt(2.0 * maximum(self.gravity * height, 0.0)) + maximum(self._carried.y, 0.0)
@@ -51,6 +52,7 @@ class CharacterController:
         self._carried = level(self._carried)
 
     @inline
+    @mark(changes=True)
     def move(self, target: Target, walk: float3, dt: float32, ignore: Entity = NOBODY) -> None:
         """Advance one tick, trying for the level velocity `walk`. `ignore` is its own entity."""
         if 0.0 < dt < inf and csum(fabs(self.position) + fabs(walk) + fabs(self.velocity)) < inf:

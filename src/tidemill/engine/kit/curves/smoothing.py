@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.curves.easing import Value
 from tidemill.engine.kit.numeric.solvers import is_finite
@@ -85,6 +85,7 @@ class Clock:
 
     @rounded
     @inline
+    @mark(changes=True)
     def advance(self, dt: float32) -> int:
         """Let `dt` seconds pass, and return how many steps fell due."""
         passed = wide(dt) * self.scale

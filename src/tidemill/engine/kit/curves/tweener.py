@@ -30,12 +30,14 @@ class Tweener(Generic[Value]):
         self.value, self.loop, self._start = value, loop, value
         self._legs, self._elapsed = [], single(0.0)
 
+    @mark(changes=True)
     def to(self, goal: Value, seconds: float32, kind: Ease = Ease.SMOOTH) -> "Tweener[Value]":
         """Drop its moves, and head for a goal from where it is. It returns itself."""
         self._legs.clear()
         return self.then(goal, seconds, kind)
 
     @rounded
+    @mark(changes=True)
     def then(self, goal: Value, seconds: float32, kind: Ease = Ease.SMOOTH) -> "Tweener[Value]":
         """Add a move after those that it has. It returns itself."""
         if not self._legs:
@@ -43,6 +45,7 @@ class Tweener(Generic[Value]):
         self._legs.append(_Leg(goal, seconds if seconds > 0.0 else single(0.0), kind))
         return self
 
+    @mark(changes=True)
     def wait(self, seconds: float32) -> "Tweener[Value]":
         """Add a pause after its moves. It returns itself."""
         return self.then(self._legs[-1].goal if self._legs else self.value, seconds)
@@ -53,6 +56,7 @@ class Tweener(Generic[Value]):
         return not self._legs
 
     @rounded
+    @mark(changes=True)
     def advance(self, dt: float32) -> Value:
         """Move on by some seconds, and return the value. Time left over goes to the next move."""
         if not (self._legs and dt >= 0.0):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import inf
 
+from tidemill.engine.core.primitives.marks import mark
 from tidemill.engine.core.primitives.numbers import double, float32
 from tidemill.engine.kit.numeric.solvers import find_root, is_finite, simpson
 from tidemill.engine.math.functions import (
@@ -38,6 +39,7 @@ def _odds(weight: float32) -> double:
     return wide(weight if 0.0 < weight < inf else 0.0)
 
 
+@mark(alters="rng")
 def pick_weighted(rng: Random, weights: Sequence[float32], avoid: int = -1) -> int | None:
     """Pick an index with odds in proportion to its weight, by exactly one draw.
 

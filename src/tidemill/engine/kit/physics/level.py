@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.kit.geometry.flat_shapes import Box
@@ -104,6 +104,7 @@ class Level:
 
     @rounded
     @inline
+    @mark(changes=True)
     def advance(self, dt: float32) -> None:
         """Move each solid by its velocity. Call it each tick, before the bodies move."""
         for solid in self.solids:

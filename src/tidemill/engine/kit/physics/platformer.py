@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import inf
 
-from tidemill.engine.core.primitives.marks import inline
+from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.kit.curves.easing import bezier_ease
 from tidemill.engine.kit.curves.smoothing import move_toward
@@ -111,6 +111,7 @@ class Platformer:
 
     @rounded
     @inline
+    @mark(changes=True)
     def step(
         self,
         settings: PlatformerSettings,

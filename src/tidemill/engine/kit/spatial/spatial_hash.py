@@ -3,7 +3,7 @@
 from typing import NamedTuple, TypeVar
 
 from tidemill.engine.core.primitives.instructions import greatest, least
-from tidemill.engine.core.primitives.marks import cold, inline
+from tidemill.engine.core.primitives.marks import cold, inline, mark
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.kit.geometry.flat_shapes import Box
 from tidemill.engine.kit.spatial.broad_phase import Entry, extent, in_order, is_within, small_pairs
@@ -47,6 +47,7 @@ class SpatialHash:
         return len(self._entries)
 
     @inline
+    @mark(changes=True)
     def clear(self) -> None:
         """Forget everything."""
         self._entries.clear()
@@ -56,6 +57,7 @@ class SpatialHash:
             self._heads[bucket] = -1
 
     @inline
+    @mark(changes=True)
     def insert(self, id: int, box: Place) -> None:
         """Add a box or a point. One that holds NaN is left out."""
         low, high = (box.low, box.high) if isinstance(box, Box) else (box, box)

@@ -18,6 +18,10 @@ DEEPEST_GENERIC = 8
 
 def invoke(call: Passing, span: Span) -> ir.Expr:
     result = ir.then(call.steps, (_of_engine if call.is_engines else _of_game)(call, span))
+    if call.receiver and call.is_engines and call.changes_receiver:
+        if result.type is call.receiver.type:  # It gives itself back, for a chain of calls.
+            call.body.borrowed[result] = call.receiver.slot
+            call.body.changeable.add(result)
     return _lent(call, result, span) if call.decl.traits.lends else result
 
 
@@ -27,7 +31,7 @@ def _lent(call: Passing, result: ir.Expr, span: Span) -> ir.Expr:
     if call.afterwards:
         held = ir.Local(result.type)
         return ir.then([ir.Assign(held, result), *call.afterwards], held)
-    # No later step may copy a grid's owner, and an object's methods change even a read-only one.
+    # No later step may copy a grid's owner, and not every change to an object is noticed.
     if sorts.holds_grid(result.type) or sorts.holds_objects(result.type):
         return body.coerce(body.hook("deep_copy", [result], span), result.type, span)
     if sorts.holds_collections(result.type):
@@ -116,7 +120,7 @@ def _of_engine(call: Passing, span: Span) -> ir.Expr:
         result = on(ops.type_value(kind) if kind else None)
     elif not call.changes_receiver or receiver.is_direct:
         result = on(receiver.load())
-    elif sorts.is_collection(receiver.type):
+    elif types.is_cell(receiver.type):
         held = ir.Local(on(ir.Local(receiver.type)).type)
         changing = receiver.change(lambda owner: [ir.Assign(held, on(owner))])
         result = ir.then([ir.Assign(held, ir.Const(held.type)), *changing], held)

@@ -51,11 +51,10 @@ class Passing:
         return None
 
     def _note_unmarked_changes(self) -> None:
-        """Note what the callee may change with no `mut` parameter: a query's rows, or an object."""
+        """Note what the callee may change with no `mut` parameter: a query's rows."""
         for place in self.places:
             if place.slot and place.slot.writes_rows:
                 self.body.writes.append((place.slot,))
-            if place.slot and (place.slot.writes_rows or sorts.holds_objects(place.type)):
                 self.body.reshaped.append(place.slot)
 
     def _changes(self, receiver: Type) -> bool:
@@ -111,8 +110,10 @@ class Passing:
             kind = self._settled(given.node, parameter) if is_open(kind) else kind
             return body.expect(given.node, kind, f"`{parameter.slot.name}`")
         value = place.read()
-        if self.decl.traits.reorders:
-            (place.require_writable if place.in_cell else place.address)("shuffle it")
+        if parameter.slot.name == self.decl.traits.alters:
+            is_shared = place.in_cell and types.is_cell(place.type)
+            doing = f"pass `{span.text}` to a function that changes it"
+            (place.require_writable if is_shared else place.address)(doing)
             return value
         if isinstance(value.type, types.Static):
             return self._named(value, value.type.meaning, span)

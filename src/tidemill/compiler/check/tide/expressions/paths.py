@@ -46,7 +46,8 @@ def locate(body: TideState, node: tree.Expr) -> Place:
         case tree.Index():
             return _index(body, locate(body, node.owner), node)
         case _:
-            value = loans.for_statement(body, body.expression(node), node.span)
+            if (value := body.expression(node)) not in body.changeable:
+                value = loans.for_statement(body, value, node.span)
             return loose(body, value, node.span)
 
 
@@ -59,7 +60,7 @@ def loose(body: TideState, value: ir.Expr, span: Span) -> Place:
     place.steps = steps
     if is_constant(value):
         place.read_only = "it is not a variable", "copy it to a `mut var`"
-    else:
+    elif value not in body.changeable:
         place.read_only = "it is a copy that is in no variable", "put it in a `mut var` first"
     return place
 

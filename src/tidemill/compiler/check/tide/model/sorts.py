@@ -89,7 +89,7 @@ def holds_collections(kind: Type) -> bool:
 
 
 def holds_objects(kind: Type) -> bool:
-    """Say whether a value holds an engine's object, whose methods change it with no `mut`."""
+    """Say whether a value holds an engine's object, into which any `mut` parameter may point."""
     objects = (each for each in types_within(kind) if isinstance(each, types.Class))
     return any(
         holds_collections(each) and not (is_game_type(each) or is_collection(each))

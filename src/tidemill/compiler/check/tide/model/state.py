@@ -97,6 +97,8 @@ class TideState(BaseChecker):
         self.matched: list[Slot] = []  # Named by `is`, in the conditions that are open.
         # Values that share their collections with a variable, or with an asset.
         self.borrowed: dict[ir.Expr, Slot | None] = {}
+        # Objects that a method may change though they are in no variable: new, or given back.
+        self.changeable: set[ir.Expr] = set()
         self.reshaped: list[Slot] = []  # Those of `writes` that may change a collection in place.
         # Where the node being checked stands.
         self.reshaped_before = 0  # The length of `reshaped` at the start of its statement.

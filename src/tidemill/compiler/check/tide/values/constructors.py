@@ -32,7 +32,10 @@ def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -
     if not is_maths and not sort:
         body.require_run_time(span, f"call `{name}`")
     arguments = [tree.Argument(_part(body, kind, each.value), each.name) for each in node.arguments]
-    return values.from_engine(body, construction.construct(body, kind, arguments, span, None))
+    made = values.from_engine(body, construction.construct(body, kind, arguments, span, None))
+    if types.is_cell(made.type):
+        body.changeable.add(made)
+    return made
 
 
 def _instead(kind: Type, name: str) -> str:
