@@ -21,7 +21,7 @@ from tidemill.engine.serialisation.schema import VALUE_MAGIC
 from tidemill.engine.serialisation.type_queries import Info
 from tidemill.engine.serialisation.wire import Malformed, Output
 from tidemill.engine.world.api.waits import Delay
-from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.runner import has_runner, runner
 from tidemill.engine.world.storage.world_state import SINGLETONS
 
 T = TypeVar("T")
@@ -82,10 +82,12 @@ def _load(name: str, info: Info, value: Bytes) -> bool:
     data, size = read_sound_save(name + VALUE, VALUE_MAGIC)
     if size < 0:
         return False
-    report, local = Report(), runner().local
-    local.tables[SINGLETONS].stamp = local.clock  # A default may change a module variable.
+    report, offers = Report(), Needs.NOTHING
+    if has_runner():
+        offers, local = Needs.LOCAL, runner().local
+        local.tables[SINGLETONS].stamp = local.clock  # A default may change a module variable.
     try:
-        fitted = load_value(data, size, info, value, report, "", Needs.LOCAL)
+        fitted = load_value(data, size, info, value, report, "", offers)
         note_load(name + VALUE, report.text())
     except Malformed as problem:
         note_load(name + VALUE, str(problem))

@@ -3,11 +3,10 @@
 from tidemill.engine.core.containers.utf8 import from_terminated, from_utf8
 from tidemill.engine.core.failure import KEPT_FRAMES, Trace, take_failure
 from tidemill.engine.core.log import write_utf8
-from tidemill.engine.core.primitives.context import Slot, context
 from tidemill.engine.core.primitives.marks import export
 from tidemill.engine.core.primitives.raw import Bytes
 from tidemill.engine.world.api.entity import Entity
-from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.runner import has_runner, runner
 
 
 @export
@@ -33,7 +32,7 @@ def _line(trace: Trace, slot: int) -> str:
 
 
 def _during() -> str:
-    if not context().slots[Slot.WORLD] or (routine := runner().routine) is None:
+    if not has_runner() or (routine := runner().routine) is None:
         return ""
     me, text = runner(), f" of `{from_terminated(routine.name)}`"
     if me.failed_entity:

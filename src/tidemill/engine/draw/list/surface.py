@@ -2,14 +2,13 @@
 
 from tidemill.engine.core.containers.utf8 import from_terminated
 from tidemill.engine.core.log import write_log
-from tidemill.engine.core.primitives.context import Slot, context
 from tidemill.engine.core.primitives.instructions import greatest
 from tidemill.engine.core.primitives.marks import cold, inline, struct
 from tidemill.engine.core.primitives.numbers import int32
 from tidemill.engine.draw.list.draw_list import draw_list
 from tidemill.engine.draw.list.draw_state import DrawState
 from tidemill.engine.draw.list.int_map import MISSING
-from tidemill.engine.world.storage.runner import runner
+from tidemill.engine.world.storage.runner import has_runner, runner
 
 WINDOW = -1  # Targets count down from here. Assets have positive handles, and 0 is nothing.
 NAME_KEY = 1 << 62  # Keeps the names in `by_address` apart from the addresses.
@@ -60,7 +59,7 @@ def target_state(handle: int) -> DrawState:
 @cold
 def report(message: str) -> None:
     """Log a mistake the first time that each view makes it."""
-    routine = runner().routine if context().slots[Slot.WORLD] else None
+    routine = runner().routine if has_runner() else None
     drawing, mistake = draw_list(), hash(message) ^ (0 if routine is None else int(routine.key)) | 1
     if drawing.reported.get(mistake) == MISSING:
         drawing.reported.put(mistake, 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tidemill.engine.core.memory.buffer import Buffer, allocate_native
-from tidemill.engine.core.primitives.context import Slot, current
+from tidemill.engine.core.primitives.context import Slot, context, current
 from tidemill.engine.core.primitives.instructions import unlikely
 from tidemill.engine.core.primitives.marks import inline, native
 from tidemill.engine.core.primitives.numbers import float32, uint8, uint16
@@ -83,6 +83,12 @@ class Runner:
 def runner() -> Runner:
     """Return this thread's runner."""
     return current(Runner, Slot.WORLD)
+
+
+@inline
+def has_runner() -> bool:
+    """Say whether this thread has a game. One that only draws or reads files need not."""
+    return bool(context().slots[Slot.WORLD])
 
 
 @inline
