@@ -264,6 +264,7 @@ def only(source, severity, words):
     found = [each for each in diagnostics_of(PRELUDE + source) if each.severity == severity]
     assert [each.span.line for each in found] == [PRELUDE.count("\n") + 1], found
     assert words in f"{found[0].message}; {found[0].fix}"
+    assert found[0].fix
 
 
 @pytest.mark.parametrize(("statement", "words"), rows(STATEMENTS))

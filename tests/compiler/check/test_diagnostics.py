@@ -94,6 +94,7 @@ MARKS = [
 def test_a_mistake_is_reported_once(reported, line, words):
     [found] = [each for each in reported if each.span.line == line]
     assert words in f"{found.message} {found.fix}"
+    assert found.fix
 
 
 def test_nothing_else_is_blamed(reported):

@@ -58,7 +58,12 @@ class Session:
             ask_to_start_prefab(scene.name)
             return
         if is_local(scene):
-            refuse("a match cannot start in the local scene `", type_name(scene), "`")
+            refuse(
+                "a match cannot start in the local scene `",
+                type_name(scene),
+                "`\n",
+                "name a scene of the match",
+            )
         value = copied(scene)
         ask_to_start(bundle_of(value, "load"), type_info(value[0]), address_of(value).cast(uint8))
 

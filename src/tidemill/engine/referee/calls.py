@@ -22,6 +22,11 @@ def announce(event: object, to: Handle | None = None) -> None:
 def tell(player: PlayerID, value: object) -> None:
     """In a referee: set a private singleton on one player's machine, and again if they rejoin."""
     if not trait(value, "private"):
-        refuse("`", type_name(value), "` is not a private singleton, so it cannot be told")
+        refuse(
+            "`",
+            type_name(value),
+            "` is not a private singleton, so it cannot be told\n",
+            "declare it as one, or `announce` an event",
+        )
     copy = copied(value)
     post_told(player.index, number_of(value, "singleton"), bit_cast(Bytes, address_of(copy)))

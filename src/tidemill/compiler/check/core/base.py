@@ -45,7 +45,10 @@ class BaseChecker(Checker):
                 raise Refusal(node.span, node.message, node.fix)
             case _:
                 shown = "*" if isinstance(node, tree.Starred) else node.span.text
-                raise Refusal(node.span, f"`{shown}` cannot be used here")
+                fix = (
+                    "unpack only in a call, a list or a tuple" if shown == "*" else "write a value"
+                )
+                raise Refusal(node.span, f"`{shown}` cannot be used here", fix)
 
     def statement(self, node: tree.Stmt) -> None:
         match node:

@@ -32,7 +32,8 @@ def _length(site: Site) -> ir.Expr:
         if kinds.is_tuple(kind) or kinds.is_vector(kind):
             counted = ir.integer(len(kind.parts))
             return counted if site.body.trusted else ops.after(value, counted)
-        fix = "test that it is not `None` first" if kind is types.NONE else ""
+        other = "pass a container, text, or an object with `__len__`"
+        fix = "test that it is not `None` first" if kind is types.NONE else other
         says = "object of type 'NoneType' has no len()"
         raise UsesNone(site.span, f"a `{kind}` has no length", fix, says)
 

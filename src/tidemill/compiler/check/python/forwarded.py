@@ -28,7 +28,8 @@ def _use_pattern(site: Site) -> ir.Expr:
     body, name = site.body, site.name.partition(".")[2]
     written, flags, rest = _parts_of_call(name, site.arguments)
     if written is None:
-        raise Refusal(site.span, f"`{site.name}` needs an argument for `pattern`")
+        fix = "pass the regular expression first"
+        raise Refusal(site.span, f"`{site.name}` needs an argument for `pattern`", fix)
     if (known := _compiled(body, written, flags)) is not None:
         pattern = constants.capture(body, known, None, written.span)
     elif flags or (pattern := body.expression(written)).type.hook != "Pattern":
@@ -73,7 +74,8 @@ def _compiled(body: Checker, written: tree.Expr, flags: tree.Expr | None) -> obj
     try:
         return re.compile(source, options)
     except (re.error, ValueError, OverflowError) as error:
-        raise Refusal(written.span, f"this is not a regular expression: {error}") from None
+        fix = "mend it, or use `re.escape` for plain text"
+        raise Refusal(written.span, f"this is not a regular expression: {error}", fix) from None
 
 
 def _constant(body: Checker, node: tree.Expr) -> object:

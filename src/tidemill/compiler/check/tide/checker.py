@@ -75,7 +75,9 @@ class TideChecker(TideState):
             case tide.Has():
                 return optionals.has(self, node)
             case tree.Await() if self.blocks or self.restricted_level:
-                raise Refusal(node.span, "`await` cannot go in a block that is passed to a call")
+                message = "`await` cannot go in a block that is passed to a call"
+                fix = "await before the call, or after it"
+                raise Refusal(node.span, message, fix)
             case tree.Await():
                 value = super().expression(node, want)
                 self.writes += [(slot,) for slot in self.slots if slot.is_fetched]

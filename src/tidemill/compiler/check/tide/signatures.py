@@ -52,7 +52,9 @@ def check(program: Program, decl: FunctionDecl) -> None:
     defaulted = False
     for parameter, kind in zip(written, given):
         if kind is types.NONE:
-            raise Refusal(parameter.span, f"`{parameter.name}` cannot be a parameter of this type")
+            message = f"`{parameter.name}` cannot be a parameter of this type"
+            fix = "give it a type that has values, or remove it"
+            raise Refusal(parameter.span, message, fix)
         if parameter.mode != "mut":
             sorts.check_copyable(kind, parameter.span)
         if is_callable(kind) and parameter.mode != "fixed":
@@ -87,7 +89,8 @@ def _check_default(
     assert parameter.default
     span = parameter.default.span
     if parameter.mode in ("mut", "out") or kind.traits.role:
-        raise Refusal(span, f"`{parameter.name}` is the caller's own, so it takes no default")
+        fix = "remove the default"
+        raise Refusal(span, f"`{parameter.name}` is the caller's own, so it takes no default", fix)
     if not is_open(kind):
         body = constants.body_at(program, decl.home, span)
         constants.checked(body, parameter.default, kind, f"the default of `{parameter.name}`")
@@ -100,9 +103,11 @@ def _check_static(owner: Type, decl: FunctionDecl, given: list[Type], result: Ty
             fix = f"write `{owner} Interpolate({owner} from, {owner} to, float t)`"
             raise Refusal(span, "`Interpolate` has the wrong parameters or result", fix)
     elif owner not in given:
-        raise Refusal(span, f"an operator of `{owner}` needs a `{owner}` among its operands")
+        fix = "declare it in the struct of one of them"
+        raise Refusal(span, f"an operator of `{owner}` needs a `{owner}` among its operands", fix)
     elif decl.name in _COMPARISONS and result is not types.BOOL:
-        raise Refusal(span, f"`{decl.name}` must return a `bool`")
+        fix = "write `bool` as its result type"
+        raise Refusal(span, f"`{decl.name}` must return a `bool`", fix)
 
 
 def check_distinct(program: Program, decl: FunctionDecl, earlier: Sequence[FunctionDecl]) -> None:

@@ -296,9 +296,11 @@ class PythonFront:
         def read() -> tree.Function:
             node = file.function(inner.__code__)  # An edit may have moved it.
             if node is None:
+                fix = "define it with `def` in a `.py` file"
                 raise Refusal(
                     file.line(code.co_firstlineno),
                     f"`{inner.__name__}` needs to be in a file, as it is compiled from its source",
+                    fix,
                 )
             if not file.trusted:
                 self._keep_defaults(node, inner, module)

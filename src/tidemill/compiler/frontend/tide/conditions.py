@@ -63,7 +63,8 @@ class Conditions:
 
     def _continue_group(self, span: Span, name: str, words: list[str]) -> None:
         if not self._groups:
-            raise Refusal(span, f"this `#{name}` has no `#if`")
+            fix = "add the `#if`, or remove this line"
+            raise Refusal(span, f"this `#{name}` has no `#if`", fix)
         if name == "endif":
             self._groups.pop()
         elif self._groups[-1].after_else:
@@ -97,7 +98,8 @@ class Conditions:
 
     def _operand(self, span: Span, pending: list[str], depth: int) -> bool:
         if depth > DEEPEST_CONDITION:
-            raise Refusal(span, f"this condition nests more than {DEEPEST_CONDITION} deep")
+            fix = "split it over several `#if`s"
+            raise Refusal(span, f"this condition nests more than {DEEPEST_CONDITION} deep", fix)
         word = pending.pop()
         if word == "!":
             return not self._operand(span, pending, depth + 1)

@@ -28,7 +28,8 @@ def typed(span: Span, value: int | float, kind: str) -> tree.Constant:
 def number(span: Span, text: str, negated: bool = False) -> tree.Constant:
     """Read a number. `negated` takes in a minus sign, which lets the lowest integers be written."""
     if len(text) > LONGEST_NUMBER:
-        raise Refusal(span, f"this number is longer than {LONGEST_NUMBER} characters")
+        fix = "write fewer digits, or use an exponent"
+        raise Refusal(span, f"this number is longer than {LONGEST_NUMBER} characters", fix)
     if found := _INTEGER.fullmatch(text):
         return _integer(span, found[1].replace("_", "").lower(), bool(found[2]), negated)
     if not (found := _REAL.fullmatch(text)):

@@ -141,7 +141,7 @@ class Home:
         elif isinstance(node, tree.Attribute):
             if isinstance(owner := self.named(node.owner), Module):
                 if (found := owner.namespace.lookup(node.name, node.span)) is None:
-                    fix = did_you_mean(node.name, owner.namespace.names())
+                    fix = did_you_mean(node.name, owner.namespace.names(), "check its namespace")
                     raise Refusal(node.span, f"`{owner.namespace.name}` has no `{node.name}`", fix)
         return found
 
@@ -162,6 +162,7 @@ def check_alias(alias: Definition) -> None:
                 span, alias.value = alias.value.span, tide.Broken(alias.value.span)
                 if found is alias:
                     raise Refusal(span, f"`{alias.name}` is defined by itself", "use a struct")
-                raise Refusal(span, f"`{alias.name}` has more than {LARGEST_ALIAS} parts")
+                fix = "use a struct"
+                raise Refusal(span, f"`{alias.name}` has more than {LARGEST_ALIAS} parts", fix)
             if isinstance(found, Definition) and found.annotation is None:
                 pending.append(found)

@@ -79,7 +79,8 @@ def used_by(game: str, defines: Iterable[str], read: Callable[[str], Source]) ->
         if (real := os.path.realpath(path)) in chain:
             raise Refusal(line, f"`{line.text}` needs itself", "move what is shared to a package")
         if len(chain) > LONGEST_CHAIN:
-            raise Refusal(line, f"packages need one another more than {LONGEST_CHAIN} deep")
+            fix = "merge some of them"
+            raise Refusal(line, f"packages need one another more than {LONGEST_CHAIN} deep", fix)
         if real in found:
             return
         lines = list(_active_lines(read(path), symbols))
@@ -104,7 +105,8 @@ def _not_a_package(line: Span) -> Refusal:
         return Refusal(line, f"`{text}` begins a package, which is not a game", fix)
     beside = os.path.dirname(line.source.path)
     if not sources.stays_in_checkout(text, beside):
-        return Refusal(line, f"`{text}` is outside this package's repository")
+        fix = "move that package into the repository, or name its own"
+        return Refusal(line, f"`{text}` is outside this package's repository", fix)
     if os.path.isdir(os.path.join(beside, text)):
         fix = f"give it a {PACKAGE_LIST} that begins `package Name`"
         return Refusal(line, f"the folder `{text}` is not a package", fix)

@@ -64,7 +64,8 @@ def declare_python(
         span = start.span if start else _Reader(front, declared[0]).span()
         try:
             if not (game.prefabs and game.prefabs.start_in(name, span)):
-                fix = did_you_mean(name, [*scenes, *(game.prefabs.names() if game.prefabs else ())])
+                known = [*scenes, *(game.prefabs.names() if game.prefabs else ())]
+                fix = did_you_mean(name, known, "declare it with `@scene`")
                 raise Refusal(span, f"there is no scene `{name}` to start in", fix)
         except Refusal as refusal:
             game.diagnostics.append(refusal.diagnostic)
@@ -139,7 +140,8 @@ class _Reader:
     def _phase(self, member: object) -> Phase:
         enum = self.front.symbol_of(type(member)) if isinstance(member, Enum) else None
         if not isinstance(enum, EnumDecl) or not isinstance(member, Enum):
-            raise Refusal(self.span("stage"), f"{member!r} is not a member of an `Enum`")
+            fix = "declare an `Enum` of stages, and pass one of its members"
+            raise Refusal(self.span("stage"), f"{member!r} is not a member of an `Enum`", fix)
         return Phase(enum, member.name)
 
     def _constraints(self, name: str) -> Iterator[Constraint]:
@@ -168,11 +170,13 @@ class _Reader:
         routine.bindings = dict(self._bindings(inspect.unwrap(self.entry.target)))
         offset, editor = options.get("offset", 0), options.get("editor")
         if type(offset) is not int or (offset and options.get("stage") is None):
-            raise Refusal(self.span("offset"), "an offset is a whole number within a `stage`")
+            fix = "write such as `stage=Phase.MOVE, offset=1`"
+            raise Refusal(self.span("offset"), "an offset is a whole number within a `stage`", fix)
         if options.get("stage") is not None:
             routine.stage = Stage(self.span("stage"), self._phase(options["stage"]), offset)
         if editor is not None and not isinstance(editor, Editor):
-            raise Refusal(self.span("editor"), "`editor` is `Editor.ALSO` or `Editor.ONLY`")
+            fix = "pass one of those, or leave it out"
+            raise Refusal(self.span("editor"), "`editor` is `Editor.ALSO` or `Editor.ONLY`", fix)
         routine.editor = editor.value if editor else ""
         return routine
 

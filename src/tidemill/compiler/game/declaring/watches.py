@@ -33,7 +33,8 @@ def find_watch(owner: types.Type, names: Sequence[tuple[str, Span]], span: Span)
         known = [] if holder.traits.text else [each.name for each in fields]
         spellings = [name, *owner.decl.home.language.spellings(name)]
         if (found := next(filter(known.__contains__, spellings), None)) is None:
-            raise Refusal(where, f"`{shown}` has no field `{name}`", did_you_mean(name, known))
+            fix = did_you_mean(name, known, "name one of its fields")
+            raise Refusal(where, f"`{shown}` has no field `{name}`", fix)
         path, shown = (*path, known.index(found)), f"{shown}.{name}"
     if not _is_comparable(type_at(owner, path)):
         fix = "watch a number that counts its changes"

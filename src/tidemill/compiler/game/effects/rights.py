@@ -43,7 +43,7 @@ class Breach(NamedTuple):
     """Something forbidden, as in "change `Body.speed`", and the field to point at if any."""
 
     deed: str
-    fix: str = ""
+    fix: str
     field: str = ""
 
 
@@ -140,7 +140,7 @@ class Rights:
             case Fact("mark", ("access", _, name)) if self.side not in ("view", "sample"):
                 return Breach(f"read {self._spell(name)}", "read it in a view, or in `sample`")
             case Fact("mark", ("starts_task", _, _)) if self.side in ("sample", "pure", "referee"):
-                return Breach("start a task")
+                return Breach("start a task", "start it in a system, a view or a handler")
             case Fact("mark", ("for_a_frame", _, name)) if self.runs_once and self.side != "match":
                 deed = f"use {self._spell(name)} as it starts: the setting lasts for one frame"
                 return Breach(deed, "call it in a view, which runs every frame")
@@ -238,7 +238,7 @@ class Rights:
 
     def _reach(self, how: str, kind: Type) -> Breach | None:
         if how == "previous" and self.side != "match":
-            return Breach(f"read the previous `{kind}`")
+            return Breach(f"read the previous `{kind}`", "read it in a system")
         if how == "shader" and role_of(kind) in roles.ON_ENTITIES and kind not in self.selected:
             deed = f"draw with a shader that takes `{kind}`, which the view does not"
             return Breach(deed, f"give the view a `{kind}` parameter")
@@ -247,7 +247,7 @@ class Rights:
         if how == "variables":
             return None  # Each read is judged, so that the message can name the variable.
         if is_local(kind) and self.side in ("match", "referee"):
-            return Breach(f"use the local `{kind}`")
+            return Breach(f"use the local `{kind}`", "send its value in a command")
         if not is_local(kind) and self.side == "local":
             return Breach(f"use the match's `{kind}`", "read it in a view")
         return None
@@ -270,7 +270,10 @@ class Rights:
         if self.side == "match" and any(class_traits(kind).secret for kind in action.kinds):
             return Breach(f"{deed}, which is secret", "send an event, and handle it in a referee")
         if any(is_local(kind) != local for kind in subjects):
-            return Breach(f"{deed} on a `{action.target}`, which is of the other world")
+            return Breach(
+                f"{deed} on a `{action.target}`, which is of the other world",
+                "use an entity of the same world",
+            )
         if local and self.side == "match":
             return Breach(f"{deed}, which changes local state", "do it in a local handler")
         if not local and self.side != "match" and not is_command:
@@ -281,7 +284,7 @@ class Rights:
 
     def _sending(self, action: Action, deed: str) -> Breach | None:
         if action.kinds and class_traits(action.kinds[0]).built_in:
-            return Breach(f"{deed}: only the engine sends it")
+            return Breach(f"{deed}: only the engine sends it", "send an event of your own")
         if not action.target and self.targeted & set(action.kinds):
             return Breach(f"{deed} and no entity: a handler needs one", "send it to an entity")
         return None

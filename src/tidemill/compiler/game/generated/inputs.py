@@ -48,7 +48,9 @@ class Inputs:
             return None
         problems = [found for p in parameters for found in parameter_problems(program, p, side)]
         if decl.node.asynchronous or not decl.node.parameters:
-            problems.append(Diagnostic(decl.node.span, f"`{decl.name}` must be a plain method"))
+            message = f"`{decl.name}` must be a plain method"
+            fix = "give it `self`, and no `async`"
+            problems.append(Diagnostic(decl.node.span, message, fix))
         program.diagnostics += problems
         if problems:
             return None

@@ -75,7 +75,8 @@ def _bundle_of(site: Site) -> ir.Expr:
 def _handle_of(site: Site) -> ir.Expr:
     entity, subject = site.value(0), subject_of(site.value(1).type)
     if not class_traits(entity.type).handle:
-        fix = "test that it is not `None` first" if NONE in types.members_of(entity.type) else ""
+        is_optional = NONE in types.members_of(entity.type)
+        fix = "test that it is not `None` first" if is_optional else "pass an entity's handle"
         raise Refusal(site.span, f"this needs an `Entity`, not `{entity.type}`", fix)
     if is_local(entity.type) != is_local(subject):
         message = f"`{subject}` and this `{entity.type}` belong to different worlds"

@@ -179,7 +179,8 @@ def _selection_problems(
     for span, kind, tense in named:
         if role_of(kind) not in ON_ENTITIES:
             what = f"a {role_of(kind)}" if role_of(kind) else "not a component"
-            yield Diagnostic(span, f"`{kind}` is {what}, so it cannot select entities")
+            fix = "name a component there"
+            yield Diagnostic(span, f"`{kind}` is {what}, so it cannot select entities", fix)
         elif (kind, tense) in seen:
             yield Diagnostic(span, f"`{kind}` is named twice", "name it once")
         elif is_local(kind) != is_local(named[0][1]):
@@ -210,7 +211,9 @@ def _state_problems(span: Span, kind: Type, tense: Tense, side: Side) -> Iterato
         fix = "take the component itself"
         yield Diagnostic(span, f"only match code can read the previous `{kind}`", fix)
     elif tense == "verified" and (side != "view" or is_local(kind)):
-        yield Diagnostic(span, f"`{kind}` cannot be verified here: that is for views of the match")
+        message = f"`{kind}` cannot be verified here: that is for views of the match"
+        fix = "take the component itself"
+        yield Diagnostic(span, message, fix)
 
 
 def _trigger_problems(plan: Plan) -> Iterator[Diagnostic]:
@@ -236,7 +239,8 @@ def _trigger_problems(plan: Plan) -> Iterator[Diagnostic]:
         fix = "take the component that it is for"
         yield Diagnostic(span, f"a handler of `{trigger}` needs a component or a filter", fix)
     elif is_verified(plan) and plan.side != "heard":
-        yield Diagnostic(span, "only a local handler of a match event can be verified")
+        fix = "remove `verified`"
+        yield Diagnostic(span, "only a local handler of a match event can be verified", fix)
     elif class_traits(trigger).built_in and plan.has_entity and not _has_target(trigger):
         message = f"`{trigger}` is sent to the world, so its handler runs for no entity"
         yield Diagnostic(span, message, "take a query")
@@ -280,7 +284,7 @@ def parameter_problems(
         "singleton": ("match", "view", "heard", "local", "sample", "referee"),
     }
     if side not in allowed.get(parameter.given, ("match", "view", "heard", "local", "referee")):
-        fix = "read `Devices` instead" if side == "view" else ""
+        fix = "read `Devices` instead" if side == "view" else "take it in a system or a handler"
         yield Diagnostic(span, f"{SIDES[side]} cannot take `{kind}`", fix)
     elif parameter.mutable and (found := _mutable_problem(parameter, side)):
         yield Diagnostic(span, f"`{kind}` cannot be `mut`: {found}", "remove `mut`")

@@ -27,7 +27,7 @@ def field_named(kind: Class, name: tree.Name) -> Field:
                 message = f"`{name.text}` is a `local` field, so it is no part of a `{kind}` value"
                 raise Refusal(name.span, message, "set it in a view")
             return kind.fields[index]
-    fix = did_you_mean(name.text, naming.field_names(kind))
+    fix = did_you_mean(name.text, naming.field_names(kind), "leave it out")
     raise Refusal(name.span, f"`{kind}` has no field `{name.text}`", fix)
 
 

@@ -162,7 +162,7 @@ class Colors:
 @inline
 def _packed(first: Format, more: Any) -> int:
     if len(more) >= MOST_COLORS:
-        refuse("a render target has up to four formats")
+        refuse("a render target has up to four formats\n", "make a second target for the rest")
     formats, shift = int(first) + 1, FORMAT_BITS
     for format in unroll(more):
         if not same_type(format, Format):

@@ -56,10 +56,10 @@ def _along(across: float32, down: float32, colors: Any) -> Any:
 @inline
 def _check(colors: Any) -> None:
     if not 2 <= len(colors) <= 4:
-        refuse("a gradient takes two to four colours")
+        refuse("a gradient takes two to four colours\nfor more, draw several shapes")
     for color in unroll(colors):
         if not same_type(color, Color):
-            refuse("a gradient takes only colours")
+            refuse("a gradient takes only colours\n", "make each a `Color`")
 
 
 @inline

@@ -110,6 +110,6 @@ def _count_colors(kind: Any) -> int:
             count = greatest(count, _count_colors(member))
     elif kind_of(kind) == Kind.TUPLE:
         if len(part_types(kind)) > 4:
-            refuse("a frag gives up to four colours")
+            refuse("a frag gives up to four colours\n", "draw the rest in a second pass")
         count = len(part_types(kind))
     return count

@@ -175,11 +175,16 @@ def checked(vertex: Any, item: Any, vert: Any, frag: Any, options: Any) -> Any:
     elif not has_member(vertex, "position"):
         refuse("`", type_name(vertex), "` cannot be a vertex\ngive it a `position` field")
     elif not (is_solid(vertex) or same_type(zeroed(vertex).position, float2)):
-        refuse("a vertex's `position` is a `float2` or a `float3`")
+        refuse("a vertex's `position` is a `float2` or a `float3`\n", "declare it as one of those")
     elif item is not None and not _is_plain(item):
         refuse("`", type_name(item), "` cannot be an instance\n", FROZEN)
     elif not (_fits(vert, vertex) and _fits(frag, vertex)):
-        refuse("this mesh's shaders must take its vertex, `", type_name(vertex), "`, first")
+        refuse(
+            "this mesh's shaders must take its vertex, `",
+            type_name(vertex),
+            "`, first\n",
+            "change each one's first parameter",
+        )
     for given in unroll(options):
         if isinstance(given, Texture | Grid2):
             if frag is None and not has_member(vertex, "uv"):
@@ -202,7 +207,7 @@ def check_values(given: Any, vert: Any, frag: Any) -> None:
     elif not is_values(given):
         refuse("`", type_name(given), "` cannot be a draw's values\n", FROZEN_OR_LIST)
     elif not (_takes(vert, given) or _takes(frag, given)):
-        refuse("no shader of this draw takes `", type_name(given), "`")
+        refuse("no shader of this draw takes `", type_name(given), "`\nleave it out")
 
 
 @inline

@@ -36,7 +36,7 @@ class NumberTable(List[T]):
         return super().__contains__(item)
 
     def _computed(self, other: Any) -> Any:
-        refuse("an array has no arithmetic")
+        refuse("an array has no arithmetic\nwork it out at the top level, or loop over its items")
 
     def _tested(self, other: Any = None) -> bool:
         refuse(

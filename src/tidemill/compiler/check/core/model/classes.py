@@ -97,7 +97,8 @@ def refuse_open_field(span: Span, name: str, found: Type) -> Refusal:
         fix = "annotate it, as in `Callable[[int], None]`"
         return Refusal(span, f"nothing says what the function in `{name}` takes", fix)
     if isinstance(found, types.Interface):
-        return Refusal(span, f"no class of the game has the members of `{found}`")
+        fix = "declare a class with those members, or annotate this with a class"
+        return Refusal(span, f"no class of the game has the members of `{found}`", fix)
     fix = "give its exact type, such as `list[int]`"
     return Refusal(span, f"`{found}` does not say enough about what `{name}` holds", fix)
 

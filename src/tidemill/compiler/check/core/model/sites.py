@@ -29,7 +29,8 @@ class Site:
 
     def node(self, index: int) -> tree.Expr:
         if index >= len(self.arguments):
-            raise Refusal(self.span, f"`{self.name}` needs more arguments")
+            fix = f"give it at least {index + 1}"
+            raise Refusal(self.span, f"`{self.name}` needs more arguments", fix)
         return self.arguments[index].value
 
     def value(self, index: int, want: Type | None = None) -> ir.Expr:
@@ -55,7 +56,8 @@ class Site:
             return value.value or 0
         if value in self.body.program.texts:
             return self.body.program.texts[value]
-        raise Refusal(self.node(index).span, f"`{self.name}` needs a constant here")
+        fix = "write the value out"
+        raise Refusal(self.node(index).span, f"`{self.name}` needs a constant here", fix)
 
 
 def implements(*names: str) -> Callable[[Primitive], Primitive]:

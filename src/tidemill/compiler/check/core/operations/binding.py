@@ -72,7 +72,7 @@ def place(
     for index, slot in enumerate(slots):
         if index not in placed and slot.default is None:
             needed = [f"`{each}`" for each, at in names.items() if slots[at].default is None]
-            fix = f"give it {', '.join(needed[:-1])} and {needed[-1]}" if needed[1:] else ""
+            fix = f"give it {', '.join(needed[:-1])} and {needed[-1]}" if needed[1:] else "pass one"
             raise Refusal(span, f"`{name}` needs an argument for `{slot.name}`", fix)
     return placed
 
@@ -183,7 +183,8 @@ def _fit(body: Checker, value: ir.Expr, slot: Slot, kind: Type, span: Span, what
     if isinstance(kind, types.Reference) and not types.is_record(kind.target):
         is_place = value.type is kind.target and not references.is_fresh(value)
         if value.type is not kind and not (is_place and body.lends_variables()):
-            raise Refusal(span, f"{what} needs a variable of type `{kind}` that it can change")
+            fix = "put the value in a variable of that type, and pass that"
+            raise Refusal(span, f"{what} needs a variable of type `{kind}` that it can change", fix)
     return body.coerce(value, passed(kind), span, what)
 
 

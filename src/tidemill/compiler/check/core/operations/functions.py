@@ -118,7 +118,8 @@ def plain_instance(program: Program, decl: FunctionDecl) -> ir.Function:
     if decl.kind in ("method", "class"):
         kinds.insert(0, receiver_type(setting, decl))
     if any(map(is_open, kinds)):
-        raise Refusal(decl.node.span, f"`{decl.name}` is generic, so it has no one address")
+        fix = "annotate each of its parameters with a class"
+        raise Refusal(decl.node.span, f"`{decl.name}` is generic, so it has no one address", fix)
     return instance(decl, setting, kinds, NOWHERE)
 
 

@@ -207,7 +207,7 @@ def _use(
 ) -> ir.Expr:
     if isinstance(member, symbols.Property):
         if member.getter is None:
-            raise Refusal(span, f"`{name}` cannot be read")
+            raise Refusal(span, f"`{name}` cannot be read", "give the property a getter")
         return body.call_function(member.getter, owner, [], span, want)
     if classes.is_function(member):
         return closures.bound_method(body, coercion.natural(body, owner), name)

@@ -55,6 +55,7 @@ def missing(body: Checker, kind: Type, name: str, span: Span) -> Refusal:
     fix = (_for_habit(kind, name, others) if is_python else "") or did_you_mean(name, others)
     fix = fix or ("declare it in the class" if is_authors(kind) else "")
     fix = fix or (_HABITS.get(name, "") if is_python else "")
+    fix = fix or "check that the value has the type that you meant"
     shown = kind.name if is_authors(kind) else SINGLE_INSTANCES.get(kind.name, kind.name)
     return Refusal(span, f"`{spell(shown)}` has no `{name}`", fix)
 

@@ -68,13 +68,17 @@ def audio_signature(program: Program, decl: FunctionDecl) -> AudioSignature:
             fix = "make it a `@dataclass(frozen=True)`" if is_python else "remove `mut`"
             raise Refusal(node.span, f"`{decl.name}` already has a state", f"if it is knobs, {fix}")
         if is_state and program.layout.size(value) > LARGEST_STATE:
-            raise Refusal(node.span, f"an audio function's state has up to {LARGEST_STATE:,} bytes")
+            message = f"an audio function's state has up to {LARGEST_STATE:,} bytes"
+            fix = "shorten its arrays, or use narrower numbers"
+            raise Refusal(node.span, message, fix)
         if is_state:
             found = found._replace(state=index)
         else:
             found.knobs.append(index)
         if program.layout.size(found.knob_tuple) > LARGEST_KNOBS:
-            raise Refusal(node.span, f"an audio function's knobs have up to {LARGEST_KNOBS} bytes")
+            message = f"an audio function's knobs have up to {LARGEST_KNOBS} bytes"
+            fix = "pass fewer values, and keep tables in its state"
+            raise Refusal(node.span, message, fix)
     return found
 
 

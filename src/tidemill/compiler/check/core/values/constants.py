@@ -208,7 +208,7 @@ class _Capturer(LiveTypes):
         try:
             return self.build(value, kind)
         except AssetError as error:  # It is only now that a reader makes it.
-            raise Refusal(self.span, str(error)) from None
+            raise Refusal(self.span, str(error), "mend the file, or export it again") from None
 
     def _parts(self, value: Any, kind: types.Class, /, **replaced: Any) -> list[ir.Expr]:
         self.capture.use_contents(value)

@@ -30,9 +30,9 @@ def source_of(body: Builder, value: ir.Expr, span: Span) -> ir.Expr:
     if kinds.is_indexed(value.type) and not kinds.is_tuple(value.type):
         return body.hook("items_by_index", [value], span)
     if not kinds.is_iterable(value.type):
-        fix = (
-            "test that it is not `None` first" if types.NONE in types.members_of(value.type) else ""
-        )
+        fix = "loop over a container, or count with `range`"
+        if types.NONE in types.members_of(value.type):
+            fix = "test that it is not `None` first"
         raise Refusal(span, f"a `{value.type}` cannot be looped over", fix)
     return value if isinstance(value.type, types.Generator) else uniform(body, value, span)
 

@@ -91,7 +91,8 @@ def locate(body: PythonState, node: tree.Expr, span: Span, given: Type | None = 
             lambda: body.expression(node), lambda v: variables.assign(body, variable, v, span)
         )
     if not isinstance(node, tree.Attribute | tree.Index):
-        raise Refusal(node.span, f"`{node.span.text}` cannot be assigned")
+        fix = "assign to a variable, an attribute or an item"
+        raise Refusal(node.span, f"`{node.span.text}` cannot be assigned", fix)
     module_state.note_change(body, node.owner)
     owner = _owner_of(body, node)
     if place := module_state.assignable(body, node, owner):
@@ -270,8 +271,9 @@ def _attribute(
             raise Refusal(
                 node.span, message, f"annotate it to make it a field, as in `{name}: int = 0`"
             )
+        fix = "make it a field, or a property with a setter"
         raise (
-            Refusal(node.span, f"`{name}` cannot be assigned")
+            Refusal(node.span, f"`{name}` cannot be assigned", fix)
             if member
             else missing(body, kind, name, node.span)
         )

@@ -55,14 +55,16 @@ def _check(body: TideState, node: tree.Call, want: Type | None) -> ir.Expr:
         return _function(body, functions_of(held.meaning), None, None, node)
     if isinstance(held, types.Closure) or not isinstance(callee, tree.Name):
         if not isinstance((function := body.expression(callee)).type, types.Closure):
-            raise Refusal(callee.span, f"`{callee.span.text}` is not a function")
+            fix = "drop the parentheses"
+            raise Refusal(callee.span, f"`{callee.span.text}` is not a function", fix)
         return lambdas.call(body, function, node)
     if slot and held is None:
         raise AlreadyReported
     if receiver := paths.receiver_with(body, callee):
         return _member(body, receiver, callee.text, node, want)
     if slot and not body.setting.home.lookup(callee.text, callee.span):
-        raise Refusal(callee.span, f"`{callee.text}` is a variable, not a function")
+        fix = "drop the parentheses"
+        raise Refusal(callee.span, f"`{callee.text}` is a variable, not a function", fix)
     return _symbol(body, paths.declared(body, callee), node, want)
 
 
@@ -75,7 +77,8 @@ def _symbol(body: TideState, symbol: Symbol, node: tree.Call, want: Type | None)
     if isinstance(meaning, ClassDecl):
         meaning = classes.open_class(body, meaning)
     if not isinstance(meaning, Type):
-        raise Refusal(node.callee.span, f"`{node.callee.span.text}` is not a function")
+        fix = "drop the parentheses"
+        raise Refusal(node.callee.span, f"`{node.callee.span.text}` is not a function", fix)
     return constructors.construct(body, meaning, node, want)
 
 
@@ -98,7 +101,8 @@ def _member(
         return actions.snap(body, owner, node.span)
     if name == "Snap" and isinstance(owner, accesses.Field) and not kind.traits.handle:
         if node.arguments:
-            raise Refusal(node.span, "`Snap` takes no arguments")
+            fix = "assign the field, and then call `Snap()`"
+            raise Refusal(node.span, "`Snap` takes no arguments", fix)
         return actions.snap_field(body, owner, node.span)
     if kind.traits.handle:
         if event := actions.command_named(body.setting.home.lookup(name, span)):

@@ -85,9 +85,11 @@ def _place(body: TideState, name: str, fit: Fit, arguments: Sequence[Given], spa
         where = argument.node.span
         if argument.name is None:
             if position and arguments[position - 1].name:
-                raise Refusal(where, "an argument with no name cannot follow a named one")
+                fix = "name it too, or put it before the named ones"
+                raise Refusal(where, "an argument with no name cannot follow a named one", fix)
             if position >= len(plain) and not rest:
-                raise Refusal(where, f"`{name}` is given too many arguments")
+                fix = f"it takes {', '.join(slots[each].name for each in plain) or 'none'}"
+                raise Refusal(where, f"`{name}` is given too many arguments", fix)
             fit.targets.append(plain[position] if position < len(plain) else rest[0])
             continue
         trusted = fit.decl.home.trusted
@@ -97,11 +99,12 @@ def _place(body: TideState, name: str, fit: Fit, arguments: Sequence[Given], spa
             fix = did_you_mean(argument.name, names, f"it has {', '.join(names) or 'none'}")
             raise Refusal(where, f"`{name}` has no parameter `{argument.name}`", fix)
         if index in fit.targets:
-            raise Refusal(where, f"`{name}` is given `{argument.name}` twice")
+            raise Refusal(where, f"`{name}` is given `{argument.name}` twice", "keep one")
         fit.targets.append(index)
     for index in plain:
         if index not in fit.targets and slots[index].default is None:
-            raise Refusal(span, f"`{name}` needs an argument for `{slots[index].name}`")
+            fix = f"pass {messages.a(body, fit.parameters[index].type)} for it"
+            raise Refusal(span, f"`{name}` needs an argument for `{slots[index].name}`", fix)
 
 
 def type_slots(fit: Fit) -> list[Parameter]:
@@ -118,7 +121,8 @@ def _infer(body: TideState, callee: Callee, fit: Fit, arguments: Sequence[Given]
     own = [evaluate(fit.setting, tree.Known(span, v)) for v in decl.traits.variables]
     own += [each.slot.type.meaning for each in type_slots(fit)]  # type: ignore[attr-defined]
     if type_arguments and len(type_arguments) != len(own):
-        raise Refusal(span, f"`{name}` takes {len(own) or 'no'} type arguments")
+        fix = f"write {len(own)} between `<` and `>`" if own else "drop the `<...>`"
+        raise Refusal(span, f"`{name}` takes {len(own) or 'no'} type arguments", fix)
     for variable, kind in zip(own, type_arguments):
         solver.match(variable, kind, firm=True)
     for argument, index in zip(arguments, fit.targets):
@@ -168,7 +172,8 @@ def _check(
     if argument.type is None:
         if not isinstance(argument.node, tide.Output) and not _suits(argument.node, kind):
             message = f"`{parameter.slot.name}` of `{name}` needs `{body.show(kind)}`"
-            raise Refusal(span, f"{message}, but this is `{span.text}`")
+            fix = f"pass {messages.a(body, kind)}"
+            raise Refusal(span, f"{message}, but this is `{span.text}`", fix)
     elif is_callable(kind) and not decl.home.trusted:
         if not lambdas.fits(body, argument.type, kind, span):
             raise _mismatch(body, name, argument, parameter)

@@ -128,7 +128,7 @@ class Passing:
     def _named(self, value: ir.Expr, meaning: object, span: Span) -> ir.Expr:
         """A component's bare name is its default value, except where it is being removed."""
         if not self.is_engines:
-            raise Refusal(span, f"`{span.text}` is not a value")
+            raise Refusal(span, f"`{span.text}` is not a value", "pass a value of that type")
         if isinstance(meaning, Type) and meaning.traits.role:
             if self.decl.traits.action != "remove":
                 return values.default(self.body, meaning, span)
@@ -166,7 +166,8 @@ class Passing:
         body, span, mode = self.body, given.node.span, parameter.mode
         place = given.place
         if place is None and mode == "mut":
-            raise Refusal(span, f"`{parameter.slot.name}` is `mut`, so it needs a variable")
+            fix = "put the value in a `mut` variable, and pass that"
+            raise Refusal(span, f"`{parameter.slot.name}` is `mut`, so it needs a variable", fix)
         place = place or self._declared(given, parameter.type)
         slot, is_whole = place.slot, not isinstance(place, accesses.Step)
         if isinstance(place, accesses.Field) and sorts.optional_item(place.type):

@@ -36,17 +36,20 @@ def _values(body: TideState, kind: types.Class, node: tree.Call) -> dict[int, ir
     for position, argument in enumerate(node.arguments):
         span, name = argument.value.span, argument.name
         if name and name not in names:
-            raise Refusal(span, f"`{kind}` has no parameter `{name}`", did_you_mean(name, names))
+            fix = did_you_mean(name, names, f"it has {', '.join(names) or 'none'}")
+            raise Refusal(span, f"`{kind}` has no parameter `{name}`", fix)
         index = names.index(name) if name else position
         if index >= len(names):
-            raise Refusal(span, f"`{kind}` is given too many arguments")
+            fix = f"it takes {', '.join(names) or 'none'}"
+            raise Refusal(span, f"`{kind}` is given too many arguments", fix)
         if index in given:
-            raise Refusal(span, f"`{kind}` is given `{names[index]}` twice")
+            raise Refusal(span, f"`{kind}` is given `{names[index]}` twice", "keep one")
         field = kind.fields[index]
         given[index] = values.owned(body, argument.value, field.type, f"`{field.name}`")
     for index, field in enumerate(kind.fields):
         if index not in given and not (field.decl and getattr(field.decl.default, "value", None)):
-            raise Refusal(node.span, f"`{kind}` needs an argument for `{field.name}`")
+            fix = "pass it, or give that parameter a default"
+            raise Refusal(node.span, f"`{kind}` needs an argument for `{field.name}`", fix)
     return given
 
 

@@ -153,7 +153,7 @@ def increment(body: TideState, node: tide.Increment) -> ir.Expr:
     body.require_run_time(node.span, "change a variable")
     place, old = _changing(body, node.target)
     if not sorts.is_number(place.type):
-        fix = "use `+= 1`" if kinds.is_vector(place.type) else ""
+        fix = "use `+= 1`" if kinds.is_vector(place.type) else "assign it with `=`"
         raise Refusal(
             node.span, f"{messages.a(body, place.type)} cannot be counted up or down", fix
         )

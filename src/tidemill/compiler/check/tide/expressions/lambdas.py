@@ -121,7 +121,7 @@ def call(body: TideState, function: ir.Expr, node: tree.Call) -> ir.Expr:
     permits.check_positional(name, node)
     if len(node.arguments) != len(wanted):
         message = f"`{name}` takes {len(wanted)} arguments, not {len(node.arguments)}"
-        raise Refusal(node.span, message)
+        raise Refusal(node.span, message, f"pass {', '.join(map(body.show, wanted)) or 'none'}")
     checked = [
         (body.expression(argument.value, kind), len(body.writes))
         for argument, kind in zip(node.arguments, wanted)
@@ -141,7 +141,8 @@ def check_return(body: TideState, node: tree.Return) -> None:
     declared = body.annotation(body.node.result) if body.node.result else None
     try:
         if node.value is None:
-            raise Refusal(node.span, f"`{body.node.name}` must return a function")
+            fix = "put a lambda or a function's name after `return`"
+            raise Refusal(node.span, f"`{body.node.name}` must return a function", fix)
         span = node.value.span
         value = values.copied(body, body.expression(node.value, declared), span)
         if declared:

@@ -47,7 +47,11 @@ def _fix(symbol: str, given: list[Type]) -> str:
         return f"declare `operator {symbol}` in `{given[0]}`"
     if symbol == "*" and classes.member(given[0], "identity"):
         return "use `Math.Mul`"
-    return ""
+    if any(map(sorts.is_collection, given)):
+        return "loop over the elements"
+    if symbol in comparisons.NAMES and any(map(sorts.is_text, given)):
+        return "compare two `string`s with `==` or `!=`, or their characters one by one"
+    return "convert the operands to types that have it"
 
 
 def _declared(body: TideState, symbol: str, operands: list[ir.Expr], span: Span) -> ir.Expr | None:

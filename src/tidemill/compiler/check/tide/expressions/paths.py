@@ -193,7 +193,7 @@ def _field(body: TideState, owner: Place, index: int, span: Span) -> Place:
     # An object's fields are its own to keep sound, unless it is plain data, as the kit's are.
     is_plain = types.is_cell(owner.type) and is_dataclass(owner.type.traits.live)
     if owner.type.traits.frozen or (types.is_address(owner.type) and not is_plain):
-        place.read_only = "it can only be read", ""
+        place.read_only = "it can only be read", "make a new value, or call one of its methods"
     if values.from_engine(body, ir.Local(place.type)).type is place.type:
         return place
     if owner.type.traits.random:
@@ -241,7 +241,7 @@ def _index(body: TideState, owner: Place, node: tree.Index) -> Place:
         sort or sorts.is_game_type(kind) or not classes.member(kind, "__getitem__")
     ):
         messages.require_unwrapped(body, kind, span, f"`{node.owner.span.text}`")
-        fix = "name a component, such as `.x`" if kinds.is_vector(kind) else ""
+        fix = "name a component, such as `.x`" if kinds.is_vector(kind) else "drop the `[...]`"
         raise Refusal(span, f"{messages.a(body, kind)} cannot be indexed", fix)
     if len(written) != 1:
         raise Refusal(span, f"{messages.a(body, kind)} takes one index", "write `a[i][j]` for two")
@@ -275,7 +275,8 @@ def _position(body: TideState, written: list[tree.Expr], axes: int, span: Span) 
     if len(written) == axes:
         return ir.Make(vector, [body.expect(each, INT32, "a grid's index") for each in written])
     if len(written) != 1:
-        raise Refusal(span, f"this grid takes `[{', '.join('xyz'[:axes])}]` or an `{vector}`")
+        fix = f"give it {axes} indexes"
+        raise Refusal(span, f"this grid takes `[{', '.join('xyz'[:axes])}]` or an `{vector}`", fix)
     return body.expect(written[0], vector, "a grid's position")
 
 

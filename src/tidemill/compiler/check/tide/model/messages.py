@@ -34,9 +34,12 @@ def mismatch(body: TideState, given: Type, kind: Type, span: Span, what: str) ->
         require_unwrapped(body, given, span)
     needs = f"{what or 'this'} needs `{body.show(kind)}`"
     if isinstance(given, types.Static) and functions_of(given.meaning) and is_callable(kind):
-        return Refusal(span, f"{needs}, but `{span.text}` has other parameters or another result")
+        message = f"{needs}, but `{span.text}` has other parameters or another result"
+        fix = "change its declaration, or call it from a lambda"
+        return Refusal(span, message, fix)
     if isinstance(given, types.Static) or (given is NONE and span.text != "null"):
-        return Refusal(span, f"{needs}, but `{span.text}` has no value")
+        fix = "use a value, or a call that returns one"
+        return Refusal(span, f"{needs}, but `{span.text}` has no value", fix)
     return Refusal(
         span, f"{needs}, but this is `{body.show(given)}`", _fix(body, given, kind, span)
     )
@@ -53,4 +56,6 @@ def _fix(body: TideState, given: Type, kind: Type, span: Span) -> str:
         isinstance(each, types.Int | types.Float | types.Enum) or kinds.is_vector(each)
         for each in (given, kind)
     )
-    return f"convert it with `{body.show(kind)}(...)`" if converts else ""
+    return (
+        f"convert it with `{body.show(kind)}(...)`" if converts else "change the value or the type"
+    )

@@ -119,7 +119,8 @@ def check_storable(kind: Type, span: Span, where: str, is_copied: bool = True) -
     if kind is classes.BROKEN:
         raise AlreadyReported
     if kind is NONE or isinstance(kind, types.Static | types.Generator):
-        raise Refusal(span, f"{where} needs a value, and `{span.text}` has none")
+        fix = "use a value, or a call that returns one"
+        raise Refusal(span, f"{where} needs a value, and `{span.text}` has none", fix)
     if is_supplied(kind):
         raise Refusal(span, f"{where} cannot keep `{span.text}`", "use the parameter itself")
     if is_copied:

@@ -121,7 +121,8 @@ class TideState(BaseChecker):
         """Check an expression that must have a type of its own, and be a value."""
         value = self.expression(node)
         if isinstance(value.type, types.Static):
-            raise Refusal(node.span, f"`{node.span.text}` is not a value")
+            fix = "use a value of the type, or call the function"
+            raise Refusal(node.span, f"`{node.span.text}` is not a value", fix)
         return value
 
     @contextmanager
@@ -170,7 +171,8 @@ class TideState(BaseChecker):
 
     def require_run_time(self, span: Span, doing: str) -> None:
         if self.constant:
-            raise Refusal(span, f"{self.constant} must be a constant, so it cannot {doing}")
+            fix = "use only literals, constants and `Math`, or work it out in a function"
+            raise Refusal(span, f"{self.constant} must be a constant, so it cannot {doing}", fix)
 
     @abstractmethod
     def show(self, kind: Type) -> str:

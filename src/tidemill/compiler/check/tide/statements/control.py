@@ -142,7 +142,9 @@ def check_return(body: TideState, node: tree.Return) -> None:
         if body.answer:
             place, label = body.answer
             if node.value is None:
-                raise Refusal(node.span, "this block returns whether its first item goes first")
+                message = "this block returns whether its first item goes first"
+                fix = "write such as `return a < b;`"
+                raise Refusal(node.span, message, fix)
             body.emit(ir.Assign(place, body.expect(node.value, BOOL, "`Sort`")), ir.Leave(label))
         elif body.restricted_level:
             raise Refusal(
@@ -162,7 +164,8 @@ def given_back(body: TideState) -> Type:
 def _returned(body: TideState, node: tree.Return) -> ir.Expr:
     kind, name = given_back(body), body.node.name if body.node else ""
     if node.value is None and kind is not NONE:
-        raise Refusal(node.span, f"`{name}` must return {messages.a(body, kind)}")
+        fix = "put a value after `return`"
+        raise Refusal(node.span, f"`{name}` must return {messages.a(body, kind)}", fix)
     if node.value and kind is NONE:
         raise Refusal(node.value.span, f"`{name}` returns nothing", "write `return;`")
     return (

@@ -144,7 +144,8 @@ def _source(body: TideState, place: Place) -> tuple[ir.Local, Driver]:
         return item, drive
     messages.require_unwrapped(body, kind, span)
     if sorts.is_game_type(kind) or not classes.member(kind, "__iter__"):
-        fix = "count with `for (var i = 0; i < n; i++)`" if sorts.is_number(kind) else ""
+        counting = "count with `for (var i = 0; i < n; i++)`"
+        fix = counting if sorts.is_number(kind) else "loop over a collection, text or a query"
         raise Refusal(span, f"{messages.a(body, kind)} cannot be looped over", fix)
     return by_generator(body.method(place.load(), "__iter__", [], span), span)
 
@@ -264,5 +265,6 @@ def extent(steps: Sequence[tree.Stmt], otherwise: Span) -> Span:
 def check_jump(body: TideState, node: tree.Jump) -> None:
     exits: Sequence[Exit] = body.breaks if node.kind == "break" else body.continues
     if not exits and body.restricted_level:
-        raise Refusal(node.span, f"`{node.kind}` cannot leave this {body.restricted_by}")
+        fix = "put the rest of it under an `if`"
+        raise Refusal(node.span, f"`{node.kind}` cannot leave this {body.restricted_by}", fix)
     jump(body, node)

@@ -116,7 +116,8 @@ def _block_size(body: TideState, node: tide.Parallel) -> int:
     size = constants.required(body, node.block_size, INT32, "a block's size")
     assert isinstance(size, ir.Const)
     if not 1 <= size.value <= LARGEST_BLOCK:
-        raise Refusal(node.block_size.span, f"a block has 1 to {LARGEST_BLOCK} cells an axis")
+        fix = "write a number in that range after `by`"
+        raise Refusal(node.block_size.span, f"a block has 1 to {LARGEST_BLOCK} cells an axis", fix)
     return int(size.value)
 
 

@@ -60,8 +60,9 @@ def check(body: TideState, node: tide.Sort) -> None:
         raise Refusal(node.span, message, "sort in a function, and call that")
     place = paths.locate(body, node.items)
     if sorts.sort_of(place.type) != "list":
+        fix = "copy its items to a `List`, and sort that"
         raise Refusal(
-            node.items.span, f"only a `List` has `Sort`, not {messages.a(body, place.type)}"
+            node.items.span, f"only a `List` has `Sort`, not {messages.a(body, place.type)}", fix
         )
     place.require_assigned()
     place.address("sort it")

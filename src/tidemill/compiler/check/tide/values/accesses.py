@@ -149,7 +149,7 @@ class Accessed(Step):
         super().__init__(owner, kind, span)
         self._get, self._put = get, put
         if put is None:
-            self.read_only = "it can only be read", ""
+            self.read_only = "it can only be read", "change what it is worked out from"
 
     def peek(self, use: Use, kind: Type) -> ir.Expr:
         steps: list[ir.Stmt] = []

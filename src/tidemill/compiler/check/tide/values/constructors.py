@@ -23,7 +23,7 @@ def construct(body: TideState, kind: Type, node: tree.Call, want: Type | None) -
         raise Refusal(span, f"`{name}` has no constructor", f"write {instead}")
     if not isinstance(kind, types.Class):
         if len(node.arguments) != 1:
-            raise Refusal(span, f"`{name}` converts one value")
+            raise Refusal(span, f"`{name}` converts one value", f"write `{name}(x)`")
         written = node.arguments[0].value
         return _converted(body, body.operand(written), kind, written.span)
     if kinds.is_vector(kind) and not node.arguments:
@@ -81,7 +81,8 @@ def _converted(body: TideState, value: ir.Expr, kind: Type, span: Span) -> ir.Ex
 
 def _unconvertible(body: TideState, source: Type, kind: Type, span: Span) -> Refusal:
     messages.require_unwrapped(body, source, span)
-    shown, fix = body.show(kind), "write `x ? 1 : 0`" if source is BOOL else ""
+    shown = body.show(kind)
+    fix = "write `x ? 1 : 0`" if source is BOOL else "convert a number or an enum's member"
     if sorts.is_text(source) and sorts.is_number(kind):
         fix = f"use `{shown}.TryParse(text, out var x)`"
     return Refusal(span, f"{messages.a(body, source)} does not convert to `{shown}`", fix)
@@ -91,7 +92,8 @@ def _grid(body: TideState, node: tree.Call, axes: int, want: Type | None) -> ir.
     kind = values.wanted(node, want)
     if sorts.axes_of(kind) != axes or len(node.arguments) > axes:
         form = ", ".join(("width", "height", "depth")[:axes])
-        raise Refusal(node.span, f"`Grid{axes}({form})` goes only into a `Grid{axes}` field")
+        fix = f"declare the field like `Grid{axes}<int> cells = Grid{axes}({form});`"
+        raise Refusal(node.span, f"`Grid{axes}({form})` goes only into a `Grid{axes}` field", fix)
     sizes = [body.operand(argument.value) for argument in node.arguments]
     steps: list[ir.Stmt] = []
     if len(sizes) == 1 and sizes[0].type is vectors.vector_of(body, INT32, axes):

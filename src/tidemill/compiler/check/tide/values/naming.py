@@ -119,7 +119,11 @@ def missing(body: TideState, kind: Type, name: str, span: Span) -> Exception:
         fix = did_you_mean(
             "count" if name.lower() == "length" else "length", _member_names(body, kind)
         )
-    return Refusal(span, f"`{shown}` has no `{name}`", fix)
+    return Refusal(span, f"`{shown}` has no `{name}`", fix or _elsewhere(kind))
+
+
+def _elsewhere(kind: Type) -> str:
+    return "declare it" if sorts.is_game_type(kind) else "see the reference for its members"
 
 
 def static_member(body: TideState, kind: Type, name: str, span: Span) -> ir.Expr:

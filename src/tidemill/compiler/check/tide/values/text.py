@@ -83,7 +83,8 @@ def _is_printable(kind: Type) -> bool:
 def _check_printable(body: TideState, kind: Type, span: Span) -> None:
     messages.require_unwrapped(body, kind, span)
     if kind is types.NONE:
-        raise Refusal(span, f"`{span.text}` has no value to print")
+        fix = "call it in a statement of its own"
+        raise Refusal(span, f"`{span.text}` has no value to print", fix)
     for part in sorts.types_within(kind):
         if part is classes.BROKEN:
             raise AlreadyReported

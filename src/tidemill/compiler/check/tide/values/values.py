@@ -103,7 +103,7 @@ def implied(body: TideState, node: tide.Implied, want: Type | None) -> ir.Expr:
     kind = wanted(node, want)
     if not isinstance(kind, types.Enum) and (sorts.is_game_type(kind) or not kind.parts):
         message = f"`.{node.name}` is an enum's member, but this needs `{body.show(kind)}`"
-        raise Refusal(node.span, message)
+        raise Refusal(node.span, message, f"write {messages.a(body, kind)}, with no `.` before it")
     return naming.static_member(body, kind, node.name, node.span)
 
 
@@ -113,13 +113,15 @@ def items(body: TideState, node: tide.Items, want: Type | None) -> ir.Expr:
     if sort == "dict" and node.items:
         raise Refusal(span, "a map starts as `[]`", "then set each key, as in `m[key] = value`")
     if not isinstance(kind, types.Fixed) and sort not in ("list", "set", "dict"):
-        raise Refusal(span, f"this needs `{body.show(kind)}`, but this is a list")
+        fix = "drop the brackets, or declare it as a `List`"
+        raise Refusal(span, f"this needs `{body.show(kind)}`, but this is a list", fix)
     element = sorts.inner_types(kind)[0]
     parts = [owned(body, item, element, f"{messages.a(body, kind)}") for item in node.items]
     if isinstance(kind, types.Fixed):
         if len(parts) != kind.count:
+            fix = "write that many, or change the array's size"
             raise Refusal(
-                span, f"`{body.show(kind)}` needs {kind.count} elements, not {len(parts)}"
+                span, f"`{body.show(kind)}` needs {kind.count} elements, not {len(parts)}", fix
             )
         return ir.Make(kind, parts)
     if sort == "list" and body.constant and not body.constants_take_assets:
@@ -155,12 +157,13 @@ def struct_literal(body: TideState, node: tide.StructLiteral) -> ir.Expr:
     kind = body.annotation(node.kind)
     opaque = sorts.sort_of(kind) not in ("", "Rect") or sorts.is_handle(kind)
     if not isinstance(kind, types.Class) or opaque or (kind.by_address and not _is_settings(kind)):
-        raise Refusal(node.kind.span, f"`{node.kind.span.text}` is not a struct")
+        fix = "drop the braces, and call the type or write `default`"
+        raise Refusal(node.kind.span, f"`{node.kind.span.text}` is not a struct", fix)
     given: dict[int, ir.Expr] = {}
     for name, value in node.fields:
         index = naming.field_index(body, kind, name.text, name.span)
         if index is None:
-            fix = did_you_mean(name.text, naming.field_names(kind))
+            fix = did_you_mean(name.text, naming.field_names(kind), "leave it out")
             raise Refusal(name.span, f"`{body.show(kind)}` has no field `{name.text}`", fix)
         if index in given:
             raise Refusal(name.span, f"`{name.text}` is given twice", "keep one")

@@ -55,10 +55,11 @@ def _applied(node: tide.Applied, setting: Setting) -> Type:
         parameters = [_item(setting, each, "what a `Func` takes") for each in given]
         return types.open_of("Callable", [*parameters, sorts.written(setting, result)])
     if not isinstance(generic, types.Class) or types.ANY not in generic.arguments:
-        raise Refusal(node.span, f"`{name}` takes no type arguments")
+        raise Refusal(node.span, f"`{name}` takes no type arguments", "drop the `<...>`")
     if len(node.arguments) != len(generic.arguments):
         counts = f"{len(generic.arguments)} type arguments, not {len(node.arguments)}"
-        raise Refusal(node.span, f"`{name}` takes {counts}")
+        fix = f"write it like `{name}<{', '.join(['int'] * len(generic.arguments))}>`"
+        raise Refusal(node.span, f"`{name}` takes {counts}", fix)
     held = [_item(setting, argument, f"what a `{name}` holds") for argument in node.arguments]
     first = node.arguments[0].span
     if (
@@ -91,7 +92,9 @@ def _failable(node: tide.Failable, setting: Setting) -> Type:
         raise Refusal(node.error.span, message, "declare an enum for the error")
     for kind, part in ((value, node.value), (error, node.error)):
         if sorts.optional_item(kind):
-            raise Refusal(part.span, "a function that fails takes no `?` on its result or error")
+            message = "a function that fails takes no `?` on its result or error"
+            fix = "drop the `?`, and fail where there is no value"
+            raise Refusal(part.span, message, fix)
     return sorts.outcome_of(setting.program, value, error)
 
 
@@ -111,4 +114,5 @@ def evaluate_special(setting: Setting, node: tree.Special) -> Type:
         case tide.Broken():
             raise AlreadyReported
         case _:
-            raise Refusal(node.span, f"`{node.span.text}` is not a type")
+            fix = "name a type, such as `int` or a struct"
+            raise Refusal(node.span, f"`{node.span.text}` is not a type", fix)

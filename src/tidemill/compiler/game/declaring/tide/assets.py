@@ -62,7 +62,8 @@ def _load(game: Game, home: Home, item: items.Value) -> object:
     try:
         values = {path: read(os.path.join(folder, path)) for path in paths}
     except (AssetError, OSError, ValueError, TypeError) as error:
-        raise Refusal(span, f"`{item.name.text}` cannot be loaded: {error}") from None
+        fix = "check the file, and that it suits the asset's type"
+        raise Refusal(span, f"`{item.name.text}` cannot be loaded: {error}", fix) from None
     if not several:
         return values[written]
     return values if kind.hook == "dict" else list(values.values())

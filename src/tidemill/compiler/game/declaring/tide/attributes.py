@@ -88,13 +88,15 @@ def _check(attribute: items.Attribute, place: str, earlier: list[items.Attribute
     if name in postponed.ATTRIBUTES:
         raise postponed.refusal(span, name, postponed.ATTRIBUTES)
     if name not in RULES:
-        raise Refusal(span, f"there is no attribute `{name}`", did_you_mean(name, RULES))
+        fix = did_you_mean(name, RULES, "remove it")
+        raise Refusal(span, f"there is no attribute `{name}`", fix)
     rule = RULES[name]
     if place not in rule.places:
         raise Refusal(span, f"`[{name}]` cannot go here", f"it goes on {_listed(rule.places)}")
     if not rule.fewest <= len(attribute.arguments) <= rule.most:
         counts = f"{rule.fewest} to {rule.most}" if rule.fewest < rule.most else rule.most or "no"
-        raise Refusal(span, f"`[{name}]` takes {counts} arguments")
+        fix = "add or remove some" if rule.most else f"write `[{name}]`"
+        raise Refusal(span, f"`[{name}]` takes {counts} arguments", fix)
     for other in earlier:
         if rule.group and RULES[other.name.text].group == rule.group:
             raise Refusal(span, f"`[{name}]` cannot go with `[{other.name.text}]`", "keep one")

@@ -75,7 +75,7 @@ class Game:
         annotation = tree.Known(node.span, home.prelude.lookup(kind, node.span)) if kind else None
         return constants.plain_value(self.program, home, node, annotation)
 
-    def refuse(self, span: Span, message: str, fix: str = "") -> None:
+    def refuse(self, span: Span, message: str, fix: str) -> None:
         self.declarations.diagnostics.append(Refusal(span, message, fix).diagnostic)
 
     @contextmanager

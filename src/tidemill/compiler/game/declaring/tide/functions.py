@@ -127,9 +127,12 @@ def _check_modifiers(param: items.Param, run_by_engine: bool) -> None:
     if len(modes := sorted(param.modifiers - {"verified"})) > 1:
         raise Refusal(param.span, f"a parameter is `{modes[0]}` or `{modes[1]}`", "keep one")
     if param.default and run_by_engine:
-        raise Refusal(param.default.span, "the engine supplies this, so it takes no default")
+        fix = "remove the default"
+        raise Refusal(param.default.span, "the engine supplies this, so it takes no default", fix)
     for attribute in param.attributes:
-        raise Refusal(attribute.name.span, f"`[{attribute.name.text}]` cannot go on a parameter")
+        message = f"`[{attribute.name.text}]` cannot go on a parameter"
+        fix = "remove it"
+        raise Refusal(attribute.name.span, message, fix)
 
 
 def bindings_of(query: items.Param) -> list[items.Param]:

@@ -81,7 +81,9 @@ def _replace(game: Game, override: Placed, target: _Candidate) -> None:
     if original in game.replacements:
         raise Refusal(span, f"`{target.name}` already has an override", "keep one")
     if item.keyword != ("function" if original.keyword == "method" else original.keyword):
-        raise Refusal(span, f"`{target.name}` is a {original.keyword}, so its override is one too")
+        message = f"`{target.name}` is a {original.keyword}, so its override is one too"
+        fix = "declare it with the same keyword, or rename it"
+        raise Refusal(span, message, fix)
     for attribute in item.attributes:
         fix = f"remove it; it has those of `{target.name}`"
         raise Refusal(attribute.name.span, "an override takes no attributes", fix)

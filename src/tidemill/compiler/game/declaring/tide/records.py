@@ -199,7 +199,7 @@ class _Numbers(Mapping[str, int]):
         self._found[place] = number
         if not (0 <= number < 1 << self._bits if self._bits < 32 else number < 1 << 31):
             message = f"`{name}` is {number}, which does not fit this enum's {self._bits} bits"
-            self._game.refuse(self._members[place][0].span, message)
+            self._game.refuse(self._members[place][0].span, message, "give it a smaller number")
         return number
 
     def _written(self, place: int) -> int:
@@ -210,7 +210,8 @@ class _Numbers(Mapping[str, int]):
                 number = self._game.constant(node, self._home, "int") if node else 0
             self._found[place] = number
         elif self._found[place] is None:
-            self._game.refuse(name.span, f"the number of `{name.text}` depends on itself")
+            message = f"the number of `{name.text}` depends on itself"
+            self._game.refuse(name.span, message, "write its number out")
         return self._found[place] or 0
 
 

@@ -97,7 +97,8 @@ def _tense(param: items.Param) -> world.Tense:
 def _mention(home: Home, param: items.Param, what: str) -> world.Mention:
     found = home.resolve(param.annotation) if param.annotation else None
     if not isinstance(found, ClassDecl):
-        raise Refusal(param.span, f"`{(param.annotation or param).span.text}` is not {what}")
+        fix = f"name {what} that the game declares"
+        raise Refusal(param.span, f"`{(param.annotation or param).span.text}` is not {what}", fix)
     return world.Mention(param.span, found, _tense(param))
 
 
@@ -172,7 +173,7 @@ def _phase(home: Home, node: tree.Expr) -> world.Phase | None:
     if not isinstance(owner, EnumDecl) or not isinstance(node, tree.Attribute):
         return None
     if node.name not in owner.numbers:
-        fix = did_you_mean(node.name, owner.numbers)
+        fix = did_you_mean(node.name, owner.numbers, "add it to the enum")
         raise Refusal(node.span, f"`{owner.name}` has no member `{node.name}`", fix)
     return world.Phase(owner, node.name)
 
@@ -208,7 +209,9 @@ def _constraint(home: Home, argument: tree.Expr | items.Signature) -> world.Cons
 
 def _only(choices: list[FunctionDecl], span: Span) -> FunctionDecl:
     if not choices:
-        raise Refusal(span, f"`{span.text}` is not a system, a view, a handler or an enum's member")
+        message = f"`{span.text}` is not a system, a view, a handler or an enum's member"
+        fix = "check its spelling and its namespace"
+        raise Refusal(span, message, fix)
     if len(choices) > 1:
         fix = f"add its parameters' types, as in `{span.text}(Body, with Owner)`"
         raise Refusal(span, f"several declarations are called `{span.text}`", fix)
