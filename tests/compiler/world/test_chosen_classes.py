@@ -44,7 +44,8 @@ def begin() -> None:
         last = spawn(Tame(), Wild())
         last.add(beast(n))
         last.remove(Tame if n == 5 else Wild)
-    spawn(DEN, beast(len("seventh")))
+    for n in (7, 9, 11):
+        spawn(DEN if n == 7 else Tame() if n == 9 else DEN, beast(n))
 
 @on(Bite)
 def bitten(bite: Bite, rat: Rat) -> None:
@@ -65,7 +66,7 @@ def test_each_call_takes_the_class_that_was_chosen(tmp_path, capsys):
         *(f"made {number}" for number in range(4)),
         "bitten ['3'] 3",
         "[0, 5] [['3'], ['6']]",
-        "[7]",
+        "[7, 11]",
     ]
 
 

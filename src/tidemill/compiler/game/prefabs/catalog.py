@@ -31,7 +31,7 @@ from tidemill.compiler.ir.types import NONE, Class
 from tidemill.compiler.syntax import tide, tree
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, Refusal, did_you_mean
 from tidemill.compiler.syntax.source import Span
-from tidemill.compiler.syntax.symbols import Captured, Module, Symbol
+from tidemill.compiler.syntax.symbols import Captured, FunctionDecl, Module, Symbol
 from tidemill.engine.world.api.prefabs import Prefab
 
 SUFFIX = ".tprefab"
@@ -131,16 +131,24 @@ class Prefabs:
     def _expand(
         self,
         body: Checker,
-        action: str,
+        callee: FunctionDecl,
         arguments: Sequence[tree.Argument],
         span: Span,
         local: bool,
     ) -> ir.Expr | None:
         """Check a `spawn` or a `Scene.load` if its first argument names a prefab."""
-        prefab = prefab_in(_symbol(body, arguments[0].value)) if arguments else None
-        if prefab is None:
+        if not arguments:
             return None
-        root = self._trees.get(self.require(prefab.name, arguments[0].value.span))
+        first, action = arguments[0].value, callee.traits.action
+        if isinstance(first, tree.Conditional) and _may_be_prefab(body, first):
+            chosen, other = (
+                tree.Call(span, tree.Known(span, callee), [tree.Argument(side), *arguments[1:]])
+                for side in (first.chosen, first.other)
+            )
+            return body.expression(tree.Conditional(span, first.condition, chosen, other))
+        if (prefab := prefab_in(_symbol(body, first))) is None:
+            return None
+        root = self._trees.get(self.require(prefab.name, first.span))
         if root is None:
             raise AlreadyReported
         scenes = [decl.name for decl in root.parts if decl.traits.role == "scene"]
@@ -193,6 +201,13 @@ def _start(program: Program, form: Form) -> Start:
     program.diagnostics += program.problems[spawner(program, form)]
     outline = [(node.level - 1, node.name.text) for node in form.root.walk()]
     return Start(scene_of(program, form.root, form.local), _maker(program, form), outline)
+
+
+def _may_be_prefab(body: Checker, node: tree.Expr) -> bool:
+    """Say whether Python's `a if c else b` names one. Tide has no spawn in a conditional."""
+    if isinstance(node, tree.Conditional) and not isinstance(body, TideState):
+        return _may_be_prefab(body, node.chosen) or _may_be_prefab(body, node.other)
+    return prefab_in(_symbol(body, node)) is not None
 
 
 def _symbol(body: Checker, node: tree.Expr) -> Symbol | None:

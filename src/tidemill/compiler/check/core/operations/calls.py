@@ -55,7 +55,7 @@ def prefab_call(
 ) -> ir.Expr | None:
     """Check a call that spawns or loads a prefab, if this is one."""
     expand, action = body.program.expand_spawn, callee.traits.action
-    return expand(body, action, arguments, span, local) if expand and action in SPAWNS else None
+    return expand(body, callee, arguments, span, local) if expand and action in SPAWNS else None
 
 
 def invoke(
