@@ -417,3 +417,46 @@ def test_a_cached_game_compiles_nothing_and_links_nothing_once_it_plays(desk, mo
     tidemill.load(desk.folder / "game.py")
     monkeypatch.setattr("tidemill.runtime.build.compiling.compile_game", None)
     assert desk.run(script) == 0
+
+
+SWARM = """
+level, frames, bugs, sparks = 1, 0, [], []
+
+class Bug:
+    def __init__(self):
+        self.legs = 6
+        # Bug
+
+@dataclass
+class Spark:
+    size: int = 1
+    # Spark
+
+@system
+def breed() -> None:
+    global level
+    level += 1
+    if not bugs:
+        bugs.append(Bug())
+
+@view
+def glint() -> None:
+    global frames
+    frames += 1
+    if not sparks:
+        sparks.append(Spark())
+"""
+
+
+def test_a_new_field_takes_its_default_from_the_variables_of_its_world(desk):
+    def script(desk):
+        yield from desk.play(5)
+        level = desk.match.variable("level")
+        edited = SWARM.replace("# Bug", "self.health = level * 10")
+        edited = edited.replace("# Spark", "born: int = field(default_factory=lambda: frames)")
+        assert (yield from desk.save(edited)) == CLEAN.replace("0 fields", "2 fields")
+        assert desk.match.variable("bugs")[0].health == level * 10 > 10
+        assert desk.local.variable("sparks")[0].born >= 5
+
+    desk.write(SWARM)
+    assert desk.run(script) == 0
