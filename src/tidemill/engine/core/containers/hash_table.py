@@ -39,6 +39,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 FIRST_ROOM = 4
+CHANGED_BY_COMPARING = "a dict or a set was changed by comparing its keys"
 
 
 @struct
@@ -99,36 +100,7 @@ class Table(Generic[K, V]):
     held: int32  # How many loops need the entries to stay where they are, even a dead last one.
 
     def __restored__(self) -> bool:
-        table, entries = self._untyped(), self.entries.items()
-        if self.held:  # A copy, made inside such a loop.
-            self.held = 0
-            _tidy(table)
-        was_read = not bit_cast(Bytes, self.index)
-        if was_read and not _adopt_entries(table):
-            return False
-        for position in range(self.entries.used):
-            if entries[position].live:
-                entries[position].hash = spread_hash(entries[position].key)
-        if was_read:
-            self._link_distinct()
-        else:
-            _fill_index(table)
-        return True
-
-    def _link_distinct(self) -> None:
-        """Fill a new index. Keys that were converted may now be equal, and the first one stays."""
-        table, entries, count = self._untyped(), self.entries.items(), self.count
-        fill_bytes(self.index.items(), 0, self.index.used * 4)
-        for position in range(self.entries.used):
-            if not entries[position].live:
-                continue
-            if self._find(entries[position].key, entries[position].hash) < 0:
-                _link(self.index, entries[position].hash, position)
-            else:
-                entries[position].live = False
-                self.count -= 1
-        if self.count < count:
-            _compact(table)
+        return _restore(self._untyped(), K)  # type: ignore[misc]
 
     @inline
     def __len__(self) -> int:
@@ -225,7 +197,7 @@ class Table(Generic[K, V]):
                 position = (tagged & mask) - 1
                 found = same_item(self.entries[position].key, key)
                 if unlikely(self.changes != changes):
-                    fail_changed("a dict or a set was changed by comparing its keys")
+                    fail_changed(CHANGED_BY_COMPARING)
                 if found:
                     return position
             slot = slot + 1 & mask
@@ -250,8 +222,41 @@ class Table(Generic[K, V]):
         remove_entry(self._untyped(), position)
 
 
-# What follows needs only an entry's size and its first two fields, so it is compiled once.
 AnyTable = Table[None, None]
+
+
+def _restore(table: AnyTable, key: type[K]) -> bool:
+    """Rebuild what is not state. This is compiled for each type of key, whatever the values are."""
+    was_read = not bit_cast(Bytes, table.index)
+    if not _empty_index(table):
+        return False
+    count = table.count
+    for position in range(table.entries.used):
+        entry = _entry(table, position).cast(Entry[K, None])
+        if entry[0].live:
+            entry[0].hash = spread_hash(entry[0].key)
+            # Keys that were converted may now be equal, and the first one stays.
+            _link_or_drop(table, position, was_read and _has_key_of(table, entry))
+    if table.count < count:
+        _compact(table)
+    return True
+
+
+def _has_key_of(table: AnyTable, entry: Ptr[Entry[K, None]]) -> bool:
+    """Say whether the index leads to an entry with the same key as this one."""
+    index, changes = table.index, table.changes
+    slot = entry[0].hash & index.used - 1
+    while tagged := index[slot]:
+        other = _entry(table, (tagged & index.used - 1) - 1).cast(Entry[K, None])
+        if other[0].hash == entry[0].hash and same_item(other[0].key, entry[0].key):
+            return True
+        if table.changes != changes:
+            fail_changed(CHANGED_BY_COMPARING)
+        slot = slot + 1 & index.used - 1
+    return False
+
+
+# What follows needs only an entry's size and its first two fields, so it is compiled once.
 
 
 @inline
@@ -293,6 +298,26 @@ def _new_index(table: AnyTable, slots: int) -> None:
 def _reindex(table: AnyTable, slots: int) -> None:
     _new_index(table, slots)
     _fill_index(table)
+
+
+def _empty_index(table: AnyTable) -> bool:
+    """Get a table that was copied or read ready to be linked, and say whether it is sound."""
+    if table.held:  # A copy, made inside a loop that held it.
+        table.held = 0
+        _tidy(table)
+    if not bit_cast(Bytes, table.index) and not _adopt_entries(table):
+        return False
+    fill_bytes(table.index.items(), 0, table.index.used * 4)
+    return True
+
+
+def _link_or_drop(table: AnyTable, position: int, is_repeated: bool) -> None:
+    entry = _entry(table, position)
+    if is_repeated:
+        entry[0].live = False
+        table.count -= 1
+    else:
+        _link(table.index, entry[0].hash, position)
 
 
 def _adopt_entries(table: AnyTable) -> bool:
