@@ -94,7 +94,7 @@ def test_the_maths_and_the_kit_import_without_numpy_or_the_compiler():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-@pytest.mark.parametrize("apply", [operator.add, operator.sub, operator.mul])
+@pytest.mark.parametrize("apply", [operator.add, operator.sub, operator.mul, operator.truediv])
 def test_cpython_rounds_each_lane_as_it_rounds_a_number(apply):
     rolls = random.Random(1)
     extremes = [0, -0.0, 3e38, -1e39, 1e-45, 2**24 + 1, float("inf")]

@@ -137,7 +137,7 @@ class Grid2(Generic[T]):
 
     @inline
     def _stored(self) -> int:
-        return self.cells.used if is_compiled() else len(cast(list[T], self.cells))
+        return self.cells.used if is_compiled() else len(self.cells)  # type: ignore[arg-type]
 
     @inline
     def _find(self, x: int, y: int) -> int:

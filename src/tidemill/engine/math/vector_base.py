@@ -19,6 +19,7 @@ Narrower = TypeVar("Narrower")  # What widens to a vector of floats.
 
 # Each vector class, by the name of its lanes' type and their count.
 VECTORS: dict[tuple[str, int], type["Vector[Any, Any, Any]"]] = {}
+_OF_SINGLES: set[type] = set()  # Those whose lanes are `float32`.
 
 
 @mark(host=True)
@@ -56,28 +57,34 @@ def each_lane(function: Callable[..., Any], *args: Any) -> Any:
     return VECTORS[_lane_type(lanes[0]), len(lanes)](*lanes)
 
 
-def _singles(numbers: Iterable[float]) -> Iterator[Any]:
-    """Round some numbers to `Single`s, all in C."""
-    return map(partial(float.__new__, Single), array("f", numbers))
+_as_single = partial(float.__new__, Single)  # Of a number that is already rounded.
 
 
 def _single_operator(apply: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
-    """Give `_lane_operator` a short way for vectors of `float32`, of which a map has many."""
-    general, on_floats = _lane_operator(apply, reflected), getattr(float, f"__{apply.__name__}__")
+    """Give `_lane_operator` a short way for vectors of `float32`, of which a map has many.
+
+    It works on each lane as a plain float, and an `array` rounds the results, all in C.
+    """
+    general = _lane_operator(apply, reflected)
+    on_floats = getattr(float, f"__{'r' * reflected}{apply.__name__}__")
 
     def method(self: Any, other: Any) -> Any:
-        kind = type(self)
-        if kind is not VECTORS.get(("float32", len(kind._names))):
+        kind, given = type(self), type(other)
+        if kind not in _OF_SINGLES:
             return general(self, other)
-        if type(other) is kind:
-            theirs: Iterable[float] = vars(other).values()
-        elif type(other) in _PLAIN:
-            theirs = repeat(Single(other))
+        if given is kind:
+            theirs: Iterable[float] = other.__dict__.values()
+        elif given in _PLAIN:
+            theirs = repeat(other if given is Single else array("f", (other,))[0])
         else:
             return general(self, other)
-        made, ours = object.__new__(kind), vars(self).values()
-        lanes = map(on_floats, theirs, ours) if reflected else map(on_floats, ours, theirs)
-        vars(made).update(zip(kind._names, _singles(lanes)))
+        ours = self.__dict__
+        try:
+            lanes = array("f", [*map(on_floats, ours.values(), theirs)])
+        except ZeroDivisionError:
+            return general(self, other)
+        made = object.__new__(kind)
+        made.__dict__.update(zip(ours, map(_as_single, lanes)))
         return made
 
     return method
@@ -116,11 +123,20 @@ class Vector(Generic[Lane, Two, Three]):
             setattr(cls, "__match_args__", tuple(lanes))  # noqa: B010
             if "x" in lanes:
                 VECTORS[cls._lane_type, len(lanes)] = cls
+                if cls._lane_type == "float32":
+                    _OF_SINGLES.add(cls)
 
     def __init__(self, *parts: "float | Vector[Any, Any, Any]", **named: float) -> None:
         """Fill every lane with one number, or join numbers and vectors whose sizes add up."""
-        if len(parts) == len(self._names) and not named and _PLAIN.issuperset(map(type, parts)):
-            vars(self).update(zip(self._names, map(_CONVERT[self._lane_type], parts)))
+        kind, names = type(self), type(self)._names
+        if len(parts) == 1 and type(parts[0]) in _PLAIN and names != "rgba" and not named:
+            parts *= len(names)
+        if len(parts) == len(names) and not named and _PLAIN.issuperset(map(type, parts)):
+            numbers: Any = parts
+            if kind._lane_type == "float32":
+                self.__dict__.update(zip(names, map(_as_single, array("f", numbers))))
+            else:
+                self.__dict__.update(zip(names, map(_CONVERT[kind._lane_type], numbers)))
             return
         lanes = [lane for part in parts for lane in (part if isinstance(part, Vector) else [part])]
         if named:
@@ -132,8 +148,8 @@ class Vector(Generic[Lane, Two, Three]):
         elif len(lanes) <= 1:
             lanes = (lanes or [0]) * len(self._names)
         if len(lanes) != len(self._names):
-            kind, count = type(self).__name__, len(self._names)
-            raise TypeError(f"a {kind} has {count} components, but {len(lanes)} were given")
+            what = f"a {kind.__name__} has {len(names)} components"
+            raise TypeError(f"{what}, but {len(lanes)} were given")
         for name, lane in zip(self._names, lanes):
             setattr(self, name, lane)
 
@@ -191,8 +207,8 @@ class Vector(Generic[Lane, Two, Three]):
         __mul__ = __rmul__ = _single_operator(operator.mul)
         __sub__, __rsub__ = _single_operator(operator.sub), _single_operator(operator.sub, True)
         __mod__, __rmod__ = _lane_operator(operator.mod), _lane_operator(operator.mod, True)
-        __truediv__ = _lane_operator(operator.truediv)
-        __rtruediv__ = _lane_operator(operator.truediv, True)
+        __truediv__ = _single_operator(operator.truediv)
+        __rtruediv__ = _single_operator(operator.truediv, True)
         __floordiv__ = _lane_operator(operator.floordiv)
         __rfloordiv__ = _lane_operator(operator.floordiv, True)
 

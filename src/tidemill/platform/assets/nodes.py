@@ -93,7 +93,8 @@ class Node:
         return Node(value, f"the {name} of {self.what}", self.folder)
 
     def children(self, name: str, sort: str) -> list["Node"]:
-        items = self.fields.get(name, [])
+        if (items := self.fields.get(name, [])) == []:
+            return []
         if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
             raise self.wrong(name, "a list of objects")
         owner = "" if self.what == "the map" else f" of {self.what}"

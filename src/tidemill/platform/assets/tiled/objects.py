@@ -82,9 +82,12 @@ class ObjectReader:
         kind = node.kind or inherited.kind
         properties = class_defaults(self.reading, kind) | inherited.properties | own
         turn = turned_about(node, self.projection.point(node.pair("x", "y")))
-        moved = scaling(float2(1), layer.offset)
-        axes = Affine(self.projection.x_axis, self.projection.y_axis, float2(0))
-        placement, corner, decal = moved.after(turn).after(axes), float2(0), None
+        x_axis, y_axis = turn.vector(self.projection.x_axis), turn.vector(self.projection.y_axis)
+        placement, corner, decal = (
+            Affine(x_axis, y_axis, turn.origin + layer.offset),
+            float2(0),
+            None,
+        )
         if shape == MapShape.TILE:
             natural = self.tiles.art(tile).size
             size = float2(size.x or natural.x, size.y or natural.y)
@@ -95,7 +98,7 @@ class ObjectReader:
             )
         pieces, has_shapes = pieces_of(node, placement), False
         if decal and shape == MapShape.TILE:
-            pieces, has_shapes = self._tile_pieces(decal, moved)
+            pieces, has_shapes = self._tile_pieces(decal, layer.offset)
         if pieces:
             layer.obstacles.append(obstacle_of(properties, pieces, has_shapes))
 
@@ -147,12 +150,12 @@ class ObjectReader:
         label = Label(text.text("text", ""), height, anchor, text.flag("bold"), text.flag("wrap"))
         return Decal(0, placement, size, color * text.color("color", Color.BLACK), label)
 
-    def _tile_pieces(self, decal: Decal, moved: Affine) -> tuple[list[Piece], bool]:
+    def _tile_pieces(self, decal: Decal, offset: float2) -> tuple[list[Piece], bool]:
         """Return a tile object's collision shapes and true, or else its box and false."""
         tile = decal.tile & TILE_BITS
         is_hexagonal = self.layout.orientation == MapOrientation.HEXAGONAL
         pose = self.tiles.art(tile).pose(decal.tile, decal.size, is_hexagonal)
-        placement = moved.after(decal.placement).after(pose)
+        placement = scaling(float2(1), offset).after(decal.placement).after(pose)
         own = self.tiles.obstacles[tile].pieces if tile in self.tiles.obstacles else []
         pieces = own or [[point - 1 for point in box_corners(float2(2))]]
         return [[placement.point(point) for point in piece] for piece in pieces], bool(own)

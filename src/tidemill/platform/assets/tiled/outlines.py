@@ -13,16 +13,17 @@ Piece = list[float2]
 
 ROUND_CORNERS = 16  # That stand for an ellipse.
 LINE_WIDTH = 1.0  # Pixels.
+_DESCRIBED = {"polygon": MapShape.POLYGON, "polyline": MapShape.POLYLINE, "text": MapShape.TEXT}
+_FLAGGED = {"ellipse": MapShape.ELLIPSE, "point": MapShape.POINT, "capsule": MapShape.CAPSULE}
 
 
 def shape_of(node: Node) -> MapShape:
     if node.whole("gid", 0):
         return MapShape.TILE
-    for shape in (MapShape.POLYGON, MapShape.POLYLINE, MapShape.TEXT):
-        if shape.name.lower() in node:
+    for name, shape in _DESCRIBED.items():
+        if name in node:
             return shape
-    flagged = (MapShape.ELLIPSE, MapShape.POINT, MapShape.CAPSULE)
-    return next((each for each in flagged if node.flag(each.name.lower())), MapShape.RECTANGLE)
+    return next((shape for name, shape in _FLAGGED.items() if node.flag(name)), MapShape.RECTANGLE)
 
 
 def points_of(node: Node) -> Piece:
