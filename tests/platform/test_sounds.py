@@ -56,3 +56,21 @@ def test_a_clip_that_is_too_long_is_refused_before_it_is_decoded(tmp_path, monke
     monkeypatch.delattr(soundfile.SoundFile, "buffer_read_into")
     with pytest.raises(ValueError, match="shorter clips"):
         sounds.read_clip(str(tmp_path / "long.wav"))
+
+
+def test_a_file_is_decoded_once_until_it_changes(tmp_path, monkeypatch):
+    path = tmp_path / "tone.flac"
+    soundfile.write(path, np.full(500, 0.25), 8000)
+    first = sounds.read_clip(str(path))
+    with monkeypatch.context() as patched:
+        patched.delattr(soundfile.SoundFile, "buffer_read_into")
+        assert sounds.read_clip(str(path)) == first
+    soundfile.write(path, np.full(500, 0.5), 8000)
+    assert np.frombuffer(sounds.read_clip(str(path)).samples, "<i2")[0] == 16384
+
+
+def test_copies_of_a_long_file_are_each_streamed_from_their_own_path(tmp_path):
+    for name in ("first", "second"):
+        (tmp_path / name).mkdir()
+        soundfile.write(path := tmp_path / name / "hush.flac", np.zeros(sounds.MOST_KEPT + 1), 8000)
+        assert sounds.read_clip(str(path)) == sounds.LongClip(str(path), (1 << 20) + 1, 1, 8000)

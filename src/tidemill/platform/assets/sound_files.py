@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import BinaryIO
 
 import soundfile
 
@@ -31,7 +32,7 @@ def explained() -> Iterator[None]:
 
 
 @contextmanager
-def open_sound(path: str) -> Iterator[SequentialFile]:
-    """Open a file, or raise OSError or ValueError."""
-    with explained(), open(path, "rb") as file, SequentialFile(file) as sound:
+def open_sound(file: BinaryIO) -> Iterator[SequentialFile]:
+    """Read a file's header, or raise OSError or ValueError."""
+    with explained(), SequentialFile(file) as sound:
         yield sound

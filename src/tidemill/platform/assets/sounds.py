@@ -1,18 +1,22 @@
 """Decoding sound files, and numbers, into the samples that the mixer reads."""
 
+import io
+import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from numbers import Real
 from typing import Any
 
 from tidemill.engine.audio.quantising import quantise
+from tidemill.platform.assets.decoded import decode_once
 from tidemill.runtime.native.buffer_calls import call_on_buffers
 
 MOST_SAMPLES = 1 << 28  # 46 minutes of stereo at 48 kHz, in 512 MB.
 MOST_KEPT = 1 << 20  # A file with more samples is streamed: 11 seconds of stereo at 48 kHz.
+LARGEST_CACHED = 1 << 22  # Bytes. Looking a larger file up would take longer than its header does.
 HIGHEST_RATE = 768_000
 PIECE = 1 << 16  # Frames decoded at a time.
 PRE_ROLL = 1 << 14  # Frames that an MP3 decoder is given to settle after a seek.
@@ -91,7 +95,18 @@ class Decoder:
 
 def read_clip(path: str) -> Samples | LongClip:
     """Decode a short file, or read the header of a long one. Raise ValueError if it is neither."""
-    with _opened(path) as sound:
+    if os.path.getsize(path) > LARGEST_CACHED:
+        return _clip_of(path)
+    clip: Samples | LongClip = decode_once(path, __name__, decode_clip.__name__)[0]
+    return replace(clip, path=path) if isinstance(clip, LongClip) else clip
+
+
+def decode_clip(path: str, read: Callable[[str], bytes]) -> Samples | LongClip:
+    return _clip_of(path, read(path))
+
+
+def _clip_of(path: str, data: bytes | None = None) -> Samples | LongClip:
+    with _opened(path, data) as sound:
         if sound.frames * sound.channels > MOST_KEPT:
             return LongClip(path, sound.frames, sound.channels, sound.samplerate)
         return _decoded(sound)
@@ -105,10 +120,11 @@ def _decoded(sound: Any) -> Samples:
 
 
 @contextmanager
-def _opened(path: str) -> Iterator[Any]:
+def _opened(path: str, data: bytes | None = None) -> Iterator[Any]:
+    """Open a file, or its contents if those have been read."""
     from tidemill.platform.assets.sound_files import open_sound
 
-    with open_sound(path) as sound:
+    with open(path, "rb") if data is None else io.BytesIO(data) as file, open_sound(file) as sound:
         _check(sound.frames, sound.channels, sound.samplerate)
         yield sound
 
