@@ -54,7 +54,7 @@ class PartWriter(ModuleWriter):
             id(function.body),  # `_lowered` keeps it alive.
             frozenset(function.attributes),
             (function in points.holding, function in points.entries),
-            points.loops.intersection(function.fact(_loops)),
+            points.loops.intersection(function.nodes_of(ir.Loop)),
             self.checked.failing.intersection((function, *function.callees)),
         )
 
@@ -101,10 +101,6 @@ class PartWriter(ModuleWriter):
     def _forget_lines(self, function: ir.Function) -> None:
         for name in self._line_names.pop(function, {}).values():
             del self.first_lines[name], self._first_spans[name], self._written.definitions[name]
-
-
-def _loops(function: ir.Function) -> list[ir.Loop]:
-    return function.nodes_of(ir.Loop)
 
 
 def writer_of(unit: Assembly, target: Target) -> PartWriter:

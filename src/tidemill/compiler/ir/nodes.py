@@ -7,6 +7,7 @@ A failure is a status that each `Call` passes on to the nearest `Try`, or else r
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
@@ -290,11 +291,9 @@ class Function:
     def callees(self) -> list[Function]:
         return [*self.fact(_callees)]
 
-    def nodes_of(self, kind: type[N]) -> list[N]:
+    def nodes_of(self, kind: type[N]) -> Sequence[N]:
         """List its nodes of one class, parents first."""
-        return (
-            [node for node in self.nodes if type(node) is kind] if kind in self.fact(_kinds) else []
-        )
+        return self.fact(_by_kind).get(kind, ())
 
     def fact(self, find: Callable[[Function], T]) -> T:
         """Return what a function says of this one's body, asking it only once for each body."""
@@ -328,8 +327,11 @@ class Version(NamedTuple):
     facts: dict[object, Any]
 
 
-def _kinds(function: Function) -> set[type]:
-    return set(map(type, function.nodes))
+def _by_kind(function: Function) -> dict[type, list[Any]]:
+    found = defaultdict(list)
+    for node in function.nodes:
+        found[type(node)].append(node)
+    return found
 
 
 def _callees(function: Function) -> Iterable[Function]:

@@ -8,15 +8,14 @@ The engine also calls the game back for defaults, `__restored__` and the like, w
 where no sweep would find them. Those functions hold sweeps off.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, Safepoints, reachable, reversed_edges
 from tidemill.engine.library.index import SYMBOLS
 
-_LEAVES = {ir.Local, ir.Const}
-_TELLING = {ir.Call, ir.Each, ir.CodeOf, ir.Try}
+_TELLING = {ir.Call, ir.Each, ir.CodeOf, ir.Try, ir.If}
 
 
 class _Calls(NamedTuple):
@@ -52,7 +51,7 @@ def place_safepoints(checked: Checked, found: Safepoints) -> None:
 def first_allocation(checked: Checked, function: ir.Function) -> ir.Node | None:
     """Find where a function may allocate, itself or through a call, other than to raise."""
     allocating = _allocating(checked)
-    nodes = _unfailing(function.body or ())
+    nodes = _unfailing(function.nodes)
     return next((n for n in nodes if _is_opaque(n) or ir.callee_of(n) in allocating), None)
 
 
@@ -99,7 +98,7 @@ def _calls_indirectly(function: ir.Function) -> bool:
 
 
 def _loops(function: ir.Function) -> dict[ir.Loop, _Calls]:
-    return {loop: _calls_of([*_unfailing(loop.body)]) for loop in function.nodes_of(ir.Loop)}
+    return {each: _calls_of(_unfailing(ir.walk(each.body))) for each in function.nodes_of(ir.Loop)}
 
 
 def _calls_of(nodes: Sequence[ir.Node]) -> _Calls:
@@ -107,27 +106,16 @@ def _calls_of(nodes: Sequence[ir.Node]) -> _Calls:
 
 
 def _unfailing_calls(function: ir.Function) -> _Calls:
-    """Find what `_unfailing` would of a whole body, by walking only the branches that raise."""
-    sides = (side for each in function.nodes_of(ir.If) for side in (each.body, each.otherwise))
-    raising = {node for side in sides if _only_raises(side) for node in ir.walk(side)}
-    telling = (node for node in function.nodes if type(node) in _TELLING and node not in raising)
-    return _calls_of([node for node in telling if type(node) is not ir.CodeOf])
+    return _calls_of([node for node in _unfailing(function.nodes) if type(node) is not ir.CodeOf])
 
 
-def _unfailing(steps: Iterable[ir.Stmt]) -> Iterator[ir.Node]:
-    """Visit the calls, addresses and handlers that are not in a branch which only raises."""
-    pending: list[ir.Node] = list(steps)
-    while pending:
-        node = pending.pop()
-        if (kind := type(node)) in _LEAVES:
-            continue
-        if kind in _TELLING:
-            yield node
-        if isinstance(node, ir.If):
-            sides = (side for side in (node.body, node.otherwise) if not _only_raises(side))
-            pending += [node.condition, *(step for side in sides for step in side)]
-        else:
-            pending += ir.children(node)
+def _unfailing(nodes: Iterable[ir.Node]) -> list[ir.Node]:
+    """Pick from a walk the calls, addresses and handlers that are in no branch that only raises."""
+    found = [node for node in nodes if type(node) in _TELLING]
+    branches = [node for node in found if type(node) is ir.If]
+    sides = (side for each in branches for side in (each.body, each.otherwise))
+    left_out = set[ir.Node](branches).union(*map(ir.walk, filter(_only_raises, sides)))
+    return [node for node in found if node not in left_out]
 
 
 def _only_raises(steps: Sequence[ir.Stmt]) -> bool:

@@ -153,6 +153,11 @@ class EngineFile(File):
         self._parsed: dict[int, Sequence[ast.stmt]] = {}
 
     @cached_property
+    def source(self) -> Source:
+        with open(self.path, encoding="utf-8") as file:
+            return Source(self.path, file.read(), engine=True)
+
+    @cached_property
     def _starts(self) -> list[int]:
         """The offset of each line, counting lines from 1."""
         return [0, *accumulate((len(line) + 1 for line in self.source.lines), initial=0)]

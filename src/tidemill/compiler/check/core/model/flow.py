@@ -42,7 +42,7 @@ def _depends_on(path: Path, written: Path) -> bool:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # A frozen one takes three times as long to make.
 class Flow:
     """What is known of the variables at one point. Immutable; `None` means unreachable."""
 
