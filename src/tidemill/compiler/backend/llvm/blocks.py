@@ -16,6 +16,8 @@ class Blocks:
         self.block: str | None = "start"  # None after a terminator.
         self.entered: set[str] = set()  # The blocks that something branches to.
         self._count = 0
+        # What every way to here has computed, by its instruction or by its variable.
+        self.known: dict[object, str] = {}
 
     def fresh(self, prefix: str = "b") -> str:
         self._count += 1
@@ -44,6 +46,17 @@ class Blocks:
             self._begin_dead()
         self.lines.append(f"{name} = {instruction}")
         return name
+
+    def reuse(self, instruction: str) -> str:
+        """Compute what depends only on its operands, unless that has been done already."""
+        if (name := self.known.get(instruction)) is None:
+            name = self.known[instruction] = self.compute(instruction)
+        return name
+
+    def forget_since(self, count: int) -> None:
+        """Keep only the oldest of the known values, at the end of code that may be skipped."""
+        for _ in range(len(self.known) - count):
+            self.known.popitem()
 
     def end(self, terminator: str, *targets: str) -> None:
         if self.block is not None:

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 
 from tidemill.compiler.backend.llvm.globals import Globals
 from tidemill.compiler.backend.llvm.memory import Place
-from tidemill.compiler.backend.llvm.roots import Roots
 from tidemill.compiler.backend.llvm.spelling import spell
+from tidemill.compiler.backend.llvm.variables import Variables
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.opcodes import Op
 from tidemill.compiler.syntax.source import Span
@@ -24,21 +25,21 @@ class Scope:
     cleanup: Sequence[ir.Stmt] = ()
 
 
-class FunctionWriter(Roots):
+class FunctionWriter(Variables):
     def __init__(self, module: Globals, function: ir.Function) -> None:
         super().__init__(module, function)
-        self._variables: dict[ir.Local, Place] = {}
         self.scopes = [Scope(function, on_failure="failed")]
-        self._result = Place(function.result, self.allocate(function.result), private=True)
+        room = self.allocate(function.result) if self.layout.size(function.result) else ""
+        self._result = Place(function.result, room, private=True)
         self._exits: list[str] = []  # Whether each way to the exit is a failure, as `phi` takes it.
         self._noting: dict[tuple[str, str, str, int], str] = {}
 
     def write(self) -> list[str]:
-        sized = [each for each in self.function.parameters if self.layout.size(each.type)]
-        for index, parameter in enumerate(sized):
-            self.store(self.place(parameter), f"%p{index}")
+        names = map("%p{}".format, count())
+        for parameter in self.function.parameters:
+            self.set_variable(parameter, self.received(parameter.type, names))
         self.enter_function()
-        self.run(self.function.body or ())
+        self._run_apart(self.function.body or ())
         if self.function.result is types.NONE:
             self._return("zeroinitializer")
         self.end("unreachable")
@@ -52,19 +53,11 @@ class FunctionWriter(Roots):
         self.begin("failed")
         self._exit(True)
         self._write_exit()
-        return ["start:", *self.stack, *self.lines]
+        return ["start:", *self.stack, *filter(None, self.lines)]
 
     @property
     def _source(self) -> ir.Function:
         return self.scopes[-1].source
-
-    def variable(self, local: ir.Local) -> Place:
-        if (place := self._variables.get(local)) is None:
-            place = Place(local.type, self.allocate(local.type), private=True)
-            self._variables[local] = place
-        if self.spills:
-            self.use_slot(place.base, local.type)
-        return place
 
     @contextmanager
     def _within(self, scope: Scope) -> Iterator[None]:
@@ -81,6 +74,12 @@ class FunctionWriter(Roots):
                     self._statement(step)
             else:
                 self._statement(step)
+
+    def _run_apart(self, steps: Sequence[ir.Stmt]) -> None:
+        """Write steps that what follows can be reached without, or without all of."""
+        before = len(self.known)
+        self.run(steps)
+        self.forget_since(before)
 
     def _statement(self, node: ir.Stmt) -> None:
         match node:
@@ -101,7 +100,7 @@ class FunctionWriter(Roots):
             case ir.Fail():
                 self.jump(self._failure_block(node.span))
             case ir.Try():
-                self._guarded(node.body, (), lambda: self.run(node.handler))
+                self._guarded(node.body, (), lambda: self._run_apart(node.handler))
             case ir.Finally():
                 self._guarded(node.body, node.cleanup, lambda: self._fail_after(node.cleanup))
             case _:
@@ -115,7 +114,7 @@ class FunctionWriter(Roots):
         for block, steps in zip(blocks, (node.body, node.otherwise)):
             if steps:
                 self.begin(block)
-                self.run(steps)
+                self._run_apart(steps)
                 self.jump(end)
         self.begin(end)
 
@@ -126,10 +125,10 @@ class FunctionWriter(Roots):
             if isinstance(node, ir.Loop):
                 self.begin(top)
                 self.enter_loop(node)
-                self.run(node.body)
+                self._run_apart(node.body)
                 self.jump(top, self._loop_hints(node.hints))
             else:
-                self.run(node.body)
+                self._run_apart(node.body)
         self.begin(end)
 
     def _loop_hints(self, hints: Sequence[str]) -> str:
@@ -156,7 +155,7 @@ class FunctionWriter(Roots):
         for index in reversed(range(depth, len(scopes))):
             if cleanup := scopes[index].cleanup:
                 self.scopes = scopes[:index]
-                self.run(cleanup)
+                self._run_apart(cleanup)
         self.scopes = scopes
 
     def _return(self, value: str) -> None:
@@ -179,7 +178,7 @@ class FunctionWriter(Roots):
         self.begin("exit")
         if self.block is None:
             return
-        value = failed = self.compute(f"phi i1 {', '.join(self._exits)}")
+        value = failed = self.compute(f"phi i1 {', '.join(self._exits)}") if fails else ""
         self.leave_function()
         if self.layout.size(result):
             value = self.load(self._result)
@@ -193,8 +192,8 @@ class FunctionWriter(Roots):
     ) -> None:
         failed, end = self.fresh(), self.fresh()
         with self._within(Scope(self._source, on_failure=failed, cleanup=cleanup)):
-            self.run(body)
-        self.run(cleanup)
+            self._run_apart(body)
+        self._run_apart(cleanup)
         self.jump(end)
         self.begin(failed)
         if self.block is not None:
@@ -203,7 +202,7 @@ class FunctionWriter(Roots):
 
     def _fail_after(self, cleanup: Sequence[ir.Stmt]) -> None:
         failure = self.value(ir.Prim(types.BYTES, Op.TAKE_FAILURE))
-        self.run(cleanup)
+        self._run_apart(cleanup)
         if self.block is not None:
             self.emit(f"store ptr {failure}, ptr %context")
             self.jump(self._failure_block(None))
@@ -237,9 +236,7 @@ class FunctionWriter(Roots):
         else:
             name, fails, arguments = self.value(callee), True, ["ptr %context"]
         for argument in node.arguments:
-            value = self.value(argument)
-            if self.layout.size(argument.type):
-                arguments.append(f"{spell(argument.type)} {value}")
+            arguments += self.arguments_for(argument.type, self.value(argument))
         kind = self.module.returned(node.type, fails)
         instruction = f"call {kind} {name}({', '.join(arguments)})"
         if kind == "void":
@@ -255,6 +252,4 @@ class FunctionWriter(Roots):
         after = self.fresh()
         self.branch(failed, self._failure_block(node.span), after, f", !prof {self.module.rarely}")
         self.begin(after)
-        return (
-            "zeroinitializer" if kind == "i1" else self.compute(f"extractvalue {kind} {result}, 0")
-        )
+        return "zeroinitializer" if kind == "i1" else self.take(f"extractvalue {kind} {result}, 0")

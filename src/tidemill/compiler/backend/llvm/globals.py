@@ -1,7 +1,8 @@
 """What the functions of one module share: names, declarations, data and metadata."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 from tidemill.compiler.backend.llvm.data import DataWriter
 from tidemill.compiler.backend.llvm.spelling import global_name, quoted, shortened, spell
@@ -10,6 +11,8 @@ from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.syntax.source import Span
+
+LARGEST_SPREAD = 48  # Bytes.
 
 
 class Globals:
@@ -25,6 +28,7 @@ class Globals:
         self._tags: dict[str, str] = {}
         self.first_lines: dict[str, Line] = {}  # What each variable of `line_in` is set to.
         self._line_names: dict[ir.Function, dict[Line | None, str]] = {}
+        self.spread, self.field_tag = cache(self._spread), cache(_field_tag)
         self.rarely = self.node('!{!"branch_weights", i32 1, i32 2000}')
 
     def name_of(self, function: ir.Function) -> str:
@@ -45,6 +49,16 @@ class Globals:
         if not self.layout.size(result):
             return "i1" if fails else "void"
         return f"{{{spell(result)}, i1}}" if fails else spell(result)
+
+    def _spread(self, kind: types.Type) -> Sequence[types.Type]:
+        """List a value's parts if a call passes them one by one, or else nothing."""
+        return kind.parts if 0 < self.layout.size(kind) <= LARGEST_SPREAD else ()
+
+    def passed(self, kind: types.Type) -> list[str]:
+        """Spell the parameters that a value is passed as."""
+        if parts := self.spread(kind):
+            return [each for part in parts for each in self.passed(part)]
+        return [spell(kind)] if self.layout.size(kind) else []
 
     def declare(self, name: str, result: str, parameters: Iterable[str]) -> None:
         self._declarations[name] = f"declare {result} {name}({', '.join(parameters)})"
@@ -82,3 +96,11 @@ class Globals:
         )
         self._written.definitions[name] = Definition("", "global i64 0, align 8", "unique")
         return name, span.line - self.first_lines.setdefault(name, place)[1]
+
+
+def _field_tag(owner: types.Type, index: int) -> str:
+    """Name a field alike in every class that has it."""
+    if isinstance(owner, types.Class):
+        first = next(each for each in reversed(owner.lineage()) if index < len(each.fields))
+        return f"{first.decl.symbol}.{index}"
+    return f"tuple.{spell(owner.parts[index])}" if isinstance(owner, types.Tuple) else ""

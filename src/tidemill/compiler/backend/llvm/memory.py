@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tidemill.compiler.backend.llvm.blocks import Blocks
+from tidemill.compiler.backend.llvm.aggregates import Aggregates
 from tidemill.compiler.backend.llvm.spelling import scalar_of, spell
 from tidemill.compiler.ir import types
 from tidemill.compiler.ir.types import Type
@@ -24,41 +24,33 @@ class Place:
     private: bool = False  # A variable, whose accesses need no tags.
 
 
-def field_tag(owner: Type, index: int) -> str:
-    """Name a field alike in every class that has it."""
-    if isinstance(owner, types.Class):
-        first = next(each for each in reversed(owner.lineage()) if index < len(each.fields))
-        return f"{first.decl.symbol}.{index}"
-    return f"tuple.{spell(owner.parts[index])}" if isinstance(owner, types.Tuple) else ""
-
-
-class Memory(Blocks):
+class Memory(Aggregates):
     def part(self, place: Place, index: int) -> Place:
         kind = place.type
         offset = place.offset + self.layout.of(kind).offsets[index]
-        tag = "" if place.private else field_tag(kind, index)
+        tag = "" if place.private else self.module.field_tag(kind, index)
         return Place(
             kind.parts[index], place.base, offset, place.stride, place.row, tag, place.private
         )
 
     def shifted(self, base: str, offset: int | str) -> str:
         return (
-            self.compute(f"getelementptr inbounds i8, ptr {base}, i64 {offset}") if offset else base
+            self.reuse(f"getelementptr inbounds i8, ptr {base}, i64 {offset}") if offset else base
         )
 
     def start(self, place: Place) -> str:
         """Return the address of a place's row 0."""
         if place.stride is None or not place.offset:
             return self.shifted(place.base, place.offset)
-        stride = self.compute(f"zext i32 {place.stride} to i64")
-        return self.shifted(place.base, self.compute(f"mul nuw nsw i64 {stride}, {place.offset}"))
+        stride = self.reuse(f"zext i32 {place.stride} to i64")
+        return self.shifted(place.base, self.reuse(f"mul nuw nsw i64 {stride}, {place.offset}"))
 
     def address(self, place: Place) -> str:
         """Return the address of a leaf, or of anything in plain memory."""
         if place.stride is None:
             return self.start(place)
-        start, row = self.start(place), self.compute(f"zext i32 {place.row} to i64")
-        return self.compute(f"getelementptr inbounds {spell(place.type)}, ptr {start}, i64 {row}")
+        start, row = self.start(place), self.reuse(f"zext i32 {place.row} to i64")
+        return self.reuse(f"getelementptr inbounds {spell(place.type)}, ptr {start}, i64 {row}")
 
     def _access(self, place: Place) -> str:
         if place.private:
@@ -84,11 +76,8 @@ class Memory(Blocks):
             return self.compute(f"load {kind}, ptr {place.base}")
         if not self._is_split(place):
             return self.compute(f"load {kind}, ptr {self.address(place)}{self._access(place)}")
-        value = "zeroinitializer"
-        for index, part in enumerate(place.type.parts):
-            loaded = self.load(self.part(place, index))
-            value = self.compute(f"insertvalue {kind} {value}, {spell(part)} {loaded}, {index}")
-        return value
+        parts = (self.part(place, index) for index in range(len(place.type.parts)))
+        return self.aggregate(place.type, [*map(self.load, parts)])
 
     def store(self, place: Place, value: str) -> None:
         kind, size = spell(place.type), self.layout.size(place.type)
@@ -99,9 +88,7 @@ class Memory(Blocks):
             self.emit(f"store {kind} {value}, ptr {place.base}")
         elif self._is_split(place):
             for index in range(len(place.type.parts)):
-                whole = value == "zeroinitializer"
-                part = value if whole else self.compute(f"extractvalue {kind} {value}, {index}")
-                self.store(self.part(place, index), part)
+                self.store(self.part(place, index), self.extract(place.type, value, index))
         elif is_fill:
             self.fill(self.address(place), "0", str(size))
         else:

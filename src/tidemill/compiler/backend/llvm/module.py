@@ -39,9 +39,7 @@ class ModuleWriter(Globals):
                 self.names[function],
                 self.returned(function.result, self.fails(function)),
             )
-            kinds = [
-                spell(each.type) for each in function.parameters if self.layout.size(each.type)
-            ]
+            kinds = [kind for each in function.parameters for kind in self.passed(each.type)]
             if function.linkage == "foreign":
                 self.declare(name, result, kinds)
             elif function.body is None:
@@ -52,12 +50,17 @@ class ModuleWriter(Globals):
                     self._declarations[name] += " memory(none) speculatable willreturn"
                 self._declarations[name] += " nounwind"
             else:
-                apart = " noalias" * ("noalias" in function.attributes)
-                parameters = [f"{k}{apart * (k == 'ptr')} %p{i}" for i, k in enumerate(kinds)]
+                if "noalias" in function.attributes:
+                    kinds = [kind for each in function.parameters for kind in self._apart(each)]
+                parameters = [f"{kind} %p{index}" for index, kind in enumerate(kinds)]
                 listed = ", ".join(["ptr %context", *parameters])
                 head = f"{result} {name}({listed}) {self._attributes(function)}"
                 lines = FunctionWriter(self, function).write()
                 self._define(name, head, lines, function.linkage != "private")
+
+    def _apart(self, parameter: ir.Local) -> list[str]:
+        """Spell a parameter of a function whose pointers do not overlap. Those in structs may."""
+        return ["ptr noalias"] if types.is_address(parameter.type) else self.passed(parameter.type)
 
     def _write_entry(self, name: str, function: ir.Function) -> None:
         """Wrap a function for the host, which reads any failure from the context."""

@@ -164,6 +164,7 @@ def tidy(text: str, target: Target) -> Any:
     passes.add_simplify_cfg_pass()
     passes.add_merge_functions_pass()
     passes.add_sroa_pass()
+    passes.add_dead_code_elimination_pass()
     passes.add_global_dead_code_eliminate_pass()
     tuning = binding.create_pipeline_tuning_options(speed_level=0)
     passes.run(module, binding.create_pass_builder(machine(target, True), tuning))

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tidemill.compiler.backend.llvm.memory import LARGEST_IN_REGISTERS, Place, field_tag
+from tidemill.compiler.backend.llvm.memory import LARGEST_IN_REGISTERS, Place
 from tidemill.compiler.backend.llvm.operations import COMPARISONS, Operations
 from tidemill.compiler.backend.llvm.spelling import number, spell
 from tidemill.compiler.backend.llvm.target import IS_OPTIMISED
@@ -35,6 +35,9 @@ class Values(Operations, ABC):
     @abstractmethod
     def variable(self, local: ir.Local) -> Place: ...
 
+    @abstractmethod
+    def set_variable(self, local: ir.Local, value: str) -> None: ...
+
     def value(self, node: ir.Expr) -> str:
         value = _WRITERS.get(type(node), Values._other)(self, node)
         if self.keeps_values:
@@ -42,13 +45,15 @@ class Values(Operations, ABC):
         return value
 
     def _local(self, node: ir.Local) -> str:
-        return self.load(self.variable(node))
+        return self.known.get(node) or self.load(self.variable(node))
 
     def _field(self, node: ir.Field) -> str:
-        if ir.is_place(node):
+        whole: ir.Expr = node
+        while type(whole) is ir.Field and not types.is_address(whole.owner.type):
+            whole = whole.owner
+        if whole not in self.known and ir.is_place(whole):
             return self.load(self.place(node))
-        owner = node.owner
-        return self.compute(f"extractvalue {spell(owner.type)} {self.value(owner)}, {node.index}")
+        return self.extract(node.owner.type, self.value(node.owner), node.index)
 
     def _item(self, node: ir.Element) -> str:
         if not isinstance(lanes := node.owner.type, types.Lanes):
@@ -70,6 +75,8 @@ class Values(Operations, ABC):
         return self.value(node.value)
 
     def _other(self, node: ir.Expr) -> str:
+        if type(node) is ir.Make and node.type.parts:
+            return self._make(node)
         return self.module.data.constant(node) or self._make(node)
 
     def condition(self, node: ir.Expr) -> str:
@@ -97,18 +104,13 @@ class Values(Operations, ABC):
 
     def _make(self, node: ir.Expr) -> str:
         assert isinstance(node, ir.Make), node
-        kind, built = spell(node.type), "zeroinitializer"
-        for index, part in enumerate(node.parts):
-            if (value := self.value(part)) == "zeroinitializer":
-                continue
-            if isinstance(node.type, types.Lanes):
-                built = self.compute(
-                    f"insertelement {kind} {built}, {spell(part.type)} {value}, i32 {index}"
-                )
-            else:
-                built = self.compute(
-                    f"insertvalue {kind} {built}, {spell(part.type)} {value}, {index}"
-                )
+        parts = [*map(self.value, node.parts)]
+        if not isinstance(lanes := node.type, types.Lanes):
+            return self.aggregate(node.type, parts)
+        kind, item, built = spell(lanes), spell(lanes.item), "zeroinitializer"
+        for index, part in enumerate(parts):
+            if part != "zeroinitializer":
+                built = self.compute(f"insertelement {kind} {built}, {item} {part}, i32 {index}")
         return built
 
     def _choose(self, node: ir.Choose) -> str:
@@ -116,11 +118,13 @@ class Values(Operations, ABC):
         blocks, end = (self.fresh(), self.fresh()), self.fresh()
         chosen = Place(node.type, self.allocate(node.type), private=True)
         self.branch(self.condition(node.condition), *blocks)
+        count = len(self.known)
         for block, side in zip(blocks, (node.chosen, node.other)):
             self.begin(block)
             value = self.value(side)
             if self.block is not None:
                 self.store(chosen, value)
+            self.forget_since(count)
             self.jump(end)
         self.begin(end)
         return self.load(chosen)
@@ -129,13 +133,7 @@ class Values(Operations, ABC):
         place = self.place(node.place)
         if isinstance(node.type, types.Pointer):
             return self.address(place)
-        kind = spell(node.type)
-        built = self.compute(
-            f"insertvalue {kind} {{ptr null, i32 1, i32 0}}, ptr {self.start(place)}, 0"
-        )
-        for index, part in enumerate((place.stride, place.row), 1) if place.stride else ():
-            built = self.compute(f"insertvalue {kind} {built}, i32 {part}, {index}")
-        return built
+        return self.aggregate(node.type, [self.start(place), place.stride or "1", place.row])
 
     def place(self, node: ir.Expr) -> Place:
         """Locate a place. Any other value is put somewhere first."""
@@ -145,7 +143,10 @@ class Values(Operations, ABC):
             case ir.Field() if isinstance(kind := node.owner.type, types.Class) and kind.by_address:
                 offset = self.layout.instance(kind).offsets[node.index]
                 return Place(
-                    node.type, self.value(node.owner), offset, tag=field_tag(kind, node.index)
+                    node.type,
+                    self.value(node.owner),
+                    offset,
+                    tag=self.module.field_tag(kind, node.index),
                 )
             case ir.Field():
                 return self.part(self.place(node.owner), node.index)
@@ -165,10 +166,10 @@ class Values(Operations, ABC):
         pointer = node.pointer
         if isinstance(pointer, ir.AddressOf) and pointer.place.type is node.type:
             return self.place(pointer.place)
-        whole, kind = self.value(pointer), spell(pointer.type)
-        if not isinstance(pointer.type, types.Reference):
+        whole, kind = self.value(pointer), pointer.type
+        if not isinstance(kind, types.Reference):
             return Place(node.type, whole)
-        base, stride, row = [self.compute(f"extractvalue {kind} {whole}, {i}") for i in range(3)]
+        base, stride, row = [self.extract(kind, whole, index) for index in range(3)]
         if isinstance(node.type, types.Class) and node.type.decl.traits.contiguous:
             return Place(node.type, base)
         return Place(node.type, base, 0, stride, row)
@@ -210,6 +211,8 @@ class Values(Operations, ABC):
         if large and not isinstance(node.value, ir.Const):
             source = self.place(node.value)
             self.copy(self.place(node.place), source)
+        elif type(node.place) is ir.Local:
+            self.set_variable(node.place, self.value(node.value))
         else:
             value = self.value(node.value)
             self.store(self.place(node.place), value)
