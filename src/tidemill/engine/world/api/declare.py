@@ -27,6 +27,7 @@ from typing import (
 )
 
 from tidemill._annotations import annotations_of
+from tidemill._tracing import untraced
 from tidemill.engine.core.primitives.marks import mark
 
 T = TypeVar("T")
@@ -191,7 +192,8 @@ def make_dataclass(cls: type[T]) -> type[T]:
             described.default_factory = partial(copy.deepcopy, value)
             setattr(cls, name, described)
             shared.append((described, value))
-    dataclasses.dataclass(cls)
+    with untraced():
+        dataclasses.dataclass(cls)
     for described, value in shared:  # `__init__` has its factory, and the compiler wants the value.
         described.default, described.default_factory = value, dataclasses.MISSING
     # A `@dataclass` above the decorator would run again, and see no `field(...)` any more.
