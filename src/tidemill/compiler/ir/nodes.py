@@ -453,12 +453,13 @@ def redirect(node: Node, change: Callable[[Any], Any]) -> None:
             setattr(node, name, change(child))
 
 
-def walk(nodes: Iterable[Node]) -> list[Node]:
-    """List some nodes and everything under them, parents first. It does not follow calls."""
+def walk(nodes: Iterable[Node], opaque: type | None = None) -> list[Node]:
+    """List some nodes and all under them, parents first. It enters no callee, and no `opaque`."""
+    listers = {**_LISTERS, opaque: None} if opaque else _LISTERS
     found, pending = [], list(nodes)[::-1]
     while pending:
         found.append(node := pending.pop())
-        if lister := _LISTERS.get(type(node)):
+        if lister := listers.get(type(node)):
             pending += lister(node)[::-1]
     return found
 

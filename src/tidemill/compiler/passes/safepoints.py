@@ -15,7 +15,7 @@ from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked, Safepoints, reachable, reversed_edges
 from tidemill.engine.library.index import SYMBOLS
 
-_TELLING = {ir.Call, ir.Each, ir.CodeOf, ir.Try, ir.If}
+_TELLING = {ir.Call, ir.Each, ir.CodeOf, ir.Try, ir.If, ir.Loop}
 
 
 class _Calls(NamedTuple):
@@ -98,7 +98,13 @@ def _calls_indirectly(function: ir.Function) -> bool:
 
 
 def _loops(function: ir.Function) -> dict[ir.Loop, _Calls]:
-    return {each: _calls_of(_unfailing(ir.walk(each.body))) for each in function.nodes_of(ir.Loop)}
+    """Find what each loop calls. Inner ones come first, so that no node is visited twice."""
+    within: dict[ir.Node, list[ir.Node]] = {}
+    loops = function.nodes_of(ir.Loop)
+    for loop in reversed(loops):
+        own = _unfailing(ir.walk(loop.body, ir.Loop))
+        within[loop] = [node for each in own for node in within.get(each, (each,))]
+    return {loop: _calls_of(within[loop]) for loop in loops}
 
 
 def _calls_of(nodes: Sequence[ir.Node]) -> _Calls:
@@ -110,7 +116,7 @@ def _unfailing_calls(function: ir.Function) -> _Calls:
 
 
 def _unfailing(nodes: Iterable[ir.Node]) -> list[ir.Node]:
-    """Pick from a walk the calls, addresses and handlers that are in no branch that only raises."""
+    """Pick from a walk the calls, addresses, handlers and loops that are not only for raising."""
     found = [node for node in nodes if type(node) in _TELLING]
     branches = [node for node in found if type(node) is ir.If]
     sides = (side for each in branches for side in (each.body, each.otherwise))
