@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 from tests.engine.bodies.scenes import BALL, ORIGIN, Scene
-from tidemill import float2, length
+from tidemill import direction, float2, length
 from tidemill.physics import Box, Circle, Joint, JointKind
 
 
@@ -43,10 +43,55 @@ def test_a_chain_of_fifty_links_does_not_stretch():
     assert max(length(each.position) for each in scene.trace(last, 6)) < 49.5 * 1.01
 
 
-def test_a_hinges_motor_runs_to_its_limit():
+@pytest.mark.parametrize("ratio", [100, 1e9])
+def test_a_light_chain_holds_a_heavy_weight_that_falls(ratio):
+    scene, last = Scene(), None
+    for x in range(20):
+        link = scene.add(
+            x + 0.5, 0, Box(ORIGIN, float2(1, 0.2)), mass=ratio / 10 if x == 19 else 0.1
+        )
+        scene.join(JointKind.HINGE, last, link, x, 0)
+        last = link
+    assert max(length(each.position) for each in scene.trace(last, 5)) == approx(19.5, abs=0.03)
+
+
+def test_a_small_hub_turns_with_the_inertia_of_its_weights():
+    scene = Scene(gravity=0)
+    hub = scene.add(0, 0, Circle(ORIGIN, 0.2), mass=1.0)
+    scene.join(JointKind.HINGE, None, hub, 0, 0, motor_speed=100, motor_force=20)
+    for index in range(8):
+        place = direction(index * 2.4) * 5
+        scene.join(JointKind.HINGE, hub, scene.add(*place, BALL, mass=1.0), *place)
+    scene.run(5)
+    assert scene[hub].angular_velocity == approx(20 / (8 * 25) * 5, rel=0.005)
+
+
+def test_correcting_a_joint_leaves_no_speed():
+    scene = Scene(gravity=0)
+    roped, pinned = scene.add(10, 0), scene.add(10, 23)
+    rope = scene.join(JointKind.DISTANCE, None, roped, 0, 0, other_anchor=float2(10, 0), high=10)
+    scene.join(JointKind.HINGE, None, pinned, 0, 20, other_anchor=float2(9, 23))
+    scene.run(0.1)
+    scene.edit(rope, Joint, high=7)
+    scene.run(0.3)
+    assert scene[roped].position.x == approx(7, abs=0.01)
+    assert length(scene[roped].velocity) + length(scene[pinned].velocity) < 0.01
+
+
+@pytest.mark.parametrize(("force", "fall"), [(9, 2), (11, 0)])
+def test_a_motor_holds_up_to_its_force(force, fall):
+    scene = Scene()
+    lift = scene.add(0, 0, can_sleep=False)
+    scene.join(JointKind.SLIDER, None, lift, 0, 0, motor_force=force)
+    scene.run(2)
+    assert scene[lift].position.y == approx(-fall, abs=0.005)
+
+
+@pytest.mark.parametrize("force", [100, math.inf])
+def test_a_hinges_motor_runs_to_its_limit(force):
     scene = Scene(gravity=0)
     arm = scene.add(1, 0)
-    scene.join(JointKind.HINGE, None, arm, 0, 0, motor_speed=2, motor_force=100, low=0, high=4)
+    scene.join(JointKind.HINGE, None, arm, 0, 0, motor_speed=2, motor_force=force, low=0, high=4)
     scene.run(1)
     assert scene[arm].angular_velocity == approx(2, rel=0.01)
     scene.run(2)

@@ -31,7 +31,17 @@ def mark_active(step: Step) -> bool:
 
 
 @inline
-def _root(parents: Ptr[int32], body: int) -> int:
+def separate_sets(count: int) -> Ptr[int32]:
+    """Return each body's parent, where every body is a set of its own."""
+    parents = room_for(int32, count)
+    for index in range(count):
+        parents[index] = index
+    return parents
+
+
+@inline
+def root_of(parents: Ptr[int32], body: int) -> int:
+    """Return the body that stands for a body's set."""
     while parents[body] != body:
         parents[body] = parents[parents[body]]
         body = parents[body]
@@ -43,7 +53,7 @@ def _connect(step: Step, parents: Ptr[int32], a: int, b: int) -> None:
     """Join two dynamic bodies' islands, or wake one that is on something that moves."""
     first, second = step.bodies[a], step.bodies[b]
     if first.is_dynamic and second.is_dynamic:
-        parents[_root(parents, a)] = _root(parents, b)
+        parents[root_of(parents, a)] = root_of(parents, b)
     elif first.is_dynamic and (second.is_active or second.conveyor != 0.0):
         first.rest_time = 0.0
     elif second.is_dynamic and (first.is_active or first.conveyor != 0.0):
@@ -80,18 +90,16 @@ def settle_islands(step: Step) -> None:
         resting += body.is_dynamic and not body.is_active
     if not resting:
         return
-    parents, is_awake = room_for(int32, count), zeros_of(uint8, count)
-    for index in range(count):
-        parents[index] = index
+    parents, is_awake = separate_sets(count), zeros_of(uint8, count)
     _connect_held(step, parents)
     _connect_arrivals(step, parents)
     for index in range(count):
         if step.bodies[index].rest_time < SLEEP_TIME:
-            is_awake[_root(parents, index)] = 1
+            is_awake[root_of(parents, index)] = 1
     for index in range(count):
         body = step.bodies[index]
         if body.is_dynamic:
-            body.is_active = is_awake[_root(parents, index)] != 0
+            body.is_active = is_awake[root_of(parents, index)] != 0
             if not body.is_active:
                 body.inverse_mass = body.inverse_inertia = 0.0
                 body.spin = body.angular_acceleration = 0.0

@@ -24,14 +24,13 @@ from tidemill.engine.kit.bodies.contacts import (
     report_changes,
 )
 from tidemill.engine.kit.bodies.islands import mark_active, settle_islands
-from tidemill.engine.kit.bodies.joint_solver import (
-    JointSolver,
-    aim_joints,
+from tidemill.engine.kit.bodies.joint_solver.solver import (
     finish_joints,
     prepare_joints,
     relax_joints,
     solve_joints,
 )
+from tidemill.engine.kit.bodies.joint_solver.solver_data import JointSolver
 from tidemill.engine.kit.bodies.scratch_lists import room_for, zeros_of
 from tidemill.engine.kit.bodies.shapes import rotated, wrapped
 from tidemill.engine.kit.bodies.step_data import SLEEP_TIME, Step, size
@@ -62,14 +61,13 @@ def _solve(step: Step) -> None:
             1.0 + f32x4(body.damping, body.damping, body.angular_damping, 0.0) * h
         )
     contacts, joints = ContactSolver(), JointSolver()
-    prepare_contacts(step, contacts)
     prepare_joints(step, joints)
+    prepare_contacts(step, contacts)
     for substep in range(step.substeps):
         for index in range(count):
             held = velocities[index] - free[index] if substep else warm[index]
             free[index] = velocities[index] * keeps[index] + gains[index]
             velocities[index] = free[index] + held
-        aim_joints(step, joints)
         solve_joints(step, joints)
         solve_contacts(step, contacts)
         for index in range(count):

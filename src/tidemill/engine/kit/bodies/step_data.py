@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from math import tau
 from typing import NoReturn
 
-from tidemill.engine.core.primitives.instructions import greatest, least
 from tidemill.engine.core.primitives.marks import cold, inline, mark, record, struct
 from tidemill.engine.core.primitives.numbers import float32, int32
 from tidemill.engine.core.primitives.raw import Ptr
@@ -129,6 +128,11 @@ class Softness:
     rate: float32  # Of the error, that is corrected each second.
     scale: float32  # Of the impulse. 1 is rigid.
 
+    @inline
+    def stiffness(self, mass: float32) -> float32:
+        """Return the spring's impulse for each unit of speed, if it is tuned to a mass."""
+        return mass * self.scale / (1.0 - self.scale)
+
 
 @inline
 def softness_of(hertz: float32, damping_ratio: float32, h: float32) -> Softness:
@@ -234,14 +238,6 @@ class Row:
     axis: float2
     arm_a: float32
     arm_b: float32
-    mass: float32
-    bias: float32
-    scale: float32  # See `Softness`.
-    relaxed_bias: float32  # These two replace the last two once the bodies have moved.
-    relaxed_scale: float32
-    low: float32  # The bounds of the impulse.
-    high: float32
-    impulse: float32
 
     @inline
     def speed(self, step: Step) -> float32:
@@ -272,11 +268,3 @@ class Row:
         step.velocities[self.b] += f32x4(
             on_b.x, on_b.y, impulse * self.arm_b * b.inverse_inertia, 0.0
         )
-
-    @inline
-    def solve(self, step: Step, bias: float32, scale: float32) -> None:
-        """Bring the speed toward `-bias`, within the bounds of the impulse."""
-        wanted = (self.impulse - self.mass * (self.speed(step) + bias)) * scale
-        impulse = least(greatest(wanted, self.low), self.high)
-        self.apply(step, impulse - self.impulse)
-        self.impulse = impulse

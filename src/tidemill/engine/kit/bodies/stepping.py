@@ -14,7 +14,7 @@ from tidemill.engine.kit.bodies.components import (
     Touched,
 )
 from tidemill.engine.kit.bodies.gathering import add_bare_body, add_body, begin, index_bodies
-from tidemill.engine.kit.bodies.joint_solver import add_joint
+from tidemill.engine.kit.bodies.joint_solver.links import add_joint
 from tidemill.engine.kit.bodies.joints import Joint, JointBroke
 from tidemill.engine.kit.bodies.simulation import simulate
 from tidemill.engine.kit.bodies.step_data import Body, Link, Step, refuse
