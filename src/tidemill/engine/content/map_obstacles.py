@@ -1,4 +1,4 @@
-"""What blocks the way on a map: as convex shapes, as a `Level`, and as a grid of path costs.
+"""What blocks the way on a map: as convex shapes, and as a `Level`.
 
 With no names, a thing blocks if it or its layer is `solid`, or if it is a tile with collision
 shapes. With names, all that is in those layers blocks, and nothing else does.
@@ -8,7 +8,7 @@ from tidemill.engine.content.map_layout import MapOrientation
 from tidemill.engine.content.map_scenery import Obstacle, Scenery, SceneryLayer
 from tidemill.engine.core.primitives.numbers import float32
 from tidemill.engine.draw.api.sprite_calls import TILE_BITS
-from tidemill.engine.draw.list.affine import Affine, scaling, wedge
+from tidemill.engine.draw.list.affine import Affine, scaling
 from tidemill.engine.grids.grid2 import Grid2
 from tidemill.engine.kit.geometry.flat_shapes import Box, Polygon
 from tidemill.engine.kit.physics.level import Level, Solid, Tile, TileGrid
@@ -20,7 +20,7 @@ NARROWEST = 1.0  # Pixels. A sliver is cut no finer than this.
 MOST_HALVINGS = 12  # Of a strip, so that a thin shape of any length is at most 4,096 of them.
 
 
-def _wall_layers(scenery: Scenery, wanted: list[str] | None) -> list[tuple[SceneryLayer, bool]]:
+def wall_layers(scenery: Scenery, wanted: list[str] | None) -> list[tuple[SceneryLayer, bool]]:
     """List the layers that may block, each with whether all that is in it does."""
     if wanted is None:
         return [(layer, layer.is_solid) for layer in scenery.layers]
@@ -59,7 +59,8 @@ def _moved(piece: list[float2], shift: float2) -> list[float2]:
     return [point + shift for point in piece]
 
 
-def _bounds(piece: list[float2]) -> tuple[float2, float2]:
+def bounds_of(piece: list[float2]) -> tuple[float2, float2]:
+    """Return the least and the greatest corner of the box round some points."""
     low, high = piece[0], piece[0]
     for point in piece:
         low, high = minimum(low, point), maximum(high, point)
@@ -77,7 +78,7 @@ def shapes_of(
 ) -> list[Polygon]:
     """Return all that blocks as convex polygons, with y up."""
     pieces: list[list[float2]] = []
-    for layer, is_all in _wall_layers(scenery, wanted):
+    for layer, is_all in wall_layers(scenery, wanted):
         for x, y, number in _solid_cells(scenery, layer, is_all):
             for piece in _tile_obstacle(scenery, layer, number).pieces:
                 pieces.append(_moved(piece, scenery.layout.corner(x, y)))
@@ -96,7 +97,7 @@ def sorted_obstacles(
     has_squares = layout.orientation == MapOrientation.ORTHOGONAL and layout.tile.x == layout.tile.y
     grid: Grid2[Tile] = Grid2(layout.cells.x, layout.cells.y)
     others: list[Obstacle] = []
-    for layer, is_all in _wall_layers(scenery, wanted):
+    for layer, is_all in wall_layers(scenery, wanted):
         known: dict[int, tuple[Tile, Obstacle]] = {}
         for x, y, number in _solid_cells(scenery, layer, is_all):
             if number not in known:
@@ -138,7 +139,7 @@ def _solids_of(obstacle: Obstacle) -> list[Solid]:
     solids: list[Solid] = []
     for piece in obstacle.pieces:
         if obstacle.is_one_way:
-            low, high = _bounds(piece)
+            low, high = bounds_of(piece)
             _add_solid(solids, low, high, Tile.ONE_WAY)
             continue
         cuts = sorted([point.x for point in piece])
@@ -179,53 +180,3 @@ def _span(piece: list[float2], x: float32) -> tuple[float32, float32]:
         if min(start.x, end.x) + NEAR < x < max(start.x, end.x) - NEAR:
             heights.append(start.y + (end.y - start.y) * (x - start.x) / (end.x - start.x))
     return min(heights), max(heights)
-
-
-def costs_of(scenery: Scenery, wanted: list[str] | None) -> Grid2[float32]:
-    """Return each cell's topmost `cost`, or 1, or 0 if it is blocked."""
-    size = scenery.layout.cells
-    costs: Grid2[float32] = Grid2(size.x, size.y)
-    priced = {tile: each.cost for tile, each in scenery.obstacles.items() if each.cost >= 0.0}
-    for y in range(size.y):
-        for x in range(size.x):
-            costs[x, y] = 1.0
-    for layer in scenery.layers:
-        cells = layer.cells
-        if cells is not None and priced:
-            for y in range(size.y):
-                for x in range(size.x):
-                    costs[x, y] = priced.get(cells[x, y] & TILE_BITS, costs[x, y])
-        for obstacle in layer.obstacles:
-            if obstacle.cost >= 0.0:
-                _cover(costs, scenery, obstacle, obstacle.cost)
-    for layer, is_all in _wall_layers(scenery, wanted):
-        for x, y, _ in _solid_cells(scenery, layer, is_all):
-            costs[x, y] = 0.0
-        for obstacle in layer.obstacles:
-            if is_all or obstacle.is_solid:
-                _cover(costs, scenery, obstacle, 0.0)
-    return costs
-
-
-def _cover(costs: Grid2[float32], scenery: Scenery, obstacle: Obstacle, cost: float32) -> None:
-    """Set the cost of each cell that an object overlaps."""
-    layout = scenery.layout
-    outline = layout.outline()
-    for piece in obstacle.pieces:
-        low, high = _bounds([float2(layout.cell_at(point)) for point in piece])
-        for y in range(max(int(low.y) - 1, 0), min(int(high.y) + 2, costs.height)):
-            for x in range(max(int(low.x) - 1, 0), min(int(high.x) + 2, costs.width)):
-                cell = _moved(outline, layout.corner(x, y))
-                if not (_has_parting_edge(piece, cell) or _has_parting_edge(cell, piece)):
-                    costs[x, y] = cost
-
-
-def _has_parting_edge(piece: list[float2], other: list[float2]) -> bool:
-    """Say whether two convex pieces are apart, or only touch, across an edge of the first."""
-    for index in range(len(piece)):
-        edge = piece[index] - piece[index - 1]
-        slack = NEAR * (abs(edge.x) + abs(edge.y))
-        own, others = [wedge(edge, p) for p in piece], [wedge(edge, p) for p in other]
-        if slack > 0.0 and min(max(own) - min(others), max(others) - min(own)) < slack:
-            return True
-    return False

@@ -8,9 +8,10 @@ from enum import IntEnum
 from os import PathLike
 
 from tidemill.engine.assets import AssetKind, read_asset
+from tidemill.engine.content.map_costs import costs_of
 from tidemill.engine.content.map_drawing import draw_scenery
 from tidemill.engine.content.map_layout import MapOrientation
-from tidemill.engine.content.map_obstacles import costs_of, level_of, shapes_of
+from tidemill.engine.content.map_obstacles import level_of, shapes_of
 from tidemill.engine.content.map_scenery import Scenery, no_scenery
 from tidemill.engine.core.primitives.marks import inline, mark
 from tidemill.engine.core.primitives.numbers import float32
