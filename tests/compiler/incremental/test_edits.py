@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from tests.compiler.incremental import markets
-from tidemill.compiler.incremental import tide_chunks
-from tidemill.compiler.incremental.edits import Edit
 from tidemill.compiler.incremental.record import CannotRevise
+from tidemill.compiler.incremental.source import tide_chunks
+from tidemill.compiler.incremental.source.edits import Edit
 
 TIDE = """\
 settings { title = "Crop"; }

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tidemill.compiler.incremental.edited_file import current_lines
-from tidemill.compiler.incremental.edits import Edit
 from tidemill.compiler.incremental.record import CannotRevise
+from tidemill.compiler.incremental.source.edited_file import current_lines
+from tidemill.compiler.incremental.source.edits import Edit
 from tidemill.runtime.build.redefining import plan_redefinitions, redefine
 from tidemill.runtime.build.request import capture_of
 from tidemill.runtime.build.sources import find_sources, reread

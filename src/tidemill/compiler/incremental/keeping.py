@@ -1,11 +1,7 @@
 """Keeping a checked program from one save to the next, so that an edit redoes only what it reaches.
 
-A function's IR depends on its own text and on the signatures that it calls. So an edited function
-is checked again in place, and its callers lose only their effects. If they may have taken more from
-it, such as an inferred result, they are dropped too, and made again when a part asks for them.
-
-That does not hold for pieces with ties, which shape each other's code. They are checked afresh
-at each edit, unless the tie is one of `KEPT_TIES`.
+Pieces with ties shape each other's code, so they are checked afresh at each edit, unless the tie is
+one of `KEPT_TIES`.
 """
 
 import os
@@ -17,10 +13,8 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.game.effects.analysis import effects_of
 from tidemill.compiler.game.model.plans import Plan
-from tidemill.compiler.game.model.registry import registry_of
-from tidemill.compiler.incremental.edited_file import place_of, read_edited
+from tidemill.compiler.incremental.invalidation import can_invalidate, forget, invalidate
 from tidemill.compiler.incremental.part_objects import EarlierDrafts
-from tidemill.compiler.incremental.part_writer import PartWriter
 from tidemill.compiler.incremental.record import (
     DEVICES,
     VARIABLES,
@@ -89,11 +83,11 @@ class KeptProgram:
         `capture` must be of the live objects that the program was made from, and any new ones.
         """
         try:
-            if scope.reshaped:
+            if not can_invalidate(scope, record):
                 self.clear()
             if self.program:
                 self.program.python.capture = capture
-                _follow(self.program, scope, record)
+                invalidate(self.program, scope, record)
             yield
         except Refusal as refusal:  # The edited text is too deep to read.
             self.clear()
@@ -104,8 +98,6 @@ class KeptProgram:
 
     def narrowed(self, scope: Scope) -> Scope | None:
         """Return what is left to do of a scope, or `None` if it must be checked afresh."""
-        if scope.reshaped:
-            return None
         left = scope.knowing(self._known_ties)
         may_have = self._known_ties | {DEVICES} if self.program else KEPT_TIES
         return left if left.ties <= may_have else None
@@ -134,7 +126,7 @@ class KeptProgram:
             for callee in callees:
                 program.users[callee].add(function)
         lasting = reachable([*program.instances.values(), *defaults.values()], calls)
-        _forget(program, calls.keys() - lasting)  # Each part generates these for itself.
+        forget(program, calls.keys() - lasting)  # Each part generates these for itself.
         effects_of(program).settle()
         program.diagnostics = []
 
@@ -144,54 +136,6 @@ def _has_learnt_types(program: Program) -> bool:
     learnt = program.learnt
     is_shaped = learnt.subjects().difference(learnt.holders.values())
     return bool(is_shaped or learnt.plain_rows or learnt.row_keys)
-
-
-def _follow(program: Program, scope: Scope, record: Record) -> None:
-    front, edit = program.python, scope.edit
-    named = (each for each in front.games_functions if each.name in scope.names and not each.owner)
-    gone = {each for each in named if front.capture.number_of(each.traits.live) is None}
-    front.forget(scope.names | scope.rebound, gone)
-    replaced = (each for each in program.instances.values() if each.decl in gone)
-    _forget(program, reachable(replaced, program.users))
-    read = (each for each in front.games_functions if "node" in vars(each))
-    touched = {each for each in read if edit.touches([place_of(each.node.span)])}
-    edited = {each for each in program.instances.values() if each.decl in touched}
-    reached = reachable(edited, program.users)
-    outdated = edited | {each for each in reached if _was_rewritten(program, each)}
-    stay = {each for each in outdated if _shows_only_signature(program, each)}
-    for decl in touched:
-        del decl.node
-    read_edited(front, record, edit.shifts)
-    stay = {each for each in stay if _shows_only_signature(program, each)}  # As it is now, too.
-    effects_of(program).forget(reached)
-    _forget(program, dropped := reachable(outdated - stay, program.users))
-    for function in stay - dropped:
-        program.check_again(function)
-        registry_of(program).asked.pop(function, None)
-
-
-def _was_rewritten(program: Program, function: ir.Function) -> bool:
-    """Say whether a pass has been through a function with the effects of those that it calls."""
-    return function in program.as_checked and program.as_checked[function][1] is not function.body
-
-
-def _shows_only_signature(program: Program, function: ir.Function) -> bool:
-    """Say whether a function's callers have taken nothing from its body."""
-    node = function.decl and function.decl.node
-    if not node or node.generator or node.asynchronous or "counted" in function.attributes:
-        return False
-    return function not in program.inferred
-
-
-def _forget(program: Program, functions: set[ir.Function]) -> None:
-    if not functions:
-        return
-    program.forget(functions)
-    effects_of(program).forget(functions)
-    for function in functions:
-        registry_of(program).asked.pop(function, None)
-    if writer := program.memos().get(PartWriter):
-        writer.forget(functions)
 
 
 def _variable_uses(part: Part, plan: Plan) -> object:

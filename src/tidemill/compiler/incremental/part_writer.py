@@ -11,7 +11,7 @@ from tidemill.compiler.backend.llvm.spelling import global_name
 from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.backend.objects import ENTRY_PREFIX, REVISE, Line
 from tidemill.compiler.build import lower
-from tidemill.compiler.incremental.edited_file import place_of
+from tidemill.compiler.incremental.source.edited_file import place_of
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.passes.safepoints import place_safepoints

@@ -9,9 +9,9 @@ from tidemill.compiler.check.core.model.learning import ERROR_ARGUMENTS, key_in
 from tidemill.compiler.check.core.operations.awaiting import is_async
 from tidemill.compiler.check.core.stored import dispatch
 from tidemill.compiler.game.model.registry import Key, Selection, registry_of
-from tidemill.compiler.incremental.edited_file import place_of
 from tidemill.compiler.incremental.record import ERRORS, LAZY, STORED, TASKS, Record
 from tidemill.compiler.incremental.shapes import Named, Shapes
+from tidemill.compiler.incremental.source.edited_file import place_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import fields_demanded, reachable
 from tidemill.compiler.pipeline import Assembly
@@ -53,7 +53,7 @@ def is_steady(symbol: str) -> bool:
     return "#" not in symbol and "<" not in symbol
 
 
-def _types_in(function: ir.Function) -> set[types.Type]:
+def types_in(function: ir.Function) -> set[types.Type]:
     kinds = {node.type for node in function.nodes if isinstance(node, ir.Expr)}
     kinds.update(node.subject for node in function.references if isinstance(node, ir.InfoOf))
     return kinds.union([function.result], (each.type for each in function.parameters))
@@ -137,7 +137,7 @@ class Reader:
         for node in function.references:
             if isinstance(node, ir.Data):
                 self._note_constant(node, found)
-        found.kinds.update(*map(self._shapes.within, function.fact(_types_in)))
+        found.kinds.update(*map(self._shapes.within, function.fact(types_in)))
         if is_games(function):
             found.lines.add(line_of(function))
         elif "prefab" in function.attributes:

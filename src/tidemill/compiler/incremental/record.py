@@ -76,6 +76,7 @@ class ClassRecord(NamedTuple):
     variants: list[str] | None  # Its subclasses, if its `TypeInfo` was needed.
     holds: list[str]  # The classes that its layout or its `TypeInfo` depends on.
     ties: list[str]  # Of the pieces that shape it.
+    is_written: bool  # In the game's Python.
 
 
 class WarningRecord(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from tidemill.compiler.identity import Identity
-from tidemill.compiler.incremental.python_chunks import false_starts_of
 from tidemill.compiler.incremental.reading import LINKS, is_shaded, name_of
 from tidemill.compiler.incremental.record import FIXED, HOOKS, Piece, Record, class_piece
 from tidemill.compiler.incremental.shapes import Named
+from tidemill.compiler.incremental.source.python_chunks import false_starts_of
 from tidemill.compiler.incremental.survey import Survey, asset_digests, routine_keys
 from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.pipeline import Assembly

@@ -5,9 +5,9 @@ from copy import copy
 from functools import cached_property
 
 from tidemill.compiler.frontend.python.segments import WHOLE, Key, Segments
-from tidemill.compiler.incremental.chunks import EVERYTHING
-from tidemill.compiler.incremental.edits import Edit
 from tidemill.compiler.incremental.record import FIXED, CannotRevise, Record, class_piece
+from tidemill.compiler.incremental.source.chunks import EVERYTHING
+from tidemill.compiler.incremental.source.edits import Edit
 from tidemill.compiler.ir.checked import reachable, reversed_edges
 
 

@@ -10,6 +10,7 @@ from tidemill.compiler.game.model.roles import watch_of
 from tidemill.compiler.incremental.record import STORED, TASKS, VARIABLES, ClassRecord
 from tidemill.compiler.ir import types
 from tidemill.compiler.pipeline import Assembly
+from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl
 
 Named = types.Class | types.Enum
 
@@ -20,7 +21,8 @@ class Shapes:
         registry, learnt = registry_of(unit.program), unit.program.learnt
         self.numbered = {*registry.stored_classes(), *registry.events}
         self.learnt = {*learnt.subjects(), *learnt.plain_rows, *(row for row, _ in learnt.row_keys)}
-        self.within = cache(_within)
+        self._written = set(unit.program.python.games_classes)
+        self.within = cache(classes_within)
 
     def cells_under(self, kinds: Iterable[types.Type]) -> set[str]:
         """Name the classes of the objects with an identity that some values may lead to."""
@@ -67,9 +69,11 @@ class Shapes:
 
     def record(self, kind: Named) -> ClassRecord:
         decl, is_named = kind.decl, not kind.decl.home.trusted
-        names = [_top_level_name(kind)] * is_named
+        names = [top_level_name(decl)] * is_named
+        is_written = decl in self._written
         if isinstance(kind, types.Enum):
-            return ClassRecord(decl.symbol, names, str(dict(kind.decl.numbers)), [], [], [])
+            members = str(dict(kind.decl.numbers))
+            return ClassRecord(decl.symbol, names, members, [], [], [], is_written)
         variables = filter(None, (field.options.get("variable") for field in kind.fields))
         variants = self._described.get(kind)
         held = [*kind.arguments, *(field.type for field in kind.fields), *kind.lineage()]
@@ -82,6 +86,7 @@ class Shapes:
             None if variants is None else [each.symbol for each in variants],
             self.symbols(inner - {kind}),
             sorted(self.ties(kind)),
+            is_written,
         )
 
 
@@ -89,13 +94,12 @@ def _is_filled(kind: types.Type) -> bool:
     return not isinstance(kind, types.Class) or kind.is_filled
 
 
-def _top_level_name(kind: Named) -> str:
+def top_level_name(decl: ClassDecl | EnumDecl) -> str:
     """A class that is declared in another, or in a function, goes by that one's name."""
-    live = kind.decl.traits.live
-    return str(getattr(live, "__qualname__", kind.decl.name)).partition(".")[0]
+    return str(getattr(decl.traits.live, "__qualname__", decl.name)).partition(".")[0]
 
 
-def _within(kind: types.Type) -> frozenset[Named]:
+def classes_within(kind: types.Type) -> frozenset[Named]:
     """Find the classes and enums that a type is built from, or holds in place."""
     found = [kind]
     for each in found:

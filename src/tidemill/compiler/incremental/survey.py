@@ -17,7 +17,6 @@ from tidemill.compiler.game.model.registry import Key, registry_of
 from tidemill.compiler.game.model.roles import class_traits, is_local, watch_of
 from tidemill.compiler.game.secrets import announced_by
 from tidemill.compiler.identity import Identity, head_digest
-from tidemill.compiler.incremental.edited_file import place_of
 from tidemill.compiler.incremental.reading import (
     Reader,
     is_games,
@@ -39,6 +38,7 @@ from tidemill.compiler.incremental.record import (
     WarningRecord,
 )
 from tidemill.compiler.incremental.shapes import Named, Shapes
+from tidemill.compiler.incremental.source.edited_file import place_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.passes.description import group_of, reads_verified, remembered_by
 from tidemill.compiler.pipeline import Assembly

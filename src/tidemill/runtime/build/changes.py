@@ -7,9 +7,9 @@ from functools import cached_property
 from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.frontend.python.capture import Capture, Read
 from tidemill.compiler.frontend.python.segments import Key, are_in
-from tidemill.compiler.incremental.edits import Edit
 from tidemill.compiler.incremental.record import CannotRevise, Record, require
 from tidemill.compiler.incremental.scope import Scope, TooNarrow
+from tidemill.compiler.incremental.source.edits import Edit
 from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.runtime.build.request import Request, capture_of
 from tidemill.runtime.build.sources import reread
@@ -128,7 +128,7 @@ class KeptValues:
         return capture, Edit(record, others | texts | request.tide_texts())
 
     def _redefined(self, edit: Edit, capture: Capture, called: set[Line]) -> Change:
-        from tidemill.compiler.incremental.edited_file import current_lines
+        from tidemill.compiler.incremental.source.edited_file import current_lines
         from tidemill.runtime.build.redefining import plan_redefinitions, redefine
 
         sources = self._request.sources

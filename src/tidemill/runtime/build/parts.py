@@ -13,7 +13,6 @@ from tidemill.compiler.game.declaring.from_python import OPTIONS, add_routines
 from tidemill.compiler.game.model.declarations import Declarations, Routine
 from tidemill.compiler.game.validation import running_order
 from tidemill.compiler.identity import combined
-from tidemill.compiler.incremental.edited_file import read_edited
 from tidemill.compiler.incremental.keeping import KeptProgram
 from tidemill.compiler.incremental.merging import Roster, merged, own_diagnostics
 from tidemill.compiler.incremental.record import (
@@ -27,6 +26,7 @@ from tidemill.compiler.incremental.record import (
 )
 from tidemill.compiler.incremental.revising import Part
 from tidemill.compiler.incremental.scope import TooNarrow
+from tidemill.compiler.incremental.source.edited_file import read_edited
 from tidemill.compiler.incremental.survey import asset_digests, function_key, routine_keys
 from tidemill.compiler.pipeline import assemble
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic, Refusal

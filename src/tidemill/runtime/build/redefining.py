@@ -9,9 +9,14 @@ from types import ModuleType
 
 from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.frontend.python.capture import Capture
-from tidemill.compiler.incremental.edits import Edit
 from tidemill.compiler.incremental.record import CannotRevise, require
-from tidemill.compiler.incremental.redefinitions import Redefinitions
+from tidemill.compiler.incremental.source.edits import Edit
+from tidemill.compiler.incremental.source.redefinitions import (
+    Binding,
+    Redefinitions,
+    defers_annotations,
+)
+from tidemill.compiler.incremental.source.repeatable import require_repeatable
 from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.sources import Sources, find_sources, installed
@@ -21,7 +26,8 @@ def plan_redefinitions(sources: Sources, edit: Edit, called: set[Line]) -> Redef
     """Raise `CannotRevise` unless `redefine` can follow an edit. The top level `called` those."""
     with installed(sources.modules):
         plan = Redefinitions(edit, {vars(m).get("__file__", ""): m for m in sources.modules})
-    edit.touch_mentions(plan.names)
+    for path, name in plan.bindings:
+        edit.touch_mentions([name], [path])
     require(not edit.touches(called), "the top level may make other values")
     return plan
 
@@ -39,42 +45,53 @@ def redefine(
         if place := lines.get((code.co_filename, code.co_firstlineno)):
             function.__code__ = code.replace(co_firstlineno=place[1])
     names = {path: list(vars(module)) for path, module in plan.modules.items()}
-    places = {(path, name): _undeclare(plan.modules[path], name) for path, name in plan.gone}
+    places = {(path, name): _undeclare(plan.modules[path], name) for path, name in plan.bindings}
     with installed(sources.modules):
         for path, node in plan.statements:
-            entries: list[Declared] = vars(plan.modules[path]).get(REGISTER, [])
-            count = len(entries)
-            _run(node, path, plan.modules[path])
-            if entries[count:]:  # A routine keeps its place in the default order.
-                key = path, getattr(node, "name", "")
-                order = _room_after(plan, key) if key in plan.followers else places.get(key)
-                if order is None or entries[count + 1 :]:
-                    raise CannotRevise("more is declared")
-                entries[count] = entries[count]._replace(order=order)
+            declared = _run(node, path, plan.modules[path])
+            binding = path, getattr(node, "name", "")
+            if declared and binding not in plan.followers:
+                _move(plan, binding, places.get(binding))
+        for binding in plan.followers:
+            _move(plan, binding, _room_after(plan, binding))
         for path in {each.path for each in plan.statements}:
             _reorder(vars(plan.modules[path]), names[path])
         return replace(find_sources(sources.modules[0]), called=sources.called)
 
 
 def _undeclare(module: ModuleType, name: str) -> int | None:
-    """Take a name out of a module. If it was a routine's, return its place in the default order."""
-    values = vars(module)
-    old, entries = values.pop(name, None), values.get(REGISTER, [])
+    """Take a name out of a module. If it was declared, return its place in the default order."""
+    index, values = _entry_of(module, name), vars(module)
+    values.pop(name, None)
     values.get("__annotations__", {}).pop(name, None)
-    found = (n for n, each in enumerate(entries) if callable(old) and each.target is old)
-    return None if (index := next(found, None)) is None else int(entries.pop(index).order)
+    return None if index is None else int(values[REGISTER].pop(index).order)
 
 
-def _room_after(plan: Redefinitions, routine: tuple[str, str]) -> int | None:
+def _entry_of(module: ModuleType, name: str) -> int | None:
+    """Find the function or the class that has a name, in a module's register."""
+    target, entries = vars(module).get(name), vars(module).get(REGISTER, ())
+    found = (n for n, each in enumerate(entries) if callable(target) and each.target is target)
+    return next(found, None)
+
+
+def _move(plan: Redefinitions, binding: Binding, order: int | None) -> None:
+    """Give what has just been declared its place in the default order."""
+    module = plan.modules[binding[0]]
+    if (index := _entry_of(module, binding[1])) is None or order is None:
+        raise CannotRevise("more is declared")
+    entries: list[Declared] = vars(module)[REGISTER]
+    entries[index] = entries[index]._replace(order=order)
+
+
+def _room_after(plan: Redefinitions, routine: Binding) -> int | None:
     """Free the place in the default order after a new routine's neighbour, if that has one."""
-    values = vars(plan.modules[routine[0]])
-    neighbour = values.get(plan.followers[routine])
-    orders: list[int] = [each.order for each in values[REGISTER] if each.target is neighbour]
-    for entries in (vars(each).get(REGISTER, []) for each in plan.modules.values() if orders):
-        entries[:] = [
-            each._replace(order=each.order + (each.order > max(orders))) for each in entries
-        ]
-    return max(orders) + 1 if orders else None
+    module = plan.modules[routine[0]]
+    if (index := _entry_of(module, plan.followers[routine])) is None:
+        return None
+    last: int = vars(module)[REGISTER][index].order
+    for entries in (vars(each).get(REGISTER, []) for each in plan.modules.values()):
+        entries[:] = [each._replace(order=each.order + (each.order > last)) for each in entries]
+    return last + 1
 
 
 def _reorder(values: dict[str, object], names: Sequence[str]) -> None:
@@ -84,10 +101,17 @@ def _reorder(values: dict[str, object], names: Sequence[str]) -> None:
             values[name] = values.pop(name)
 
 
-def _run(statement: ast.stmt, path: str, module: ModuleType) -> None:
-    is_deferred = vars(module).get("annotations") is __future__.annotations
-    flags = __future__.annotations.compiler_flag * is_deferred
+def _run(statement: ast.stmt, path: str, module: ModuleType) -> bool:
+    """Run a statement, and say whether it has declared something."""
+    values = vars(module)
+    if not isinstance(statement, ast.ImportFrom):
+        require_repeatable(statement, values)
+    before = len(values.get(REGISTER, ()))
+    flags = __future__.annotations.compiler_flag * defers_annotations(module)
     try:
-        exec(compile(ast.Module([statement], []), path, "exec", flags, True), vars(module))
+        exec(compile(ast.Module([statement], []), path, "exec", flags, True), values)
     except Exception as error:  # The whole top level will report it.
         raise CannotRevise(str(error)) from None
+    declared = len(values.get(REGISTER, ())) - before
+    require(declared <= 1, "more is declared")
+    return bool(declared)

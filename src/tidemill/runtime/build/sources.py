@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -92,7 +93,7 @@ def _imported_noting_calls(path: str, most_calls: float) -> Sources:
     def note(frame: FrameType, event: str, argument: object) -> None:
         nonlocal most_calls
         code = frame.f_code
-        if is_games(code.co_filename) and code.co_name != "<module>":
+        if is_games(code.co_filename) and code.co_flags & CO_OPTIMIZED:  # Not a module or a class.
             called.add((code.co_filename, code.co_firstlineno))
             if (most_calls := most_calls - 1) < 0:
                 sys.settrace(None)

@@ -54,6 +54,20 @@ class DataWriter:
         self.checked = checked
         self._roots |= root_symbols(checked)
 
+    def forget(self, is_stale: Callable[[Type], bool]) -> None:
+        """Drop the descriptions and the constants of some types, and give up their names."""
+        for key in list(self._names):
+            subject = key[0] if isinstance(key, tuple) else key
+            kind = subject.type if isinstance(subject, ir.Data) else subject
+            if isinstance(kind, Type) and is_stale(kind):
+                name = self._names.pop(key)
+                self.definitions.pop(name, None)
+                if self._namesakes[stem := name.removesuffix('1"')] == 1:
+                    del self._namesakes[stem]
+        self._instances = {k: each for k, each in self._instances.items() if not is_stale(k)}
+        self._begun = {each for each in self._begun if not is_stale(each.type)}
+        self.restored = [each for each in self.restored if each[1] in self.definitions]
+
     def _import(self, symbol: str) -> str:
         self.imported[symbol] = None
         return global_name(symbol)
@@ -97,9 +111,8 @@ class DataWriter:
 
     def _name(self, key: object, description: str) -> str:
         if key not in self._names:
-            digest = digest_of(description)
-            self._namesakes[digest] += 1
-            self._names[key] = f'@"d{digest}{self._namesakes[digest]}"'
+            self._namesakes[stem := f'@"d{digest_of(description)}'] += 1
+            self._names[key] = f'{stem}{self._namesakes[stem]}"'
         return self._names[key]
 
     def plain(self, kind: str, value: str) -> str:

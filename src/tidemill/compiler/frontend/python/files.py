@@ -12,6 +12,7 @@ from typing import Any
 
 from tidemill.compiler.frontend.python.capture import text_of
 from tidemill.compiler.frontend.python.convert import AnyFunction, Converter
+from tidemill.compiler.frontend.python.statements import is_for_type_checker
 from tidemill.compiler.syntax import tree
 from tidemill.compiler.syntax.limits import DEEPEST, allow_deepest, too_deep
 from tidemill.compiler.syntax.source import Source, Span
@@ -137,7 +138,7 @@ class File:
     def deferred_import(self, name: str) -> ast.stmt | None:
         """Find the import, under `if TYPE_CHECKING`, that would bind a name."""
         for node in self.statements_with(name):
-            if isinstance(node, ast.If) and ast.unparse(node.test).endswith("TYPE_CHECKING"):
+            if isinstance(node, ast.If) and is_for_type_checker(node):
                 for inner in node.body:
                     if isinstance(inner, ast.Import | ast.ImportFrom):
                         if any((alias.asname or alias.name) == name for alias in inner.names):

@@ -25,7 +25,7 @@ from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, FunctionDecl, Symbol
+from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, EnumDecl, FunctionDecl, Symbol
 from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.marks import Traits, traits_of
@@ -67,6 +67,7 @@ class PythonFront:
         self.constants: dict[tuple[str, str], object] = {}  # The game's, by module and name.
         self.games_namespaces: list[Globals] = []
         self.games_functions: list[FunctionDecl] = []
+        self.games_classes: list[ClassDecl | EnumDecl] = []
         self.rows: dict[tuple[tuple[str, ...], frozenset[str]], ClassDecl] = {}  # See `rows`.
         self._symbols: dict[int, tuple[object, Symbol]] = {}
         self._sentinels: dict[int, Symbol] = {}
@@ -166,9 +167,13 @@ class PythonFront:
             from tidemill.compiler.frontend.python import typed_dicts
 
             return typed_dicts.declare(value, home, symbol)
+        decl: ClassDecl | EnumDecl
         if issubclass(value, enum.Enum):
-            return classes.declare_enum(value, home, symbol)
-        return classes.declare_class(value, home, symbol)
+            decl = classes.declare_enum(value, home, symbol)
+        else:
+            decl = classes.declare_class(value, home, symbol)
+        self.games_classes += [decl] * (not home.trusted)
+        return decl
 
     def _protocol(self, protocol: type) -> Symbol:
         if not self.is_games(protocol.__module__):
@@ -237,12 +242,15 @@ class PythonFront:
             return self._class_homes[name]
         return vars(sys.modules[name]) if name in sys.modules else {"__name__": name}
 
-    def forget(self, names: Collection[str], functions: Collection[FunctionDecl]) -> None:
-        """Look some of the game's top-level names up again, and drop their old functions."""
+    def forget(
+        self, names: Collection[str], gone: Collection[FunctionDecl | ClassDecl | EnumDecl]
+    ) -> None:
+        """Look some of the game's top-level names up again, and drop some declarations."""
         for namespace in self.games_namespaces:
             namespace.forget(names)
-        self.games_functions = [each for each in self.games_functions if each not in functions]
-        for decl in functions:
+        self.games_functions = [each for each in self.games_functions if each not in gone]
+        self.games_classes = [each for each in self.games_classes if each not in gone]
+        for decl in gone:
             self._symbols.pop(id(decl.traits.live), None)
             if self._names[decl.symbol] == 1:
                 del self._names[decl.symbol]

@@ -7,6 +7,10 @@ import re
 MARGIN = re.compile(r"\n(?=[^\s#)\]}])(?!(?:else|elif|except|finally)\b)")
 
 
+def is_for_type_checker(statement: ast.AST) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test).endswith("TYPE_CHECKING")
+
+
 def statements_with(word: str, text: str) -> list[ast.stmt]:
     """List at least the top-level statements that have a word, with any line numbers."""
     pieces = (each for each in MARGIN.split(text) if word in each)

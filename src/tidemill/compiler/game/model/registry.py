@@ -1,9 +1,9 @@
 """The numbers by which engine code knows a game's components, events, bundles and selections."""
 
-from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
 
-from tidemill.compiler.check.core.model.program import Program
+from tidemill.compiler.check.core.model.program import Program, has_type
 from tidemill.compiler.game.model.roles import role_of
 from tidemill.compiler.ir.nodes import Function
 from tidemill.compiler.ir.types import Class, Type
@@ -57,6 +57,13 @@ class Registry:
 
     def stored_classes(self) -> list[Class]:
         return [kind for kind in self.components if isinstance(kind, Class)]
+
+    def forget(self, is_stale: Callable[[Type], bool]) -> None:
+        """Drop some classes, and their bundles."""
+        tables: tuple[dict[Any, int], ...] = self.components, self.events, self.bundles
+        for table in tables:
+            for key in [key for key in table if has_type(key, is_stale)]:
+                del table[key]
 
     def _number(self, numbers: dict[K, int], key: K) -> int:
         self.asked.setdefault(self.program.writing, []).append(key)

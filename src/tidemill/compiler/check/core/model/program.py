@@ -119,6 +119,13 @@ class Program:
             if not users.isdisjoint(functions):
                 users -= functions
 
+    def forget_types(self, is_stale: Callable[[Type], bool]) -> None:
+        """Drop some types, which no function that is left may use, and what was made for them."""
+        tables: tuple[dict[Hashable, Any], ...] = self.constants, self._memos
+        for table in tables:
+            for key in [key for key, made in table.items() if has_type((key, made), is_stale)]:
+                del table[key]
+
     def hook(self, name: str) -> Symbol:
         """Return one of `engine.library.index.HOOKS`."""
         found: Symbol = self.memo(("hook", name), lambda: self.python.engine(index.HOOKS[name]))
@@ -176,6 +183,14 @@ class Program:
             finally:
                 self.checking.pop()
                 self.writing = outer
+
+
+def has_type(key: object, test: Callable[[Type], bool]) -> bool:
+    """Say whether a key, or what is kept under one, has a type that passes a test."""
+    if isinstance(key, tuple):
+        return any(has_type(each, test) for each in key)
+    kind = key.type if isinstance(key, ir.Expr) else key
+    return isinstance(kind, Type) and test(kind)
 
 
 @dataclass(slots=True)

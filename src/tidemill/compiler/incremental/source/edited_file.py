@@ -12,10 +12,10 @@ from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.convert import AnyFunction, Converter
 from tidemill.compiler.frontend.python.files import File, definitions_in
 from tidemill.compiler.frontend.python.front import PythonFront
-from tidemill.compiler.incremental.chunks import Chunk
-from tidemill.compiler.incremental.edits import Shifts
-from tidemill.compiler.incremental.python_chunks import chunks_of, parse
 from tidemill.compiler.incremental.record import CannotRevise, Record
+from tidemill.compiler.incremental.source.chunks import Chunk
+from tidemill.compiler.incremental.source.edits import Shifts
+from tidemill.compiler.incremental.source.python_chunks import chunks_of, parse
 from tidemill.compiler.syntax.source import Source, Span
 
 _DEFINITION = ("@", "def ", "async def ", "class ")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.lexer import Token, tokenize
 from tidemill.compiler.frontend.tide.parser import parse
-from tidemill.compiler.incremental.chunks import EVERYTHING, Chunk, Definition
+from tidemill.compiler.incremental.source.chunks import EVERYTHING, Chunk, Definition
 from tidemill.compiler.syntax.diagnostics import Diagnostic
 from tidemill.compiler.syntax.source import Source
 

@@ -7,19 +7,19 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from tidemill.compiler.backend.objects import Line
-from tidemill.compiler.incremental import python_chunks
-from tidemill.compiler.incremental.chunks import Chunk, Definition, Language
 from tidemill.compiler.incremental.record import CannotRevise, Record, require
+from tidemill.compiler.incremental.source import python_chunks
+from tidemill.compiler.incremental.source.chunks import MOST_REMEMBERED, Chunk, Definition, Language
 
 
 def language_of(path: str) -> Language | None:
     if path.lower().endswith((".tide", ".tprefab")):
-        from tidemill.compiler.incremental import tide_chunks
+        from tidemill.compiler.incremental.source import tide_chunks
 
         return tide_chunks if path.lower().endswith(".tide") else tide_chunks.PrefabFiles()
     return python_chunks if path.lower().endswith(".py") else None
@@ -57,7 +57,6 @@ class Edit:
         self.redefined: set[str] = set()  # The names that mean something else, or nothing.
         self.runs: list[Run] = []
         self._record = record
-        self._new_chunks: dict[str, list[Chunk]] = {}
         self.statements_in = cache(_statements_in)
         self._touched: dict[str, set[int]] = defaultdict(set)
         self._shifts: dict[str, dict[int, int]] = {}  # How far the lines from each one on moved.
@@ -105,7 +104,9 @@ class Edit:
         return self._definition(chunks[after - 1], place[0]).names
 
     def chunks_now(self, path: str) -> list[Chunk]:
-        return self._new_chunks[path] if path in self._new_chunks else self._chunks(path)
+        if path not in self.shifts:
+            return self._chunks(path)
+        return _language(path).chunks_of(self.texts[path], self._false_starts_now(path))
 
     def moved(self, place: Line) -> Line:
         path, line = place
@@ -113,7 +114,7 @@ class Edit:
 
     def follow(self, record: Record) -> Record:
         """Return a record with the new texts, and with its lines where they now are."""
-        moved, parsed = self.moved, self._new_false_starts
+        moved = self.moved
 
         def all_moved(lines: list[Line]) -> list[Line]:
             return [*map(moved, lines)]
@@ -121,10 +122,7 @@ class Edit:
         return replace(
             record,
             texts=self.texts,
-            false_starts=[
-                *(moved(each) for each in record.false_starts if each[0] not in parsed),
-                *((path, line) for path, lines in parsed.items() for line in lines),
-            ],
+            false_starts=[(p, n) for p in self.texts for n in sorted(self._false_starts_now(p))],
             segments={
                 key: each._replace(lines=all_moved(each.lines)) if each.lines else each
                 for key, each in record.segments.items()
@@ -147,6 +145,11 @@ class Edit:
     def _false_starts(self, path: str) -> set[int]:
         return {line for at, line in self._record.false_starts if at == path}
 
+    def _false_starts_now(self, path: str) -> set[int]:
+        if path in self._new_false_starts:
+            return set(self._new_false_starts[path])
+        return {self.moved((path, line))[1] for line in self._false_starts(path)}
+
     def _cut(self, path: str) -> list[Chunk]:
         return _language(path).chunks_of(self._before(path), self._false_starts(path))
 
@@ -158,7 +161,6 @@ class Edit:
         except CannotRevise:
             self._new_false_starts[path] = found = language.false_starts_in(text, path)
             runs = self._aligned(path, self._chunks(path), text, set(found), ())
-        self._new_chunks[path] = [chunk for _, _, added in runs for chunk in added]
         for is_same, removed, added in runs:
             if is_same:
                 self._shifts[path] |= {o.line: n.line - o.line for o, n in zip(removed, added)}
@@ -235,4 +237,9 @@ def _statements_in(chunk: Chunk, path: str) -> list[ast.stmt]:
 
 
 def _definition_in(chunk: Chunk, path: str) -> Definition:
-    return _language(path).definition_in(chunk, path)
+    return _definition_of(chunk.text, path).moved(chunk.line - 1)
+
+
+@lru_cache(MOST_REMEMBERED)
+def _definition_of(text: str, path: str) -> Definition:
+    return _language(path).definition_in(Chunk(1, text), path)

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 EVERYTHING = "*"  # In place of a name: what the statement defines may matter anywhere.
+MOST_REMEMBERED = 8192  # Chunks whose parsing serves from one edit to the next.
 
 
 class Chunk(NamedTuple):
@@ -28,6 +29,12 @@ class Definition(NamedTuple):
     head: object  # All but its functions' bodies, wherever in the file it is.
     marks: list[tuple[int, int]]  # The line and the column of each part of the head.
     functions: list[range]  # The lines of each that the head leaves out.
+
+    def moved(self, lines: int) -> "Definition":
+        return self._replace(
+            marks=[(line + lines, column) for line, column in self.marks],
+            functions=[range(each.start + lines, each.stop + lines) for each in self.functions],
+        )
 
 
 class Language(Protocol):

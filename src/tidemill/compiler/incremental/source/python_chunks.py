@@ -4,11 +4,11 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from tidemill.compiler.frontend.python.statements import MARGIN
-from tidemill.compiler.incremental.chunks import EVERYTHING, Chunk, Definition
+from tidemill.compiler.frontend.python.statements import MARGIN, is_for_type_checker
 from tidemill.compiler.incremental.record import CannotRevise
+from tidemill.compiler.incremental.source.chunks import EVERYTHING, Chunk, Definition
+from tidemill.compiler.incremental.source.statements import Function, names_declared_global
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 _PROSE = re.compile(r"""[^"'(]*\w\s+\w""")  # Two words in a row, outside any literal or call.
 
 
@@ -57,7 +57,7 @@ def definition_in(chunk: Chunk, path: str) -> Definition:
     module = _compiled(chunk, path)
     functions = list(_functions(module.body))
     declared = [_declares(each) for each in functions]
-    names = {name for each in functions for name in _globals_of(each)}
+    names = {name for each in functions for name in names_declared_global(each)}
     for function in functions:
         function.body = []
     nodes = (each for each in ast.walk(module) if isinstance(each, ast.expr | ast.stmt))
@@ -75,10 +75,10 @@ def _lines_of(statement: ast.stmt) -> range:
     return range(top, (statement.end_lineno or 0) + 1)
 
 
-def _functions(body: list[ast.stmt]) -> Iterator[_Function]:
+def _functions(body: list[ast.stmt]) -> Iterator[Function]:
     """Yield the functions and the methods that some statements define."""
     for node in body:
-        if isinstance(node, _Function):
+        if isinstance(node, Function):
             yield node
         elif isinstance(node, ast.ClassDef):
             yield from _functions(node.body)
@@ -93,7 +93,7 @@ def _names_bound_by(node: ast.AST) -> Iterator[str]:
             yield node.id
         case ast.alias(asname=str(name)):
             yield name
-        case ast.If() if ast.unparse(node.test).endswith("TYPE_CHECKING"):
+        case ast.If() if is_for_type_checker(node):
             imports = (each for each in ast.walk(node) if isinstance(each, ast.alias))
             yield from (each.asname or each.name.partition(".")[0] for each in imports)
         case ast.ImportFrom(module="__future__"):
@@ -131,14 +131,9 @@ def _mentions(node: ast.AST) -> Iterator[str]:
         yield from _mentions(child)
 
 
-def _globals_of(function: _Function) -> list[str]:
-    statements = (each for each in ast.walk(function) if isinstance(each, ast.Global))
-    return [name for each in statements for name in each.names]
-
-
-def _declares(function: _Function) -> set[str]:
+def _declares(function: Function) -> set[str]:
     """Return what a body says about the game, even if nothing calls the function."""
-    found = {f"global {name}" for name in _globals_of(function)}
+    found = {f"global {name}" for name in names_declared_global(function)}
     if any(ast.unparse(each).endswith("overload") for each in function.decorator_list):
         found.add(ast.dump(function))  # A body of `...` changes what the others mean.
     receiver = [each.arg for each in (*function.args.posonlyargs, *function.args.args)][:1]

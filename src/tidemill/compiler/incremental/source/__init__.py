@@ -1,0 +1,1 @@
+"""Comparing a game's files with those of its last build, statement by statement."""
