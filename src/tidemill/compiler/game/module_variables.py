@@ -42,11 +42,8 @@ def place_variables(program: Program, plans: Iterable[Plan]) -> None:
     """
     changes: dict[ModuleVariable, dict[bool, Change]] = defaultdict(dict)
     for plan in plans:
-        for fact, sites in plan.summary.facts.items():
-            if fact.verb in ("write", "mutate", "lend") and plan.side in ("match", *LOCAL_SIDES):
-                span = _span(plan, next(iter(sites)))
-                for variable in _variables_at(program, fact.subject, span):
-                    changes[variable].setdefault(plan.side != "match", (plan, span))
+        for variable, span in variables_changed_by(program, plan).items():
+            changes[variable].setdefault(plan.side != "match", (plan, span))
     conflicts = []
     for group in _sharing(list(program.learnt.variables.values())):
         found = {local: change for each in group for local, change in changes[each].items()}
@@ -62,6 +59,17 @@ def place_variables(program: Program, plans: Iterable[Plan]) -> None:
         raise CompileError([*program.diagnostics, *conflicts])
     for decl in program.learnt.holders.values():
         program.diagnostics += class_problems(program, program.class_type(decl))
+
+
+def variables_changed_by(program: Program, plan: Plan) -> dict[ModuleVariable, Span]:
+    """Say where a routine first changes each. A constant that it changes becomes one."""
+    found: dict[ModuleVariable, Span] = {}
+    for fact, sites in plan.summary.facts.items():
+        if fact.verb in ("write", "mutate", "lend") and plan.side in ("match", *LOCAL_SIDES):
+            span = _span(plan, next(iter(sites)))
+            for variable in _variables_at(program, fact.subject, span):
+                found.setdefault(variable, span)
+    return found
 
 
 def _span(plan: Plan, site: Site) -> Span:

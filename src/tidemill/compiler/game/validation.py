@@ -35,6 +35,7 @@ from tidemill.compiler.game.model.settings import settled
 from tidemill.compiler.game.model.signatures import plan_routine
 from tidemill.compiler.game.module_variables import guess_worlds, place_variables
 from tidemill.compiler.game.secrets import announced_by, secrecy_problems
+from tidemill.compiler.game.variable_guesses import confirm_guesses, guess_variables
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import Class, Type
 from tidemill.compiler.syntax.diagnostics import AlreadyReported, CompileError, Diagnostic, Refusal
@@ -61,6 +62,7 @@ def check_code(program: Program, game: Declarations) -> Game:
     """Check a game's classes, and all the code that its routines reach."""
     problems, registry = program.diagnostics, registry_of(program)
     problems += game.diagnostics
+    guess_variables(program, game.routines)
     settings = settled(game.settings, problems)
     classes = [program.class_type(decl, [types.ANY] * len(decl.variables)) for decl in game.classes]
     for kind in sorted(classes, key=is_local):  # A new local class then renumbers no shared one.
@@ -82,6 +84,7 @@ def check_code(program: Program, game: Declarations) -> Game:
     reached = reach(program, [*own, *firsts.values(), *filter(None, [listing])])
     guess_worlds(program, plans.values(), reached)
     program.learnt.require_final()
+    confirm_guesses(program)
     problems += (
         found
         for kind in _with_holders(program, classes)

@@ -154,6 +154,8 @@ class Reader:
 
     def _footprint(self, function: ir.Function) -> Iterator[str]:
         yield from (f"demands {kind.symbol} {name}" for kind, name in fields_demanded([function]))
+        for key, changes in self._program.variable_uses.get(function, ()):
+            yield f"{'changes' if changes else 'names'} the variable {key}"
         if (decl := function.decl) is None:
             return
         if is_shaded(function):

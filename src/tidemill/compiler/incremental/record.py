@@ -20,7 +20,7 @@ HOOKS = {
 }
 # The ties that are not about one class or one function.
 DEVICES, ERRORS, LAZY = "devices", "exceptions' arguments", "lazy subclasses"
-STORED, TASKS, VARIABLES = "stored functions", "tasks", "module variables"
+STORED, TASKS, VARIABLES = "stored functions", "tasks", "module variables' types"
 
 Use = tuple[str, str, tuple[int, ...]]  # What is done with a field, its class, and its path.
 

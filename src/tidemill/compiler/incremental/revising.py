@@ -10,11 +10,12 @@ from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.rounds import in_rounds
 from tidemill.compiler.game.model.declarations import Declarations, Routine
 from tidemill.compiler.game.model.registry import Registry
+from tidemill.compiler.game.variable_guesses import recall_variables
 from tidemill.compiler.identity import Identity
 from tidemill.compiler.incremental.amending import Amendments, KnownRegistry
 from tidemill.compiler.incremental.part_objects import EarlierDrafts, PartObject
 from tidemill.compiler.incremental.part_writer import PartWriter, writer_of
-from tidemill.compiler.incremental.record import LAZY, STORED, Record, require
+from tidemill.compiler.incremental.record import LAZY, STORED, VARIABLES, Record, require
 from tidemill.compiler.incremental.scope import Scope, TooNarrow
 from tidemill.compiler.incremental.survey import Survey
 from tidemill.compiler.ir.checked import reachable, reversed_edges
@@ -38,9 +39,10 @@ class Part:
             describe = partial(Amendments, record, scope, keys)
             return assemble_once(current, declarations, vector_bits, describe=describe)
 
-        self._scope = scope
+        self._scope, self._ties = scope, record.ties()
+        if program.learnt.may_guess and VARIABLES not in self._ties:
+            recall_variables(program, record.variables)
         self.unit = in_rounds(program, attempt)
-        self._ties = record.ties()
         self.survey = Survey(self.unit, Identity(self.unit), keys, record)
 
     def compile(

@@ -1,7 +1,6 @@
 """Working out, with no checker, which pieces of a game an edit reaches."""
 
 from collections.abc import Collection, Iterable
-from copy import copy
 from functools import cached_property
 
 from tidemill.compiler.frontend.python.segments import WHOLE, Key, Segments
@@ -43,7 +42,6 @@ class Scope:
         self.names: set[str] = set()  # Those that may mean something else.
         self.rebound = {name for _, name in changed}  # Those that are new are here too.
         self._record, self._segments = record, segments
-        self._edited: set[str] = set()  # The pieces that are here for no tie.
         added = [key for key in changed if key not in record.segments]
         names = self._names_reached_from(set(changed).difference(added))
         for path, name in added:  # It can only have hidden a builtin.
@@ -55,7 +53,7 @@ class Scope:
         """Take in more, and say whether that was anything."""
         record, names, reshaped = self._record, more.names, more.reshaped
         size = self._size()
-        self._edited |= more.pieces & record.pieces.keys()
+        self.pieces |= more.pieces & record.pieces.keys()
         while True:
             self._spread(names)
             reshaped |= self._classes_reached()
@@ -66,22 +64,14 @@ class Scope:
             names.update(*(self.edit.names_at(at) for at in record.read if self.edit.touches([at])))
             if not fresh and names <= self.names:
                 break
-        self._edited |= {class_piece(each) for each in self.reshaped} & record.pieces.keys()
-        self._edited.update(key for key in record.pieces if self._is_reached(key))
-        self.pieces |= self._edited
+        self.pieces |= {class_piece(each) for each in self.reshaped} & record.pieces.keys()
+        self.pieces.update(key for key in record.pieces if self._is_reached(key))
         self._tie(more.ties)
         if FIXED in self.pieces:
             raise CannotRevise("it reaches a shader, or the seat's layout")
         if fixed := self.reshaped.intersection(record.constant_classes):
             raise CannotRevise(f"a constant holds a `{min(fixed)}`")
         return self._size() > size
-
-    def knowing(self, ties: set[str]) -> "Scope":
-        """Return the scope for a program that has already learnt all that some ties stand for."""
-        other = copy(self)
-        other.pieces, other.ties = set(self._edited), set(ties)
-        other._tie(set())
-        return other
 
     def _size(self) -> int:
         return sum(map(len, (self.pieces, self.reshaped, self.ties, self.names)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
+from tidemill.compiler.check.core.model.learning import ModuleVariable
 from tidemill.compiler.check.core.model.made_classes import STORED as STORED_HOOKS, Members
 from tidemill.compiler.check.core.model.open_types import arguments_of
 from tidemill.compiler.game.model.registry import registry_of
@@ -21,6 +22,7 @@ class Shapes:
         registry, learnt = registry_of(unit.program), unit.program.learnt
         self.numbered = {*registry.stored_classes(), *registry.events}
         self.learnt = {*learnt.subjects(), *learnt.plain_rows, *(row for row, _ in learnt.row_keys)}
+        self._has_learnt_variables = any(isinstance(each, ModuleVariable) for each in self.learnt)
         self._written = set(unit.program.python.games_classes)
         self.within = cache(classes_within)
 
@@ -58,7 +60,7 @@ class Shapes:
         found = set()
         for each in kind.lineage():
             if each.decl in self._program.learnt.holders.values():
-                found.add(VARIABLES)
+                found.update([VARIABLES] * self._has_learnt_variables)
             elif each.decl in self.learnt:
                 found.add(f"class {each.decl.symbol}")
             elif each.hook in STORED_HOOKS:

@@ -9,12 +9,14 @@ from tidemill.compiler.backend.objects import Line, Listing
 from tidemill.compiler.check.core.field_defaults import INITIALISERS
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.operations.functions import plain_instance
+from tidemill.compiler.check.python.inference.module_state import key_of
 from tidemill.compiler.frontend.python.capture import digest_value
 from tidemill.compiler.game.effects.access import WRITING, Access, remembered_paths
 from tidemill.compiler.game.model.declarations import Declarations, Routine
 from tidemill.compiler.game.model.plans import Plan
 from tidemill.compiler.game.model.registry import Key, registry_of
 from tidemill.compiler.game.model.roles import class_traits, is_local, watch_of
+from tidemill.compiler.game.module_variables import variables_changed_by
 from tidemill.compiler.game.secrets import announced_by
 from tidemill.compiler.identity import Identity, head_digest
 from tidemill.compiler.incremental.reading import (
@@ -169,6 +171,8 @@ class Survey:
             yield from [f"needs a target for {plan.trigger.symbol}"] * plan.has_entity
         if plan.trigger and (watch_of(plan.trigger) or plan.trigger.hook == "Forgotten"):
             yield f"watches for {plan.trigger.symbol}"
+        for variable in variables_changed_by(self.unit.program, plan):
+            yield f"changes {key_of(variable.symbol)}, for the match: {plan.side == 'match'}"
         if plan.taking("input", "devices"):
             yield f"sits in {self.unit.inputs.seat.symbol}"
         yield from [f"has tasks on the {plan.side} side"] * (plan.routine.kind == "task")

@@ -92,6 +92,7 @@ class Data(Expr):
     items: list[Expr] | bytes = b""
     source: object = None  # The CPython value that it was captured from.
     name: str = ""  # The module-level name that it was reached by.
+    label: str = ""  # What the capture calls it, alike on every machine.
     root: int | None = None  # Its number in the capture, if it is a root of the data image.
     fill: Callable[[], None] | None = None  # Gives a root its fields and items, as code needs.
 

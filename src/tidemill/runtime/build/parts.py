@@ -69,8 +69,8 @@ def revise_game(
     What is `kept` must already follow the change. If it does not serve, the part is checked afresh.
     """
     with suppress(CannotRevise):
-        if kept and (scope := kept.narrowed(change.scope)):
-            return _revise_kept(replace(change, scope=scope), before, target, kept)
+        if kept and kept.can_serve(change.scope):
+            return _revise_kept(change, before, target, kept)
     known = len(change.scope.names), len(change.scope.reshaped)
     with _giving_up_on_mistakes():
         made = _widening(change, partial(_revise, change, before, target, draft, None))
@@ -83,9 +83,8 @@ def revise_game(
 @without_collections()
 def check_ahead(change: Change, before: Manifest, target: Target, kept: KeptProgram) -> None:
     """Check and compile a scope that no edit has reached, to keep it, or raise `CannotRevise`."""
-    if (scope := kept.narrowed(change.scope)) is None:
-        raise CannotRevise("it has ties")
-    _, record = _revise_kept(replace(change, scope=scope), before, target, kept)
+    require(kept.can_serve(change.scope), "it has ties")
+    _, record = _revise_kept(change, before, target, kept)
     if record.counts != change.before.counts:  # The game will never hear of those numbers.
         kept.clear()
 

@@ -27,7 +27,11 @@ class Piece(NamedTuple):
 
 
 class DataWriter:
-    """Writes each global once, on first use, and names it after what it holds."""
+    """Writes each global once, on first use, and names it after what it holds.
+
+    Equal cells are told apart by the top-level values that they are part of. So a name does not
+    depend on what else has been written, and a part of a game finds the whole game's cells.
+    """
 
     def __init__(
         self,
@@ -44,6 +48,7 @@ class DataWriter:
         self._names: dict[object, str] = {}
         self._namesakes: Counter[str] = Counter()
         self._begun: set[ir.Data] = set()
+        self._owner = ""  # The label of the innermost constant being written that has one.
         self._roots = root_symbols(checked)
         self._in_image = types_in_image(checked) if checked.listings is None else []
         self._listed = checked.listings or set(map(listing_symbol, self._in_image))
@@ -150,11 +155,12 @@ class DataWriter:
         if data in self._roots:
             return self._import(self._roots[data])
         if data in self._begun:
-            return self._name(data, kind.symbol)  # It has no name yet only if it holds itself.
+            return self._name(data, kind.symbol + data.label)  # It is new only if it holds itself.
         self._begun.add(data)
         if data.fill:
             data.fill()
         assert isinstance(kind, types.Class)
+        outer, self._owner = self._owner, data.label or self._owner
         rebuilt = kind in self.checked.restorers and any(
             f.options.get("transient") for f in kind.fields
         )
@@ -171,13 +177,17 @@ class DataWriter:
         else:
             items = ir.Make(types.fixed_of(kind.arguments[0], len(data.items)), data.items)
             pieces.append(self._piece(packing.size, items.type, self.constant(items)))
-        name = self._name(data, " ".join(piece.value for piece in pieces))
+        contents, owner, self._owner = " ".join(p.value for p in pieces), self._owner, outer
+        if kind.traits.text:  # Equal texts are one cell.
+            name = self._names[data] = self._name((kind, contents), contents)
+        else:
+            name = self._name(data, f"{contents} {owner}".rstrip())
         pieces[1:1] = [
             Piece(pointer, 4, "i32", str(cells.GUARDED | cells.CONSTANT)),
             Piece(pointer + 4, 4, "i32", str(zlib.crc32(name.encode()) % 0x7FFFFFFF + 1)),
         ]
         end = pieces[-1].offset + pieces[-1].size
-        self._define(name, pieces, end + -end % 8, writable or rebuilt)
+        self._define(name, pieces, end + -end % 8, (writable or rebuilt) and not kind.traits.text)
         if kind in self._instances:
             self._instances[kind].append(name)
         if rebuilt:

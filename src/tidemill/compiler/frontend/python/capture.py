@@ -125,6 +125,11 @@ class Capture:
     def number_of(self, value: object) -> int | None:
         return self._numbers.get(id(value))
 
+    def label_of(self, value: object) -> str:
+        """Name an object by its place in the walk, with no path. One that was not met has none."""
+        number = self._numbers.get(id(value))
+        return "" if number is None else self.segments.label_of(number)
+
     @property
     def runs_code(self) -> bool:
         """Say whether a read may have called one of the game's functions."""

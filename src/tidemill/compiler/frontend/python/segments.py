@@ -52,6 +52,10 @@ class Segments(dict[Key, Segment]):
         """Return the segment that an object's number is from."""
         return self._by_number[number >> _INDEX_BITS]
 
+    def label_of(self, number: int) -> str:
+        path, name = self.holding(number).key
+        return f"{name} {number % (1 << _INDEX_BITS)}" if path else ""
+
     def summaries(self) -> dict[Key, Summary]:
         return {key: each.summary() for key, each in self.items()}
 

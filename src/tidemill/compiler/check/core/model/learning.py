@@ -21,6 +21,8 @@ ERROR_ARGUMENTS = ("arguments of exceptions",)  # The key of a tuple of their ty
 DEEPEST = 10  # Of the containers in a type that nobody wrote.
 _NUMBERING = re.compile(r"(?<=\?)\d+|#\d+")  # The parts of a symbol that differ between rounds.
 
+VariableKey = tuple[str, str]  # The names of a module, and of a value in it.
+
 
 class Unknown(Type):
     """A type that a later use will give. If none does, it becomes `default` or `Nothing`."""
@@ -67,7 +69,9 @@ class Learnt:
     attributes: dict[ClassDecl, dict[str, None]] = field(default_factory=dict)
     # Empty containers that nothing in their own function gives a type, and so get unknowns.
     open_sites: set[Span] = field(default_factory=set)
-    variables: dict[tuple[str, str], ModuleVariable] = field(default_factory=dict)
+    variables: dict[VariableKey, ModuleVariable] = field(default_factory=dict)
+    guessed: set[VariableKey] = field(default_factory=set)  # Those that came before any round.
+    may_guess: bool = True
     holders: dict[bool, ClassDecl] = field(default_factory=dict)  # Of those, by whether local.
     # Rows that are used as plain dicts, and the further types that are stored under a row's key.
     plain_rows: set[ClassDecl] = field(default_factory=set)
@@ -96,6 +100,10 @@ class Learnt:
         """Ask for another round, which learns its types afresh."""
         self.is_outdated = True
         self.note(span)
+
+    def forget_all(self) -> None:
+        """Ask for another round, which starts with no facts and no guesses."""
+        vars(self).update(vars(Learnt(may_guess=False, changed=True)))
 
     def teach(self, key: Hashable, kind: Type, span: Span) -> None:
         self.types[key] = kind

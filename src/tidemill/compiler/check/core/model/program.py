@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from tidemill.compiler.check.core.model.inference import Hints
-from tidemill.compiler.check.core.model.learning import Learnt, Resolver
+from tidemill.compiler.check.core.model.learning import Learnt, Resolver, VariableKey
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.layout import Layout
@@ -72,7 +72,9 @@ class Program:
         self.texts: dict[ir.Expr, str] = {}  # What each constant `str` says.
         self.templates: dict[ir.Expr, str] = {}  # The name of each module-level record.
         # The top-level values that were read, by name, and then by module and name.
-        self.captured: dict[str, dict[tuple[str, str], Captured]] = {}
+        self.captured: dict[str, dict[VariableKey, Captured]] = {}
+        # The module variables that each function names, and whether it is seen to change them.
+        self.variable_uses: dict[ir.Function | None, set[tuple[VariableKey, bool]]] = {}
         # In a game with prefabs, what checks a `spawn` or a `Scene.load` that names one.
         self.expand_spawn: Callable[..., ir.Expr | None] | None = None
         self._memos: dict[Hashable, Any] = {}
@@ -101,6 +103,7 @@ class Program:
         if function in self.as_checked:
             self.unchecked[function], _ = self.as_checked.pop(function)
             function.body, function.restrictions = None, set()
+            self.variable_uses.pop(function, None)
 
     def forget(self, functions: set[ir.Function]) -> None:
         """Drop some functions, with all their `users`, so that each is made again if asked for."""
@@ -113,6 +116,7 @@ class Program:
             self.as_checked.pop(function, None)
             self.problems.pop(function, None)
             self.users.pop(function, None)
+            self.variable_uses.pop(function, None)
             if self._symbols.get(function.symbol) == 1:
                 del self._symbols[function.symbol]
         for users in (self.inferred, *self.users.values()):

@@ -188,10 +188,13 @@ class _Capturer(LiveTypes):
             return ir.Make(kind, self._parts(value, kind))
         if kind is not wanted:  # One cell, whichever of its classes it is reached as.
             return ops.retype(self._instance(value, kind), wanted)
-        data = ir.Data(kind, [], source=value, name=self.name)
+        data = self._cell(value, kind)
         self.program.constants[key] = self.program.constants["shape", id(value)] = data
         self._fill_or_map(data, lambda: self._fill_cell(data, value, kind))
         return data
+
+    def _cell(self, value: object, kind: types.Class) -> ir.Data:
+        return ir.Data(kind, [], source=value, name=self.name, label=self.capture.label_of(value))
 
     def _fill_cell(self, data: ir.Data, value: Any, kind: types.Class) -> None:
         later = [field for field in kind.fields if field.options.get("on_demand")]
@@ -243,7 +246,7 @@ class _Capturer(LiveTypes):
                     self.body.found_in(kind, name, self.infer(held), self.span)
 
     def _array(self, items: Any, kind: types.Class) -> ir.Expr:
-        data = ir.Data(kind, [], source=items, name=self.name)
+        data = self._cell(items, kind)
         if type(items) is tuple and self.capture.root_number(items) is not None:
             self.program.constants[id(items), kind] = data
             self._fill_or_map(data, lambda: self._fill_array(data, items, kind))

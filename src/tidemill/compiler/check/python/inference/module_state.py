@@ -3,7 +3,8 @@
 Each is a field of a singleton that the compiler declares, one for the match and one for local
 state, so snapshots, saves and reloads keep it as they keep any other. A name starts as a constant,
 and becomes a variable in the round that sees it change. So does any name that shares an object
-with a variable. `game/module_variables.py` decides which world each belongs to.
+with a variable. `game/module_variables.py` decides which world each belongs to, and
+`game/variable_guesses.py` may know some before the first round.
 """
 
 import enum
@@ -18,7 +19,7 @@ from tidemill.compiler.check.core.model import classes, containers
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.builder import Builder
 from tidemill.compiler.check.core.model.checker import Checker
-from tidemill.compiler.check.core.model.learning import ModuleVariable
+from tidemill.compiler.check.core.model.learning import ModuleVariable, VariableKey
 from tidemill.compiler.check.core.model.open_types import is_open
 from tidemill.compiler.check.core.model.program import Program, Setting
 from tidemill.compiler.check.core.values import constants
@@ -120,11 +121,16 @@ def can_change(symbol: object) -> bool:
     return symbol.name.replace(".", "").isidentifier() and not (is_template or is_closed_over)
 
 
+def key_of(symbol: Captured) -> VariableKey:
+    return symbol.home.name, symbol.name
+
+
 def make_variable(
     program: Program, symbol: Captured, span: Span, sharer: ModuleVariable | None = None
 ) -> None:
     """Note that a name changes, or has an object of a `sharer`, so is no constant from here on."""
-    key = symbol.home.name, symbol.name
+    key = key_of(symbol)
+    program.variable_uses.setdefault(program.writing, set()).add((key, not sharer))
     if key not in program.learnt.variables:
         variable = ModuleVariable(symbol, span, objects_of(program, symbol.value))
         program.learnt.variables[key] = variable
@@ -137,7 +143,7 @@ def make_variable(
 
 def place_of(body: Builder, symbol: Captured, span: Span) -> ir.Expr | None:
     """Return where a name's value is kept, unless it is a constant."""
-    program, key = body.program, (symbol.home.name, symbol.name)
+    program, key = body.program, key_of(symbol)
     if not can_change(symbol):
         return None
     program.captured.setdefault(symbol.name, {})[key] = symbol
@@ -147,14 +153,23 @@ def place_of(body: Builder, symbol: Captured, span: Span) -> ir.Expr | None:
             make_variable(program, symbol, sharer.span, sharer)
     if (variable := variables.get(key)) is None:
         return None
-    holder, name = _holder(program, variable), _field_name(program, variable)
-    if holder.field_index(name) is None:
-        holder.fields.append(_field(body, holder, name, variable))
-    index = holder.field_index(name)
+    program.variable_uses.setdefault(program.writing, set()).add((key, False))
+    holder = _holder(program, variable)
+    if (index := holder.field_index(name := _field_name(program, variable))) is None:
+        _add_fields(body, holder, variable.local)
+        index = holder.field_index(name)
     assert index is not None
     return ir.field_of(
         body.hook("module_variables", [ir.Const(types.type_of(holder))], span), index
     )
+
+
+def _add_fields(body: Builder, holder: Class, local: bool) -> None:
+    """Lay out a world's variables by name, so that no function has a say in their order."""
+    variables = (each for each in body.program.learnt.variables.values() if each.local == local)
+    for name, variable in sorted((_field_name(body.program, each), each) for each in variables):
+        if holder.field_index(name) is None:
+            holder.fields.append(_field(body, holder, name, variable))
 
 
 def _field_name(program: Program, variable: ModuleVariable) -> str:
