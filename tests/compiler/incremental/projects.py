@@ -43,7 +43,11 @@ class Project:
             for slot, edit in edits.items()
         }
         values = {slot: each[0] for slot, each in choices.items()} | self.chosen[name]
-        write_game(self.folder, Template(textwrap.dedent(text)).substitute(values), name)
+        source = Template(textwrap.dedent(text)).substitute(values)
+        if source.startswith("from __future__"):  # It has its own imports.
+            (self.folder / name).write_text(source)
+        else:
+            write_game(self.folder, source, name)
 
     def write_at_random(self, chance):
         slots = [(name, slot) for name, (_, choices) in self.files.items() for slot in choices]

@@ -7,6 +7,7 @@ import pytest
 
 import tidemill
 from tests.compiler.incremental import markets
+from tests.compiler.incremental.orchard import orchard
 from tests.compiler.incremental.projects import Project, outcome
 from tests.compiler.incremental.workshop import workshop
 from tests.games import write_game
@@ -26,6 +27,7 @@ GAMES = {
     "tide": markets.tide_market(),
     "errands": markets.errands(),
     "workshop": workshop(),
+    "orchard": orchard(),
 }
 
 
@@ -39,7 +41,7 @@ def test_random_edits_of_code_types_and_data_give_what_a_clean_build_does(tmp_pa
     chance, project, refusals = random.Random(0), Project(tmp_path, GAMES[game]), []
     for _ in range(edits):
         for _ in range(chance.choice([1, 2, 3])):
-            if chance.random() < (0.3 if game == "workshop" else 0.05):
+            if chance.random() < (0.3 if game in ("workshop", "orchard") else 0.05):
                 project.prepare()
             project.write_at_random(chance)
             project.start() if chance.random() < 0.1 else project.follow()
