@@ -1,6 +1,6 @@
 """What differs between a game and the `Record` of its last build. It imports no checker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,14 +39,21 @@ class Change:
 
 
 def after_top_level(
-    request: Request, capture: Capture, record: Record, reads: Sequence[Read]
+    request: Request,
+    capture: Capture,
+    record: Record,
+    reads: Sequence[Read],
+    rebound: Container[Key] = (),
 ) -> Change:
-    """Compare a top level that has just run with a build and its `reads`."""
+    """Compare a top level that has just run with a build and its `reads`.
+
+    The names that were `rebound` count as differing, even if their values are like the old ones.
+    """
     edit = Edit(record, request.tide_texts() | capture.own_texts())
     now, old = capture.segments, record.segments
 
     def differs(key: Key) -> bool:
-        if key not in old or old[key].digest != now[key].digest:
+        if key in rebound or key not in old or old[key].digest != now[key].digest:
             return True
         return [*map(edit.moved, old[key].lines)] != now[key].lines
 
@@ -136,12 +143,10 @@ class KeptValues:
         lines = {live: edit.moved(at) for live, at in current_lines(capture, self.record).items()}
         self.capture = None
         request = self._request._replace(sources=redefine(sources, plan, capture, lines))
-        change = after_top_level(request, capture_of(request.sources), self.record, capture.reads)
-        others = {name.partition(" ")[0] for path, name in change.differing or () if path}
+        walked, rebound = capture_of(request.sources), set(plan.bindings)
+        change = after_top_level(request, walked, self.record, capture.reads, rebound)
+        others = {name for path, name in change.differing or () if path and " " not in name}
         require(others <= plan.names, "other values are walked in another way")
-        # Data differs even if only its contents do, as nothing will pack it again.
-        rebound = (key for key in capture.segments if key[1] in plan.names)
-        change.differing = [*(change.differing or ()), *rebound]
         return change
 
     def unchanged(self, pieces: Iterable[str]) -> Change:

@@ -17,6 +17,7 @@ from tidemill.compiler.incremental.source.redefinitions import (
     defers_annotations,
 )
 from tidemill.compiler.incremental.source.repeatable import require_repeatable
+from tidemill.compiler.incremental.source.statements import Function
 from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.sources import Sources, find_sources, installed
@@ -48,13 +49,17 @@ def redefine(
     places = {(path, name): _undeclare(plan.modules[path], name) for path, name in plan.bindings}
     with installed(sources.modules):
         for path, node in plan.statements:
+            if not isinstance(node, ast.ImportFrom):
+                require_repeatable(node, vars(plan.modules[path]))
             declared = _run(node, path, plan.modules[path])
             binding = path, getattr(node, "name", "")
             if declared and binding not in plan.followers:
                 _move(plan, binding, places.get(binding))
+        for path, node in plan.redeclared:
+            _redeclare(plan, path, node)
         for binding in plan.followers:
             _move(plan, binding, _room_after(plan, binding))
-        for path in {each.path for each in plan.statements}:
+        for path in {each.path for each in (*plan.statements, *plan.redeclared)}:
             _reorder(vars(plan.modules[path]), names[path])
         return replace(find_sources(sources.modules[0]), called=sources.called)
 
@@ -65,6 +70,18 @@ def _undeclare(module: ModuleType, name: str) -> int | None:
     values.pop(name, None)
     values.get("__annotations__", {}).pop(name, None)
     return None if index is None else int(values[REGISTER].pop(index).order)
+
+
+def _redeclare(plan: Redefinitions, path: str, routine: ast.stmt) -> None:
+    """Apply a routine's decorator again, to the function that it has."""
+    assert isinstance(routine, Function)
+    module, name = plan.modules[path], routine.name
+    function, place = vars(module)[name], _undeclare(module, name)
+    vars(module)[name] = function
+    [decorator] = routine.decorator_list
+    applied = ast.Expr(ast.Call(decorator, [ast.Name(name, ast.Load())], []))
+    _run(ast.fix_missing_locations(ast.copy_location(applied, decorator)), path, module)
+    _move(plan, (path, name), place)
 
 
 def _entry_of(module: ModuleType, name: str) -> int | None:
@@ -104,8 +121,6 @@ def _reorder(values: dict[str, object], names: Sequence[str]) -> None:
 def _run(statement: ast.stmt, path: str, module: ModuleType) -> bool:
     """Run a statement, and say whether it has declared something."""
     values = vars(module)
-    if not isinstance(statement, ast.ImportFrom):
-        require_repeatable(statement, values)
     before = len(values.get(REGISTER, ()))
     flags = __future__.annotations.compiler_flag * defers_annotations(module)
     try:

@@ -66,6 +66,7 @@ class Redefinitions:
         # Each new routine, in the order of its file, with the name that is declared just before it.
         self.followers: dict[Binding, str] = {}
         self._binders: dict[Binding, Statement | None] = {}  # Of each that changes or goes.
+        self._routines: dict[Binding, Statement] = {}  # Those whose decorators use a name.
         self._uses, self._chunks_by_name = cache(self._find_uses), cache(self._index_chunks)
         for run in edit.runs:
             self._take(run)
@@ -77,6 +78,8 @@ class Redefinitions:
             self._follow(binding)
             pending += list(self._binders)[known:]
         self.statements = self._in_order()
+        # These keep their functions, which then need only be decorated again.
+        self.redeclared = [s for key, s in self._routines.items() if key not in self._binders]
 
     @property
     def bindings(self) -> list[Binding]:
@@ -164,12 +167,18 @@ class Redefinitions:
 
     def _repeat(self, path: str, node: ast.stmt, name: str) -> None:
         binders = (self._binders.get((path, each)) for each in self._uses(path, node).stored)
-        if not any(each and each.node is node for each in binders):
-            try:
-                require_repeatable(node, vars(self.modules[path]))
-            except CannotRevise as reason:
-                raise CannotRevise(f"the top level uses `{name}`, and {reason}") from None
-            self._add(path, node)
+        if any(each and each.node is node for each in binders):
+            return
+        try:
+            require_repeatable(node, vars(self.modules[path]))
+        except CannotRevise as reason:
+            raise CannotRevise(f"the top level uses `{name}`, and {reason}") from None
+        if isinstance(node, Function) and len(node.decorator_list) == 1:
+            signature = (self._uses(path, each) for each in filter(None, (node.args, node.returns)))
+            if not any(name in each.read or name in each.attributes for each in signature):
+                self._routines[path, node.name] = Statement(path, node)
+                return
+        self._add(path, node)
 
     def _takes(self, path: str, node: ast.ImportFrom, binding: Binding) -> list[ast.alias]:
         """List the ways in which an import takes one name."""
@@ -258,7 +267,7 @@ class Redefinitions:
         except SyntaxError:
             raise CannotRevise("a statement has lines in the margin") from None
 
-    def _find_uses(self, path: str, node: ast.stmt) -> _Uses:
+    def _find_uses(self, path: str, node: ast.AST) -> _Uses:
         nodes = run_at_once(node, not defers_annotations(self.modules[path]))
         return _Uses(
             set(names_stored(node)),

@@ -38,7 +38,7 @@ def head_of(statement: ast.stmt) -> list[object]:
     ]
 
 
-def names_stored(statement: ast.stmt) -> Iterator[str]:
+def names_stored(statement: ast.AST) -> Iterator[str]:
     """Yield each name of the module that a statement binds, but for those of `import *`."""
     for node in [statement] if isinstance(statement, Definition) else run_at_once(statement):
         match node:
@@ -50,7 +50,7 @@ def names_stored(statement: ast.stmt) -> Iterator[str]:
                 yield node.asname or node.name.partition(".")[0]
 
 
-def names_declared_global(statement: ast.stmt) -> list[str]:
+def names_declared_global(statement: ast.AST) -> list[str]:
     return [name for each in ast.walk(statement) if type(each) is ast.Global for name in each.names]
 
 
