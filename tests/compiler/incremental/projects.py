@@ -93,7 +93,7 @@ class Project:
     def _run_again(self):
         request = Request(find_sources(self.folder, most_calls=1000), (), None)
         try:
-            manifest, self.refusal = self.edits.revise_data(request), None
+            manifest, self.refusal = self.edits.revise_values(request), None
         except CannotRevise:
             self.start()
         else:

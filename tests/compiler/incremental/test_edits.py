@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.compiler.incremental import markets
+from tidemill.compiler.frontend.python.segments import Segments
 from tidemill.compiler.incremental.record import CannotRevise
 from tidemill.compiler.incremental.source import tide_chunks
 from tidemill.compiler.incremental.source.edits import Edit
@@ -40,6 +41,10 @@ class Barn:
 '''
 
 
+def touch(edit, word):
+    return {name for _, name in edit.touch_uses([("", word)], Segments())}
+
+
 def edit_of(name, before, after):
     return Edit(SimpleNamespace(texts={name: before}, false_starts=[]), {name: after})
 
@@ -51,16 +56,16 @@ def test_tide_is_cut_after_each_declaration():
 @pytest.mark.parametrize(("name", "text"), [("a.tide", TIDE), ("a.py", PYTHON)])
 def test_a_name_spreads_through_declarations_and_stops_at_bodies(name, text):
     edit = edit_of(name, text, text)
-    assert edit.touch_mentions(["RATE"]) == set()
+    assert touch(edit, "RATE") == set()
     assert edit.touches([(name, 5 if name == "a.tide" else 8)])
-    assert edit.touch_mentions(["SEED"]) == {"SEED", "Crop"}
-    assert edit.touch_mentions(["Crop"]) - {"Crop"} <= {"Barn", "BEST", "*"}
+    assert touch(edit, "SEED") == {"SEED", "Crop"}
+    assert touch(edit, "Crop") - {"Crop"} <= {"Barn", "BEST", "*"}
 
 
 def test_a_docstring_or_a_title_mentions_nothing():
-    assert edit_of("a.py", PYTHON, PYTHON).touch_mentions(["Barn"]) == set()
+    assert touch(edit_of("a.py", PYTHON, PYTHON), "Barn") == set()
     title = TIDE.partition("\n")[0]
-    assert edit_of("a.tide", title, title).touch_mentions(["Crop"]) == set()
+    assert touch(edit_of("a.tide", title, title), "Crop") == set()
 
 
 @pytest.mark.parametrize(
@@ -78,7 +83,8 @@ def test_a_docstring_or_a_title_mentions_nothing():
 )
 def test_what_an_edit_redefines(name, text, old, new, redefined):
     edit = edit_of(name, text, text.replace(old, new))
-    assert (edit.redefined, edit.is_structural) == (redefined, bool(redefined))
+    assert edit.redefined == {(name, each) for each in redefined}
+    assert edit.is_structural == bool(redefined)
 
 
 @pytest.mark.parametrize(("name", "text"), [("a.tide", markets.TIDE), ("a.py", PYTHON)])

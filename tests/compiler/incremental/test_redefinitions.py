@@ -5,7 +5,7 @@ import pytest
 from tidemill.compiler.incremental.record import CannotRevise
 from tidemill.compiler.incremental.source.edited_file import current_lines
 from tidemill.compiler.incremental.source.edits import Edit
-from tidemill.runtime.build.redefining import plan_redefinitions, redefine
+from tidemill.runtime.build.redefining import move_functions, plan_redefinitions, redefine
 from tidemill.runtime.build.request import capture_of
 from tidemill.runtime.build.sources import find_sources, reread
 
@@ -59,9 +59,10 @@ def followed(folder, name, old, new):
     assert old in FILES[name]
     (folder / name).write_text(FILES[name].replace(old, new, 1))
     edit = Edit(before := Before(capture), {path: reread(path) for path in sources.files})
-    plan = plan_redefinitions(sources, edit, sources.called)
+    plan = plan_redefinitions(sources, capture, edit, sources.called)
     lines = {live: edit.moved(at) for live, at in current_lines(capture, before).items()}
-    return redefine(sources, plan, capture, lines)
+    move_functions(capture, lines)
+    return redefine(sources, plan)
 
 
 def state_of(sources):

@@ -12,13 +12,14 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from tidemill.compiler.check.core.model.program import Program, has_type
+from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.game.effects.analysis import effects_of
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.incremental.part_writer import PartWriter
 from tidemill.compiler.incremental.reading import types_in
 from tidemill.compiler.incremental.record import Record
 from tidemill.compiler.incremental.scope import Scope
-from tidemill.compiler.incremental.shapes import classes_within, top_level_name
+from tidemill.compiler.incremental.shapes import classes_within
 from tidemill.compiler.incremental.source.edited_file import place_of, read_edited
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import reachable
@@ -29,19 +30,23 @@ from tidemill.compiler.syntax.walk import walk
 IsStale = Callable[[types.Type], bool]
 
 
-def can_invalidate(scope: Scope, record: Record) -> bool:
-    """A class that the compiler has made, or one of the engine's, cannot be declared anew."""
-    return all(record.classes[each].is_written for each in scope.reshaped & record.classes.keys())
+def can_invalidate(program: Program, scope: Scope, record: Record) -> bool:
+    """Only what a game's Python writes can be declared anew, and no alias that contains itself."""
+    reshaped = (record.classes[each] for each in scope.reshaped & record.classes.keys())
+    kinds = (each for each in program.memos().values() if isinstance(each, types.Class))
+    has_tied = bool(scope.names) and any(each.tied for each in kinds)
+    return all(each.is_written for each in reshaped) and not has_tied
 
 
-def invalidate(program: Program, scope: Scope, record: Record) -> None:
-    """Follow an edit. `record` and the program's capture must already have."""
+def invalidate(program: Program, scope: Scope, record: Record, capture: Capture) -> None:
+    """Follow an edit, as `record` already has. `capture` is of the live objects as they now are."""
     front, edit = program.python, scope.edit
-    classes = {each for each in front.games_classes if top_level_name(each) in scope.names}
+    before, front.capture = front.capture, capture
+    classes = {each for each, name in front.games_classes.items() if name in scope.names}
     gone = {
         each
         for each in front.games_functions
-        if each.owner in classes or (each.name in scope.names and _was_replaced(program, each))
+        if each.owner in classes or _has_left(each.traits.live, before, capture)
     }
     front.forget(scope.names | scope.rebound, {*gone, *classes})
     is_stale = cache(lambda kind: any(each.decl in classes for each in classes_within(kind)))
@@ -88,8 +93,8 @@ def _forget_types(program: Program, is_stale: IsStale) -> None:
         writer.data.forget(is_stale)
 
 
-def _was_replaced(program: Program, decl: FunctionDecl) -> bool:
-    return not decl.owner and program.python.capture.number_of(decl.traits.live) is None
+def _has_left(live: object, before: Capture, now: Capture) -> bool:
+    return before.number_of(live) is not None and now.number_of(live) is None
 
 
 def _names_in_signature(decl: FunctionDecl) -> Iterator[str]:

@@ -12,10 +12,12 @@ from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.game.effects.analysis import effects_of
+from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.incremental.invalidation import can_invalidate, forget, invalidate
 from tidemill.compiler.incremental.part_objects import EarlierDrafts
 from tidemill.compiler.incremental.record import (
     DEVICES,
+    INPUT,
     CannotRevise,
     Piece,
     Record,
@@ -41,10 +43,12 @@ class KeptProgram:
         self.program: Program | None = None
         self.drafts = EarlierDrafts()
         self.pieces: set[str] = set()  # Those that it has checked.
+        self.in_tide: Declarations | None = None  # What it has read of Tide and of prefabs.
 
     def next_pieces(self, record: Record, refused: set[str]) -> set[str]:
         """Choose some routines to check ahead of an edit, from the files that were saved last."""
-        left = {key: record.pieces[key] for key in record.routines.keys() - self.pieces - refused}
+        keys = {*record.routines, INPUT} - self.pieces - refused
+        left = {key: record.pieces[key] for key in keys}
         saved = {path: os.path.isfile(path) and os.path.getmtime(path) for path in record.texts}
 
         def age(key: str) -> tuple[float, str]:
@@ -65,11 +69,13 @@ class KeptProgram:
         `capture` must be of the live objects that the program was made from, and any new ones.
         """
         try:
-            if not can_invalidate(scope, record):
+            prefab_files = [(path, 1) for path in (self.in_tide.texts if self.in_tide else ())]
+            if scope.edit.touches(prefab_files) or (
+                self.program and not can_invalidate(self.program, scope, record)
+            ):
                 self.clear()
             if self.program:
-                self.program.python.capture = capture
-                invalidate(self.program, scope, record)
+                invalidate(self.program, scope, record, capture)
             yield
         except Refusal as refusal:  # The edited text is too deep to read.
             self.clear()
@@ -82,7 +88,7 @@ class KeptProgram:
     def can_serve(scope: Scope) -> bool:
         return scope.ties <= KEPT_TIES
 
-    def take(self, part: Part, pieces: Mapping[str, Piece]) -> None:
+    def take(self, part: Part, in_tide: Declarations, pieces: Mapping[str, Piece]) -> None:
         """Keep the program of a part that has been compiled, whose pieces are now these.
 
         Raise `CannotRevise` if what was kept before may have misled it.
@@ -94,7 +100,7 @@ class KeptProgram:
         if not can_keep:
             self.clear()
             return
-        self.program = program
+        self.program, self.in_tide = program, in_tide
         self.pieces.update(pieces)
         calls, defaults = part.unit.checked.calls, part.unit.checked.defaults
         for function, callees in calls.items():

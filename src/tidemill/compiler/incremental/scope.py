@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from tidemill.compiler.frontend.python.segments import WHOLE, Key, Segments
-from tidemill.compiler.incremental.record import FIXED, CannotRevise, Record, class_piece
+from tidemill.compiler.incremental.record import FIXED, CannotRevise, Record, class_piece, require
 from tidemill.compiler.incremental.source.chunks import EVERYTHING
 from tidemill.compiler.incremental.source.edits import Edit
 from tidemill.compiler.ir.checked import reachable, reversed_edges
@@ -40,14 +40,16 @@ class Scope:
         self.reshaped: set[str] = set()  # The classes that must be described anew, and all uses.
         self.ties: set[str] = set()
         self.names: set[str] = set()  # Those that may mean something else.
+        self._keys: set[Key] = set()  # The same, each with its file if that is known.
         self.rebound = {name for _, name in changed}  # Those that are new are here too.
         self._record, self._segments = record, segments
         added = [key for key in changed if key not in record.segments]
-        names = self._names_reached_from(set(changed).difference(added))
-        for path, name in added:  # It can only have hidden a builtin.
-            names |= self._names_reached_from(segments[path, name].affects)
-            names |= edit.touch_mentions([name], [path]) if path in edit.texts else set()
-        self.widen(TooNarrow(names | edit.redefined))
+        keys = self._reached_from(set(changed).difference(added))
+        for key in added:  # It can only have hidden a builtin.
+            keys |= self._reached_from(segments[key].affects)
+            keys |= edit.touch_uses([key] * (key[0] in edit.texts), segments)
+        self._spread(keys | edit.redefined)
+        self.widen(TooNarrow())
 
     def widen(self, more: TooNarrow) -> bool:
         """Take in more, and say whether that was anything."""
@@ -55,14 +57,14 @@ class Scope:
         size = self._size()
         self.pieces |= more.pieces & record.pieces.keys()
         while True:
-            self._spread(names)
+            self._spread({("", name) for name in names})
             reshaped |= self._classes_reached()
             fresh = reachable(reshaped, self._holders) - self.reshaped if reshaped else set()
             self.reshaped |= fresh
             # An instance can be made and used with no trace but the name.
             names = {n for c in fresh if c in record.classes for n in record.classes[c].names}
             names.update(*(self.edit.names_at(at) for at in record.read if self.edit.touches([at])))
-            if not fresh and names <= self.names:
+            if not fresh and all(("", name) in self._keys for name in names):
                 break
         self.pieces |= {class_piece(each) for each in self.reshaped} & record.pieces.keys()
         self.pieces.update(key for key in record.pieces if self._is_reached(key))
@@ -74,24 +76,23 @@ class Scope:
         return self._size() > size
 
     def _size(self) -> int:
-        return sum(map(len, (self.pieces, self.reshaped, self.ties, self.names)))
+        return sum(map(len, (self.pieces, self.reshaped, self.ties, self._keys)))
 
-    def _spread(self, names: set[str]) -> None:
-        while fresh := names - self.names:
-            if EVERYTHING in fresh:
-                raise CannotRevise("a statement that may matter anywhere was edited")
-            self.names |= fresh
-            held = self._names_reached_from([key for key in self._segments if key[1] in fresh])
-            names = self.edit.touch_mentions(fresh) | held
+    def _spread(self, keys: set[Key]) -> None:
+        while fresh := keys - self._keys:
+            self._keys |= fresh
+            self.names.update(name for _, name in fresh)
+            require(EVERYTHING not in self.names, "a statement that may matter anywhere was edited")
+            segments = [key for key in self._segments if key in fresh or ("", key[1]) in fresh]
+            keys = self.edit.touch_uses(fresh, self._segments) | self._reached_from(segments)
 
-    def _names_reached_from(self, keys: Collection[Key]) -> set[str]:
+    def _reached_from(self, keys: Collection[Key]) -> set[Key]:
         """Follow the values that hold some others. A decorator's options touch their function."""
         reached = reachable(keys, self._dependants) if keys else set()
-        if WHOLE in reached:
-            raise CannotRevise("the settings or the engine's subclasses have changed")
-        names = {name.partition(" ") for _, name in reached}
-        self.edit.touch_mentions({name for name, space, _ in names if name and space})
-        return {name for name, space, _ in names if not space}
+        require(WHOLE not in reached, "the settings or the engine's subclasses have changed")
+        facts = ((path, name.partition(" ")[0]) for path, name in reached if " " in name)
+        self.edit.touch_uses([key for key in facts if key[1]], self._segments)
+        return {key for key in reached if " " not in key[1]}
 
     @cached_property
     def _dependants(self) -> dict[Key, list[Key]]:

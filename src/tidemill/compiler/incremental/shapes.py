@@ -6,12 +6,12 @@ from functools import cache
 from tidemill.compiler.check.core.model.learning import ModuleVariable
 from tidemill.compiler.check.core.model.made_classes import STORED as STORED_HOOKS, Members
 from tidemill.compiler.check.core.model.open_types import arguments_of
+from tidemill.compiler.frontend.python.front import top_level_name
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.game.model.roles import watch_of
 from tidemill.compiler.incremental.record import STORED, TASKS, VARIABLES, ClassRecord
 from tidemill.compiler.ir import types
 from tidemill.compiler.pipeline import Assembly
-from tidemill.compiler.syntax.symbols import ClassDecl, EnumDecl
 
 Named = types.Class | types.Enum
 
@@ -23,7 +23,7 @@ class Shapes:
         self.numbered = {*registry.stored_classes(), *registry.events}
         self.learnt = {*learnt.subjects(), *learnt.plain_rows, *(row for row, _ in learnt.row_keys)}
         self._has_learnt_variables = any(isinstance(each, ModuleVariable) for each in self.learnt)
-        self._written = set(unit.program.python.games_classes)
+        self._written = unit.program.python.games_classes
         self.within = cache(classes_within)
 
     def cells_under(self, kinds: Iterable[types.Type]) -> set[str]:
@@ -71,7 +71,7 @@ class Shapes:
 
     def record(self, kind: Named) -> ClassRecord:
         decl, is_named = kind.decl, not kind.decl.home.trusted
-        names = [top_level_name(decl)] * is_named
+        names = [top_level_name(decl.traits.live) or decl.name.partition(".")[0]] * is_named
         is_written = decl in self._written
         if isinstance(kind, types.Enum):
             members = str(dict(kind.decl.numbers))
@@ -94,11 +94,6 @@ class Shapes:
 
 def _is_filled(kind: types.Type) -> bool:
     return not isinstance(kind, types.Class) or kind.is_filled
-
-
-def top_level_name(decl: ClassDecl | EnumDecl) -> str:
-    """A class that is declared in another, or in a function, goes by that one's name."""
-    return str(getattr(decl.traits.live, "__qualname__", decl.name)).partition(".")[0]
 
 
 def classes_within(kind: types.Type) -> frozenset[Named]:

@@ -109,17 +109,19 @@ class KeptValues:
         require(not edit.touches(self._called), "the top level may make other values")
         return Change(request, capture, record, Scope(record, edit, capture.segments))
 
-    def change_of_data(self, rerun: Request) -> tuple[Change, Capture]:
+    def change_of_values(self, rerun: Request) -> tuple[Change, Capture]:
         """Compare a new run of the top level, and give its capture too, or raise `CannotRevise`.
 
-        These values can stand in for its own, if those differ only in the contents of data.
+        These values can stand in for its own, if they differ only in the contents of data, or once
+        they have taken its other values. They then serve no more unless they `follow` the change.
         """
         capture, edit = self._edit()
-        require(not edit.is_structural and rerun.sources.called is not None, "more was edited")
+        require(rerun.sources.called is not None, "what the top level called is not known")
         new = after_top_level(rerun, capture_of(rerun.sources), self.record, capture.reads)
-        is_alike = not (new.differing or new.capture.runs_code)
-        require(is_alike and new.scope.edit.texts == edit.texts, "there are other values")
+        require(not new.capture.runs_code and new.scope.edit.texts == edit.texts, "it is outdated")
         self._contents_read = capture.contents_read
+        if new.is_structural:
+            return self._grafted(new, capture), new.capture
         scope = Scope(self.record, edit, capture.segments)
         return Change(self._request, capture, self.record, scope), new.capture
 
@@ -135,19 +137,43 @@ class KeptValues:
         return capture, Edit(record, others | texts | request.tide_texts())
 
     def _redefined(self, edit: Edit, capture: Capture, called: set[Line]) -> Change:
-        from tidemill.compiler.incremental.source.edited_file import current_lines
         from tidemill.runtime.build.redefining import plan_redefinitions, redefine
 
-        sources = self._request.sources
-        plan = plan_redefinitions(sources, edit, called)
-        lines = {live: edit.moved(at) for live, at in current_lines(capture, self.record).items()}
-        self.capture = None
-        request = self._request._replace(sources=redefine(sources, plan, capture, lines))
-        walked, rebound = capture_of(request.sources), set(plan.bindings)
-        change = after_top_level(request, walked, self.record, capture.reads, rebound)
+        plan = plan_redefinitions(self._request.sources, capture, edit, called)
+        self._give_up(edit, capture)
+        request = self._request._replace(sources=redefine(self._request.sources, plan))
+        change = self._after_rebinding(request, capture, set(plan.bindings))
         others = {name for path, name in change.differing or () if path and " " not in name}
         require(others <= plan.names, "other values are walked in another way")
         return change
+
+    def _grafted(self, new: Change, capture: Capture) -> Change:
+        from tidemill.runtime.build.grafting import graft, require_graftable
+
+        old, later, edit = self._request.sources, new.request.sources, new.scope.edit
+        edited = {key for key in (*(new.differing or ()), *edit.redefined) if key[0]}
+        require_graftable(old, later, edited)
+        data = set(filter(new.capture.is_data, edited))  # It is packed from the new run.
+        require(data.isdisjoint(new.differing or ()), "some data has another shape")
+        self._give_up(edit, capture)
+        graft(old, capture, later, new.capture, edited - data)
+        change = self._after_rebinding(self._request, capture, edited - data)
+        is_same = change.capture.segments.summaries() == new.capture.segments.summaries()
+        require(is_same, "some values cannot be copied")
+        return change
+
+    def _give_up(self, edit: Edit, capture: Capture) -> None:
+        """Get ready to change the live modules, after which their capture is outdated."""
+        from tidemill.compiler.incremental.source.edited_file import current_lines
+        from tidemill.runtime.build.redefining import move_functions
+
+        lines = current_lines(capture, self.record)
+        move_functions(capture, {live: edit.moved(at) for live, at in lines.items()})
+        self.capture = None
+
+    def _after_rebinding(self, request: Request, before: Capture, keys: set[Key]) -> Change:
+        walked = capture_of(request.sources, earlier=before)
+        return after_top_level(request, walked, self.record, before.reads, keys)
 
     def unchanged(self, pieces: Iterable[str]) -> Change:
         """Return a change that edits nothing, and has some pieces in its scope."""

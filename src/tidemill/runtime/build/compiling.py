@@ -43,7 +43,7 @@ def check_game(
     """Take a game through the passes up to `last`, or raise `CompileError`."""
     sources, front = request.sources, front_for(request, capture)
     with installed(sources.modules):
-        declarations = declare(request, front, sources.declared)
+        declarations = declare(request, front, sources.declared, declare_tide(request, front))
 
         def assembled() -> Assembly:
             program = new_program(target.pointer_size, front)
@@ -59,19 +59,26 @@ def check_game(
         return game
 
 
-def declare(request: Request, front: PythonFront, declared: Sequence[Declared]) -> Declarations:
-    """Declare a game's prefabs, and all of its Tide or some of its Python."""
+def declare_tide(request: Request, front: PythonFront) -> Declarations:
+    """Declare all that is written in Tide, which in a Python game is only its prefabs."""
     sources, prefabs = request.sources, request.prefabs()
     if not sources.modules:
         from tidemill.compiler.game.declaring.tide.loading import load_tide
 
         return load_tide([*sources.files, *prefabs], front, request.defines, request.scene)
-    declarations = Declarations()
     if prefabs or sources.names_prefabs:
         from tidemill.compiler.game.declaring.python_prefabs import load_prefabs
 
-        declarations = load_prefabs(prefabs, front, sources.modules, request.defines)
-    return declare_python(declarations, declared, front, request.scene)
+        return load_prefabs(prefabs, front, sources.modules, request.defines)
+    return Declarations()
+
+
+def declare(
+    request: Request, front: PythonFront, declared: Sequence[Declared], in_tide: Declarations
+) -> Declarations:
+    """Return a game's Tide with some of its Python, and leave the former as it was."""
+    game = in_tide.copy()
+    return declare_python(game, declared, front, request.scene) if request.sources.modules else game
 
 
 def front_for(request: Request, capture: Capture | None) -> PythonFront:

@@ -37,6 +37,7 @@ from tidemill.runtime.build.changes import Change
 from tidemill.runtime.build.compiling import (
     constants_read,
     declare,
+    declare_tide,
     front_for,
     vector_bits,
     without_collections,
@@ -114,7 +115,8 @@ def _revise(
 ) -> tuple[Manifest, Record]:
     program = (kept and kept.program) or new_program(target.pointer_size, _front(change, record))
     front, scope, drafts = program.python, change.scope, kept.drafts if kept else None
-    declarations, keys, roster = _declare(change, record, front, change.is_structural)
+    in_tide = (kept and kept.in_tide) or declare_tide(change.request, front)
+    declarations, keys, roster = _declare(change, record, front, in_tide, change.is_structural)
     try:
         part = Part(program, declarations, keys, record, scope, vector_bits(target))
     except CompileError as error:
@@ -128,7 +130,7 @@ def _revise(
     part.unit.checked.listings = {form.listing for form in before.image.plan.forms}
     revision = part.compile(new, before.history, target, draft, drafts)
     if kept:
-        kept.take(part, {key: new.pieces[key] for key in scope.pieces & new.pieces.keys()})
+        kept.take(part, in_tide, {key: new.pieces[key] for key in scope.pieces & new.pieces.keys()})
     new.assets, start = asset_digests(declarations), part.unit.game.start
     _add_reads(new, change)
     code = (digest for each in new.pieces.values() for digest in each.code)
@@ -156,7 +158,8 @@ def check_part(change: Change, target: Target) -> list[Diagnostic]:
         kept = [each.diagnostic(record.texts) for each in record.warnings]
         try:
             front = _front(change, record)
-            declarations = _declare(change, record, front, with_order=False).declarations
+            in_tide = declare_tide(change.request, front)
+            declarations = _declare(change, record, front, in_tide, with_order=False).declarations
             program = new_program(target.pointer_size, front)
             found = own_diagnostics(assemble(program, declarations, last="tasks"), record)
         except CompileError as error:
@@ -174,7 +177,8 @@ def rehearse(change: Change, target: Target) -> None:
 
     def attempt(record: Record) -> None:
         front = _front(change, record)
-        declarations, keys, _ = _declare(change, record, front, with_order=False)
+        in_tide = declare_tide(change.request, front)
+        declarations, keys, _ = _declare(change, record, front, in_tide, with_order=False)
         program = new_program(target.pointer_size, front)
         Part(program, declarations, keys, record, change.scope, vector_bits(target))
 
@@ -224,7 +228,9 @@ def _add_reads(record: Record, change: Change) -> None:
         record.segments[key] = segments[key].summary()
 
 
-def _declare(change: Change, record: Record, front: PythonFront, with_order: bool) -> _Declared:
+def _declare(
+    change: Change, record: Record, front: PythonFront, in_tide: Declarations, with_order: bool
+) -> _Declared:
     """Declare a small game. Only `with_order` must Python's other routines be read at all."""
     request, scope = change.request, change.scope
 
@@ -246,10 +252,10 @@ def _declare(change: Change, record: Record, front: PythonFront, with_order: boo
         all_keys = routine_keys(each.target for each in routines)
         read = {key: r for key, r in zip(all_keys, routines) if with_order or is_wanted(key)}
         others = (e for e in entries if e.kind not in OPTIONS and _is_needed(e, classes, roles))
-        game = declare(request, front, [*others, *read.values()])
+        game = declare(request, front, [*others, *read.values()], in_tide)
         read_keys = list(read)
     else:
-        game = declare(request, front, [])
+        game = declare(request, front, [], in_tide)
         add_routines(game, added, front)
         declared = [each.symbol for each in game.classes]
         all_keys = read_keys = routine_keys(each.function for each in game.routines)

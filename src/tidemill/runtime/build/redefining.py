@@ -23,28 +23,34 @@ from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.sources import Sources, find_sources, installed
 
 
-def plan_redefinitions(sources: Sources, edit: Edit, called: set[Line]) -> Redefinitions:
+def modules_by_path(sources: Sources) -> dict[str, ModuleType]:
+    return {vars(each).get("__file__", ""): each for each in sources.modules}
+
+
+def move_functions(capture: Capture, lines: Mapping[Line, Line]) -> None:
+    """Make each live function start on the line that it has moved to."""
+    for function in capture.functions():
+        code = function.__code__
+        if place := lines.get((code.co_filename, code.co_firstlineno)):
+            function.__code__ = code.replace(co_firstlineno=place[1])
+
+
+def plan_redefinitions(
+    sources: Sources, capture: Capture, edit: Edit, called: set[Line]
+) -> Redefinitions:
     """Raise `CannotRevise` unless `redefine` can follow an edit. The top level `called` those."""
     with installed(sources.modules):
-        plan = Redefinitions(edit, {vars(m).get("__file__", ""): m for m in sources.modules})
-    for path, name in plan.bindings:
-        edit.touch_mentions([name], [path])
+        plan = Redefinitions(edit, modules_by_path(sources))
+    edit.touch_uses(plan.bindings, capture.segments)
+    values = (vars(plan.modules[path]).get(name) for path, name in plan.bindings)
+    require(all(capture.root_number(each) is None for each in values), "data must be packed again")
     require(not edit.touches(called), "the top level may make other values")
     return plan
 
 
 @in_standard_mode
-def redefine(
-    sources: Sources, plan: Redefinitions, capture: Capture, lines: Mapping[Line, Line]
-) -> Sources:
-    """Leave a game's modules as a new run would. `lines` says where each function has moved to.
-
-    After a `CannotRevise`, they are fit for nothing.
-    """
-    for function in capture.functions():
-        code = function.__code__
-        if place := lines.get((code.co_filename, code.co_firstlineno)):
-            function.__code__ = code.replace(co_firstlineno=place[1])
+def redefine(sources: Sources, plan: Redefinitions) -> Sources:
+    """Leave a game's modules as a new run would. `CannotRevise` leaves them fit for nothing."""
     names = {path: list(vars(module)) for path, module in plan.modules.items()}
     places = {(path, name): _undeclare(plan.modules[path], name) for path, name in plan.bindings}
     with installed(sources.modules):
@@ -60,7 +66,7 @@ def redefine(
         for binding in plan.followers:
             _move(plan, binding, _room_after(plan, binding))
         for path in {each.path for each in (*plan.statements, *plan.redeclared)}:
-            _reorder(vars(plan.modules[path]), names[path])
+            reorder(vars(plan.modules[path]), names[path])
         return replace(find_sources(sources.modules[0]), called=sources.called)
 
 
@@ -111,7 +117,7 @@ def _room_after(plan: Redefinitions, routine: Binding) -> int | None:
     return last + 1
 
 
-def _reorder(values: dict[str, object], names: Sequence[str]) -> None:
+def reorder(values: dict[str, object], names: Sequence[str]) -> None:
     """Put names back in their order, on which the capture's numbers depend. New ones go last."""
     for name in dict.fromkeys([*names, *values]):
         if name in values:

@@ -26,8 +26,9 @@ class Request(NamedTuple):
         return {path: read_text(path) for path in paths}
 
 
-def capture_of(sources: Sources, maps_data: bool = True) -> Capture:
-    capture = Capture(sources.modules, maps_data=maps_data)
+def capture_of(sources: Sources, maps_data: bool = True, earlier: Capture | None = None) -> Capture:
+    """An `earlier` capture must be of the same run, none of whose objects has changed since."""
+    capture = Capture(sources.modules, maps_data=maps_data, earlier=earlier)
     for entry in sources.declared:
         name = getattr(entry.target, "__qualname__", "").partition(".")[0]
         data = entry.options and digest_value(entry.options)  # The walk may stop at it.

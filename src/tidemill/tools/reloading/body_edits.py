@@ -12,6 +12,7 @@ from tidemill.compiler.backend.llvm.target import host
 from tidemill.compiler.backend.objects import Built
 from tidemill.compiler.incremental.record import CannotRevise, HasMistakes, require
 from tidemill.compiler.incremental.scope import TooNarrow
+from tidemill.compiler.incremental.source.edits import parse_ahead
 from tidemill.runtime.build.changes import Change, KeptValues, after_top_level
 from tidemill.runtime.build.manifest import Manifest, Request, capture_of
 from tidemill.runtime.build.revisions import after_change, record_in
@@ -36,10 +37,10 @@ class BodyEdits:
 
     @cached_property
     def _program(self) -> "KeptProgram | None":
-        """Tide and prefabs are declared anew for each part, so nothing made from them is kept."""
+        """Tide is declared anew for each part, so nothing made from it is kept."""
         from tidemill.compiler.incremental.keeping import KeptProgram
 
-        return None if self.request.tide_texts() else KeptProgram()
+        return KeptProgram() if self.request.sources.modules else None
 
     def preparing(self) -> Iterator[None]:
         """Do what would make the next save slower, a step at a time. It may be left at any step."""
@@ -52,6 +53,8 @@ class BodyEdits:
             with suppress(CannotRevise):
                 parts.check_ahead(self._values.unchanged(pieces), self._manifest, host(), kept)
             self._refused |= pieces - kept.pieces
+        with suppress(CannotRevise):
+            yield from parse_ahead(self._values.record)
 
     @property
     def drafts(self) -> list[Built]:
@@ -89,9 +92,9 @@ class BodyEdits:
             self._mistaken = texts
             raise found.error from None
 
-    def revise_data(self, rerun: Request) -> Manifest:
-        """Follow a new run of the top level with only other data, or raise `CannotRevise`."""
-        change, capture = self._values.change_of_data(rerun)
+    def revise_values(self, rerun: Request) -> Manifest:
+        """Follow a new run of the top level with only other values, or raise `CannotRevise`."""
+        change, capture = self._values.change_of_values(rerun)
         try:
             image = pack(self._manifest.image.plan, capture.value_of)
         except Unpackable as error:

@@ -188,7 +188,7 @@ class Builder:
             self._heap.note_dropped(sum(memoryview(p).nbytes for p in old.manifest.image.pieces))
             request = request._replace(sources=self._import())
             with suppress(CannotRevise):
-                manifest = edits.revise_data(request) if edits else None
+                manifest = edits.revise_values(request) if edits else None
         self._is_revised = manifest is not None
         if manifest is None:
             manifest = manifest_for(request, host(), patched=True, draft=True)

@@ -79,7 +79,11 @@ class Capture:
     """A walk over live objects. Two with one digest have numbered their objects alike."""
 
     def __init__(
-        self, modules: Sequence[ModuleType] = (), definitions: bool = True, maps_data: bool = False
+        self,
+        modules: Sequence[ModuleType] = (),
+        definitions: bool = True,
+        maps_data: bool = False,
+        earlier: "Capture | None" = None,
     ) -> None:
         self.is_complete = True  # Whether the digest covers all that the compiler has taken.
         self._own = {module.__name__: module for module in modules}
@@ -99,7 +103,7 @@ class Capture:
         self.texts: dict[str, str] = {}  # Of each file that defines something, by its path.
         self.lines: list[tuple[str, int]] = []  # Where each function starts.
         self._results: dict[Read, Any] = {}
-        self.data = DataValues(cache(self._is_plain))
+        self.data = DataValues(cache(self._is_plain), earlier and earlier.data)
         if maps_data:
             self.data.find((vars(m), text_of(vars(m).get("__file__") or "")) for m in modules)
         if definitions:
@@ -118,6 +122,15 @@ class Capture:
 
     def functions(self) -> list[FunctionType]:
         return [each for each in self._objects.values() if type(each) is FunctionType]
+
+    def numbers(self) -> list[int]:
+        return list(self._objects)
+
+    def is_data(self, key: Key) -> bool:
+        """Say whether the walk has left out the contents of a top-level name's value."""
+        path, name = key
+        homes = (vars(each) for each in self._own.values() if _path_of(vars(each)) == path)
+        return any(values.get(name) in self.data for values in homes)
 
     def has(self, number: int) -> bool:
         return number in self._objects
@@ -316,6 +329,7 @@ class Capture:
                 return self._class(value)
             if issubclass(kind, ModuleType):
                 self._modules[id(vars(value))] = value
+                self._segment.has_module |= self._is_games(vars(value).get("__name__", ""))
                 return self._globals(vars(value))
             if (parts := self._instance(value)) is not None:
                 return parts

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from inspect import get_annotations
 from types import FunctionType, NoneType
-from typing import Any, get_origin
+from typing import Any, NamedTuple, get_origin
 
 from tidemill.compiler.frontend.python.live_parts import state_of
 from tidemill.engine.content.packed import PackedList
@@ -35,11 +35,25 @@ class _NotData(Exception):
     pass
 
 
+class _Survey(NamedTuple):
+    value: object
+    shape: Shape
+    items: int
+    members: dict[int, object]
+
+
 class DataValues:
     """The data of some modules: their large containers, and those that may come from a file."""
 
-    def __init__(self, is_plain: Callable[[type], bool]) -> None:
-        """`is_plain` says whether a class keeps all its state in attributes."""
+    def __init__(
+        self, is_plain: Callable[[type], bool], earlier: "DataValues | None" = None
+    ) -> None:
+        """`is_plain` says whether a class keeps all its state in attributes.
+
+        What an `earlier` one has found of a value is taken to hold still.
+        """
+        self._earlier = earlier._surveys if earlier else {}
+        self._surveys: dict[int, _Survey] = {}  # Of the values that modules name.
         self._is_plain = is_plain
         self._members: dict[int, object] = {}  # The containers and instances that data reaches.
         self._shapes: dict[int, Shape] = {}  # Of the values that modules name.
@@ -62,17 +76,20 @@ class DataValues:
                     self._consider(value, 1 if reads_files and id(value) not in written else LARGE)
 
     def _consider(self, value: object, fewest_items: int) -> None:
-        if id(value) in self._shapes:
-            return
+        found = self._surveys.get(id(value)) or self._earlier.get(id(value)) or self._survey(value)
+        self._surveys[id(value)] = found
+        if found.items >= fewest_items and id(value) not in self._shapes:
+            self._members |= found.members
+            self._shapes[id(value)] = found.shape
+
+    def _survey(self, value: object) -> _Survey:
         self._met, self._items = {}, 0
         try:
-            shape = self._shape(value)
+            return _Survey(value, self._shape(value), self._items, self._met)
         except (_NotData, RecursionError):
-            return
-        if self._items >= fewest_items:
-            self._members |= self._met
-            self._shapes[id(value)] = shape
-        self._met = {}
+            return _Survey(value, None, 0, {})
+        finally:
+            self._met = {}
 
     def __contains__(self, value: object) -> bool:
         return id(value) in self._members

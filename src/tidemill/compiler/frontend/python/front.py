@@ -25,7 +25,7 @@ from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import NOWHERE, Span
-from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, EnumDecl, FunctionDecl, Symbol
+from tidemill.compiler.syntax.symbols import Builtin, ClassDecl, FunctionDecl, Symbol
 from tidemill.compiler.syntax.walk import walk
 from tidemill.engine.core.primitives import errors
 from tidemill.engine.core.primitives.marks import Traits, traits_of
@@ -51,6 +51,11 @@ def engine_object(path: str) -> Any:
     return found
 
 
+def top_level_name(definition: object) -> str:
+    """A class that is declared in another, or in a function, goes by that one's name."""
+    return str(getattr(definition, "__qualname__", "")).partition(".")[0]
+
+
 class PythonFront:
     """Gives each live object one symbol, and notes what the build has read.
 
@@ -67,7 +72,7 @@ class PythonFront:
         self.constants: dict[tuple[str, str], object] = {}  # The game's, by module and name.
         self.games_namespaces: list[Globals] = []
         self.games_functions: list[FunctionDecl] = []
-        self.games_classes: list[ClassDecl | EnumDecl] = []
+        self.games_classes: dict[Symbol, str] = {}  # With the top-level name that each is under.
         self.rows: dict[tuple[tuple[str, ...], frozenset[str]], ClassDecl] = {}  # See `rows`.
         self._symbols: dict[int, tuple[object, Symbol]] = {}
         self._sentinels: dict[int, Symbol] = {}
@@ -135,6 +140,8 @@ class PythonFront:
         if symbol is None:
             return symbols.Captured(name, value, home or self.namespace(vars(typing)))
         self._symbols[id(value)] = value, symbol
+        if isinstance(value, type) and self.is_games(value.__module__):
+            self.games_classes[symbol] = top_level_name(value)
         return symbol
 
     def _declare(self, value: object, span: Span) -> Symbol | None:
@@ -167,13 +174,9 @@ class PythonFront:
             from tidemill.compiler.frontend.python import typed_dicts
 
             return typed_dicts.declare(value, home, symbol)
-        decl: ClassDecl | EnumDecl
         if issubclass(value, enum.Enum):
-            decl = classes.declare_enum(value, home, symbol)
-        else:
-            decl = classes.declare_class(value, home, symbol)
-        self.games_classes += [decl] * (not home.trusted)
-        return decl
+            return classes.declare_enum(value, home, symbol)
+        return classes.declare_class(value, home, symbol)
 
     def _protocol(self, protocol: type) -> Symbol:
         if not self.is_games(protocol.__module__):
@@ -242,18 +245,18 @@ class PythonFront:
             return self._class_homes[name]
         return vars(sys.modules[name]) if name in sys.modules else {"__name__": name}
 
-    def forget(
-        self, names: Collection[str], gone: Collection[FunctionDecl | ClassDecl | EnumDecl]
-    ) -> None:
+    def forget(self, names: Collection[str], gone: Collection[Symbol]) -> None:
         """Look some of the game's top-level names up again, and drop some declarations."""
         for namespace in self.games_namespaces:
             namespace.forget(names)
+        if not gone:
+            return
         self.games_functions = [each for each in self.games_functions if each not in gone]
-        self.games_classes = [each for each in self.games_classes if each not in gone]
-        for decl in gone:
-            self._symbols.pop(id(decl.traits.live), None)
-            if self._names[decl.symbol] == 1:
-                del self._names[decl.symbol]
+        self.games_classes = {c: name for c, name in self.games_classes.items() if c not in gone}
+        self._symbols = {key: each for key, each in self._symbols.items() if each[1] not in gone}
+        for symbol in (getattr(each, "symbol", "") for each in gone):
+            if self._names[symbol] == 1:
+                del self._names[symbol]
 
     def unique(self, name: str) -> str:
         self._names[name] += 1

@@ -34,6 +34,7 @@ class Segment:
     lines: list[tuple[str, int]] = field(default_factory=list)
     affects: list[Key] = field(default_factory=list)
     uses: set[Key] = field(default_factory=set)  # Those whose objects it holds.
+    has_module: bool = False  # One of the game's is among its objects.
 
     def summary(self) -> Summary:
         return Summary(self.digest, self.lines, self.affects)

@@ -21,7 +21,8 @@ With `copies_parameters`, a component is a working copy and `mut` is the paramet
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Protocol
 
 from tidemill.compiler.check.core.model.program import Program
@@ -142,3 +143,8 @@ class Declarations:
     texts: dict[str, str] = field(default_factory=dict)  # Of the Tide that was read, by path.
     assets: list[Captured] = field(default_factory=list)  # Tide's.
     has_bodies: bool = False  # The systems that step rigid bodies were added to those declared.
+
+    def copy(self) -> "Declarations":
+        """Return one whose lists and routines can be changed by themselves."""
+        tables = {name: copy(v) for name, v in vars(self).items() if isinstance(v, list | dict)}
+        return replace(self, **tables | {"routines": [*map(copy, self.routines)]})

@@ -4,17 +4,23 @@ import ast
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from tidemill.compiler.backend.objects import Line
+from tidemill.compiler.frontend.python.segments import Key, Segments
 from tidemill.compiler.incremental.record import CannotRevise, Record, require
 from tidemill.compiler.incremental.source import python_chunks
 from tidemill.compiler.incremental.source.chunks import MOST_REMEMBERED, Chunk, Definition, Language
+from tidemill.compiler.incremental.source.statements import names_in_chunk
+from tidemill.compiler.incremental.source.visibility import Visibility
+from tidemill.compiler.ir.checked import reversed_edges
+
+PARSED_AT_ONCE = 20  # Statements.
 
 
 def language_of(path: str) -> Language | None:
@@ -54,9 +60,10 @@ class Edit:
         require(not other, f"{min(other, default='')} has joined or left the game")
         self.texts = dict(texts)
         self.is_structural = False  # More than functions' bodies was edited.
-        self.redefined: set[str] = set()  # The names that mean something else, or nothing.
+        self.redefined: set[Key] = set()  # The names that mean something else, or nothing.
         self.runs: list[Run] = []
         self._record = record
+        self._visibility: Visibility | None = None
         self.statements_in = cache(_statements_in)
         self._touched: dict[str, set[int]] = defaultdict(set)
         self._shifts: dict[str, dict[int, int]] = {}  # How far the lines from each one on moved.
@@ -73,18 +80,24 @@ class Edit:
         touched = self._touched
         return any(path in touched and line in touched[path] for path, line in lines)
 
-    def touch_mentions(self, names: Collection[str], paths: Iterable[str] = ()) -> set[str]:
-        """Touch each statement that has one of some words, and return the names that this affects.
+    def touch_uses(self, keys: Collection[Key], segments: Segments) -> set[Key]:
+        """Touch each statement that may use one of some names, and return those that it defines.
 
-        It looks in every file, unless it is given some.
+        A name with no path is that of any file.
         """
-        affected: set[str] = set()
-        words = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
-        for path in (paths or self.texts) if names else ():
-            if language_of(path) and words.search(self._before(path)):
-                for chunk in (each for each in self._chunks(path) if words.search(each.text)):
-                    affected |= self._touch_matches(path, chunk, words)
-        return affected
+        if not keys:
+            return set()
+        if self._visibility is None:
+            self._visibility = Visibility(self._record.texts, segments)
+        seen = reversed_edges({key: self._visibility.files_seeing(*key) for key in keys})
+        words = ((path, {name for _, name in each}) for path, each in seen.items())
+        return {(path, name) for path, names in words for name in self._touch_words(path, names)}
+
+    def _touch_words(self, path: str, names: Collection[str]) -> Iterator[str]:
+        words = re.compile(rf"\b(?:{'|'.join(map(re.escape, sorted(names)))})\b")
+        if language_of(path) and words.search(self._before(path)):
+            for chunk in (each for each in self._chunks(path) if words.search(each.text)):
+                yield from self._touch_matches(path, chunk, words)
 
     def _touch_matches(self, path: str, chunk: Chunk, words: re.Pattern[str]) -> frozenset[str]:
         """A word in a function matters only to the code that reaches it."""
@@ -197,7 +210,7 @@ class Edit:
             new = next((n for n in unpaired if self._definition(n, path).head == was.head), None)
             if new is None or not self._shift_heads(path, old, new):
                 self._touched[path].update(old.lines)
-                self._redefine(was)
+                self._redefine(path, was)
                 continue
             self.is_structural |= new is not unpaired[0]
             unpaired.remove(new)
@@ -205,7 +218,7 @@ class Edit:
                 if old.text_of(before) != new.text_of(now):
                     self._touched[path].update(before)
         for new in unpaired:
-            self._redefine(self._definition(new, path))
+            self._redefine(path, self._definition(new, path))
 
     def _shift_heads(self, path: str, old: Chunk, new: Chunk) -> bool:
         """Note how far each line of a head has moved, unless the head was laid out anew."""
@@ -217,9 +230,21 @@ class Edit:
         self._shifts[path] |= {old.line: new.line - old.line} | shifts
         return True
 
-    def _redefine(self, definition: Definition) -> None:
+    def _redefine(self, path: str, definition: Definition) -> None:
         self.is_structural = True
-        self.redefined |= definition.names
+        self.redefined.update((path, name) for name in definition.names)
+
+
+def parse_ahead(record: Record) -> Iterator[None]:
+    """Remember what each statement of a game says, a step at a time."""
+    edit = Edit(record, record.texts)
+    chunks = ((p, each) for p in filter(language_of, record.texts) for each in edit.chunks_now(p))
+    for count, (path, chunk) in enumerate(islice(chunks, MOST_REMEMBERED // 2)):
+        if count % PARSED_AT_ONCE == 0:
+            yield
+        _definition_of(chunk.text, path)
+        if language_of(path) is python_chunks:
+            names_in_chunk(chunk.text)
 
 
 def _language(path: str) -> Language:

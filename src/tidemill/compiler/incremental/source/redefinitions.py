@@ -70,7 +70,7 @@ class Redefinitions:
         self._uses, self._chunks_by_name = cache(self._find_uses), cache(self._index_chunks)
         for run in edit.runs:
             self._take(run)
-        require(edit.redefined <= self.names, "a definition says more than its head")
+        require(edit.redefined <= self._binders.keys(), "a definition says more than its head")
         pending = list(self._binders)
         for binding in pending:
             self._require_last_binder(binding)
@@ -125,7 +125,7 @@ class Redefinitions:
             for node in reversed(self._edit.statements_in(chunk, path)):
                 if node.lineno >= routine.lineno:
                     continue
-                if isinstance(node, Definition) and node.decorator_list:
+                if isinstance(node, Definition) and _place(node):
                     return node.name
                 may_declare = any(isinstance(each, ast.Call) for each in run_at_once(node))
                 require(not (may_declare or _place(node)), "a new routine has no known place")
@@ -293,10 +293,9 @@ def _is_exported(module: ModuleType, name: str) -> bool:
 def _place(statement: ast.stmt) -> object:
     """Name a statement whose place among the others matters. Others give nothing."""
     match statement:
-        case ast.FunctionDef(decorator_list=[]) | ast.AsyncFunctionDef(decorator_list=[]):
-            return None
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            return [*map(dotted_name, statement.decorator_list)], statement.name
+            decorators = [dotted_name(each)[-1:] for each in statement.decorator_list]
+            return decorators not in ([], [["dataclass"]]) and (decorators, statement.name)
         case ast.Assign(targets=[ast.Name()]) | ast.AnnAssign(target=ast.Name()):
             return None if is_written_out(statement.value) else head_of(statement)
         case ast.Expr(value=ast.Constant()):
