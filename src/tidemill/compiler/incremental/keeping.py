@@ -69,10 +69,7 @@ class KeptProgram:
         `capture` must be of the live objects that the program was made from, and any new ones.
         """
         try:
-            prefab_files = [(path, 1) for path in (self.in_tide.texts if self.in_tide else ())]
-            if scope.edit.touches(prefab_files) or (
-                self.program and not can_invalidate(self.program, scope, record)
-            ):
+            if not self._can_follow(scope, record):
                 self.clear()
             if self.program:
                 invalidate(self.program, scope, record, capture)
@@ -83,6 +80,12 @@ class KeptProgram:
         except BaseException:
             self.clear()
             raise
+
+    def _can_follow(self, scope: Scope, record: Record) -> bool:
+        if not (self.program and self.in_tide):
+            return True
+        prefab_files = [(path, 1) for path in self.in_tide.texts]
+        return can_invalidate(self.program, scope, record) and not scope.edit.touches(prefab_files)
 
     @staticmethod
     def can_serve(scope: Scope) -> bool:

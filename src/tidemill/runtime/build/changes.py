@@ -10,6 +10,7 @@ from tidemill.compiler.frontend.python.segments import Key, are_in
 from tidemill.compiler.incremental.record import CannotRevise, Record, require
 from tidemill.compiler.incremental.scope import Scope, TooNarrow
 from tidemill.compiler.incremental.source.edits import Edit
+from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.syntax.diagnostics import CompileError
 from tidemill.runtime.build.request import Request, capture_of
 from tidemill.runtime.build.sources import reread
@@ -152,6 +153,7 @@ class KeptValues:
 
         old, later, edit = self._request.sources, new.request.sources, new.scope.edit
         edited = {key for key in (*(new.differing or ()), *edit.redefined) if key[0]}
+        edited = reachable(edited, new.capture.segments.dependants())
         require_graftable(old, later, edited)
         data = set(filter(new.capture.is_data, edited))  # It is packed from the new run.
         require(data.isdisjoint(new.differing or ()), "some data has another shape")
