@@ -7,6 +7,8 @@ from unittest import mock
 import pytest
 
 import tidemill
+from tests.compiler.incremental import markets
+from tests.compiler.incremental.orchard import orchard
 from tests.compiler.incremental.projects import Project, outcome
 from tests.compiler.incremental.workshop import workshop
 from tidemill.compiler.check.core.operations import bodies
@@ -104,3 +106,94 @@ def test_functions_are_kept_when_the_top_level_only_makes_other_data(project):
     expected = project.clean_outcome()
     assert "\n35\n" in expected[0]
     assert outcome(project.game) == expected
+
+
+def follow_all(project, steps):
+    """Make each edit, and see that it checks just some functions."""
+    project.prepare()
+    for name, edits, checked in steps:
+        project.write(name, **edits)
+        with checked_functions() as names:
+            project.follow()
+        assert (project.refusal, names) == (None, set(checked.split())), edits
+    assert outcome(project.game) == project.clean_outcome()
+
+
+def test_an_edit_of_a_class_checks_only_the_functions_that_use_it(tmp_path):
+    steps = [
+        ("kinds.py", {"season": [1]}, "count"),
+        ("kinds.py", {"fell": [1]}, "grow gather"),
+        ("kinds.py", {"amount": [1]}, "shown report"),
+        ("kinds.py", {"basket": [1]}, "total plant walk"),
+    ]
+    follow_all(Project(tmp_path, orchard()), steps)
+
+
+@pytest.mark.slow
+def test_the_users_of_module_variables_are_checked_apart(tmp_path):
+    project = Project(tmp_path, orchard())
+    follow_all(project, [("chores.py", {"picking": [1]}, "pick")])
+    assert project.compiled == {"count"}
+
+
+def test_functions_are_kept_when_the_top_level_makes_other_values(tmp_path):
+    source = """
+        @dataclass(frozen=True)
+        class Weapon:
+            damage: int
+
+        def doubled(number: int) -> int:
+            return number * $factor
+
+        WEAPONS = (Weapon(1), Weapon(doubled($damage)))
+        BEST = WEAPONS[1]
+
+        def best() -> int:
+            return BEST.damage
+
+        def label() -> str:
+            return "hit"
+
+        @system
+        def fight() -> None:
+            print(label(), best())
+    """
+    project = Project(tmp_path, {"main.py": (source, {"factor": [2, 3], "damage": [4, 5]})})
+    follow_all(project, [("main.py", {slot: [1]}, "best") for slot in ("factor", "damage")])
+
+
+def test_functions_in_tide_are_kept_too(tmp_path):
+    steps = [
+        ("game.tide", {"drain": [1], "gap": [2]}, "Drain"),
+        ("game.tide", {"price": [1]}, "Price"),
+        ("game.tide", {"reaped": [2], "gap": [1]}, "Reap"),
+        ("game.tide", {"price": [0]}, "Price"),
+    ]
+    follow_all(Project(tmp_path, markets.tide_market()), steps)
+
+
+@pytest.mark.slow
+def test_a_game_with_prefabs_keeps_its_functions_until_one_is_edited(tmp_path):
+    source = """
+        CART = Prefab.load("cart.tprefab")
+
+        @component
+        class Wheel:
+            size: int = 1
+
+        def growth() -> int:
+            return $grown
+
+        @system
+        def roll(wheels: Query[Wheel]) -> None:
+            spawn(CART)
+            print([wheel.size + growth() for _, wheel in wheels])
+    """
+    cart = markets.CART, markets.CART_CHOICES
+    project = Project(tmp_path, {"main.py": (source, {"grown": [1, 2]}), "cart.tprefab": cart})
+    steps = [
+        ("main.py", {"grown": [1]}, "growth"),
+        ("cart.tprefab", {"more": [1]}, "roll growth"),
+        ("main.py", {"grown": [0]}, "growth"),
+    ]
+    follow_all(project, steps)

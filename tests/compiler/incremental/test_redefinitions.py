@@ -11,9 +11,10 @@ from tidemill.runtime.build.sources import find_sources, reread
 
 FILES = {
     "main.py": """\
-from tidemill import Color, system
+from tidemill import Color, Query, component, field, system
 import rules
-from rules import SPEED
+from rules import SPEED, Body as Thing
+from shared import *
 
 BASE = 2
 LIMIT = 5
@@ -37,8 +38,48 @@ def first():
 @system
 def second():
     pass
+
+Things = Query[Thing]
+
+@system(having=Tag)
+def look(thing: Thing, others: Things, mood: rules.Mood):
+    pass
+
+@system(after=look, without=Tag)
+def last():
+    pass
+
+class Special(Plain):
+    pass
 """,
-    "rules.py": "SPEED = 1.5\nSCALE = 3\n",
+    "rules.py": """\
+from enum import Enum
+from tidemill import Entity, component, field
+
+SPEED = 1.5
+SCALE = 3
+
+class Mood(Enum):
+    CALM = 0
+
+@component
+class Body:
+    mood: Mood = Mood.CALM
+
+    @property
+    def is_calm(self) -> bool:
+        return self.mood == Mood.CALM
+""",
+    "shared.py": """\
+from tidemill import component
+
+@component
+class Tag:
+    pass
+
+class Plain:
+    size = 1
+""",
 }
 ADDED = "@system\ndef a(): pass\n@system\ndef b(): pass\n"
 
@@ -78,12 +119,20 @@ def state_of(sources):
         ("main.py", "Color(1, 0, 0)", "Color(0, BASE / 2, 0)"),
         ("main.py", "INK = Color(1, 0, 0)\n", ""),
         ("main.py", "BASE = 2", "BASE = 2\nTABLE = {'a': [1, 2]}\n"),
-        ("main.py", "Color, system", "Color, Time, system"),
+        ("main.py", "Color, Query", "Color, Time, Query"),
         ("main.py", "def scale", "def helper(a: int = 1):\n    return a\n\ndef scale"),
         ("main.py", "most=BASE", "most=BASE, least=0"),
         ("main.py", "import SPEED", "import SCALE as SIZE, SPEED"),
         ("main.py", "@system\ndef second", ADDED + "@system\ndef second"),
         ("main.py", "def first()", "def first(ink: Color)"),
+        ("main.py", "LIMIT = 5", "LIMIT = 6"),
+        ("main.py", "BASE = 2", "BASE = 3"),
+        ("rules.py", "CALM = 0", "CALM = 0\n    GLAD = 1"),
+        ("rules.py", "    mood:", "    mate: Entity = Entity()\n    mood:"),
+        ("rules.py", "    mood:", "    path: list[int] = field(default_factory=list)\n    mood:"),
+        ("rules.py", "class Mood", "class Spare:\n    size: int = SCALE\n\nclass Mood"),
+        ("shared.py", "    pass", "    age: int = 0"),
+        ("shared.py", "@component", "NEW = 1\n@component"),
     ],
 )
 def test_it_leaves_the_modules_as_a_new_run_would(tmp_path, name, old, new):
@@ -93,8 +142,11 @@ def test_it_leaves_the_modules_as_a_new_run_would(tmp_path, name, old, new):
 @pytest.mark.parametrize(
     ("name", "old", "new", "reason"),
     [
-        ("main.py", "LIMIT = 5", "LIMIT = 6", "uses `LIMIT`"),
-        ("main.py", "BASE = 2", "BASE = 3", "uses `BASE`"),
+        ("shared.py", "size = 1", "size = 2", "uses `Plain`"),
+        ("rules.py", "Mood.CALM\n", "next(iter(Mood))\n", "a value uses"),
+        ("rules.py", "CALM = 0", "CALM = 0\n    def __init__(self, n): print(n)", "a base runs"),
+        ("shared.py", "@component", "BASE = 1\n@component", "binds `BASE` elsewhere"),
+        ("shared.py", "class Plain", "@component\nclass Plain", "a place"),
         ("main.py", '["a"]', '["c"]', "uses `NAMES`"),
         ("rules.py", "SCALE = 3", "SCALE = 4", "other values"),
         ("rules.py", "SPEED = 1.5\n", "", "SPEED"),

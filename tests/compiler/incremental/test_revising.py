@@ -41,7 +41,7 @@ def test_random_edits_of_code_types_and_data_give_what_a_clean_build_does(tmp_pa
     chance, project, refusals = random.Random(0), Project(tmp_path, GAMES[game]), []
     for _ in range(edits):
         for _ in range(chance.choice([1, 2, 3])):
-            if chance.random() < (0.3 if game in ("workshop", "orchard") else 0.05):
+            if chance.random() < (0.05 if game == "python" else 0.3):
                 project.prepare()
             project.write_at_random(chance)
             project.start() if chance.random() < 0.1 else project.follow()

@@ -4,12 +4,13 @@ import marshal
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from tidemill.compiler.syntax.source import Line
+
 ENTRY_PREFIX = "entry."
 REVISE = "revise_game"
 Signature = tuple[
     str, str
 ]  # The result's code and the parameters', as the `struct` module has them.
-Line = tuple[str, int]  # A file's path, and a line's number in it.
 Listing = tuple[int, int]  # A list of routines in a `GameInfo`: its `Group`, and its event or -1.
 
 

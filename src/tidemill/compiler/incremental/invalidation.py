@@ -14,13 +14,15 @@ from functools import cache
 from tidemill.compiler.check.core.model.program import Program, has_type
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.game.effects.analysis import effects_of
+from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.game.model.registry import registry_of
 from tidemill.compiler.incremental.part_writer import PartWriter
 from tidemill.compiler.incremental.reading import types_in
-from tidemill.compiler.incremental.record import Record
+from tidemill.compiler.incremental.record import Record, require
 from tidemill.compiler.incremental.scope import Scope
 from tidemill.compiler.incremental.shapes import classes_within
-from tidemill.compiler.incremental.source.edited_file import place_of, read_edited
+from tidemill.compiler.incremental.source.edited_file import read_edited
+from tidemill.compiler.incremental.source.edited_tide import replace_bodies
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.syntax import tree
@@ -30,7 +32,7 @@ from tidemill.compiler.syntax.walk import walk
 IsStale = Callable[[types.Type], bool]
 
 
-def can_invalidate(program: Program, scope: Scope, record: Record) -> bool:
+def _can_declare_anew(program: Program, scope: Scope, record: Record) -> bool:
     """Only what a game's Python writes can be declared anew, and no alias that contains itself."""
     reshaped = (record.classes[each] for each in scope.reshaped & record.classes.keys())
     kinds = (each for each in program.memos().values() if isinstance(each, types.Class))
@@ -38,8 +40,14 @@ def can_invalidate(program: Program, scope: Scope, record: Record) -> bool:
     return all(each.is_written for each in reshaped) and not has_tied
 
 
-def invalidate(program: Program, scope: Scope, record: Record, capture: Capture) -> None:
-    """Follow an edit, as `record` already has. `capture` is of the live objects as they now are."""
+def invalidate(
+    program: Program, in_tide: Declarations, scope: Scope, record: Record, capture: Capture
+) -> None:
+    """Follow an edit, as `record` already has. `capture` is of the live objects as they now are.
+
+    After a `CannotRevise`, the program is fit for nothing.
+    """
+    require(_can_declare_anew(program, scope, record), "a class cannot be declared anew")
     front, edit = program.python, scope.edit
     before, front.capture = front.capture, capture
     classes = {each for each, name in front.games_classes.items() if name in scope.names}
@@ -51,7 +59,7 @@ def invalidate(program: Program, scope: Scope, record: Record, capture: Capture)
     front.forget(scope.names | scope.rebound, {*gone, *classes})
     is_stale = cache(lambda kind: any(each.decl in classes for each in classes_within(kind)))
     read = (each for each in front.games_functions if "node" in vars(each))
-    touched = {each for each in read if edit.touches([place_of(each.node.span)])}
+    touched = {each for each in read if edit.touches([each.node.span.place])}
     gone.update(each for each in touched if not scope.names.isdisjoint(_names_in_signature(each)))
     replaced = [each for each in program.instances.values() if each.decl in gone]
     replaced += _declared_with(program, is_stale) if classes else ()
@@ -61,6 +69,7 @@ def invalidate(program: Program, scope: Scope, record: Record, capture: Capture)
     reached = reachable(edited, program.users)
     outdated = edited | {each for each in reached if _was_rewritten(program, each)}
     stay = {each for each in outdated if _shows_only_signature(program, each)}
+    replace_bodies(in_tide, edit, [each.node.span.place for each in touched])
     for decl in touched:
         del decl.node
     read_edited(front, record, edit.shifts)

@@ -8,12 +8,11 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.game.effects.analysis import effects_of
 from tidemill.compiler.game.model.declarations import Declarations
-from tidemill.compiler.incremental.invalidation import can_invalidate, forget, invalidate
+from tidemill.compiler.incremental.invalidation import forget, invalidate
 from tidemill.compiler.incremental.part_objects import EarlierDrafts
 from tidemill.compiler.incremental.record import (
     DEVICES,
@@ -25,8 +24,10 @@ from tidemill.compiler.incremental.record import (
 )
 from tidemill.compiler.incremental.revising import Part
 from tidemill.compiler.incremental.scope import Scope
+from tidemill.compiler.incremental.source.edits import is_prefab
 from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.syntax.diagnostics import Refusal
+from tidemill.compiler.syntax.source import Line
 
 KEPT_TIES = {DEVICES}  # Their readers share only generated code.
 STEP = 8  # Functions that are checked ahead at a time. A save has to wait for the step in hand.
@@ -69,10 +70,7 @@ class KeptProgram:
         `capture` must be of the live objects that the program was made from, and any new ones.
         """
         try:
-            if not self._can_follow(scope, record):
-                self.clear()
-            if self.program:
-                invalidate(self.program, scope, record, capture)
+            self._follow(scope, record, capture)
             yield
         except Refusal as refusal:  # The edited text is too deep to read.
             self.clear()
@@ -81,11 +79,15 @@ class KeptProgram:
             self.clear()
             raise
 
-    def _can_follow(self, scope: Scope, record: Record) -> bool:
+    def _follow(self, scope: Scope, record: Record, capture: Capture) -> None:
         if not (self.program and self.in_tide):
-            return True
-        prefab_files = [(path, 1) for path in self.in_tide.texts]
-        return can_invalidate(self.program, scope, record) and not scope.edit.touches(prefab_files)
+            return
+        prefabs = [(path, 1) for path in self.in_tide.texts if is_prefab(path)]
+        try:
+            require(not scope.edit.touches(prefabs), "every prefab is declared anew")
+            invalidate(self.program, self.in_tide, scope, record, capture)
+        except CannotRevise:
+            self.clear()
 
     @staticmethod
     def can_serve(scope: Scope) -> bool:

@@ -9,14 +9,13 @@ from tidemill.compiler.backend.llvm.linkage import Graph, uses_in
 from tidemill.compiler.backend.llvm.module import ModuleWriter
 from tidemill.compiler.backend.llvm.spelling import global_name
 from tidemill.compiler.backend.llvm.target import Target
-from tidemill.compiler.backend.objects import ENTRY_PREFIX, REVISE, Line
+from tidemill.compiler.backend.objects import ENTRY_PREFIX, REVISE
 from tidemill.compiler.build import lower
-from tidemill.compiler.incremental.source.edited_file import place_of
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.passes.safepoints import place_safepoints
 from tidemill.compiler.pipeline import Assembly
-from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.source import Line, Span
 
 
 class PartWriter(ModuleWriter):
@@ -88,7 +87,7 @@ class PartWriter(ModuleWriter):
         return name, past
 
     def current_line(self, variable: str) -> Line:
-        return place_of(self._first_spans[variable])
+        return self._first_spans[variable].place
 
     def forget(self, functions: Collection[ir.Function]) -> None:
         """Give up the names of some functions, which nothing that is left may use."""

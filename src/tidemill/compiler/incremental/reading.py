@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.check.core.model.learning import ERROR_ARGUMENTS, key_in
 from tidemill.compiler.check.core.operations.awaiting import is_async
 from tidemill.compiler.check.core.stored import dispatch
 from tidemill.compiler.game.model.registry import Key, Selection, registry_of
 from tidemill.compiler.incremental.record import ERRORS, LAZY, STORED, TASKS, Record
 from tidemill.compiler.incremental.shapes import Named, Shapes
-from tidemill.compiler.incremental.source.edited_file import place_of
+from tidemill.compiler.incremental.source.edits import is_prefab
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import fields_demanded, reachable
 from tidemill.compiler.pipeline import Assembly
+from tidemill.compiler.syntax.source import Line
 
 LINKS = "links "
 # The host never asks whether a game links these packages of the engine.
@@ -45,7 +45,7 @@ def is_shaded(function: ir.Function) -> bool:
 
 def line_of(function: ir.Function) -> Line:
     assert function.decl
-    return place_of(function.decl.node.span)
+    return function.decl.node.span.place
 
 
 def is_steady(symbol: str) -> bool:
@@ -87,9 +87,7 @@ class Reader:
         self.storable = shapes.cells_under(shapes.numbered).union(rest.storable if rest else ())
         self.copyable = self._copyable()
         self.unstorable = shapes.cells_under(each.type for each in self.copyable)
-        self.prefab_files = [
-            (path, 1) for path in unit.declarations.texts if path.lower().endswith(".tprefab")
-        ]
+        self.prefab_files = [(path, 1) for path in filter(is_prefab, unit.declarations.texts)]
         self._own, self._ties_of = cache(self._read), cache(shapes.ties)
 
     def _copyable(self) -> set[ir.Data]:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tidemill.compiler.backend.objects import Line, Listing
+from tidemill.compiler.backend.objects import Listing
 from tidemill.compiler.frontend.python.segments import Key, Summary
 from tidemill.compiler.syntax.diagnostics import CompileError, Diagnostic
-from tidemill.compiler.syntax.source import Source, Span
+from tidemill.compiler.syntax.source import Line, Source, Span
 
 # The keys of the pieces that a game has one of. Any other starts with its sort.
 AUDIO, FIXED, INPUT, PREFABS = "audio", "fixed", "input", "prefabs"

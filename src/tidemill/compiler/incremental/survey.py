@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from tidemill.compiler.backend.objects import Line, Listing
+from tidemill.compiler.backend.objects import Listing
 from tidemill.compiler.check.core.field_defaults import INITIALISERS
 from tidemill.compiler.check.core.model import classes
 from tidemill.compiler.check.core.operations.functions import plain_instance
@@ -40,11 +40,11 @@ from tidemill.compiler.incremental.record import (
     WarningRecord,
 )
 from tidemill.compiler.incremental.shapes import Named, Shapes
-from tidemill.compiler.incremental.source.edited_file import place_of
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.passes.description import group_of, reads_verified, remembered_by
 from tidemill.compiler.pipeline import Assembly
 from tidemill.compiler.syntax.diagnostics import Diagnostic
+from tidemill.compiler.syntax.source import Line
 from tidemill.compiler.syntax.symbols import FunctionDecl, functions_of
 
 SPAWNS_LOCALLY = "spawns in the local world"
@@ -300,7 +300,7 @@ class Survey:
 
 def _warning(found: Diagnostic, owner: Line | None) -> WarningRecord:
     _, line, column, end_line, end_column = found.span
-    where = place_of(found.span), column, end_line - line, end_column
+    where = found.span.place, column, end_line - line, end_column
     return WarningRecord(*where, found.message, found.fix, owner)
 
 
@@ -313,4 +313,4 @@ def _declaring_lines(kind: Named) -> Iterator[Line]:
     if isinstance(kind, types.Class) and not kind.decl.home.trusted:
         methods = [classes.member(kind, name) for name in INITIALISERS]
         for decl in (f for each in (*methods, kind.traits.handler) for f in functions_of(each)):
-            yield place_of(decl.node.span)
+            yield decl.node.span.place

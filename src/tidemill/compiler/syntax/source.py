@@ -1,8 +1,11 @@
 """Source files, and the places in them that messages point at."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
+
+Line = tuple[str, int]  # A file's path, and a line's number in it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +15,8 @@ class Source:
     path: str
     text: str
     engine: bool = False  # One of ours, so never blamed for an author's mistake.
+    # Where each edit since the file had this text has moved a line to.
+    moves: list[Callable[[int], int]] = field(default_factory=list)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -32,6 +37,14 @@ class Span(NamedTuple):
         """What the span covers of its first line."""
         line = self.source.lines[self.line - 1]
         return line[self.column : self.end_column if self.end_line == self.line else None]
+
+    @property
+    def place(self) -> Line:
+        """The line that it now starts on, which may have moved since it was read."""
+        line = self.line
+        for moved in self.source.moves:
+            line = moved(line)
+        return self.source.path, line
 
     def holds(self, inner: "Span") -> bool:
         """Say whether another span starts within this one."""

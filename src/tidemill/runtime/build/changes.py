@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.frontend.python.capture import Capture, Read
 from tidemill.compiler.frontend.python.segments import Key, are_in
 from tidemill.compiler.incremental.record import CannotRevise, Record, require
@@ -12,6 +11,7 @@ from tidemill.compiler.incremental.scope import Scope, TooNarrow
 from tidemill.compiler.incremental.source.edits import Edit
 from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.syntax.diagnostics import CompileError
+from tidemill.compiler.syntax.source import Line
 from tidemill.runtime.build.request import Request, capture_of
 from tidemill.runtime.build.sources import reread
 
@@ -79,7 +79,7 @@ class KeptValues:
     ) -> None:
         self._request, self.record, self._walked = request, record, walked
         self.reads = reads
-        self._called = request.sources.called
+        self._called = request.sources.called if request.sources.modules else set()
         # Once a later run has made other data, the contents that are known to be the same in both.
         self._contents_read: set[int] | None = None
 
@@ -117,7 +117,7 @@ class KeptValues:
         they have taken its other values. They then serve no more unless they `follow` the change.
         """
         capture, edit = self._edit()
-        require(rerun.sources.called is not None, "what the top level called is not known")
+        require(rerun.sources.called is not None, "no top level is known to have run")
         new = after_top_level(rerun, capture_of(rerun.sources), self.record, capture.reads)
         require(not new.capture.runs_code and new.scope.edit.texts == edit.texts, "it is outdated")
         self._contents_read = capture.contents_read
@@ -131,7 +131,9 @@ class KeptValues:
         if capture is None:
             raise CannotRevise("the top level must run again")
         try:
-            texts = {path: reread(path) for path in request.sources.files}
+            texts = {
+                path: reread(path) for path in request.sources.files if request.sources.modules
+            }
         except (OSError, SyntaxError, ValueError, CompileError) as error:
             raise CannotRevise(str(error)) from None
         others = {path: record.texts[path] for path in capture.texts.keys() & record.texts.keys()}

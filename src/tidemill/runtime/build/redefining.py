@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from types import ModuleType
 
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.incremental.record import CannotRevise, require
 from tidemill.compiler.incremental.source.edits import Edit
@@ -18,6 +17,7 @@ from tidemill.compiler.incremental.source.redefinitions import (
 )
 from tidemill.compiler.incremental.source.repeatable import require_repeatable
 from tidemill.compiler.incremental.source.statements import Function
+from tidemill.compiler.syntax.source import Line
 from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.float_mode import in_standard_mode
 from tidemill.runtime.build.sources import Sources, find_sources, installed

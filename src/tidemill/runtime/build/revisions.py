@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from tidemill.compiler.backend.llvm.target import Target
-from tidemill.compiler.backend.objects import Built, Line, Revision
+from tidemill.compiler.backend.objects import Built, Revision
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.segments import are_in
 from tidemill.compiler.incremental.record import Record, require
 from tidemill.compiler.incremental.source.edits import Edit
+from tidemill.compiler.syntax.source import Line
 from tidemill.runtime.build.changes import Change, after_top_level
 from tidemill.runtime.build.manifest import Manifest, Request, spelt
 

@@ -1,7 +1,7 @@
 """Following an edit of functions or constants without running the game's top level again."""
 
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -36,18 +36,18 @@ class BodyEdits:
         return KeptValues(self.request, record_in(self._manifest), self._manifest.reads)
 
     @cached_property
-    def _program(self) -> "KeptProgram | None":
-        """Tide is declared anew for each part, so nothing made from it is kept."""
+    def _program(self) -> "KeptProgram":
         from tidemill.compiler.incremental.keeping import KeptProgram
 
-        return KeptProgram() if self.request.sources.modules else None
+        return KeptProgram()
 
     def preparing(self) -> Iterator[None]:
         """Do what would make the next save slower, a step at a time. It may be left at any step."""
         from tidemill.runtime.build import parts
 
-        if not (self._manifest.record and self._values.capture and (kept := self._program)):
+        if not (self._manifest.record and self._values.capture):
             return
+        kept = self._program
         while pieces := kept.next_pieces(self._values.record, self._refused):
             yield
             with suppress(CannotRevise):
@@ -59,7 +59,7 @@ class BodyEdits:
     @property
     def drafts(self) -> list[Built]:
         """The objects that the next revision may take code from."""
-        return self._program.drafts.objects() if self._program else []
+        return self._program.drafts.objects()
 
     def rehearse(self) -> None:
         """Read the engine's syntax now, if `preparing` will not."""
@@ -67,13 +67,10 @@ class BodyEdits:
 
         with suppress(CannotRevise):
             request, record = self.request, record_in(self._manifest)
-            if not self._values.capture:
-                capture = capture_of(request.sources)
-                change = after_top_level(request, capture, record, self._manifest.reads)
-            elif not self._program:
-                change = self._values.change()
-            else:
+            if self._values.capture:
                 return
+            capture = capture_of(request.sources)
+            change = after_top_level(request, capture, record, self._manifest.reads)
             keys = [*record.routines][:: len(record.routines) // REHEARSED + 1]
             change.scope.widen(TooNarrow(pieces=[k for k in keys if not record.pieces[k].ties]))
             parts.rehearse(change, host())
@@ -103,7 +100,7 @@ class BodyEdits:
 
     def _follow(self, change: Change, before: Manifest, rerun: Request | None = None) -> Manifest:
         kept, followed = self._program, (change.scope, change.record(), change.capture)
-        with kept.following(*followed) if kept else nullcontext():
+        with kept.following(*followed):
             made, record = after_change(before, change, host(), True, kept)
             self._values.follow(change, record, rerun)
         self.request, self._manifest = change.request, made

@@ -7,10 +7,9 @@ from functools import cache
 from tidemill.compiler.backend.llvm.data import DataWriter
 from tidemill.compiler.backend.llvm.spelling import global_name, quoted, shortened, spell
 from tidemill.compiler.backend.llvm.text import Definition, Module
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
-from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.source import Line, Span
 
 LARGEST_SPREAD = 48  # Bytes.
 

@@ -11,9 +11,10 @@ from tidemill.compiler.backend.llvm.float_mode import entry_guard, register_of
 from tidemill.compiler.backend.llvm.globals import Globals
 from tidemill.compiler.backend.llvm.spelling import global_name, signature_code, spell
 from tidemill.compiler.backend.llvm.text import Definition, Module, Role
-from tidemill.compiler.backend.objects import ENTRY_PREFIX, Line, Signature
+from tidemill.compiler.backend.objects import ENTRY_PREFIX, Signature
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.checked import Checked
+from tidemill.compiler.syntax.source import Line
 
 _ATTRIBUTES = {"alwaysinline", "noinline", "cold", "inlinehint", "optsize", "minsize", "optnone"}
 

@@ -20,7 +20,7 @@ the running entity, `PlayerID` for a command's sender, `Devices`, `World`, `Quer
 With `copies_parameters`, a component is a working copy and `mut` is the parameter's mode.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Protocol
@@ -30,7 +30,7 @@ from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.checked import Checked
 from tidemill.compiler.ir.types import Class
 from tidemill.compiler.syntax.diagnostics import Diagnostic
-from tidemill.compiler.syntax.source import Span
+from tidemill.compiler.syntax.source import Line, Source, Span
 from tidemill.compiler.syntax.symbols import Captured, ClassDecl, EnumDecl, FunctionDecl
 
 Tense = Literal["now", "previous", "verified"]
@@ -114,6 +114,14 @@ class Start(NamedTuple):
     outline: list[tuple[int, str]]  # The depth and the name of each entity, in spawn order.
 
 
+class Bodies(Protocol):
+    """The bodies of a game's functions in Tide, which an edit can replace."""
+
+    sources: list[Source]
+
+    def replace(self, source: Source, places: Iterable[Line]) -> bool: ...
+
+
 class PrefabCatalog(Protocol):
     """A game's prefabs. A game with none never imports what implements this."""
 
@@ -139,6 +147,7 @@ class Declarations:
     others: list[FunctionDecl] = field(default_factory=list)  # Checked even if nothing calls them.
     audio_functions: list[FunctionDecl] = field(default_factory=list)
     prefabs: PrefabCatalog | None = None
+    bodies: Bodies | None = None
     diagnostics: list[Diagnostic] = field(default_factory=list)  # What the front end found.
     texts: dict[str, str] = field(default_factory=dict)  # Of the Tide that was read, by path.
     assets: list[Captured] = field(default_factory=list)  # Tide's.

@@ -4,10 +4,8 @@ import ast
 import re
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 from types import CodeType
 
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.convert import AnyFunction, Converter
 from tidemill.compiler.frontend.python.files import File, definitions_in
@@ -16,23 +14,10 @@ from tidemill.compiler.incremental.record import CannotRevise, Record
 from tidemill.compiler.incremental.source.chunks import Chunk
 from tidemill.compiler.incremental.source.edits import Shifts
 from tidemill.compiler.incremental.source.python_chunks import chunks_of, parse
-from tidemill.compiler.syntax.source import Source, Span
+from tidemill.compiler.syntax.source import Line, Source
 
 _DEFINITION = ("@", "def ", "async def ", "class ")
 _DEFINED = re.compile(r"\b(?:def|class)[\s\\]+(\w+)")
-
-
-@dataclass(frozen=True, eq=False)
-class _Text(Source):
-    later: list[Shifts] = field(default_factory=list)  # Of each edit since the file had this text.
-
-
-def place_of(span: Span) -> Line:
-    """Return the line that a span now starts on, which may have moved since it was read."""
-    line = span.line
-    for shifts in span.source.later if isinstance(span.source, _Text) else ():
-        line = shifts.moved(line)
-    return span.source.path, line
 
 
 class EditedFile(File):
@@ -43,18 +28,18 @@ class EditedFile(File):
     ) -> None:
         super().__init__(path, trusted=False)
         self.lines = lines
-        self._texts: list[_Text] = []
+        self._texts: list[Source] = []
         self._take(text, false_starts)
 
     def follow(self, text: str, false_starts: Collection[int], shifts: Shifts) -> None:
-        """Go on with a newer text. What has been read keeps its spans: see `place_of`."""
+        """Go on with a newer text. What has been read keeps its spans: see `Span.place`."""
         for each in self._texts:
-            each.later.append(shifts)
+            each.moves.append(shifts.moved)
         self.read = {*map(shifts.moved, self.read)}
         self._take(text, false_starts)
 
     def _take(self, text: str, false_starts: Collection[int]) -> None:
-        self._texts.append(source := _Text(self.path, text))
+        self._texts.append(source := Source(self.path, text))
         self.source, self.converter = source, Converter(source, False)
         self._chunks = chunks_of(text, false_starts)
         self._parsed: dict[int, ast.Module] = {}

@@ -11,7 +11,6 @@ from functools import cache, lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from tidemill.compiler.backend.objects import Line
 from tidemill.compiler.frontend.python.segments import Key, Segments
 from tidemill.compiler.incremental.record import CannotRevise, Record, require
 from tidemill.compiler.incremental.source import python_chunks
@@ -19,15 +18,20 @@ from tidemill.compiler.incremental.source.chunks import MOST_REMEMBERED, Chunk, 
 from tidemill.compiler.incremental.source.statements import names_in_chunk
 from tidemill.compiler.incremental.source.visibility import Visibility
 from tidemill.compiler.ir.checked import reversed_edges
+from tidemill.compiler.syntax.source import Line
 
 PARSED_AT_ONCE = 20  # Statements.
+
+
+def is_prefab(path: str) -> bool:
+    return path.lower().endswith(".tprefab")
 
 
 def language_of(path: str) -> Language | None:
     if path.lower().endswith((".tide", ".tprefab")):
         from tidemill.compiler.incremental.source import tide_chunks
 
-        return tide_chunks if path.lower().endswith(".tide") else tide_chunks.PrefabFiles()
+        return tide_chunks.PrefabFiles() if is_prefab(path) else tide_chunks
     return python_chunks if path.lower().endswith(".py") else None
 
 

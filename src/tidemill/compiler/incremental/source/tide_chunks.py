@@ -1,7 +1,7 @@
 """Tide's top-level declarations, found by matching brackets. A prefab's file is one function."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.lexer import Token, tokenize
@@ -34,6 +34,13 @@ def chunks_of(text: str, false_starts: Collection[int] = ()) -> list[Chunk]:
             chunks.append(Chunk(line, text[start : rest.end() - 1]))
             start, line = rest.end(), chunks[-1].lines.stop
     return [*chunks, Chunk(line, text[start:])]
+
+
+def with_only(text: str, chunks: Iterable[Chunk]) -> str:
+    """Blank all the lines of a file but its directives, and those of some chunks."""
+    kept = {line for each in chunks for line in each.lines}
+    lines = enumerate(text.split("\n"), 1)
+    return "\n".join(each * bool(n in kept or _DIRECTIVE.match(each)) for n, each in lines)
 
 
 def false_starts_in(text: str, path: str) -> list[int]:

@@ -72,6 +72,7 @@ def declare(
     receives = any(parameter.name == tide.RECEIVER for parameter in leading)
     kind: Any = "method" if receives else "static" if owner else "function"
     decl = FunctionDecl(name, symbol, home, read, traits, owner, kind)
+    game.python.games_functions.append(decl)
     game.later(lambda: signatures.check(game.program, decl))
     return decl
 

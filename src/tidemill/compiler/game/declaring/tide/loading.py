@@ -24,6 +24,7 @@ from tidemill.compiler.game.declaring.tide import (
     shaders,
     workers,
 )
+from tidemill.compiler.game.declaring.tide.bodies import WrittenBodies
 from tidemill.compiler.game.declaring.tide.context import Game, Placed, Round
 from tidemill.compiler.game.model.declarations import Declarations, Setting
 from tidemill.compiler.syntax import tide, tree
@@ -144,6 +145,7 @@ class Loader:
         files = [parse(source, symbols, problems, _parser_for(source)) for source in sources]
         if not all(file.complete for file in files):
             raise CompileError(problems)
+        self.game.declarations.bodies = WrittenBodies(files, symbols)
         placed = [each for f in files for each in self._place(f, owners.get(f.source, ""))]
         kinds = (each.item for each in placed if isinstance(each.item, items.Record))
         self.game.commands = {each.name.text for each in kinds if each.keyword == "command"}

@@ -86,7 +86,8 @@ def _split_command(game: Game, home: Home, item: items.Routine) -> tuple[ClassDe
         unpacking.append(tide.Declare(name.span, name, kind, field))
     record = items.Record("command", item.name, item.modifiers & {"secret"}, [], fields)
     event = records.declare_record(game, home, record)
-    return event, replace(item, trigger=[], body=[*unpacking, *item.body])
+    item.body[:0] = unpacking  # In place, as an edit replaces the rest of this list.
+    return event, replace(item, trigger=[])
 
 
 def _tense(param: items.Param) -> world.Tense:
