@@ -56,7 +56,7 @@ class Project:
         now = self.chosen[name].get(slot, choices[0])
         self.write(name, **{slot: chance.choice([each for each in choices if each != now])})
 
-    def start(self):
+    def start(self, latest=None):
         """Build as a new run does, and note why if the whole game had to be checked."""
         self.request = Request(find_sources(self.folder, most_calls=1000), (), None)
         self.refusal, revised = None, revisions.revised
@@ -69,7 +69,7 @@ class Project:
                 raise
 
         with mock.patch.object(revisions, "revised", noting_refusal):
-            manifest = manifest_for(self.request, host(), patched=True, draft=True)
+            manifest = manifest_for(self.request, host(), patched=True, draft=True, latest=latest)
         self.edits = BodyEdits(self.request, manifest)
         self._play(manifest)
 
@@ -95,7 +95,7 @@ class Project:
         try:
             manifest, self.refusal = self.edits.revise_values(request), None
         except CannotRevise:
-            self.start()
+            self.start(self.game.manifest)
         else:
             self.request = request
             keep_as_latest(request, host(), manifest)

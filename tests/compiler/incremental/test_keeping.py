@@ -124,7 +124,7 @@ def test_an_edit_of_a_class_checks_only_the_functions_that_use_it(tmp_path):
         ("kinds.py", {"season": [1]}, "count"),
         ("kinds.py", {"fell": [1]}, "grow gather"),
         ("kinds.py", {"amount": [1]}, "shown report"),
-        ("kinds.py", {"basket": [1]}, "total plant walk"),
+        ("kinds.py", {"basket": [1]}, "total plant walk count"),
     ]
     follow_all(Project(tmp_path, orchard()), steps)
 

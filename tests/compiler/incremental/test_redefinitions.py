@@ -151,7 +151,7 @@ def test_it_leaves_the_modules_as_a_new_run_would(tmp_path, name, old, new):
         ("rules.py", "SCALE = 3", "SCALE = 4", "other values"),
         ("rules.py", "SPEED = 1.5\n", "", "SPEED"),
         ("main.py", "scale(2)", "scale(3)", "uses `scale`"),
-        ("main.py", "Color(1, 0, 0)", "len(NAMES)", "a value uses"),
+        ("main.py", "Color(1, 0, 0)", "len(rules.__name__)", "a value uses"),
         ("main.py", "BASE = 2", "BASE = 2\nEARLY = LIMIT", "`LIMIT` may change"),
         ("main.py", "BASE = 2", "BASE = 2\nprint(1)", "a place"),
         ("main.py", "import rules\n", "import rules\nfrom json import loads\n", "a place"),

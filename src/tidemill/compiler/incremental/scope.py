@@ -76,7 +76,7 @@ class Scope:
         return self._size() > size
 
     def _size(self) -> int:
-        return sum(map(len, (self.pieces, self.reshaped, self.ties, self._keys)))
+        return len(self.pieces) + len(self.reshaped) + len(self.ties) + len(self._keys)
 
     def _spread(self, keys: set[Key]) -> None:
         while fresh := keys - self._keys:

@@ -11,6 +11,7 @@ from tidemill.compiler.ir.stable_names import stable_name
 from tidemill.engine.core.primitives.reflect import Needs
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass
@@ -74,8 +75,8 @@ def reachable(starts: Iterable[T], edges: Mapping[T, Iterable[T]]) -> set[T]:
     return found
 
 
-def reversed_edges(edges: Mapping[T, Iterable[T]]) -> dict[T, list[T]]:
-    callers: dict[T, list[T]] = {}
+def reversed_edges(edges: Mapping[T, Iterable[U]]) -> dict[U, list[T]]:
+    callers: dict[U, list[T]] = {}
     for caller, callees in edges.items():
         for callee in callees:
             callers.setdefault(callee, []).append(caller)

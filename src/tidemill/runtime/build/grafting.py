@@ -34,7 +34,8 @@ def graft(old: Sources, kept: Capture, new: Sources, fresh: Capture, keys: Colle
     """Copy some values from the `new` modules to the `old`, whose captures are given."""
     numbers = [number for number in fresh.numbers() if kept.has(number)]
     same = (number for number, differs in zip(numbers, are_in(keys, numbers)) if not differs)
-    copies = {id(each): each for each in map(fresh.value_of, fresh.numbers()) if ismodule(each)}
+    modules = filter(ismodule, map(fresh.value_of, fresh.numbers()))
+    copies: dict[int, object] = {id(each): each for each in modules}
     copies |= {id(fresh.value_of(number)): kept.value_of(number) for number in same}
     targets, sources = modules_by_path(old), modules_by_path(new)
     for path, name in keys:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from tidemill.compiler.backend.image.forms import Plan, Unpackable
@@ -104,21 +105,32 @@ def _files_digest(request: Request) -> str | None:
 
 
 def manifest_for(
-    request: Request, target: Target, patched: bool = False, draft: bool = False
+    request: Request,
+    target: Target,
+    patched: bool = False,
+    draft: bool = False,
+    latest: Manifest | None = None,
 ) -> Manifest:
     """Fetch a game from the cache, or compile and store it.
 
     One that is `patched` reuses what it can of its last build. That may leave old code in it, so
-    it is not for shipping. If it is also a `draft`, its new objects are not optimised.
+    it is not for shipping. If it is also a `draft`, its new objects are not optimised. A live
+    run gives its `latest` build, since the cache has no code for the drafts that it has shared.
     """
+    fetch = partial(_manifest_for, request, target, patched, draft, latest)
     try:
-        return _manifest_for(request, target, patched, draft, capture_of(request.sources))
+        return fetch(capture_of(request.sources))
     except Unpackable:  # As code, the data either compiles or gets an error that says why not.
-        return _manifest_for(request, target, patched, draft, capture_of(request.sources, False))
+        return fetch(capture_of(request.sources, False))
 
 
 def _manifest_for(
-    request: Request, target: Target, patched: bool, draft: bool, capture: Capture
+    request: Request,
+    target: Target,
+    patched: bool,
+    draft: bool,
+    latest: Manifest | None,
+    capture: Capture,
 ) -> Manifest:
     finish = drafts.cached_finals if draft else drafts.finals
     files = _files_digest(request)
@@ -130,9 +142,10 @@ def _manifest_for(
         if capture.repeats(found.reads, found.captured):
             return _with_data(found, capture).with_objects(lambda objects: finish(objects, target))
     try:
-        made = (
-            _build(request, target, capture, draft) if patched else _whole(request, target, capture)
-        )
+        if patched:
+            made = _build(request, target, capture, draft, latest or _latest(request, target))
+        else:
+            made = _whole(request, target, capture)
     except Unpackable:
         cache.store(key, UNPACKABLE)
         raise
@@ -166,10 +179,15 @@ def _latest_key(request: Request, target: Target) -> str:
     return cache.digest(*_terms(request, target, True), sources.folder, sources.files[:1])
 
 
-def _build(request: Request, target: Target, capture: Capture, draft: bool) -> Manifest:
-    """Revise the latest build if that is enough, or else check the whole game and patch it."""
+def _latest(request: Request, target: Target) -> Manifest | None:
     data = cache.fetch(_latest_key(request, target))
-    before = Manifest.from_bytes(data) if data else None
+    return Manifest.from_bytes(data) if data else None
+
+
+def _build(
+    request: Request, target: Target, capture: Capture, draft: bool, before: Manifest | None
+) -> Manifest:
+    """Revise the latest build if that is enough, or else check the whole game and patch it."""
     if before and before.record:
         from tidemill.compiler.incremental.record import CannotRevise
         from tidemill.runtime.build.revisions import revised

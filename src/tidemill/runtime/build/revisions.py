@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from tidemill.compiler.backend.image.packer import Image
 from tidemill.compiler.backend.llvm.target import Target
 from tidemill.compiler.backend.objects import Built, Revision
 from tidemill.compiler.frontend.python.capture import Capture
@@ -21,10 +22,15 @@ if TYPE_CHECKING:
 def revised(
     before: Manifest, request: Request, target: Target, capture: Capture, draft: bool
 ) -> Manifest:
-    """Follow a top level that has just run, or raise `CannotRevise`."""
+    """Follow a top level that has just run, or raise `CannotRevise`. Its data is yet to pack."""
     change = after_top_level(request, capture, record_in(before), before.reads)
     made, _ = after_change(before, change, target, draft)
-    return replace(made, reads=capture.reads, captured=capture.digest())
+    return replace(
+        made,
+        image=Image(made.image.plan, shared_digest=made.image.shared_digest),
+        reads=capture.reads,
+        captured=capture.digest(),
+    )
 
 
 def record_in(manifest: Manifest) -> Record:

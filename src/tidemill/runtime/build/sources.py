@@ -33,6 +33,7 @@ from tidemill.runtime.build.float_mode import in_standard_mode
 
 SOURCE_SUFFIXES = (".py", ".tide", ".tprefab", PACKAGE_LIST)
 LARGE_GAME = 12_000  # Bytes of source, which take LLVM about half a second to optimise.
+_codes: dict[str, tuple[bytes, CodeType]] = {}
 
 
 @dataclass
@@ -165,12 +166,19 @@ class _FreshLoader(importlib.machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         data = _source_bytes(self.path)
         try:
-            code: CodeType = compile(data, self.path, "exec", dont_inherit=True)
+            code = _compiled(data, self.path)
         except (RecursionError, MemoryError):  # CPython's parser gives either, with no line.
             fix = "split its longest expression or chain of `elif`"
             raise _refusal(self.path, "this file nests too deeply for Python", fix) from None
         _keep_text(self.path, data)
         return code
+
+
+def _compiled(data: bytes, path: str) -> CodeType:
+    """A live run imports its unedited modules again and again, so each one's last code is kept."""
+    if path not in _codes or _codes[path][0] != data:
+        _codes[path] = data, compile(data, path, "exec", dont_inherit=True)
+    return _codes[path][1]
 
 
 def _source_bytes(path: str) -> bytes:

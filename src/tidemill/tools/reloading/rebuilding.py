@@ -191,7 +191,7 @@ class Builder:
                 manifest = edits.revise_values(request) if edits else None
         self._is_revised = manifest is not None
         if manifest is None:
-            manifest = manifest_for(request, host(), patched=True, draft=True)
+            manifest = manifest_for(request, host(), patched=True, draft=True, latest=old.manifest)
             edits = _edits_of(request, manifest)
         self._link_for_swap()
         new = Build.of(Game(request, manifest=manifest, replaces=old))

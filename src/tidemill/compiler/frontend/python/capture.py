@@ -103,7 +103,7 @@ class Capture:
         self.texts: dict[str, str] = {}  # Of each file that defines something, by its path.
         self.lines: list[tuple[str, int]] = []  # Where each function starts.
         self._results: dict[Read, Any] = {}
-        self.data = DataValues(cache(self._is_plain), earlier and earlier.data)
+        self.data: DataValues = DataValues(cache(self._is_plain), earlier.data if earlier else None)
         if maps_data:
             self.data.find((vars(m), text_of(vars(m).get("__file__") or "")) for m in modules)
         if definitions:

@@ -22,7 +22,7 @@ With `copies_parameters`, a component is a working copy and `mut` is the paramet
 
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
 from tidemill.compiler.check.core.model.program import Program
@@ -155,5 +155,7 @@ class Declarations:
 
     def copy(self) -> "Declarations":
         """Return one whose lists and routines can be changed by themselves."""
-        tables = {name: copy(v) for name, v in vars(self).items() if isinstance(v, list | dict)}
-        return replace(self, **tables | {"routines": [*map(copy, self.routines)]})
+        twin = copy(self)
+        vars(twin).update((n, copy(v)) for n, v in vars(self).items() if isinstance(v, list | dict))
+        twin.routines = [*map(copy, self.routines)]
+        return twin

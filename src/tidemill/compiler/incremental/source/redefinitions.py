@@ -36,6 +36,7 @@ from tidemill.compiler.ir.checked import reversed_edges
 _REFLECTS = re.compile(r"\b(?:globals|vars|dir|getattr|eval|exec|getmembers)\(|__dict__")
 
 Binding = tuple[str, str]  # A module's path, and one of its names.
+_Import = tuple[str | None, str, str | None]  # A module, a name in it, and any alias.
 
 
 class Statement(NamedTuple):
@@ -68,15 +69,17 @@ class Redefinitions:
         self._binders: dict[Binding, Statement | None] = {}  # Of each that changes or goes.
         self._routines: dict[Binding, Statement] = {}  # Those whose decorators use a name.
         self._uses, self._chunks_by_name = cache(self._find_uses), cache(self._index_chunks)
+        self._unchanged: set[Binding] = set()  # What edited imports bind as they did before.
         for run in edit.runs:
             self._take(run)
-        require(edit.redefined <= self._binders.keys(), "a definition says more than its head")
+        known = {*self._binders, *self._unchanged}
+        require(edit.redefined <= known, "a definition says more than its head")
         pending = list(self._binders)
         for binding in pending:
             self._require_last_binder(binding)
-            known = len(self._binders)
+            count = len(self._binders)
             self._follow(binding)
-            pending += list(self._binders)[known:]
+            pending += list(self._binders)[count:]
         self.statements = self._in_order()
         # These keep their functions, which then need only be decorated again.
         self.redeclared = [s for key, s in self._routines.items() if key not in self._binders]
@@ -109,6 +112,7 @@ class Redefinitions:
         removed = [node for head, node in old_heads.items() if head not in new_heads]
         added = [node for head, node in new_heads.items() if head not in old_heads]
         same = set(_imports(removed)).intersection(_imports(added))
+        self._unchanged.update((path, alias or name) for _, name, alias in same)
         for node in removed:
             self._require_undoable(path, node)
             for name in names_stored(_without(node, same)):
@@ -305,12 +309,12 @@ def _place(statement: ast.stmt) -> object:
     return head_of(statement)
 
 
-def _imports(statements: Iterable[ast.stmt]) -> Iterator[object]:
+def _imports(statements: Iterable[ast.stmt]) -> Iterator[_Import]:
     imports = (each for each in statements if isinstance(each, ast.ImportFrom))
     return ((each.module, alias.name, alias.asname) for each in imports for alias in each.names)
 
 
-def _without(statement: ast.stmt, imports: set[object]) -> ast.stmt:
+def _without(statement: ast.stmt, imports: set[_Import]) -> ast.stmt:
     if not isinstance(statement, ast.ImportFrom):
         return statement
     names = [a for a in statement.names if (statement.module, a.name, a.asname) not in imports]
