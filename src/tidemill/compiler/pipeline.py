@@ -75,8 +75,8 @@ def _tasks(assembly: Assembly) -> None:
 
 def _unboxing(assembly: Assembly) -> None:
     effects = assembly.game.effects
-    if sum(unbox(effects, function) for function in effects.own_functions()):
-        effects.forget(effects.own_functions())
+    if rewritten := [each for each in effects.own_functions() if unbox(effects, each)]:
+        effects.forget(effects.callers_of(rewritten).intersection(effects.own_functions()))
         for plan in assembly.game.plans.values():
             plan.summary = effects.of(plan.function)
 

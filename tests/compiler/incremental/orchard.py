@@ -82,7 +82,7 @@ from kinds import *
 
 picked = 0
 dropped = $dropped
-log: list[int] = []
+log: list[float] = []
 
 def sapling() -> int:
     return len(repr(Tree())) + $sapling

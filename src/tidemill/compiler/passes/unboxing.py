@@ -27,7 +27,8 @@ def unbox(effects: Effects, function: ir.Function) -> bool:
         box.steps = [*box.steps[:-2], ir.Assign(copy, store.value)]
         assert isinstance(box.value, ir.AddressOf)
         box.value = replace(box.value, place=copy)
-    function.body = [*(function.body or ())]
+    if contained:
+        function.body = [*(function.body or ())]
     return bool(contained)
 
 

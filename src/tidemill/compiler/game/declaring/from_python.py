@@ -130,7 +130,7 @@ class _Reader:
         return Mention(span, decl, _tense(extras))
 
     def function(self, value: object) -> FunctionDecl:
-        span = self.span(getattr(value, "__name__", ""))
+        span = self.span("" if value is self.entry.target else getattr(value, "__name__", ""))
         decl = self.front.symbol_of(value, span) if isinstance(value, FunctionType) else None
         if not isinstance(decl, FunctionDecl):
             fix = "name the function, without calling it"

@@ -54,6 +54,11 @@ class Effects:
         """List the summarised functions that have a trait."""
         return [each for each in self._summaries if each.decl and getattr(each.decl.traits, name)]
 
+    def callers_of(self, functions: Iterable[ir.Function]) -> set[ir.Function]:
+        """Return some functions, and all that have been summarised with them."""
+        callers = graphs.reversed_edges({each: each.callees for each in self._summaries})
+        return graphs.reachable(functions, callers)
+
     def forget(self, functions: Iterable[ir.Function]) -> None:
         """Drop the summaries of some functions, after they were rewritten."""
         for function in functions:
