@@ -163,7 +163,7 @@ def figures_of(name: str, folder: Path, numba: float) -> Iterator[Figure]:
     words = [sys.executable, "-m", "tidemill", "sim", str(session.main), "--ticks", "1"]
     subprocess.run(words, check=True, capture_output=True)  # It finishes optimising.
     with session.running() as cached:
-        chosen = (edits[index * len(edits) // SAVES + 1] for index in range(SAVES))
+        chosen = (edits[(index * len(edits) // SAVES + 1) % len(edits)] for index in range(SAVES))
         times, gaps = zip(*(session.save(*edit) for edit in chosen))
         usual = statistics.median(times)
         detail = f"first {duration(times[0])}, slowest {duration(max(times))}"

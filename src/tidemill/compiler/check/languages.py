@@ -13,6 +13,9 @@ from tidemill.compiler.check.python.checker import PythonChecker
 from tidemill.compiler.frontend.python.front import PythonFront
 from tidemill.compiler.syntax.symbols import PYTHON, Language
 
+# A class is described with the subclasses that have been imported, which must not vary by build.
+from tidemill.engine.core.containers import dicts, lists  # noqa: F401
+
 
 def _checker_for(language: Language) -> type[Checker]:
     if language is PYTHON:
