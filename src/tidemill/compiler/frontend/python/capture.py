@@ -264,7 +264,7 @@ class Capture:
             elif (home := self._enums_home(value)) not in own:
                 word = f"see {home} {vars(value)['_name_']}"
                 segment.uses.add(home)
-            elif (number := self._numbers.get(id(value))) is not None:
+            elif (number := self._numbers.get(id(value))) is not None and not _is_alias(value):
                 word = f"again {number}"  # Compiled code sees sharing too.
                 segment.uses.add(self.segments.holding(number).key)
             else:
@@ -403,6 +403,12 @@ class Capture:
             *(function.__defaults__, function.__kwdefaults__, closed_over(function)),
             *(vars(function), _annotations_of(function), *typing.get_overloads(function)),
         ]
+
+
+def _is_alias(value: object) -> bool:
+    """Whether two uses of such as `Query[Body]` are one object depends on a cache in `typing`."""
+    origin = typing.get_origin(value)
+    return origin is not None and origin is not value
 
 
 def _path_of(values: Mapping[str, Any]) -> str:
