@@ -10,13 +10,13 @@ Invariants:
 - A part that turns out to depend on more raises `TooNarrow`, and is checked again with that.
 - Whatever is not known to be safe raises `CannotRevise`, and the whole game is checked. So does a
   mistake, which only a whole check can be sure of.
-- `record`, `edits` and `scope` import no checker.
+- `record`, `scope` and `source.edits` import no checker.
 
 | To | Read |
 |---|---|
 | Note a build | `record`, `reading`, `shapes`, `survey`, `recording` |
-| Find what an edit reaches | `chunks`, `python_chunks`, `tide_chunks`, `edits`, `scope` |
-| Check that | `edited_file`, `revising`, `amending`, `merging` |
+| Find what an edit reaches | `source`, `scope` |
+| Check that | `revising`, `amending`, `merging` |
 | Compile it | `part_writer`, `part_objects` |
-| Keep its functions for the next edit | `keeping` |
+| Keep its functions for the next edit | `keeping`, `invalidation` |
 """

@@ -1,1 +1,9 @@
-"""Comparing a game's files with those of its last build, statement by statement."""
+"""A game's files beside those of its last build, compared by top-level statement.
+
+| To | Read |
+|---|---|
+| Cut a file up | `chunks`, `python_chunks`, `tide_chunks` |
+| Find what differs, and what may use it | `edits`, `visibility` |
+| Choose the statements to run again | `statements`, `repeatable`, `redefinitions` |
+| Give a kept program the new text | `edited_file`, `edited_tide` |
+"""
