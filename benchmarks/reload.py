@@ -5,7 +5,6 @@ another of its functions, moves that file's lines down by one, and changes what 
 Given the folders of other games, it measures those.
 """
 
-import ast
 import os
 import re
 import shutil
@@ -21,8 +20,9 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from benchmarks.support.edits import PYTHON, TIDE, Change
 from benchmarks.support.harness import Figure, duration, report
-from benchmarks.support.long_game import write_long_game
+from benchmarks.support.long_game import write_long_game, write_long_tide_game
 from tidemill.runtime.build.sources import find_sources
 from tidemill.tools.commands.examples import examples
 
@@ -31,20 +31,6 @@ REST = 1.5  # Seconds between saves.
 LONGEST_WAIT = 120
 FRAME = 1 / 60
 LARGE = 5000  # Lines, past which a game has the looser targets.
-MARKER = """
-
-import tidemill as _t
-
-@_t.view
-def _edited() -> None:
-    print("edit 0")
-"""
-SYSTEM = """
-@_t.system
-def _added(time: _t.Time) -> None:
-    assert time.dt > 0
-"""
-CONSTANT = re.compile(r"^[A-Z_]+ = \d+\.\d+", re.MULTILINE)
 NUMBA = """
 import time, numba, numpy as np
 
@@ -59,50 +45,21 @@ for _ in range(6):
     print(time.perf_counter() - began)
 """
 
-Change = tuple[Path, Callable[[str], str]]
-
-
-def modules_of(folder: Path) -> list[Path]:
-    """List a game's own files, without any script beside them that makes its assets."""
-    return sorted(map(Path, find_sources(folder).files))
-
-
-def body_edits(files: list[Path]) -> list[Change]:
-    """List an edit of each function that has a float."""
-    found: list[Change] = []
-    for path in files:
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.FunctionDef) and _float_in(node):
-                found.append((path, partial(_with_other_number, node.name)))
-    return found
-
-
-def _float_in(function: ast.FunctionDef) -> ast.Constant | None:
-    nodes = (node for statement in function.body for node in ast.walk(statement))
-    return next((n for n in nodes if isinstance(n, ast.Constant) and type(n.value) is float), None)
-
-
-def _with_other_number(name: str, source: str) -> str:
-    functions = (n for n in ast.walk(ast.parse(source)) if isinstance(n, ast.FunctionDef))
-    number = next(filter(None, (_float_in(each) for each in functions if each.name == name)))
-    lines = source.splitlines(keepends=True)
-    line, end = lines[number.lineno - 1], number.end_col_offset
-    lines[number.lineno - 1] = f"{line[:end]}1{line[end:]}"
-    return "\n" + "".join(lines)
-
-
-def _with_field(source: str) -> str:
-    body = r"(@component\nclass \w+:\n(?:    .*\n|\n(?=    \w+:))+)"
-    return re.sub(body, r"\1    added: int = 0\n", source, count=1)
-
 
 class Session:
     """A live run of a game whose view prints the number of the last edit in each frame."""
 
     def __init__(self, folder: Path) -> None:
-        self.main, self.number = folder / "main.py", 0
+        sources = find_sources(folder)  # It leaves out any script that makes the game's assets.
+        self.files = sorted(map(Path, sources.files))
+        self.edits = PYTHON if sources.modules else TIDE
+        self.main, self.number = Path(sources.files[0]), 0
         self.frames: list[tuple[float, str]] = []
-        self.main.write_text(self.main.read_text("utf-8") + MARKER, "utf-8")
+        self.lines = sum(len(each.read_text("utf-8").splitlines()) for each in self.files)
+        self.main.write_text(self.main.read_text("utf-8") + self.edits.marker, "utf-8")
+
+    def first_with(self, pattern: re.Pattern[str]) -> Path | None:
+        return next((each for each in self.files if pattern.search(each.read_text("utf-8"))), None)
 
     @contextmanager
     def running(self) -> Iterator[float]:
@@ -133,7 +90,7 @@ class Session:
             time.sleep(0.05)
         raise RuntimeError("the game did not show its edit")
 
-    def write(self, path: Path, change: Callable[[str], str]) -> float:
+    def write(self, path: Path, change: Change) -> float:
         """Edit a file and the marker, and return the time at which they were saved."""
         texts = {each: each.read_text("utf-8") for each in (path, self.main)}
         texts[path] = change(texts[path])
@@ -144,7 +101,7 @@ class Session:
             each.write_text(text, "utf-8")
         return began
 
-    def save(self, path: Path, change: Callable[[str], str]) -> tuple[float, float]:
+    def save(self, path: Path, change: Change) -> tuple[float, float]:
         """Return the seconds to the new frame, and the longest between two frames meanwhile."""
         time.sleep(REST)
         began = self.write(path, change)
@@ -154,10 +111,12 @@ class Session:
 
 
 def figures_of(name: str, folder: Path, numba: float) -> Iterator[Figure]:
-    files = modules_of(folder)
-    lines = sum(len(each.read_text("utf-8").splitlines()) for each in files)
-    game, is_large = f"{name}, {lines:,} lines", lines > LARGE
-    edits, session = body_edits(files), Session(folder)
+    session = Session(folder)
+    game, is_large = f"{name}, {session.lines:,} lines", session.lines > LARGE
+    kinds = session.edits
+    edits = [
+        (path, each) for path in session.files for each in kinds.bodies(path.read_text("utf-8"))
+    ]
     with session.running() as first:
         yield Figure(f"First frame of {game}", first, "s", at_most=10 if is_large else 2)
     words = [sys.executable, "-m", "tidemill", "sim", str(session.main), "--ticks", "1"]
@@ -172,13 +131,12 @@ def figures_of(name: str, folder: Path, numba: float) -> Iterator[Figure]:
         stall = (statistics.median(gaps) - FRAME) * 1000
         detail = f"at worst {duration(max(gaps) - FRAME)}"
         yield Figure("… the latest frame meanwhile", stall, "ms late", detail, at_most=16.7)
-        for path in [each for each in files if CONSTANT.search(each.read_text("utf-8"))][:1]:
-            taken, gap = session.save(path, partial(CONSTANT.sub, r"\g<0>1", count=1))
+        if path := session.first_with(kinds.constant):
+            taken, gap = session.save(path, kinds.with_constant)
             yield Figure("… a constant", taken, "s", f"a frame {duration(gap - FRAME)} late")
-        home = next(each for each in files if "@component\n" in each.read_text("utf-8"))
         for what, change in (
-            ("field", (home, _with_field)),
-            ("system", (session.main, lambda source: source + SYSTEM)),
+            ("field", (session.first_with(kinds.component) or session.main, kinds.with_field)),
+            ("system", (session.main, lambda source: source + kinds.system)),
         ):
             taken, gap = session.save(*change)
             detail = f"a frame {duration(gap - FRAME)} late"
@@ -202,6 +160,8 @@ def figures(others: list[str]) -> Iterator[Figure]:
         ("`hop`", partial(copy, Path(examples()["hop"]))),
         ("ten modules", partial(write_long_game, lines=1000, modules=10)),
         ("one module", partial(write_long_game, lines=10_000, modules=1)),
+        ("Tide", partial(write_long_tide_game, lines=1000)),
+        ("Tide", partial(write_long_tide_game, lines=10_000)),
     ]
     given = [(f"`{path}`", partial(copy, path)) for path in others]
     for name, write in given or games:

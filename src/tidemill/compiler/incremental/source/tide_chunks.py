@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from tidemill.compiler.frontend.tide import items
 from tidemill.compiler.frontend.tide.lexer import Token, tokenize
@@ -22,6 +23,11 @@ _DIRECTIVE = re.compile(r"^[^\S\n]*#.*", re.MULTILINE)
 
 def chunks_of(text: str, false_starts: Collection[int] = ()) -> list[Chunk]:
     """Cut a file after each line that ends a declaration, or opens or closes a namespace."""
+    return [*_cut(text)]
+
+
+@lru_cache(4)  # An edit's new text is the next one's old.
+def _cut(text: str) -> tuple[Chunk, ...]:
     chunks, start, line, depth, is_value = [], 0, 1, 0, False
     for found in _STRUCTURE.finditer(text):
         kind = found.lastgroup
@@ -33,7 +39,7 @@ def chunks_of(text: str, false_starts: Collection[int] = ()) -> list[Chunk]:
         if is_end and (rest := _END_OF_LINE.match(text, found.end())):
             chunks.append(Chunk(line, text[start : rest.end() - 1]))
             start, line = rest.end(), chunks[-1].lines.stop
-    return [*chunks, Chunk(line, text[start:])]
+    return *chunks, Chunk(line, text[start:])
 
 
 def with_only(text: str, chunks: Iterable[Chunk]) -> str:
