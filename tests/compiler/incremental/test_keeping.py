@@ -172,6 +172,21 @@ def test_functions_in_tide_are_kept_too(tmp_path):
     follow_all(Project(tmp_path, markets.tide_market()), steps)
 
 
+def test_a_function_in_tide_follows_its_edits_while_nothing_calls_it(tmp_path):
+    source = """
+        scene Main { }
+        int Rank<T>(T item) { return $rank; }
+        system Show() { $shown }
+    """
+    choices = {"rank": [1, 2, 3], "shown": ["", 'Debug.Log($"{Rank(1.5)}");']}
+    steps = [
+        ("game.tide", {"rank": [1]}, ""),
+        ("game.tide", {"rank": [2]}, ""),
+        ("game.tide", {"shown": [1]}, "Rank Show"),
+    ]
+    follow_all(Project(tmp_path, {"game.tide": (source, choices)}), steps)
+
+
 @pytest.mark.slow
 def test_a_game_with_prefabs_keeps_its_functions_until_one_is_edited(tmp_path):
     source = """

@@ -69,7 +69,7 @@ def invalidate(
     reached = reachable(edited, program.users)
     outdated = edited | {each for each in reached if _was_rewritten(program, each)}
     stay = {each for each in outdated if _shows_only_signature(program, each)}
-    replace_bodies(in_tide, edit, [each.node.span.place for each in touched])
+    replace_bodies(in_tide, edit)
     for decl in touched:
         del decl.node
     read_edited(front, record, edit.shifts)

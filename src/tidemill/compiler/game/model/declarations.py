@@ -119,6 +119,8 @@ class Bodies(Protocol):
 
     sources: list[Source]
 
+    def places(self) -> list[Line]: ...
+
     def replace(self, source: Source, places: Iterable[Line]) -> bool: ...
 
 

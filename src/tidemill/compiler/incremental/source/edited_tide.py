@@ -1,20 +1,19 @@
 """Making what was declared from Tide follow an edit of its functions' bodies."""
 
-from collections.abc import Sequence
-
 from tidemill.compiler.game.model.declarations import Declarations
 from tidemill.compiler.incremental.record import require
 from tidemill.compiler.incremental.source.edits import Edit
-from tidemill.compiler.syntax.source import Line, Source
+from tidemill.compiler.syntax.source import Source
 
 
-def replace_bodies(declared: Declarations, edit: Edit, touched: Sequence[Line]) -> None:
-    """Raise `CannotRevise` unless it can be done. `touched` has where some functions were."""
+def replace_bodies(declared: Declarations, edit: Edit) -> None:
+    """Raise `CannotRevise` unless it can be done."""
     bodies, paths = declared.bodies, declared.texts.keys() & edit.shifts.keys()
     if not (bodies and paths):
         return
     from tidemill.compiler.incremental.source.tide_chunks import with_only
 
+    touched = [each for each in bodies.places() if each[0] in paths and edit.touches([each])]
     for source in (each for each in bodies.sources if each.path in paths):
         source.moves.append(edit.shifts[source.path].moved)
     for path in paths:

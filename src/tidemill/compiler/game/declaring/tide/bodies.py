@@ -17,6 +17,10 @@ class _Written:
     owner: items.Record | None
     length: int  # Of the statements that it was written with. Declaring may put others first.
 
+    @property
+    def place(self) -> Line:
+        return self.routine.name.span.place
+
 
 class WrittenBodies:
     """The bodies in some files, which must be taken before anything is declared from them."""
@@ -25,6 +29,10 @@ class WrittenBodies:
         self._defines = defines
         self.sources = [file.source for file in files]
         self._written = [each for file in files for each in _routines_in(file.region.items, None)]
+
+    def places(self) -> list[Line]:
+        """List where each function's name now is."""
+        return [each.place for each in self._written]
 
     def replace(self, source: Source, places: Iterable[Line]) -> bool:
         """Take the bodies at some places from a source, and say whether that could be done.
@@ -36,7 +44,7 @@ class WrittenBodies:
         news = {_position(each): each for each in edited}
         self.sources.append(source)
         wanted = set(places)
-        for old in (each for each in self._written if each.routine.name.span.place in wanted):
+        for old in (each for each in self._written if each.place in wanted):
             is_override = "override" in old.routine.modifiers  # Its method may be a component's.
             if problems or is_override or (new := news.get(_position(old))) is None:
                 return False
@@ -59,8 +67,7 @@ def _routines_in(found: Iterable[object], owner: items.Record | None) -> Iterato
 
 
 def _position(written: _Written) -> tuple[Line, int, str]:
-    span = written.routine.name.span
-    return span.place, span.column, written.routine.keyword
+    return written.place, written.routine.name.span.column, written.routine.keyword
 
 
 def _needs_entity(owner: items.Record | None) -> bool:
