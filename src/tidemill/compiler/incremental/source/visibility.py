@@ -8,7 +8,11 @@ from pathlib import PurePath
 from tidemill.compiler.frontend.python.segments import Segments
 from tidemill.compiler.ir.checked import reachable, reversed_edges
 
-_IMPORT = re.compile(r"(?:\bfrom\s+(\S+)\s+)?\bimport\b\s*(\([^)]*\)|(?:\\\n|.)*)")
+_IMPORT = re.compile(  # It may find prose too, but that never hides a statement.
+    r"""(?: \bfrom [ \t]+ (\S+) [ \t]+ )? \bimport\b (?: [ \t] | \\\n )*
+    ( \( (?: \#.* | [^)] )*+ \) | (?: \\\n | [^;\n] )* )""",
+    re.VERBOSE,
+)
 _STAR = "*"
 
 
