@@ -51,16 +51,29 @@ def last():
 
 class Special(Plain):
     pass
+
+rules.LIVES = 9
 """,
     "rules.py": """\
 from enum import Enum
-from tidemill import Entity, component, field
+from tidemill import Entity, component, field, float2
 
 SPEED = 1.5
 SCALE = 3
+LIVES = 3
+HOME = float2(0, 0)
+HOME.x = 1
+TURNS = 0
+
+def turn():
+    global TURNS
+    TURNS += 1
 
 class Mood(Enum):
     CALM = 0
+
+    def __add__(self, more):
+        return more
 
 @component
 class Body:
@@ -79,6 +92,16 @@ class Tag:
 
 class Plain:
     size = 1
+
+import circle
+LATE = 1
+""",
+    "circle.py": """\
+import shared
+from shared import Plain
+
+def fit():
+    pass
 """,
 }
 ADDED = "@system\ndef a(): pass\n@system\ndef b(): pass\n"
@@ -158,6 +181,13 @@ def test_it_leaves_the_modules_as_a_new_run_would(tmp_path, name, old, new):
         ("main.py", "BASE = 2", "BASE = 2\n@system\ndef a(): pass", "no known place"),
         ("main.py", "def second", "def third", "a place"),
         ("main.py", "BASE = 2", "BASE = 2\nALL = 'globals()'", "list its names"),
+        ("rules.py", "@component", "NEXT = Mood.CALM + 1\n@component", "the game's own code"),
+        ("rules.py", "LIVES = 3", "LIVES = 3\nSPARE = LIVES - 1", "`LIVES` may change"),
+        ("rules.py", "HOME.x", "AWAY = HOME * 2\nHOME.x", "`HOME` may change"),
+        ("main.py", "import SPEED", "import HOME, SPEED", "`HOME` may change"),
+        ("main.py", "import SPEED", "import TURNS, SPEED", "`TURNS` is a variable"),
+        ("circle.py", "import Plain", "import LATE, Plain", "import each other"),
+        ("circle.py", "fit()", "fit(size: shared.LATE)", "import each other"),
     ],
 )
 def test_anything_else_runs_the_whole_top_level(tmp_path, name, old, new, reason):

@@ -20,11 +20,14 @@ from tidemill.compiler.incremental.source.statements import Function
 from tidemill.compiler.syntax.source import Line
 from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.float_mode import in_standard_mode
-from tidemill.runtime.build.sources import Sources, find_sources, installed
+from tidemill.runtime.build.sources import Sources, find_sources, installed, noting_calls
 
 
 def modules_by_path(sources: Sources) -> dict[str, ModuleType]:
-    return {vars(each).get("__file__", ""): each for each in sources.modules}
+    """They are in the order in which they finished running."""
+    places = {name: place for place, name in enumerate(sources.finished)}
+    modules = sorted(sources.modules, key=lambda each: places.get(each.__name__, -1))
+    return {vars(each).get("__file__", ""): each for each in modules}
 
 
 def move_functions(capture: Capture, lines: Mapping[Line, Line]) -> None:
@@ -51,23 +54,29 @@ def plan_redefinitions(
 @in_standard_mode
 def redefine(sources: Sources, plan: Redefinitions) -> Sources:
     """Leave a game's modules as a new run would. `CannotRevise` leaves them fit for nothing."""
+    with installed(sources.modules):
+        _, called = noting_calls(lambda: _carry_out(plan), 1)
+        require(called == set(), "it runs the game's own code, which may have been edited")
+        found = find_sources(sources.modules[0])
+    return replace(found, called=sources.called, finished=sources.finished)
+
+
+def _carry_out(plan: Redefinitions) -> None:
     names = {path: list(vars(module)) for path, module in plan.modules.items()}
     places = {(path, name): _undeclare(plan.modules[path], name) for path, name in plan.bindings}
-    with installed(sources.modules):
-        for path, node in plan.statements:
-            if not isinstance(node, ast.ImportFrom):
-                require_repeatable(node, vars(plan.modules[path]))
-            declared = _run(node, path, plan.modules[path])
-            binding = path, getattr(node, "name", "")
-            if declared and binding not in plan.followers:
-                _move(plan, binding, places.get(binding))
-        for path, node in plan.redeclared:
-            _redeclare(plan, path, node)
-        for binding in plan.followers:
-            _move(plan, binding, _room_after(plan, binding))
-        for path in {each.path for each in (*plan.statements, *plan.redeclared)}:
-            reorder(vars(plan.modules[path]), names[path])
-        return replace(find_sources(sources.modules[0]), called=sources.called)
+    for path, node in plan.statements:
+        if not isinstance(node, ast.ImportFrom):
+            require_repeatable(node, vars(plan.modules[path]))
+        declared = _run(node, path, plan.modules[path])
+        binding = path, getattr(node, "name", "")
+        if declared and binding not in plan.followers:
+            _move(plan, binding, places.get(binding))
+    for path, node in plan.redeclared:
+        _redeclare(plan, path, node)
+    for binding in plan.followers:
+        _move(plan, binding, _room_after(plan, binding))
+    for path in {each.path for each in (*plan.statements, *plan.redeclared)}:
+        reorder(vars(plan.modules[path]), names[path])
 
 
 def _undeclare(module: ModuleType, name: str) -> int | None:

@@ -9,13 +9,13 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from inspect import CO_OPTIMIZED
 from types import CodeType, FrameType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from tidemill._home import EXAMPLES, is_tidemills
 from tidemill._tracing import PAUSABLE
@@ -31,6 +31,7 @@ from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.engine_systems import systems_for_python
 from tidemill.runtime.build.float_mode import in_standard_mode
 
+T = TypeVar("T")
 SOURCE_SUFFIXES = (".py", ".tide", ".tprefab", PACKAGE_LIST)
 LARGE_GAME = 12_000  # Bytes of source, which take LLVM about half a second to optimise.
 _codes: dict[str, tuple[bytes, CodeType]] = {}
@@ -47,6 +48,8 @@ class Sources:
     prefabs: list[str] = field(default_factory=list)  # A Tide game's. See `Request.prefabs`.
     # Where each function that the top level called starts, if that was noted.
     called: set[tuple[str, int]] | None = None
+    # The modules' names, in the order in which they finished running.
+    finished: list[str] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -83,18 +86,22 @@ def find_sources(source: "str | os.PathLike[str] | ModuleType", most_calls: floa
         return Sources(folder, files, prefabs=prefab_files(folder, deep=False))
     if not path.lower().endswith(".py"):
         raise _refusal(path, "this is not a game", "name a .py file, a .tide file or a folder")
-    is_noted = most_calls and not sys.gettrace()  # Or a debugger has the hook.
-    return _imported_noting_calls(path, most_calls) if is_noted else _imported(path)
+    sources, called = noting_calls(lambda: _imported(path), most_calls)
+    sources.called = called if all(map(is_game_file, sources.files)) else None
+    return sources
 
 
-def _imported_noting_calls(path: str, most_calls: float) -> Sources:
+def noting_calls(work: Callable[[], T], most_calls: float) -> tuple[T, set[tuple[str, int]] | None]:
+    """Do some work, and say where each of the game's functions that it called starts, if known."""
+    if not most_calls or sys.gettrace():  # A debugger may have the hook.
+        return work(), None
     called: set[tuple[str, int]] = set()
     is_games = cache(is_game_file)
 
     def note(frame: FrameType, event: str, argument: object) -> None:
         nonlocal most_calls
         code = frame.f_code
-        if is_games(code.co_filename) and code.co_flags & CO_OPTIMIZED:  # Not a module or a class.
+        if is_games(code.co_filename) and _is_function(code):
             called.add((code.co_filename, code.co_firstlineno))
             if (most_calls := most_calls - 1) < 0:
                 sys.settrace(None)
@@ -102,12 +109,17 @@ def _imported_noting_calls(path: str, most_calls: float) -> Sources:
     PAUSABLE.add(note)
     sys.settrace(note)
     try:
-        sources = _imported(path)
+        result = work()
     finally:
         if is_whole := sys.gettrace() is note:
             sys.settrace(None)
-    sources.called = called if is_whole and all(map(is_games, sources.files)) else None
-    return sources
+    return result, called if is_whole else None
+
+
+def _is_function(code: CodeType) -> bool:
+    """Tell a function's body from a module's or a class's, and from the head of a definition."""
+    is_head = code.co_name.startswith(("__annotate__", "<generic parameters"))
+    return bool(code.co_flags & CO_OPTIMIZED) and not is_head
 
 
 def _refusal(path: str, message: str, fix: str) -> CompileError:
@@ -271,7 +283,11 @@ def _imported(path: str) -> Sources:
                 raise
             except (Exception, SystemExit) as error:
                 raise CompileError([_import_problem(error, path)]) from None
-            return _gathered(module)
+            sources = _gathered(module)
+            # The import system moves each module to the end of `sys.modules` once it has run.
+            imported = {each.__name__ for each in sources.modules[1:]}
+            sources.finished = [*filter(imported.__contains__, sys.modules), name]
+            return sources
 
 
 def _import_problem(error: BaseException, main: str) -> Diagnostic:

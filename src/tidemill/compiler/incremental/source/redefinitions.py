@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from importlib.util import resolve_name
+from itertools import dropwhile
 from types import ModuleType
 from typing import NamedTuple
 
@@ -28,12 +29,13 @@ from tidemill.compiler.incremental.source.statements import (
     head_of,
     names_declared_global,
     names_in_chunk,
+    names_in_targets,
     names_stored,
     run_at_once,
 )
 from tidemill.compiler.ir.checked import reversed_edges
 
-_REFLECTS = re.compile(r"\b(?:globals|vars|dir|getattr|eval|exec|getmembers)\(|__dict__")
+_REFLECTS = re.compile(r"\b(?:globals|vars|dir|[gs]etattr|eval|exec|getmembers)\(|__dict__")
 
 Binding = tuple[str, str]  # A module's path, and one of its names.
 _Import = tuple[str | None, str, str | None]  # A module, a name in it, and any alias.
@@ -55,10 +57,11 @@ class _Uses(NamedTuple):
 
 
 class Redefinitions:
-    """What to do to a game's live modules, which `modules` has by path, to follow an edit.
+    """What to do to a game's live modules to follow an edit.
 
-    It raises `CannotRevise` unless the rest of the top level can be left as it ran. Each of its
-    `statements` must still be found `repeatable`, once those before it have run.
+    `modules` has them by path, in the order in which they finished running. It raises
+    `CannotRevise` unless the rest of the top level can be left as it ran. Each of its `statements`
+    must still be found `repeatable`, once those before it have run.
     """
 
     def __init__(self, edit: Edit, modules: Mapping[str, ModuleType]) -> None:
@@ -69,6 +72,7 @@ class Redefinitions:
         self._binders: dict[Binding, Statement | None] = {}  # Of each that changes or goes.
         self._routines: dict[Binding, Statement] = {}  # Those whose decorators use a name.
         self._uses, self._chunks_by_name = cache(self._find_uses), cache(self._index_chunks)
+        self._settled: set[str] = set()  # The names that have passed `_require_settled`.
         self._unchanged: set[Binding] = set()  # What edited imports bind as they did before.
         for run in edit.runs:
             self._take(run)
@@ -83,6 +87,8 @@ class Redefinitions:
         self.statements = self._in_order()
         # These keep their functions, which then need only be decorated again.
         self.redeclared = [s for key, s in self._routines.items() if key not in self._binders]
+        for statement in (*self.statements, *self.redeclared):
+            self._require_same_inputs(statement)
 
     @property
     def bindings(self) -> list[Binding]:
@@ -211,7 +217,7 @@ class Redefinitions:
 
     def _offers(self, module: ModuleType | None, name: str) -> bool:
         """Say whether `import *` takes a name from a module, as that will be."""
-        binding = vars(module).get("__file__", "") if module else "", name
+        binding = _path_of(module), name
         has_it = bool(self._binders[binding]) if binding in self._binders else hasattr(module, name)
         return module is None or (has_it and _is_exported(module, name))
 
@@ -246,11 +252,46 @@ class Redefinitions:
             used = [each for each in self._binders if self._takes(path, node, each)]
         else:
             uses = self._uses(path, node)
-            for name in uses.read:
-                self._require_bound(path, name, node.lineno)
             used = [(path, name) for name in uses.read]
             used += (each for each in self._binders if each[1] in uses.attributes)
         return [found for found in map(self._binders.get, used) if found and found != statement]
+
+    def _require_same_inputs(self, statement: Statement) -> None:
+        """See that all that a statement reads is now as a whole run would have it there."""
+        path, node = statement
+        if isinstance(node, ast.ImportFrom):
+            self._require_finished(source := self._imported_by(path, node), path)
+            home = _path_of(source)
+            for name in (each.name for each in node.names if home in self.modules):
+                self._binders_of(home, name)  # It refuses a variable.
+                self._require_settled(home, name)
+            return
+        uses = self._uses(path, node)
+        for name in uses.read:
+            self._require_bound(path, name, node.lineno)
+            self._require_settled(path, name)
+            self._require_finished(vars(self.modules[path]).get(name), path)
+        for module in self.modules.values():
+            package, _, name = module.__name__.rpartition(".")
+            if package and name in uses.attributes:
+                self._require_finished(module, path)
+
+    def _require_finished(self, source: object, path: str) -> None:
+        """In a circle of imports, a file may see another module when only part of that has run."""
+        later = dropwhile(lambda each: each is not self.modules[path], self.modules.values())
+        require(all(each is not source for each in later), "some modules import each other")
+
+    def _require_settled(self, home: str, name: str) -> None:
+        """Nothing may assign a value by way of its module, or assign a part of it."""
+        held = vars(self.modules[home]).get(name, type)
+        if name in self._settled or callable(held) or isinstance(held, ModuleType):
+            return
+        self._settled.add(name)
+        in_target = re.compile(rf"\.{name}\b|\b{name}[.\[]")
+        for path in (each for each in self.modules if in_target.search(self._edit.texts[each])):
+            for chunk in (c for c in self._edit.chunks_now(path) if in_target.search(c.text)):
+                targets = map(names_in_targets, self._edit.statements_in(chunk, path))
+                require(all(name not in each for each in targets), f"`{name}` may change")
 
     def _require_bound(self, path: str, name: str, line: int) -> None:
         """See that a name will have the value that a whole run would give it on some line."""
@@ -284,6 +325,10 @@ class Redefinitions:
 
 def defers_annotations(module: ModuleType) -> bool:
     return vars(module).get("annotations") is __future__.annotations
+
+
+def _path_of(module: ModuleType | None) -> str:
+    return vars(module).get("__file__", "") if module else ""
 
 
 def _position(statement: Statement) -> tuple[str, int]:

@@ -54,6 +54,16 @@ def names_declared_global(statement: ast.AST) -> list[str]:
     return [name for each in ast.walk(statement) if type(each) is ast.Global for name in each.names]
 
 
+def names_in_targets(statement: ast.AST) -> set[str]:
+    """Find the names in such as `a.b.c = 1` and `del a.b[0]`, in a statement's functions too."""
+    parts = (
+        each for each in ast.walk(statement) if isinstance(each, ast.Attribute | ast.Subscript)
+    )
+    targets = (each for each in parts if not isinstance(each.ctx, ast.Load))
+    owners = (each.value if isinstance(each, ast.Subscript) else each for each in targets)
+    return {name for each in owners for name in dotted_name(each)}
+
+
 @lru_cache(MOST_REMEMBERED)
 def names_in_chunk(text: str) -> frozenset[str]:
     """Find each name that running a chunk may read or bind, in any module. `*` is one too."""
