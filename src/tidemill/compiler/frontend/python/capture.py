@@ -53,7 +53,7 @@ _COMMON = [(), *(getattr(dataclasses, n, None) for n in ("MISSING", "_FIELD", "_
 # These differ from run to run. The compiler ignores a class's, and a module's is a `Read`.
 _UNSTEADY = (
     "__builtins__", "__doc__", "__tidemill__", "__warningregistry__", "__slotnames__",
-    "__firstlineno__",
+    "__firstlineno__", "__classdict__",
 )  # fmt: skip
 
 
@@ -400,7 +400,7 @@ class Capture:
             repr([*code.replace(co_firstlineno=1).co_positions()]) if is_lambda else None,
             *self._file(code.co_filename),
             *self._globals(function.__globals__),
-            *(function.__defaults__, function.__kwdefaults__, closed_over(function)),
+            *(function.__defaults__, function.__kwdefaults__, _steady(closed_over(function))),
             *(vars(function), _annotations_of(function), *typing.get_overloads(function)),
         ]
 
