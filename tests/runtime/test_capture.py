@@ -126,6 +126,26 @@ def test_a_value_follows_what_the_top_level_read(name, tmp_path, monkeypatch, ca
     assert len(builds) == (2 if name in KEPT else 3)
 
 
+def test_the_overloads_of_an_earlier_run_are_left_out(tmp_path, capsys):
+    overloaded = """
+        N = 1
+        @overload
+        def pick(x: int) -> int: return N
+        @overload
+        def pick(x: str) -> int: return 0
+        def pick(x): ...
+    """
+    plain = """
+        N = 2
+        def pick(x: int) -> int: return N
+    """
+    for source in map(textwrap.dedent, (overloaded, plain)):
+        shown = "def shown() -> int: return pick(0)"
+        (tmp_path / "game.py").write_text(f"{HEAD}from typing import overload{source}{shown}{TAIL}")
+        tidemill.load(tmp_path / "game.py").match().step()
+    assert capsys.readouterr().out == "1\n2\n"
+
+
 def test_what_compiled_code_never_names_may_be_unknown(tmp_path, builds):
     unknown = "import random, re\nDICE, WORD = random.Random(), re.compile('a')\n"
     (tmp_path / "game.py").write_text(f"{HEAD}{unknown}def shown() -> float: return math.pi{TAIL}")

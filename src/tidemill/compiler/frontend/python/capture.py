@@ -34,6 +34,7 @@ from tidemill.compiler.frontend.python.data_values import DataValues, declares_f
 from tidemill.compiler.frontend.python.live_parts import (
     closed_over,
     in_order,
+    overloads_of,
     parts_of,
     resolve_lazy_imports,
     state_of,
@@ -401,7 +402,7 @@ class Capture:
             *self._file(code.co_filename),
             *self._globals(function.__globals__),
             *(function.__defaults__, function.__kwdefaults__, _steady(closed_over(function))),
-            *(vars(function), _annotations_of(function), *typing.get_overloads(function)),
+            *(*overloads_of(function), vars(function), _annotations_of(function)),
         ]
 
 

@@ -20,7 +20,12 @@ from tidemill._home import ENGINE
 from tidemill.compiler.frontend.python import aliases, caching, classes, libraries, protocols
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.frontend.python.files import File, engine_file
-from tidemill.compiler.frontend.python.live_parts import closed_over, is_cached
+from tidemill.compiler.frontend.python.live_parts import (
+    closed_over,
+    is_cached,
+    overloads_of,
+    written_function,
+)
 from tidemill.compiler.frontend.python.namespaces import Globals
 from tidemill.compiler.syntax import symbols, tree
 from tidemill.compiler.syntax.diagnostics import Refusal
@@ -270,7 +275,7 @@ class PythonFront:
         traits: Traits = _NO_TRAITS,
     ) -> FunctionDecl | symbols.Overloads:
         """Declare a function, or its `@overload`s if those have real bodies."""
-        variants: Any = typing.get_overloads(function) if hasattr(function, "__qualname__") else ()
+        variants = overloads_of(function) if hasattr(function, "__qualname__") else ()
         if not variants or any(map(_is_stub, variants)):
             return self.function(function, owner, role, "", traits)
         shared = traits_of(function) | traits
@@ -373,8 +378,7 @@ def _is_typing_form(value: object) -> bool:
 
 def _is_stub(variant: Any) -> bool:
     """Say whether a function's body is only `...`, after any docstring."""
-    code = inspect.unwrap(getattr(variant, "__func__", variant)).__code__
-    steps = dis.get_instructions(code)
+    steps = dis.get_instructions(written_function(variant).__code__)
     return all(step.argval is None or step.opname == "RESUME" for step in steps)
 
 

@@ -23,6 +23,7 @@ from tidemill.compiler.frontend.python.libraries import public_name
 from tidemill.engine.content.packed import PackedList
 
 _SEQUENCES = (list, tuple, deque, bytearray)
+_OVERLOADS = "__overloads__"
 _CACHED = type(cache(len))
 _MAPPINGS = (dict, MappingProxyType)
 _KNOWN_MODULES = {"builtins", "functools", "numpy", "re", "types", "typing"}
@@ -118,6 +119,28 @@ def resolve_lazy_imports(values: dict[str, Any]) -> None:
     for name in [name for name, value in values.items() if type(value) is lazy]:
         with suppress(Exception):  # It may be for another system, and never used.
             values[name] = values[name].resolve()
+
+
+def overloads_of(function: Any) -> tuple[Any, ...]:
+    """Give a function's `@overload`s, in the order of its file.
+
+    `typing` files them by module and line, so it mixes those of every run of a game's top level.
+    They are kept on the function once found, since a later run may take their places.
+    """
+    if not (variants := typing.get_overloads(function)):
+        return ()
+    written = written_function(function)
+    own = [each for each in variants if written_function(each).__globals__ is written.__globals__]
+    if own and _OVERLOADS not in vars(written):
+        own.sort(key=lambda each: written_function(each).__code__.co_firstlineno)
+        setattr(written, _OVERLOADS, tuple(own))
+    return getattr(written, _OVERLOADS, ())
+
+
+def written_function(function: Any) -> FunctionType:
+    """Look through `staticmethod`, `classmethod` and decorators that say what they wrap."""
+    found: FunctionType = inspect.unwrap(getattr(function, "__func__", function))
+    return found
 
 
 def closed_over(function: FunctionType) -> dict[str, Any]:
