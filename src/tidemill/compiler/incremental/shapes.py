@@ -83,7 +83,7 @@ class Shapes:
         inner = set[Named]().union(*map(self.within, (*held, *(variants or ()))))
         return ClassRecord(
             decl.symbol,
-            [*names, *(each.symbol.name for each in variables)],
+            [*names, *(each.symbol.name.partition(".")[0] for each in variables)],
             str([(field.name, field.type.symbol) for field in kind.fields]),
             None if variants is None else [each.symbol for each in variants],
             self.symbols(inner - {kind}),
