@@ -162,6 +162,48 @@ def test_functions_are_kept_when_the_top_level_makes_other_values(tmp_path):
     follow_all(project, [("main.py", {slot: [1]}, "best") for slot in ("factor", "damage")])
 
 
+def test_a_class_attribute_that_is_a_variable_starts_as_it_is_now_written(tmp_path):
+    source = """
+        class Stats:
+            hits = $hits
+            $more
+
+        @system
+        def hit() -> None:
+            Stats.hits += 1
+            print(Stats.hits)
+    """
+    project = Project(tmp_path, {"main.py": (source, {"hits": [0, 5], "more": ["", "most = 9"]})})
+    for slot in ("more", "hits"):
+        project.write("main.py", **{slot: [1]})
+        project.follow()
+    assert (project.refusal, outcome(project.game)) == (None, project.clean_outcome())
+
+
+def test_equal_constants_with_one_name_in_two_modules_stay_apart(tmp_path):
+    main = """
+        import east, west
+
+        @system
+        def rise() -> None:
+            print(hash(east.GATE), $risen)
+
+        @system
+        def fall() -> None:
+            print(hash(west.GATE), $fallen)
+    """
+    files = {
+        "main.py": (main, {"risen": [1, 2], "fallen": [1, 2]}),
+        "east.py": ("\nclass Gate: pass\nGATE = Gate()", {}),
+        "west.py": ("\nfrom east import Gate\nGATE = Gate()", {}),
+    }
+    project = Project(tmp_path, files)
+    for slot in ("risen", "fallen"):
+        project.write("main.py", **{slot: [1]})
+        assert project.follow()
+    assert outcome(project.game) == project.clean_outcome()
+
+
 def test_functions_in_tide_are_kept_too(tmp_path):
     steps = [
         ("game.tide", {"drain": [1], "gap": [2]}, "Drain"),

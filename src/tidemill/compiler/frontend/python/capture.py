@@ -39,7 +39,14 @@ from tidemill.compiler.frontend.python.live_parts import (
     resolve_lazy_imports,
     state_of,
 )
-from tidemill.compiler.frontend.python.segments import ANY_CLASS, WHOLE, Key, Segment, Segments
+from tidemill.compiler.frontend.python.segments import (
+    ANY_CLASS,
+    WHOLE,
+    Key,
+    Segment,
+    Segments,
+    index_of,
+)
 from tidemill.engine.content.packed import PackedList
 
 Read = tuple[int, str]  # An object's number in the walk, and the name of an attribute.
@@ -100,6 +107,7 @@ class Capture:
         self._opaque: set[int] = set()
         self._states: dict[int, dict[str, Any]] = {}  # Of instances, and of the game's globals.
         self._modules: dict[int, ModuleType] = {}  # By their globals.
+        self._module_names: dict[str, str] = {}  # Of the game's modules, by path.
         self._has_state: dict[type, bool] = {}
         self.texts: dict[str, str] = {}  # Of each file that defines something, by its path.
         self.lines: list[tuple[str, int]] = []  # Where each function starts.
@@ -141,8 +149,10 @@ class Capture:
 
     def label_of(self, value: object) -> str:
         """Name an object by its place in the walk, with no path. One that was not met has none."""
-        number = self._numbers.get(id(value))
-        return "" if number is None else self.segments.label_of(number)
+        if (number := self._numbers.get(id(value))) is None:
+            return ""
+        path, name = self.segments.holding(number).key
+        return f"{self._module_names.get(path, '')}.{name} {index_of(number)}" if path else ""
 
     @property
     def runs_code(self) -> bool:
@@ -359,7 +369,7 @@ class Capture:
             resolve_lazy_imports(values)
             state = self._states[id(values)] = _steady(values)
             self._met.append(values)
-            path = _path_of(values)
+            self._module_names[path := _path_of(values)] = name
             self._waiting += [(self.segments[path, key], held) for key, held in state.items()]
         return [name, *self._file(values.get("__file__") or "")]
 

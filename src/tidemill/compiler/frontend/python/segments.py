@@ -53,10 +53,6 @@ class Segments(dict[Key, Segment]):
         """Return the segment that an object's number is from."""
         return self._by_number[number >> _INDEX_BITS]
 
-    def label_of(self, number: int) -> str:
-        path, name = self.holding(number).key
-        return f"{name} {number % (1 << _INDEX_BITS)}" if path else ""
-
     def summaries(self) -> dict[Key, Summary]:
         return {key: each.summary() for key, each in self.items()}
 
@@ -73,6 +69,11 @@ def prefix_of(key: Key) -> int:
     if key == WHOLE:
         return 0
     return int.from_bytes(blake2b(repr(key).encode(), digest_size=8).digest())
+
+
+def index_of(number: int) -> int:
+    """Give an object's place in its own segment."""
+    return number % (1 << _INDEX_BITS)
 
 
 def are_in(keys: Iterable[Key], numbers: Iterable[int]) -> list[bool]:
