@@ -21,6 +21,7 @@ from tidemill.runtime.build.sources import Sources
 def require_graftable(old: Sources, new: Sources, keys: Collection[Key]) -> None:
     """Raise `CannotRevise` unless some names are all plain values, and the same is declared."""
     require(old.files == new.files and _roster(old) == _roster(new), "more is declared")
+    require(old.finished == new.finished, "the modules run in another order")
     for modules in map(modules_by_path, (old, new)):
         for path, name in keys:
             require(path in modules and " " not in name, f"`{name}` is no value of the game's")
