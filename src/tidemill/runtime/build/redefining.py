@@ -10,13 +10,10 @@ from types import ModuleType
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.incremental.record import CannotRevise, require
 from tidemill.compiler.incremental.source.edits import Edit
-from tidemill.compiler.incremental.source.redefinitions import (
-    Binding,
-    Redefinitions,
-    defers_annotations,
-)
+from tidemill.compiler.incremental.source.redefinitions import Redefinitions
 from tidemill.compiler.incremental.source.repeatable import require_repeatable
 from tidemill.compiler.incremental.source.statements import Function
+from tidemill.compiler.incremental.source.top_level import Binding, defers_annotations
 from tidemill.compiler.syntax.source import Line
 from tidemill.engine.world.api.declare import REGISTER, Declared
 from tidemill.runtime.build.float_mode import in_standard_mode

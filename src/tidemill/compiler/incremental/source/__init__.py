@@ -4,6 +4,6 @@
 |---|---|
 | Cut a file up | `chunks`, `python_chunks`, `tide_chunks` |
 | Find what differs, and what may use it | `edits`, `visibility` |
-| Choose the statements to run again | `statements`, `repeatable`, `redefinitions` |
+| Choose the statements to run again | `statements`, `top_level`, `repeatable`, `redefinitions` |
 | Give a kept program the new text | `edited_file`, `edited_tide` |
 """

@@ -1,59 +1,38 @@
 """Choosing some statements of a top level that, run again, give what running it all would.
 
 They are the edited ones, and all that use what those bind. Each must be an import from a module
-that is already loaded, or else `repeatable`.
+that is already loaded, or else `repeatable`, and what it reads must not have changed since.
 """
-
-import __future__
 
 import ast
 import re
-import sys
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from graphlib import CycleError, TopologicalSorter
-from importlib.util import resolve_name
-from itertools import dropwhile
 from types import ModuleType
 from typing import NamedTuple
 
 from tidemill.compiler.frontend.python.statements import is_for_type_checker
 from tidemill.compiler.incremental.record import CannotRevise, require
-from tidemill.compiler.incremental.source.chunks import Chunk
 from tidemill.compiler.incremental.source.edits import Edit, Run
 from tidemill.compiler.incremental.source.repeatable import is_written_out, require_repeatable
 from tidemill.compiler.incremental.source.statements import (
-    Definition,
     Function,
+    FunctionOrClass,
     dotted_name,
     head_of,
-    names_declared_global,
-    names_in_chunk,
-    names_in_targets,
     names_stored,
     run_at_once,
 )
-from tidemill.compiler.ir.checked import reversed_edges
+from tidemill.compiler.incremental.source.top_level import Binding, TopLevel, is_exported, path_of
 
 _REFLECTS = re.compile(r"\b(?:globals|vars|dir|[gs]etattr|eval|exec|getmembers)\(|__dict__")
 
-Binding = tuple[str, str]  # A module's path, and one of its names.
 _Import = tuple[str | None, str, str | None]  # A module, a name in it, and any alias.
 
 
 class Statement(NamedTuple):
     path: str
     node: ast.stmt
-
-
-class _Uses(NamedTuple):
-    """What a statement does with names."""
-
-    stored: set[str]
-    variables: set[str]  # Those that its functions may bind later.
-    read: set[str]
-    attributes: set[str]
-    imports: list[ast.ImportFrom]
 
 
 class Redefinitions:
@@ -66,13 +45,11 @@ class Redefinitions:
 
     def __init__(self, edit: Edit, modules: Mapping[str, ModuleType]) -> None:
         require(not any(map(_REFLECTS.search, edit.texts.values())), "it may list its names")
-        self.modules, self._edit = modules, edit
+        self.modules, self._edit, self._top = modules, edit, TopLevel(edit, modules)
         # Each new routine, in the order of its file, with the name that is declared just before it.
         self.followers: dict[Binding, str] = {}
         self._binders: dict[Binding, Statement | None] = {}  # Of each that changes or goes.
         self._routines: dict[Binding, Statement] = {}  # Those whose decorators use a name.
-        self._uses, self._chunks_by_name = cache(self._find_uses), cache(self._index_chunks)
-        self._settled: set[str] = set()  # The names that have passed `_require_settled`.
         self._unchanged: set[Binding] = set()  # What edited imports bind as they did before.
         for run in edit.runs:
             self._take(run)
@@ -135,7 +112,7 @@ class Redefinitions:
             for node in reversed(self._edit.statements_in(chunk, path)):
                 if node.lineno >= routine.lineno:
                     continue
-                if isinstance(node, Definition) and _place(node):
+                if isinstance(node, FunctionOrClass) and _place(node):
                     return node.name
                 may_declare = any(isinstance(each, ast.Call) for each in run_at_once(node))
                 require(not (may_declare or _place(node)), "a new routine has no known place")
@@ -149,11 +126,11 @@ class Redefinitions:
 
     def _add(self, path: str, node: ast.stmt) -> None:
         if isinstance(node, ast.ImportFrom):
-            module = self._imported_by(path, node)
+            module = self._top.imported_by(path, node)
             is_package = hasattr(module, "__path__") and node.module != "tidemill"
             require(module is not None and not is_package, "it may import another module")
             require(all(each.name != "*" for each in node.names), "it may hide any name")
-        elif not isinstance(node, Definition | ast.Assign | ast.AnnAssign):
+        elif not isinstance(node, FunctionOrClass | ast.Assign | ast.AnnAssign):
             require_repeatable(node, {})
         for name in names_stored(node):
             self._binders[path, name] = Statement(path, node)
@@ -162,21 +139,21 @@ class Redefinitions:
         """Add the statements that use a name, in any module."""
         home, name = binding
         for path in self.modules:
-            for node in self._statements_with(path, name):
-                uses = self._uses(path, node)
+            for node in self._top.statements_with(path, name):
+                uses = self._top.uses(path, node)
                 if isinstance(node, ast.ImportFrom):
-                    for alias in self._takes(path, node, binding):
+                    for alias in self._top.takes(path, node, binding):
                         only = ast.ImportFrom(node.module, [alias], node.level)
                         self._add(path, ast.copy_location(only, node))
                 elif name in uses.attributes or (path == home and name in uses.read):
                     self._repeat(path, node, name)
                 elif not is_for_type_checker(node) and any(
-                    self._takes(path, each, binding) for each in uses.imports
+                    self._top.takes(path, each, binding) for each in uses.imports
                 ):
                     raise CannotRevise(f"`{name}` may be imported in another way")
 
     def _repeat(self, path: str, node: ast.stmt, name: str) -> None:
-        binders = (self._binders.get((path, each)) for each in self._uses(path, node).stored)
+        binders = (self._binders.get((path, each)) for each in self._top.uses(path, node).stored)
         if any(each and each.node is node for each in binders):
             return
         try:
@@ -184,42 +161,31 @@ class Redefinitions:
         except CannotRevise as reason:
             raise CannotRevise(f"the top level uses `{name}`, and {reason}") from None
         if isinstance(node, Function) and len(node.decorator_list) == 1:
-            signature = (self._uses(path, each) for each in filter(None, (node.args, node.returns)))
+            signature = (
+                self._top.uses(path, each) for each in filter(None, (node.args, node.returns))
+            )
             if not any(name in each.read or name in each.attributes for each in signature):
                 self._routines[path, node.name] = Statement(path, node)
                 return
         self._add(path, node)
 
-    def _takes(self, path: str, node: ast.ImportFrom, binding: Binding) -> list[ast.alias]:
-        """List the ways in which an import takes one name."""
-        home, name = binding
-        if (source := self._imported_by(path, node)) is not self.modules[home]:
-            return []
-        if node.names[0].name == "*" and _is_exported(source, name):
-            return [ast.copy_location(ast.alias(name), node)]
-        return [each for each in node.names if each.name == name]
-
-    def _imported_by(self, path: str, node: ast.ImportFrom) -> ModuleType | None:
-        written = "." * node.level + (node.module or "")
-        return sys.modules.get(resolve_name(written, self.modules[path].__package__ or "__main__"))
-
     def _binders_of(self, path: str, name: str) -> list[ast.stmt]:
         """List the statements that may bind a name, in order."""
 
         def binds(node: ast.stmt) -> bool:
-            uses = self._uses(path, node)
+            uses = self._top.uses(path, node)
             require(name not in uses.variables, f"`{name}` is a variable")
             stars = (each for each in uses.imports if each.names[0].name == "*")
-            sources = (self._imported_by(path, each) for each in stars)
+            sources = (self._top.imported_by(path, each) for each in stars)
             return name in uses.stored or any(self._offers(each, name) for each in sources)
 
-        return [*filter(binds, self._statements_with(path, name))]
+        return [*filter(binds, self._top.statements_with(path, name))]
 
     def _offers(self, module: ModuleType | None, name: str) -> bool:
         """Say whether `import *` takes a name from a module, as that will be."""
-        binding = _path_of(module), name
+        binding = path_of(module), name
         has_it = bool(self._binders[binding]) if binding in self._binders else hasattr(module, name)
-        return module is None or (has_it and _is_exported(module, name))
+        return module is None or (has_it and is_exported(module, name))
 
     def _require_last_binder(self, binding: Binding) -> None:
         """Nothing else may give a value to a name that changes, but for an earlier import."""
@@ -234,8 +200,8 @@ class Redefinitions:
         path, name = binding
         return any(
             binders[0].lineno < each.lineno <= binders[-1].lineno
-            for each in self._statements_with(path, name)
-            if name in self._uses(path, each).read
+            for each in self._top.statements_with(path, name)
+            if name in self._top.uses(path, each).read
         )
 
     def _in_order(self) -> list[Statement]:
@@ -249,9 +215,9 @@ class Redefinitions:
     def _needs(self, statement: Statement) -> list[Statement]:
         path, node = statement
         if isinstance(node, ast.ImportFrom):
-            used = [each for each in self._binders if self._takes(path, node, each)]
+            used = [each for each in self._binders if self._top.takes(path, node, each)]
         else:
-            uses = self._uses(path, node)
+            uses = self._top.uses(path, node)
             used = [(path, name) for name in uses.read]
             used += (each for each in self._binders if each[1] in uses.attributes)
         return [found for found in map(self._binders.get, used) if found and found != statement]
@@ -260,38 +226,21 @@ class Redefinitions:
         """See that all that a statement reads is now as a whole run would have it there."""
         path, node = statement
         if isinstance(node, ast.ImportFrom):
-            self._require_finished(source := self._imported_by(path, node), path)
-            home = _path_of(source)
+            self._top.require_finished(source := self._top.imported_by(path, node), path)
+            home = path_of(source)
             for name in (each.name for each in node.names if home in self.modules):
                 self._binders_of(home, name)  # It refuses a variable.
-                self._require_settled(home, name)
+                self._top.require_settled(home, name)
             return
-        uses = self._uses(path, node)
+        uses = self._top.uses(path, node)
         for name in uses.read:
             self._require_bound(path, name, node.lineno)
-            self._require_settled(path, name)
-            self._require_finished(vars(self.modules[path]).get(name), path)
+            self._top.require_settled(path, name)
+            self._top.require_finished(vars(self.modules[path]).get(name), path)
         for module in self.modules.values():
             package, _, name = module.__name__.rpartition(".")
             if package and name in uses.attributes:
-                self._require_finished(module, path)
-
-    def _require_finished(self, source: object, path: str) -> None:
-        """In a circle of imports, a file may see another module when only part of that has run."""
-        later = dropwhile(lambda each: each is not self.modules[path], self.modules.values())
-        require(all(each is not source for each in later), "some modules import each other")
-
-    def _require_settled(self, home: str, name: str) -> None:
-        """Nothing may assign a value by way of its module, or assign a part of it."""
-        held = vars(self.modules[home]).get(name, type)
-        if name in self._settled or callable(held) or isinstance(held, ModuleType):
-            return
-        self._settled.add(name)
-        in_target = re.compile(rf"\.{name}\b|\b{name}[.\[]")
-        for path in (each for each in self.modules if in_target.search(self._edit.texts[each])):
-            for chunk in (c for c in self._edit.chunks_now(path) if in_target.search(c.text)):
-                targets = map(names_in_targets, self._edit.statements_in(chunk, path))
-                require(all(name not in each for each in targets), f"`{name}` may change")
+                self._top.require_finished(module, path)
 
     def _require_bound(self, path: str, name: str, line: int) -> None:
         """See that a name will have the value that a whole run would give it on some line."""
@@ -299,44 +248,9 @@ class Redefinitions:
         is_builtin = not found and name not in vars(self.modules[path])
         require(is_builtin or (bool(found) and found[-1].lineno < line), f"`{name}` may change")
 
-    def _statements_with(self, path: str, name: str) -> Iterator[ast.stmt]:
-        """Yield at least the statements whose own running may bind or read a name."""
-        index = self._chunks_by_name(path)
-        chunks = sorted({*index.get(name, ()), *index.get("*", ())})
-        return (node for chunk in chunks for node in self._edit.statements_in(chunk, path))
-
-    def _index_chunks(self, path: str) -> dict[str, list[Chunk]]:
-        try:
-            chunks = self._edit.chunks_now(path)
-            return reversed_edges({each: names_in_chunk(each.text) for each in chunks})
-        except SyntaxError:
-            raise CannotRevise("a statement has lines in the margin") from None
-
-    def _find_uses(self, path: str, node: ast.AST) -> _Uses:
-        nodes = run_at_once(node, not defers_annotations(self.modules[path]))
-        return _Uses(
-            set(names_stored(node)),
-            set(names_declared_global(node) if "global" in self._edit.texts[path] else ()),
-            {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
-            {each.attr for each in nodes if isinstance(each, ast.Attribute)},
-            [each for each in nodes if isinstance(each, ast.ImportFrom)],
-        )
-
-
-def defers_annotations(module: ModuleType) -> bool:
-    return vars(module).get("annotations") is __future__.annotations
-
-
-def _path_of(module: ModuleType | None) -> str:
-    return vars(module).get("__file__", "") if module else ""
-
 
 def _position(statement: Statement) -> tuple[str, int]:
     return statement.path, statement.node.lineno
-
-
-def _is_exported(module: ModuleType, name: str) -> bool:
-    return name in module.__all__ if "__all__" in vars(module) else not name.startswith("_")
 
 
 def _place(statement: ast.stmt) -> object:

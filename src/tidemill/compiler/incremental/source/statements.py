@@ -7,7 +7,7 @@ from functools import lru_cache
 from tidemill.compiler.incremental.source.chunks import MOST_REMEMBERED
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Definition = Function | ast.ClassDef
+FunctionOrClass = Function | ast.ClassDef
 
 
 def run_at_once(node: ast.AST, with_annotations: bool = True) -> list[ast.AST]:
@@ -40,7 +40,7 @@ def head_of(statement: ast.stmt) -> list[object]:
 
 def names_stored(statement: ast.AST) -> Iterator[str]:
     """Yield each name of the module that a statement binds, but for those of `import *`."""
-    for node in [statement] if isinstance(statement, Definition) else run_at_once(statement):
+    for node in [statement] if isinstance(statement, FunctionOrClass) else run_at_once(statement):
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 yield node.name
