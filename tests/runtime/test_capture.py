@@ -146,6 +146,18 @@ def test_the_overloads_of_an_earlier_run_are_left_out(tmp_path, capsys):
     assert capsys.readouterr().out == "1\n2\n"
 
 
+def test_a_set_of_objects_is_ordered_by_what_they_hold(tmp_path, capsys):
+    source = """
+        class Token:
+            def __init__(self, digit: str): self.digit = digit
+        TOKENS = {Token(digit) for digit in "52817436"}
+        def shown() -> str: return "".join([token.digit for token in TOKENS])
+    """
+    (tmp_path / "game.py").write_text(HEAD + textwrap.dedent(source) + TAIL)
+    tidemill.load(tmp_path / "game.py").match().step()
+    assert capsys.readouterr().out == "12345678\n"
+
+
 def test_what_compiled_code_never_names_may_be_unknown(tmp_path, builds):
     unknown = "import random, re\nDICE, WORD = random.Random(), re.compile('a')\n"
     (tmp_path / "game.py").write_text(f"{HEAD}{unknown}def shown() -> float: return math.pi{TAIL}")

@@ -24,6 +24,7 @@ from tidemill.engine.content.packed import PackedList
 
 _SEQUENCES = (list, tuple, deque, bytearray)
 _OVERLOADS = "__overloads__"
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # In a `repr`. It differs from run to run.
 _CACHED = type(cache(len))
 _MAPPINGS = (dict, MappingProxyType)
 _KNOWN_MODULES = {"builtins", "functools", "numpy", "re", "types", "typing"}
@@ -168,4 +169,7 @@ def _sort_key(item: Any) -> Any:
         return 3, sorted(map(_sort_key, item))
     if isinstance(item, int | float):
         return 0, item
-    return 1, item if isinstance(item, str) else repr(item)
+    if isinstance(item, str):
+        return 1, item
+    shown, has_address = _ADDRESS.subn("", repr(item))
+    return 1, shown + (_ADDRESS.sub("", repr(state_of(item))) if has_address else "")

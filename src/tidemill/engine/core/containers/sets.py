@@ -75,8 +75,8 @@ class Members(Table[T, None]):
     def __capture__(value: Iterable[Any]) -> dict[str, object]:
         try:
             items = sorted(value)
-        except TypeError:
-            items = sorted(value, key=repr)
+        except TypeError:  # An address differs from run to run, so ties stay as they were given.
+            items = sorted(value, key=lambda item: repr(item).partition(" at 0x")[0])
         return captured_table((item, None) for item in items)
 
     @overload
