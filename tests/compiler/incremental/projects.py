@@ -78,16 +78,15 @@ class Project:
         for _ in self.edits.preparing():
             pass
 
-    def follow(self):
+    def follow(self, confirms=True):
         """Build as a save does, and say whether the top level was spared."""
+        self.was_corrected = False
         try:
             manifest, self.refusal = self.edits.revise(), None
         except CannotRevise:
             self._run_again()
             return False
-        self.request = self.edits.request
-        keep_as_latest(self.request, host(), manifest)
-        self._play(manifest)
+        self._take(self.edits.request, manifest, confirms)
         return True
 
     def _run_again(self):
@@ -95,11 +94,28 @@ class Project:
         try:
             manifest, self.refusal = self.edits.revise_values(request), None
         except CannotRevise:
-            self.start(self.game.manifest)
+            self.start(self.edits.confirmed)
         else:
-            self.request = request
-            keep_as_latest(request, host(), manifest)
-            self._play(manifest)
+            self._take(request, manifest, True)
+
+    def _take(self, request, manifest, confirms):
+        self.request = request
+        self._play(manifest)
+        if confirms:
+            self.confirm()
+
+    def confirm(self):
+        """Check what the last edits assumed, as a live run does once they are playing."""
+        try:
+            corrected = self.edits.confirm()
+        except CannotRevise:
+            self.was_corrected = True
+            self.start(self.edits.confirmed)
+            return
+        keep_as_latest(self.request, host(), self.edits.confirmed)
+        if corrected:
+            self.was_corrected = True
+            self._play(corrected)
 
     def _play(self, manifest):
         known = [*map(_content, self.game.manifest.revisions)] if self.game else []

@@ -39,7 +39,8 @@ def test_an_edit_checks_one_function_and_compiles_only_it_and_its_callers(projec
         ("price", 1, "worth", "Plank.worth inspect"),
         ("tallied", 1, "tally", "tally count"),
         ("sanded", 2, "sand sample", "sand sample inspect"),  # Its record may now be shared.
-        ("guessed", 1, "guess inspect", "guess inspect"),  # Its result is inferred.
+        ("guessed", 1, "guess", "guess inspect"),
+        ("guessed", 2, "guess inspect", "guess inspect"),  # It has another result.
     ]
     for slot, choice, checked, compiled in steps:
         project.write("tools.py", **{slot: [choice]})

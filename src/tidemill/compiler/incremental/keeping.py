@@ -1,22 +1,25 @@
 """Keeping a checked program from one save to the next, so that an edit redoes only what it reaches.
 
-Pieces with ties shape each other's code, so they are checked afresh at each edit, unless the tie is
-one of `KEPT_TIES`.
+Pieces with ties shape each other's code. The `RETRACED` ties are worked out again in each part that
+has them, from functions that are kept. Any other stands for facts, such as inferred types, that the
+program has gathered from all of its pieces. A part takes those as they are, and fails if it would
+add to them. That it has taken none away is only `assumed`, until they are all checked afresh.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.frontend.python.capture import Capture
 from tidemill.compiler.game.effects.analysis import effects_of
 from tidemill.compiler.game.model.declarations import Declarations
-from tidemill.compiler.incremental.invalidation import forget, invalidate
+from tidemill.compiler.incremental.invalidation import forget, forget_tasks, invalidate
 from tidemill.compiler.incremental.part_objects import EarlierDrafts
 from tidemill.compiler.incremental.record import (
     DEVICES,
     INPUT,
+    TASKS,
     CannotRevise,
     Piece,
     Record,
@@ -29,25 +32,34 @@ from tidemill.compiler.ir.checked import reachable
 from tidemill.compiler.syntax.diagnostics import Refusal
 from tidemill.compiler.syntax.source import Line
 
-KEPT_TIES = {DEVICES}  # Their readers share only generated code.
+RETRACED = {DEVICES, TASKS}
 STEP = 8  # Functions that are checked ahead at a time. A save has to wait for the step in hand.
 MOST_AHEAD = 40  # Pieces. More would hold up a large game's saves, so the rest wait to be edited.
+MOST_TIED = 100  # Pieces that are checked ahead in one step, as they must be.
 
 
 class KeptProgram:
     """The program of the last part, for as long as the top level need not run again."""
 
     def __init__(self) -> None:
+        self.assumed: set[str] = set()  # The ties whose facts an edit may have changed unseen.
         self.clear()
 
     def clear(self) -> None:
         self.program: Program | None = None
         self.drafts = EarlierDrafts()
         self.pieces: set[str] = set()  # Those that it has checked.
+        self._ties: set[str] = set()  # Those whose facts it has.
         self.in_tide: Declarations | None = None  # What it has read of Tide and of prefabs.
 
     def next_pieces(self, record: Record, refused: set[str]) -> set[str]:
-        """Choose some routines to check ahead of an edit, from the files that were saved last."""
+        """Choose some pieces to check ahead of an edit, or none if that has all been done.
+
+        Those that share facts go first, and together. Then the files that were saved last do.
+        """
+        tied = record.tied_by(facts := record.ties() - RETRACED)
+        if not facts <= self._ties and len(tied) <= MOST_TIED and refused.isdisjoint(tied):
+            return tied
         keys = {*record.routines, INPUT} - self.pieces - refused
         left = {key: record.pieces[key] for key in keys}
         saved = {path: os.path.isfile(path) and os.path.getmtime(path) for path in record.texts}
@@ -58,7 +70,7 @@ class KeptProgram:
         chosen, lines = set[str](), set[Line]()
         for key in sorted(left, key=age):
             has_room = len(lines) < STEP and len(self.pieces) + len(chosen) < MOST_AHEAD
-            if has_room and KEPT_TIES.issuperset(left[key].ties):
+            if has_room and {*left[key].ties} <= RETRACED | self._ties:
                 chosen.add(key)
                 lines.update(left[key].functions)
         return chosen
@@ -89,24 +101,23 @@ class KeptProgram:
         except CannotRevise:
             self.clear()
 
-    @staticmethod
-    def can_serve(scope: Scope) -> bool:
-        return scope.ties <= KEPT_TIES
+    def narrowed(self, scope: Scope) -> Scope:
+        """Return what is left to do of a scope. If it lacks the facts for that, it starts over."""
+        if not scope.ties <= RETRACED | self._ties:
+            self.clear()
+        return scope.assuming(self._ties)
+
+    def assume(self, scope: Scope, records: Iterable[Record]) -> None:
+        """Note that a `narrowed` scope has been revised, given the records before and after."""
+        pieces = (each.pieces[key] for each in records for key in scope.pieces & each.pieces.keys())
+        self.assumed |= scope.assumed & {tie for each in pieces for tie in each.ties}
 
     def take(self, part: Part, in_tide: Declarations, pieces: Mapping[str, Piece]) -> None:
-        """Keep the program of a part that has been compiled, whose pieces are now these.
-
-        Raise `CannotRevise` if what was kept before may have misled it.
-        """
-        program, ties = part.unit.program, {tie for each in pieces.values() for tie in each.ties}
-        can_keep = ties <= KEPT_TIES and not _has_learnt_types(program)
-        if self.program:
-            require(can_keep and program is self.program, "the program has more to learn")
-        if not can_keep:
-            self.clear()
-            return
-        self.program, self.in_tide = program, in_tide
+        """Keep the program of a part that has been compiled, whose pieces are now these."""
+        self.program = program = part.unit.program
+        self.in_tide = in_tide
         self.pieces.update(pieces)
+        self._ties |= {tie for each in pieces.values() for tie in each.ties} - RETRACED
         calls, defaults = part.unit.checked.calls, part.unit.checked.defaults
         for function, callees in calls.items():
             for callee in callees:
@@ -114,11 +125,5 @@ class KeptProgram:
         lasting = reachable([*program.instances.values(), *defaults.values()], calls)
         forget(program, calls.keys() - lasting)  # Each part generates these for itself.
         effects_of(program).settle()
+        forget_tasks(program, part.unit.tasks)
         program.diagnostics = []
-
-
-def _has_learnt_types(program: Program) -> bool:
-    """Any function may have taught it those, and an edit cannot be known to take that back."""
-    learnt = program.learnt
-    is_shaped = learnt.subjects().difference(learnt.holders.values())
-    return bool(is_shaped or learnt.plain_rows or learnt.row_keys)

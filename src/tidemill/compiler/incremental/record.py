@@ -1,7 +1,7 @@
 """What a build notes of a game, so that a later one can check a part of it alone."""
 
 import marshal
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -128,6 +128,15 @@ class Record:
 
     def ties(self) -> set[str]:
         return set[str]().union(*(each.ties for each in self.pieces.values()))
+
+    def tied_by(self, ties: Collection[str]) -> set[str]:
+        """Find the pieces that have any of some ties."""
+        return {key for key, each in self.pieces.items() if any(t in ties for t in each.ties)}
+
+    def has_code_of(self, other: "Record") -> bool:
+        """Say whether another record of the same texts is of the same game."""
+        names = ("pieces", "classes", "digests", "results", "warnings")
+        return all(getattr(self, name) == getattr(other, name) for name in names)
 
     def to_bytes(self) -> bytes:
         fields = dict(vars(self))

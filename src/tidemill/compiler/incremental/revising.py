@@ -13,6 +13,7 @@ from tidemill.compiler.game.model.registry import Registry
 from tidemill.compiler.game.variable_guesses import recall_variables
 from tidemill.compiler.identity import Identity
 from tidemill.compiler.incremental.amending import Amendments, KnownRegistry
+from tidemill.compiler.incremental.invalidation import infer_again
 from tidemill.compiler.incremental.part_objects import EarlierDrafts, PartObject
 from tidemill.compiler.incremental.part_writer import PartWriter, writer_of
 from tidemill.compiler.incremental.record import LAZY, STORED, VARIABLES, Record, require
@@ -36,13 +37,15 @@ class Part:
     ) -> None:
         def attempt(current: Program) -> Assembly:
             current.memo(Registry, lambda: KnownRegistry(current, record)).follow(record)
+            infer_again(current)
             describe = partial(Amendments, record, scope, keys)
             return assemble_once(current, declarations, vector_bits, describe=describe)
 
         self._scope, self._ties = scope, record.ties()
         if program.learnt.may_guess and VARIABLES not in self._ties:
             recall_variables(program, record.variables)
-        self.unit = in_rounds(program, attempt)
+        is_kept = PartWriter in program.memos()  # It has nothing to gain from another round.
+        self.unit = attempt(program) if is_kept else in_rounds(program, attempt)
         self.survey = Survey(self.unit, Identity(self.unit), keys, record)
 
     def compile(

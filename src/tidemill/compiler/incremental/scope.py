@@ -1,6 +1,7 @@
 """Working out, with no checker, which pieces of a game an edit reaches."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
+from copy import copy
 from functools import cached_property
 
 from tidemill.compiler.frontend.python.segments import WHOLE, Key, Segments
@@ -39,10 +40,12 @@ class Scope:
         self.pieces: set[str] = set()
         self.reshaped: set[str] = set()  # The classes that must be described anew, and all uses.
         self.ties: set[str] = set()
+        self.assumed: Set[str] = frozenset()  # Those of them that bring in no pieces.
         self.names: set[str] = set()  # Those that may mean something else.
         self._keys: set[Key] = set()  # The same, each with its file if that is known.
         self.rebound = {name for _, name in changed}  # Those that are new are here too.
         self._record, self._segments = record, segments
+        self._edited: set[str] = set()  # The pieces that are here for no tie.
         added = [key for key in changed if key not in record.segments]
         keys = self._reached_from(set(changed).difference(added))
         for key in added:  # It can only have hidden a builtin.
@@ -55,7 +58,7 @@ class Scope:
         """Take in more, and say whether that was anything."""
         record, names, reshaped = self._record, more.names, more.reshaped
         size = self._size()
-        self.pieces |= more.pieces & record.pieces.keys()
+        self._edited |= more.pieces & record.pieces.keys()
         while True:
             self._spread({("", name) for name in names})
             reshaped |= self._classes_reached()
@@ -66,14 +69,22 @@ class Scope:
             names.update(*(self.edit.names_at(at) for at in record.read if self.edit.touches([at])))
             if not fresh and all(("", name) in self._keys for name in names):
                 break
-        self.pieces |= {class_piece(each) for each in self.reshaped} & record.pieces.keys()
-        self.pieces.update(key for key in record.pieces if self._is_reached(key))
+        self._edited |= {class_piece(each) for each in self.reshaped} & record.pieces.keys()
+        self._edited.update(key for key in record.pieces if self._is_reached(key))
+        self.pieces |= self._edited
         self._tie(more.ties)
         if FIXED in self.pieces:
             raise CannotRevise("it reaches a shader, or the seat's layout")
         if fixed := self.reshaped.intersection(record.constant_classes):
             raise CannotRevise(f"a constant holds a `{min(fixed)}`")
         return self._size() > size
+
+    def assuming(self, ties: Collection[str]) -> "Scope":
+        """Return the scope if what some ties stand for is taken to be as it was."""
+        other = copy(self)
+        other.pieces, other.ties, other.assumed = set(self._edited), set(ties), frozenset(ties)
+        other._tie(set())
+        return other
 
     def _size(self) -> int:
         return len(self.pieces) + len(self.reshaped) + len(self.ties) + len(self._keys)
@@ -121,6 +132,6 @@ class Scope:
         ties = ties.union(*(pieces[key].ties for key in self.pieces))
         while fresh := ties - self.ties:
             self.ties |= fresh
-            tied = {key for key, each in pieces.items() if not fresh.isdisjoint(each.ties)}
+            tied = self._record.tied_by(fresh)
             self.pieces |= tied
             ties = ties.union(*(pieces[key].ties for key in tied))

@@ -70,8 +70,11 @@ def revise_game(
     What is `kept` must already follow the change. If it does not serve, the part is checked afresh.
     """
     with suppress(CannotRevise):
-        if kept and kept.can_serve(change.scope):
-            return _revise_kept(change, before, target, kept)
+        if kept:
+            scope = kept.narrowed(change.scope)
+            made = _revise_kept(replace(change, scope=scope), before, target, kept)
+            kept.assume(scope, (change.before, made[1]))
+            return made
     known = len(change.scope.names), len(change.scope.reshaped)
     with _giving_up_on_mistakes():
         made = _widening(change, partial(_revise, change, before, target, draft, None))
@@ -84,10 +87,34 @@ def revise_game(
 @without_collections()
 def check_ahead(change: Change, before: Manifest, target: Target, kept: KeptProgram) -> None:
     """Check and compile a scope that no edit has reached, to keep it, or raise `CannotRevise`."""
-    require(kept.can_serve(change.scope), "it has ties")
-    _, record = _revise_kept(change, before, target, kept)
+    _, record = _revise_kept(
+        replace(change, scope=kept.narrowed(change.scope)), before, target, kept
+    )
     if record.counts != change.before.counts:  # The game will never hear of those numbers.
         kept.clear()
+
+
+@in_standard_mode
+@without_collections()
+def is_as_recorded(change: Change, target: Target, poll: Callable[[], None]) -> bool:
+    """Say whether a scope that no edit has reached comes out the same when it is checked afresh."""
+    record = change.record()
+    front = _front(change, record)
+    front.poll = poll
+    with suppress(CannotRevise), _giving_up_on_mistakes(), suppress(TooNarrow):
+        with installed(change.request.sources.modules):
+            part, roster = _checked_afresh(change, record, front, target)
+            return merged(record, change.scope, part.survey, roster).has_code_of(record)
+    return False
+
+
+def _checked_afresh(
+    change: Change, record: Record, front: PythonFront, target: Target
+) -> tuple[Part, Roster]:
+    in_tide = declare_tide(change.request, front)
+    declarations, keys, roster = _declare(change, record, front, in_tide, with_order=False)
+    program = new_program(target.pointer_size, front)
+    return Part(program, declarations, keys, record, change.scope, vector_bits(target)), roster
 
 
 def _revise_kept(
@@ -175,15 +202,10 @@ def check_part(change: Change, target: Target) -> list[Diagnostic]:
 def rehearse(change: Change, target: Target) -> None:
     """Check a scope for nothing, so that the engine's syntax is at hand for an edit."""
 
-    def attempt(record: Record) -> None:
-        front = _front(change, record)
-        in_tide = declare_tide(change.request, front)
-        declarations, keys, _ = _declare(change, record, front, in_tide, with_order=False)
-        program = new_program(target.pointer_size, front)
-        Part(program, declarations, keys, record, change.scope, vector_bits(target))
-
     with _giving_up_on_mistakes():
-        _widening(change, attempt)
+        _widening(
+            change, lambda record: _checked_afresh(change, record, _front(change, record), target)
+        )
 
 
 def _widening(change: Change, attempt: Callable[[Record], T]) -> T:

@@ -1,6 +1,6 @@
 """Following an edit of functions or constants without running the game's top level again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -28,6 +28,7 @@ class BodyEdits:
 
     def __init__(self, request: Request, manifest: Manifest) -> None:
         self.request, self._manifest = request, manifest
+        self.confirmed = manifest  # The last build that is known to be what a clean one would be.
         self._mistaken: dict[str, str] = {}  # The texts that were last found to have a mistake.
         self._refused: set[str] = set()  # The pieces that could not be kept.
 
@@ -98,10 +99,30 @@ class BodyEdits:
             raise CannotRevise(str(error)) from None
         return self._follow(change, replace(self._manifest, image=image), rerun)
 
+    def confirm(self, poll: Callable[[], None] = lambda: None) -> Manifest | None:
+        """Check what the last edits have assumed, and return another build if that was wrong.
+
+        It may raise `CannotRevise`, or whatever `poll` raises to put it off.
+        """
+        from tidemill.runtime.build import parts
+
+        kept = self._program
+        if not kept.assumed:
+            return None
+        change = self._values.unchanged(self._values.record.tied_by(kept.assumed))
+        if parts.is_as_recorded(change, host(), poll):
+            kept.assumed, self.confirmed = set(), self._manifest
+            return None
+        kept.clear()
+        made = self._follow(change, self._manifest)
+        kept.assumed, self.confirmed = set(), made
+        return made
+
     def _follow(self, change: Change, before: Manifest, rerun: Request | None = None) -> Manifest:
         kept, followed = self._program, (change.scope, change.record(), change.capture)
         with kept.following(*followed):
             made, record = after_change(before, change, host(), True, kept)
             self._values.follow(change, record, rerun)
         self.request, self._manifest = change.request, made
+        self.confirmed = self.confirmed if kept.assumed else made
         return made

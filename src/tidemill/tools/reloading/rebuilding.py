@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
@@ -116,10 +116,10 @@ class Builder:
         for _ in self._watch.saves(self._stop):
             self._building_since = time.monotonic()
             with self._beside_the_game():
-                self._attempt()
+                is_built = self._attempt(self._build)
             self._building_since = None
             if not self._stop.wait(START_DELAY / 2):
-                self._tidy()
+                self._tidy(is_built)
 
     @contextmanager
     def _beside_the_game(self) -> Iterator[None]:
@@ -132,12 +132,16 @@ class Builder:
         finally:
             sys.setswitchinterval(before)
 
-    def _tidy(self) -> None:
+    def _tidy(self, is_built: bool) -> None:
         """Do what can wait until the new build is playing."""
-        game = self._newest.game
-        self._optimiser.follow(game)
-        if self._is_revised:
-            keep_as_latest(game.request, host(), game.manifest)
+        self._optimiser.follow(game := self._newest.game)
+        if is_built:
+            with self._beside_the_game():
+                self._attempt(self._confirm)
+        if self._newest.game is not game:
+            self._optimiser.follow(self._newest.game)
+        if self._is_revised and self._edits:
+            keep_as_latest(self._newest.game.request, host(), self._edits.confirmed)
         self._heap.collect_if_due()
         self._prepare()
 
@@ -152,25 +156,31 @@ class Builder:
             for built in edits.drafts:
                 draft_library(built, self._newest.game.library)
 
-    def _attempt(self) -> None:
+    def _attempt(self, make: Callable[[], Build | None]) -> bool:
+        """Give the build that is made, if any, or else its errors. Say whether all went well."""
         since, blamed = time.time_ns(), []
         try:
-            build = self._build()
+            build = make()
         except _Superseded:
-            return
+            return False
         except CompileError as error:
             report, blamed = str(error), [each.span.source.path for each in error.diagnostics]
         except BaseException:  # Whatever went wrong, the game plays on.
             report = traceback.format_exc().rstrip()
         else:
-            if build.is_like(self._newest):
-                self._watch.note_false_alarm()
-            self._newest = build
-            self._watch.follow(build.texts, since)
-            self._give(build)
-            return
+            if build:
+                self._accept(build, since)
+            return True
         self._watch.follow(filter(None, blamed), since, is_broken=True)
         self._give(report)
+        return False
+
+    def _accept(self, build: Build, since: int) -> None:
+        if build.is_like(self._newest):
+            self._watch.note_false_alarm()
+        self._newest = build
+        self._watch.follow(build.texts, since)
+        self._give(build)
 
     def _give(self, result: Build | str) -> None:
         self._building_since = None
@@ -179,20 +189,41 @@ class Builder:
 
     def _build(self) -> Build:
         self._has_new_data |= not self._watch.saved_only_sources
-        old, edits = self._newest.game, self._edits
-        request, manifest = old.request, None
+        edits = self._edits
         if edits and not self._has_new_data:
             with suppress(CannotRevise):
-                manifest, request = edits.revise(), edits.request
-        if manifest is None:
-            self._heap.note_dropped(sum(memoryview(p).nbytes for p in old.manifest.image.pieces))
-            request = request._replace(sources=self._import())
-            with suppress(CannotRevise):
-                manifest = edits.revise_values(request) if edits else None
-        self._is_revised = manifest is not None
-        if manifest is None:
-            manifest = manifest_for(request, host(), patched=True, draft=True, latest=old.manifest)
-            edits = _edits_of(request, manifest)
+                return self._linked(edits.revise(), edits.request, edits)
+        request = self._rerun()
+        with suppress(CannotRevise):
+            if edits:
+                return self._linked(edits.revise_values(request), request, edits)
+        return self._build_from(request)
+
+    def _confirm(self) -> Build | None:
+        """A revision may have assumed that inferred types stay. If they do not, another follows."""
+        assert self._edits
+        try:
+            manifest = self._edits.confirm(self._yield_to_saves)
+        except CannotRevise:
+            return self._build_from(self._rerun())
+        return manifest and self._linked(manifest, self._newest.game.request, self._edits)
+
+    def _yield_to_saves(self) -> None:
+        if self._stop.is_set() or self._watch.has_changed():
+            raise _Superseded
+
+    def _rerun(self) -> Request:
+        old = self._newest.game
+        self._heap.note_dropped(sum(memoryview(p).nbytes for p in old.manifest.image.pieces))
+        return old.request._replace(sources=self._import())
+
+    def _build_from(self, request: Request) -> Build:
+        latest = self._edits and self._edits.confirmed
+        manifest = manifest_for(request, host(), patched=True, draft=True, latest=latest)
+        return self._linked(manifest, request, _edits_of(request, manifest))
+
+    def _linked(self, manifest: Manifest, request: Request, edits: "BodyEdits") -> Build:
+        old, self._is_revised = self._newest.game, edits is self._edits
         self._link_for_swap()
         new = Build.of(Game(request, manifest=manifest, replaces=old))
         if old.digests:  # It has a session, which would otherwise walk them between two frames.

@@ -8,7 +8,7 @@ import re
 import sys
 import typing
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -71,6 +71,7 @@ class PythonFront:
     def __init__(self, trusted: Iterable[str] = (), capture: Capture | None = None) -> None:
         self.capture = capture or Capture()
         self.trusted = set(trusted)
+        self.poll: Callable[[], None] = lambda: None  # It may raise, to stop a check early.
         self.own: set[str] = set()  # Modules that are the game's even though they are installed.
         self.files: dict[str, File] = {}
         self.modules: dict[int, Globals] = {}

@@ -22,6 +22,10 @@ class Frames:
         self._members = Members(program.class_type(task), {})
         self.base = declare(program, "task", self._members)
 
+    @property
+    def classes(self) -> list[ClassDecl]:
+        return [self.base.decl, *self._members.derived]
+
     def add(self, outline: Outline, steps: Sequence[ir.Stmt], given: Sequence[ir.Expr]) -> Machine:
         """Declare a task's class. `engine.world.saves.stored_tasks` reads its name."""
         live = live_variables(self.program, steps, given)

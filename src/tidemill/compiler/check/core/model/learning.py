@@ -76,6 +76,7 @@ class Learnt:
     # Rows that are used as plain dicts, and the further types that are stored under a row's key.
     plain_rows: set[ClassDecl] = field(default_factory=set)
     row_keys: dict[tuple[ClassDecl, str], list[Type]] = field(default_factory=dict)
+    lessons: set[Span] = field(default_factory=set)  # Where in the game anything was learnt.
 
     # Of this round alone.
     is_outdated: bool = False  # Whether `types` and `filled` may mention rows as they were.
@@ -94,7 +95,9 @@ class Learnt:
     def note(self, span: Span) -> None:
         """Ask for another round."""
         self.changed = True
-        self.latest = self.latest if span.source.engine else span
+        if not span.source.engine:
+            self.latest = span
+            self.lessons.add(span)
 
     def start_over(self, span: Span) -> None:
         """Ask for another round, which learns its types afresh."""

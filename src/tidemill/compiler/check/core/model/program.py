@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tidemill.compiler.check.core.model.checker import Checker
 
 LARGEST_BY_VALUE = 256  # Bytes.
+UNKNOWN = Type("<being inferred>")  # As a function's result.
 
 
 class Program:
@@ -68,6 +69,7 @@ class Program:
         # Those whose results are being inferred, with what calls of them have assumed meanwhile.
         self.inferring: dict[ir.Function, set[Type]] = {}
         self.inferred: set[ir.Function] = set()  # Those whose results have been.
+        self.earlier_results: dict[ir.Function, Type] = {}  # Of those that must be inferred again.
         self.constants: dict[Hashable, ir.Expr] = {}
         self.texts: dict[ir.Expr, str] = {}  # What each constant `str` says.
         self.templates: dict[ir.Expr, str] = {}  # The name of each module-level record.
@@ -98,12 +100,20 @@ class Program:
         self._symbols[symbol] = count = self._symbols.get(symbol, 0) + 1
         return symbol if count == 1 else f"{symbol}#{count}"
 
+    def release_symbols(self, symbols: Iterable[str]) -> None:
+        """Let `unique` give some symbols again, unless it has given a namesake."""
+        for symbol in symbols:
+            if self._symbols.get(symbol) == 1:
+                del self._symbols[symbol]
+
     def check_again(self, function: ir.Function) -> None:
-        """Put a function back as it was declared. Its result must not have been inferred."""
+        """Put a function back as it was declared."""
         if function in self.as_checked:
             self.unchecked[function], _ = self.as_checked.pop(function)
             function.body, function.restrictions = None, set()
             self.variable_uses.pop(function, None)
+            if function in self.inferred:
+                self.earlier_results[function], function.result = function.result, UNKNOWN
 
     def forget(self, functions: set[ir.Function]) -> None:
         """Drop some functions, with all their `users`, so that each is made again if asked for."""
@@ -116,9 +126,9 @@ class Program:
             self.as_checked.pop(function, None)
             self.problems.pop(function, None)
             self.users.pop(function, None)
+            self.earlier_results.pop(function, None)
             self.variable_uses.pop(function, None)
-            if self._symbols.get(function.symbol) == 1:
-                del self._symbols[function.symbol]
+        self.release_symbols(each.symbol for each in functions)
         for users in (self.inferred, *self.users.values()):
             if not users.isdisjoint(functions):
                 users -= functions
@@ -179,6 +189,7 @@ class Program:
     def check(self, function: ir.Function) -> None:
         """Check a function's body now, unless that was done."""
         if check_body := self.unchecked.pop(function, None):
+            self.python.poll()
             self.checking.append(function)
             outer, self.writing = self.writing, function
             try:

@@ -12,7 +12,7 @@ from tidemill.compiler.check.core.model import classes, inference, learning
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.checker import Checker
 from tidemill.compiler.check.core.model.open_types import is_open
-from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.check.core.model.program import UNKNOWN, Program, Setting
 from tidemill.compiler.check.core.values import coercion
 from tidemill.compiler.ir import nodes as ir
 from tidemill.compiler.ir.types import ANY, NEVER, NONE, Type
@@ -25,7 +25,6 @@ from tidemill.compiler.syntax.symbols import PYTHON
 MOST_PASSES = 12
 SHRINKING_PASSES = 4  # After these, inferred types only widen, so that the passes end.
 RESULT = "<result>"
-UNKNOWN = Type("<being inferred>")
 
 
 def check_function(

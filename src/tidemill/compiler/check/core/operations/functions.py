@@ -7,9 +7,8 @@ from tidemill.compiler.check.core.model import classes, containers
 from tidemill.compiler.check.core.model.annotations import evaluate
 from tidemill.compiler.check.core.model.checker import Checker, default_of
 from tidemill.compiler.check.core.model.open_types import is_open, passed
-from tidemill.compiler.check.core.model.program import Program, Setting
+from tidemill.compiler.check.core.model.program import UNKNOWN, Program, Setting
 from tidemill.compiler.check.core.operations import binding, bodies
-from tidemill.compiler.check.core.operations.bodies import UNKNOWN
 from tidemill.compiler.frontend.python.front import ENGINE_PACKAGE
 from tidemill.compiler.ir import nodes as ir, types
 from tidemill.compiler.ir.types import NONE, Type
