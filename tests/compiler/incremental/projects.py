@@ -84,19 +84,19 @@ class Project:
         try:
             manifest, self.refusal = self.edits.revise(), None
         except CannotRevise:
-            self._run_again()
+            self._run_again(confirms)
             return False
         self._take(self.edits.request, manifest, confirms)
         return True
 
-    def _run_again(self):
+    def _run_again(self, confirms):
         request = Request(find_sources(self.folder, most_calls=1000), (), None)
         try:
             manifest, self.refusal = self.edits.revise_values(request), None
         except CannotRevise:
             self.start(self.edits.confirmed)
         else:
-            self._take(request, manifest, True)
+            self._take(request, manifest, confirms)
 
     def _take(self, request, manifest, confirms):
         self.request = request

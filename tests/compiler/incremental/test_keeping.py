@@ -39,8 +39,7 @@ def test_an_edit_checks_one_function_and_compiles_only_it_and_its_callers(projec
         ("price", 1, "worth", "Plank.worth inspect"),
         ("tallied", 1, "tally", "tally count"),
         ("sanded", 2, "sand sample", "sand sample inspect"),  # Its record may now be shared.
-        ("guessed", 1, "guess", "guess inspect"),
-        ("guessed", 2, "guess inspect", "guess inspect"),  # It has another result.
+        ("guessed", 1, "guess", "guess inspect"),  # Its result is inferred, and stays.
     ]
     for slot, choice, checked, compiled in steps:
         project.write("tools.py", **{slot: [choice]})
@@ -115,7 +114,7 @@ def follow_all(project, steps):
     for name, edits, checked in steps:
         project.write(name, **edits)
         with checked_functions() as names:
-            project.follow()
+            project.follow(confirms=False)
         assert (project.refusal, names) == (None, set(checked.split())), edits
     assert outcome(project.game) == project.clean_outcome()
 
@@ -255,3 +254,84 @@ def test_a_game_with_prefabs_keeps_its_functions_until_one_is_edited(tmp_path):
         ("main.py", {"grown": [0]}, "growth"),
     ]
     follow_all(project, steps)
+
+
+STALL = """
+    class Stall:
+        def __init__(self):
+            self.rent = 1
+
+    @singleton
+    class Town:
+        stall: Stall = field(default_factory=Stall)
+
+    def rise():
+        return $rise
+
+    def charge(stall):
+        stall.rent += rise()
+
+    def notice(stall):
+        return f"$word {stall.rent}"
+
+    @system
+    def tax(town: Town):
+        charge(town.stall)
+
+    @system
+    def post(town: Town):
+        $posted
+        print(notice(town.stall))
+"""
+STALL_CHOICES = {
+    "rise": [0.5, 0.25, 2],
+    "word": ["rent", "toll"],
+    "posted": ["", "town.stall.sign = 'open'"],
+}
+
+
+@pytest.fixture
+def stall(tmp_path):
+    return Project(tmp_path, {"main.py": (STALL, STALL_CHOICES)})
+
+
+def test_inferred_types_are_assumed_to_stay_and_then_confirmed(stall):
+    stall.prepare()
+    for edits, checked, compiled in [
+        ({"word": [1]}, "notice", "post"),
+        ({"rise": [1]}, "rise", "tax"),
+    ]:
+        stall.write("main.py", **edits)
+        with checked_functions() as names:
+            stall.follow(confirms=False)
+        assert (names, stall.compiled) == ({checked}, {compiled})
+    shown = stall.game
+    assert stall.edits.confirmed != shown.manifest
+    stall.confirm()
+    assert (stall.game, stall.edits.confirmed) == (shown, shown.manifest)
+    assert outcome(shown) == stall.clean_outcome()
+
+
+@pytest.mark.slow
+def test_a_type_that_must_widen_or_grow_is_not_assumed(stall):
+    stall.prepare()
+    stall.write("main.py", posted=[1])
+    stall.follow(confirms=False)
+    assert outcome(stall.game) == stall.clean_outcome()
+
+
+def test_a_wrong_assumption_is_put_right(tmp_path):
+    source = STALL.replace("charge(stall):", "charge(stall, by):").replace("+= rise()", "+= by")
+    source = source.replace("charge(town.stall)", "charge(town.stall, $rise)")
+    project = Project(tmp_path, {"main.py": (source, STALL_CHOICES)})
+    project.prepare()
+    project.write("main.py", rise=[2])  # The rent is an `int` again.
+    project.follow()
+    assert project.was_corrected
+    assert outcome(project.game) == project.clean_outcome()
+
+
+@pytest.mark.slow
+def test_tasks_are_lowered_again_from_kept_functions(tmp_path):
+    steps = [("main.py", {"rested": [1]}, "rest run"), ("main.py", {"rested": [0]}, "rest run")]
+    follow_all(Project(tmp_path, markets.errands()), steps)

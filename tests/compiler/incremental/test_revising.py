@@ -44,8 +44,9 @@ def test_random_edits_of_code_types_and_data_give_what_a_clean_build_does(tmp_pa
             if chance.random() < (0.05 if game == "python" else 0.3):
                 project.prepare()
             project.write_at_random(chance)
-            project.start() if chance.random() < 0.1 else project.follow()
+            project.start() if chance.random() < 0.1 else project.follow(chance.random() < 0.7)
             refusals.append(project.refusal)
+        project.confirm()
         assert outcome(project.game) == project.clean_outcome(), project.chosen
     assert None in refusals
 

@@ -101,11 +101,10 @@ class KeptProgram:
         except CannotRevise:
             self.clear()
 
-    def narrowed(self, scope: Scope) -> Scope:
-        """Return what is left to do of a scope. If it lacks the facts for that, it starts over."""
-        if not scope.ties <= RETRACED | self._ties:
-            self.clear()
-        return scope.assuming(self._ties)
+    def narrowed(self, scope: Scope) -> Scope | None:
+        """Return what is left to do of a scope, or `None` if it must be checked afresh."""
+        can_serve = self.program and scope.ties <= RETRACED | self._ties
+        return scope.assuming(self._ties) if can_serve else None
 
     def assume(self, scope: Scope, records: Iterable[Record]) -> None:
         """Note that a `narrowed` scope has been revised, given the records before and after."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 from tidemill.compiler.backend.llvm.target import Target
@@ -67,29 +66,31 @@ def revise_game(
 ) -> tuple[Manifest, Record]:
     """Compile what a change reaches on top of a build, or raise `CannotRevise`.
 
-    What is `kept` must already follow the change. If it does not serve, the part is checked afresh.
+    What is `kept` must already follow the change. If it does not serve, the part is checked afresh,
+    and kept in its place.
     """
     with suppress(CannotRevise):
-        if kept:
-            scope = kept.narrowed(change.scope)
+        if kept and (scope := kept.narrowed(change.scope)):
             made = _revise_kept(replace(change, scope=scope), before, target, kept)
             kept.assume(scope, (change.before, made[1]))
             return made
-    known = len(change.scope.names), len(change.scope.reshaped)
+
+    def afresh(record: Record) -> tuple[Manifest, Record]:
+        if kept:
+            kept.clear()
+        return _revise(change, before, target, draft, kept, record)
+
     with _giving_up_on_mistakes():
-        made = _widening(change, partial(_revise, change, before, target, draft, None))
-    if kept and known != (len(change.scope.names), len(change.scope.reshaped)):
-        kept.clear()  # The edit has reached more than it has followed.
-    return made
+        return _widening(change, afresh)
 
 
 @in_standard_mode
 @without_collections()
 def check_ahead(change: Change, before: Manifest, target: Target, kept: KeptProgram) -> None:
     """Check and compile a scope that no edit has reached, to keep it, or raise `CannotRevise`."""
-    _, record = _revise_kept(
-        replace(change, scope=kept.narrowed(change.scope)), before, target, kept
-    )
+    if (scope := kept.narrowed(change.scope)) is None:
+        kept.clear()
+    _, record = _revise_kept(replace(change, scope=scope or change.scope), before, target, kept)
     if record.counts != change.before.counts:  # The game will never hear of those numbers.
         kept.clear()
 

@@ -206,7 +206,7 @@ class Builder:
             manifest = self._edits.confirm(self._yield_to_saves)
         except CannotRevise:
             return self._build_from(self._rerun())
-        return manifest and self._linked(manifest, self._newest.game.request, self._edits)
+        return self._linked(manifest, self._newest.game.request, self._edits) if manifest else None
 
     def _yield_to_saves(self) -> None:
         if self._stop.is_set() or self._watch.has_changed():
@@ -218,7 +218,7 @@ class Builder:
         return old.request._replace(sources=self._import())
 
     def _build_from(self, request: Request) -> Build:
-        latest = self._edits and self._edits.confirmed
+        latest = self._edits.confirmed if self._edits else None
         manifest = manifest_for(request, host(), patched=True, draft=True, latest=latest)
         return self._linked(manifest, request, _edits_of(request, manifest))
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from tidemill.compiler.check.core.model import flow
-from tidemill.compiler.check.core.operations import bodies, control
+from tidemill.compiler.check.core.model.program import UNKNOWN
+from tidemill.compiler.check.core.operations import control
 from tidemill.compiler.check.python.inference.state import PythonState
 from tidemill.compiler.check.python.statements import breakpoints
 from tidemill.compiler.ir import nodes as ir, types
@@ -61,7 +62,7 @@ def check_return(body: PythonState, node: tree.Return) -> None:
             body.emit(ir.Return(ir.NOTHING))
             return
         result = body.function.result
-        want = body.setting.aim if result is bodies.UNKNOWN else result
+        want = body.setting.aim if result is UNKNOWN else result
         value = body.expression(node.value, want) if node.value else ir.NOTHING
         span = node.value.span if node.value else node.span
         body.emit(ir.Return(body.give(value, span), span))
