@@ -213,3 +213,30 @@ def test_a_variable_that_only_a_view_changes_costs_one_more_round(tmp_path, monk
         "frames": True,
     }
     assert len(rounds) == 2
+
+
+def test_a_system_of_plain_arithmetic_may_read_one(tmp_path):
+    source = """
+        speed = 1.0
+
+        @component
+        class Monster:
+            x: float = 0.0
+
+        @start
+        def hatch():
+            for _ in range(20):
+                spawn(Monster())
+
+        @system
+        def harder():
+            global speed
+            speed *= 2
+
+        @system
+        def crawl(monster: Monster):
+            monster.x += speed
+    """
+    match = tidemill.load(write_game(tmp_path, source)).match()
+    match.step(2)
+    assert list(match.column("Monster", "x")) == [6] * 20

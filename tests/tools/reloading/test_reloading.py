@@ -460,3 +460,36 @@ def test_a_new_field_takes_its_default_from_the_variables_of_its_world(desk):
 
     desk.write(SWARM)
     assert desk.run(script) == 0
+
+
+RENT = """
+class Stall:
+    def __init__(self):
+        self.rent = 1
+
+@singleton
+class Town:
+    stall: Stall = field(default_factory=Stall)
+
+def charge(stall, by):
+    stall.rent = by
+
+@system
+def tax(town: Town):
+    charge(town.stall, %s)
+    print(town.stall.rent)
+"""
+
+
+@pytest.mark.slow
+def test_a_second_reload_follows_if_an_inferred_type_has_narrowed(desk):
+    def script(desk):
+        assert (yield from desk.save(RENT % 0.25)) == CLEAN  # From now on its functions are kept.
+        yield from desk.save(RENT % 2)
+        yield from desk.news()
+        desk.printed()
+        yield from desk.play(1)
+        assert desk.printed() == ["2"]
+
+    desk.write(RENT % 0.5)
+    assert desk.run(script) == 0

@@ -6,7 +6,8 @@ edit, the pieces in its `Scope` are checked as a small game of their own, and co
 `Revision` that is linked on top of the build.
 
 Invariants:
-- A revised game has the hashes, the simulation ID and the tracebacks of a whole build.
+- A revised game has the hashes, the simulation ID and the tracebacks of a whole build. A live run
+  may first show one that keeps a wider type: see `keeping`.
 - A part that turns out to depend on more raises `TooNarrow`, and is checked again with that.
 - Whatever is not known to be safe raises `CannotRevise`, and the whole game is checked. So does a
   mistake, which only a whole check can be sure of.

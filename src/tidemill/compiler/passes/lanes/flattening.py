@@ -271,7 +271,7 @@ class Flattener(Places):
 
     def _look_up(self, callee: ir.Function, how: str, arguments: Sequence[Tree]) -> Tree:
         """Answer a `World` from gathered columns. Give `None` for a handle that is in no column."""
-        if not self.lookups or how == "previous":
+        if not self.lookups or how not in ("exists", "has", "get"):
             raise Unsuitable
         [handle] = map(leaf, trees.branches(arguments[1]))
         if not (handles := self._origins.get(handle)):
