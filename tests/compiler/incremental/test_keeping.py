@@ -335,3 +335,23 @@ def test_a_wrong_assumption_is_put_right(tmp_path):
 def test_tasks_are_lowered_again_from_kept_functions(tmp_path):
     steps = [("main.py", {"rested": [1]}, "rest run"), ("main.py", {"rested": [0]}, "rest run")]
     follow_all(Project(tmp_path, markets.errands()), steps)
+
+
+@pytest.mark.slow
+def test_an_attribute_that_a_top_level_object_lacks_does_not_rerun_the_top_level(tmp_path):
+    source = """
+        class Camera:
+            def __init__(self):
+                self.x = 0
+
+        camera = Camera()
+
+        @view
+        def zoom():
+            camera.zoom = $zoom
+            print(camera.zoom)
+    """
+    project = Project(tmp_path, {"main.py": (source, {"zoom": [2, 3]})})
+    project.write("main.py", zoom=[1])
+    assert project.follow()
+    assert outcome(project.game) == project.clean_outcome()

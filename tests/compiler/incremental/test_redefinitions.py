@@ -15,6 +15,7 @@ from tidemill import Color, Query, component, field, system
 import rules
 from rules import SPEED, Body as Thing
 from shared import *
+from again import *
 
 BASE = 2
 LIMIT = 5
@@ -83,6 +84,7 @@ class Body:
     def is_calm(self) -> bool:
         return self.mood == Mood.CALM
 """,
+    "again.py": "from shared import *\n",
     "shared.py": """\
 from tidemill import component
 

@@ -162,6 +162,8 @@ class Capture:
             home = owner.__name__ if type(owner) is ModuleType else type(owner).__module__
             if name == _PROTOTYPE:
                 home = getattr(owner.default_factory, "__module__", None) or "functools"
+            elif self._results[number, name] is ABSENT and not _may_compute(owner, name):
+                continue
             if self._is_games(home) or home == "functools":
                 return True
         return False
@@ -414,6 +416,13 @@ class Capture:
             *(function.__defaults__, function.__kwdefaults__, _steady(closed_over(function))),
             *(*overloads_of(function), vars(function), _annotations_of(function)),
         ]
+
+
+def _may_compute(owner: object, name: str) -> bool:
+    """Say whether asking for an attribute may do more than look in the owner's own dict."""
+    kind = type(owner)
+    is_plain = kind.__getattribute__ is object.__getattribute__
+    return not is_plain or any(name in vars(c) or "__getattr__" in vars(c) for c in kind.__mro__)
 
 
 def _is_alias(value: object) -> bool:

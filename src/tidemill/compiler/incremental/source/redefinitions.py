@@ -57,10 +57,11 @@ class Redefinitions:
         require(edit.redefined <= known, "a definition says more than its head")
         pending = list(self._binders)
         for binding in pending:
-            self._require_last_binder(binding)
             count = len(self._binders)
             self._follow(binding)
             pending += list(self._binders)[count:]
+        for binding in pending:
+            self._require_last_binder(binding)
         self.statements = self._in_order()
         # These keep their functions, which then need only be decorated again.
         self.redeclared = [s for key, s in self._routines.items() if key not in self._binders]
@@ -133,7 +134,9 @@ class Redefinitions:
         elif not isinstance(node, FunctionOrClass | ast.Assign | ast.AnnAssign):
             require_repeatable(node, {})
         for name in names_stored(node):
-            self._binders[path, name] = Statement(path, node)
+            other = self._binders.get((path, name))  # As through a second `import *`.
+            if not (other and other.node.lineno > node.lineno):
+                self._binders[path, name] = Statement(path, node)
 
     def _follow(self, binding: Binding) -> None:
         """Add the statements that use a name, in any module."""
