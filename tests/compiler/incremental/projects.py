@@ -19,7 +19,7 @@ from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.native.routines import routines_of
 from tidemill.runtime.native.type_info import RuntimeType, items_of, natives_of
-from tidemill.tools.reloading.body_edits import BodyEdits
+from tidemill.tools.reloading.kept_build import KeptBuild
 
 FUNCTION = re.compile(r"(?:main|tools)\.([\w.]+)\([^()]*\)$")  # The symbol of one of a game's.
 
@@ -70,7 +70,7 @@ class Project:
 
         with mock.patch.object(revisions, "revised", noting_refusal):
             manifest = manifest_for(self.request, host(), patched=True, draft=True, latest=latest)
-        self.edits = BodyEdits(self.request, manifest)
+        self.edits = KeptBuild(self.request, manifest)
         self._play(manifest)
 
     def prepare(self):

@@ -331,6 +331,76 @@ def test_a_wrong_assumption_is_put_right(tmp_path):
     assert outcome(project.game) == project.clean_outcome()
 
 
+LEDGER = """
+    def blank():
+        entries = []
+        return entries
+
+    class Ledger:
+        def __init__(self):
+            self.entries = $made
+
+    @singleton
+    class Town:
+        ledger: Ledger = field(default_factory=Ledger)
+
+    def enter(ledger, amount):
+        ledger.entries.append(amount)
+
+    @system
+    def tax($takes):
+        $taxed
+
+    @system
+    def toll(town: Town):
+        enter(town.ledger, 1)
+        print(town.ledger.entries)
+"""
+
+
+@pytest.mark.parametrize("made", ["[]", pytest.param("blank()", marks=pytest.mark.slow)])
+def test_a_list_that_starts_empty_narrows_when_a_use_goes(tmp_path, made):
+    choices = {"made": [made], "takes": ["town: Town", ""], "taxed": ["enter(town.ledger, 0.5)"]}
+    project = Project(tmp_path, {"main.py": (LEDGER, choices)})
+    project.prepare()
+    project.write("main.py", takes=[1], taxed="pass")
+    project.follow()
+    assert outcome(project.game) == project.clean_outcome()
+
+
+def test_results_are_confirmed_when_an_edit_closes_a_cycle(tmp_path):
+    source = """
+        def up(n):
+            return $up
+
+        def down(n):
+            return up(n - 1)
+
+        @system
+        def climb():
+            print(down(3), up(2))
+    """
+    project = Project(tmp_path, {"main.py": (source, {"up": [0.5, "down(n) if n > 0 else 1"]})})
+    project.prepare()
+    project.write("main.py", up=[1])
+    project.follow()
+    assert outcome(project.game) == project.clean_outcome()
+
+
+def test_a_task_that_bears_out_its_types_needs_no_correction(tmp_path):
+    source = STALL.replace("def charge(stall):", "async def charge(stall):")
+    source = source.replace("stall.rent += rise()", "await Wait.ticks(1); stall.rent += rise()")
+    project = Project(tmp_path, {"main.py": (source, STALL_CHOICES)})
+    project.prepare()
+    for choice in (1, 0):
+        project.write("main.py", rise=[choice])
+        project.follow(confirms=False)
+        assert project.edits.confirmed != project.game.manifest
+        project.confirm()
+        assert not project.was_corrected
+    assert outcome(project.game) == project.clean_outcome()
+
+
 @pytest.mark.slow
 def test_tasks_are_lowered_again_from_kept_functions(tmp_path):
     steps = [("main.py", {"rested": [1]}, "rest run"), ("main.py", {"rested": [0]}, "rest run")]

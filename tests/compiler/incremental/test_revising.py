@@ -20,7 +20,7 @@ from tidemill.runtime.build.manifest import Request, manifest_for
 from tidemill.runtime.build.sources import find_sources
 from tidemill.runtime.match.game import Game
 from tidemill.runtime.native.routines import routines_of
-from tidemill.tools.reloading.body_edits import BodyEdits
+from tidemill.tools.reloading.kept_build import KeptBuild
 
 GAMES = {
     "python": markets.python_market(12),
@@ -174,7 +174,7 @@ def test_an_edit_of_a_fused_system_takes_effect(tmp_path):
     """
     path = write_game(tmp_path, source.format(step=1))
     request = Request(find_sources(path, most_calls=1000), (), None)
-    edits = BodyEdits(request, manifest_for(request, host(), patched=True, draft=True))
+    edits = KeptBuild(request, manifest_for(request, host(), patched=True, draft=True))
     assert "fused with: second" in tidemill.load(path).schedule()
     write_game(tmp_path, source.format(step=5))
     match = Game(request, manifest=edits.revise()).match()

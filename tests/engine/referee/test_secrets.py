@@ -28,7 +28,7 @@ from tidemill.runtime.match.session import TransportMessage
 from tidemill.runtime.native.library import Failure
 from tidemill.runtime.native.mirror import mirror
 from tidemill.runtime.services import events
-from tidemill.tools.reloading.body_edits import BodyEdits
+from tidemill.tools.reloading.kept_build import KeptBuild
 
 BIDS = """
 settings(max_players=3)
@@ -301,7 +301,7 @@ def test_a_reload_keeps_secrets_announcements_and_what_was_told(game):
 
 def test_an_edit_of_a_referee_takes_effect_and_is_judged_with_the_whole_game(tmp_path):
     request = Request(find_sources(write_game(tmp_path, BIDS), most_calls=1000), (), None)
-    edits = BodyEdits(request, manifest_for(request, host(), patched=True, draft=True))
+    edits = KeptBuild(request, manifest_for(request, host(), patched=True, draft=True))
     edited = BIDS.replace("ticks += 1", "ticks += 5").replace("range(24)", "range(3)")
     write_game(tmp_path, edited)
     match = Game(request, manifest=edits.revise()).match()

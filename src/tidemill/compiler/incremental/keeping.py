@@ -3,11 +3,12 @@
 Pieces with ties shape each other's code. The `RETRACED` ties are worked out again in each part that
 has them, from functions that are kept. Any other stands for facts, such as inferred types, that the
 program has gathered from all of its pieces. A part takes those as they are, and fails if it would
-add to them. That it has taken none away is only `assumed`, until they are all checked afresh.
+add to them. That it has taken none away is only assumed, so its pieces are `unconfirmed` until they
+are checked afresh.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from tidemill.compiler.check.core.model.program import Program
@@ -42,7 +43,7 @@ class KeptProgram:
     """The program of the last part, for as long as the top level need not run again."""
 
     def __init__(self) -> None:
-        self.assumed: set[str] = set()  # The ties whose facts an edit may have changed unseen.
+        self.unconfirmed: set[str] = set()  # The pieces that a clean build may give other code.
         self.clear()
 
     def clear(self) -> None:
@@ -106,10 +107,20 @@ class KeptProgram:
         can_serve = self.program and scope.ties <= RETRACED | self._ties
         return scope.assuming(self._ties) if can_serve else None
 
-    def assume(self, scope: Scope, records: Iterable[Record]) -> None:
-        """Note that a `narrowed` scope has been revised, given the records before and after."""
-        pieces = (each.pieces[key] for each in records for key in scope.pieces & each.pieces.keys())
-        self.assumed |= scope.assumed & {tie for each in pieces for tie in each.ties}
+    def assume(self, scope: Scope, before: Record, after: Record) -> None:
+        """Note that a `narrowed` scope has been revised.
+
+        A tie counts even if it is new, as a cycle's is: its functions were checked without it. And
+        a piece with none may still have taught the program a type.
+        """
+        assert self.program
+        revised = scope.pieces | (after.pieces.keys() - before.pieces.keys())
+        pieces = (
+            each.pieces[key] for each in (before, after) for key in revised & each.pieces.keys()
+        )
+        self.unconfirmed |= after.tied_by({tie for each in pieces for tie in each.ties} - RETRACED)
+        if self.program.learnt.types or self.program.learnt.filled:
+            self.unconfirmed |= revised
 
     def take(self, part: Part, in_tide: Declarations, pieces: Mapping[str, Piece]) -> None:
         """Keep the program of a part that has been compiled, whose pieces are now these."""

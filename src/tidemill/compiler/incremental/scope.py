@@ -1,6 +1,6 @@
 """Working out, with no checker, which pieces of a game an edit reaches."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Collection, Iterable
 from copy import copy
 from functools import cached_property
 
@@ -40,7 +40,6 @@ class Scope:
         self.pieces: set[str] = set()
         self.reshaped: set[str] = set()  # The classes that must be described anew, and all uses.
         self.ties: set[str] = set()
-        self.assumed: Set[str] = frozenset()  # Those of them that bring in no pieces.
         self.names: set[str] = set()  # Those that may mean something else.
         self._keys: set[Key] = set()  # The same, each with its file if that is known.
         self.rebound = {name for _, name in changed}  # Those that are new are here too.
@@ -82,7 +81,7 @@ class Scope:
     def assuming(self, ties: Collection[str]) -> "Scope":
         """Return the scope if what some ties stand for is taken to be as it was."""
         other = copy(self)
-        other.pieces, other.ties, other.assumed = set(self._edited), set(ties), frozenset(ties)
+        other.pieces, other.ties = set(self._edited), set(ties)
         other._tie(set())
         return other
 

@@ -12,5 +12,6 @@ Invariants:
 - A desktop build has no compiler, LLVM or source. What would ask them asks `shipment` first.
 
 Read `sources`, `request`, `manifest`, `units` and `cache`, then `compiling` and `drafts`. An edit
-passes through `changes`, with `redefining` or `grafting`, and then `revisions` and `parts`.
+passes through `changes`, with `redefining` or `grafting`, and then `revisions`, `parts` and
+`part_declarations`.
 """

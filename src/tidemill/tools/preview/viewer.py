@@ -17,7 +17,8 @@ from tidemill.tools.game_loading import load_game
 from tidemill.tools.options.arguments import Options
 from tidemill.tools.preview.editor import Editor
 from tidemill.tools.preview.outline import starts_local
-from tidemill.tools.reloading.rebuilding import Build, Builder
+from tidemill.tools.reloading.builds import Build
+from tidemill.tools.reloading.rebuilding import Builder
 from tidemill.tools.running.display_choice import (
     as_window,
     choose_display,

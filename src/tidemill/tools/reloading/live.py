@@ -14,7 +14,8 @@ from tidemill.runtime.native.library import Failure
 from tidemill.runtime.problems import say
 from tidemill.runtime.services.events import focus_lost
 from tidemill.tools.progress import PATIENCE
-from tidemill.tools.reloading.rebuilding import Build, Builder
+from tidemill.tools.reloading.builds import Build
+from tidemill.tools.reloading.rebuilding import Builder
 from tidemill.tools.reloading.restarting import RestartKeys
 from tidemill.tools.running.game_host import GameHost
 

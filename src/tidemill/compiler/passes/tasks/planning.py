@@ -115,9 +115,9 @@ class Tasks:
         components = [kind.name for kind in kinds if given_by(kind) == "component"]
         outline = Outline(self._name(function), components, splicer.awaits)
         machine = self.frames.add(outline, hoist([*copies, ir.Do(whole)], given), given)
-        resumer = self._generate(function, given, lambda body: _resume(body, machine))
+        resumer = self._generate(function, "task", given, lambda body: _resume(body, machine))
         starter = self._generate(
-            function, function.parameters, lambda b: self._start(b, function, machine)
+            function, "start", function.parameters, lambda b: self._start(b, function, machine)
         )
         function.body = starter.body
         return resumer, machine.frame
@@ -130,9 +130,13 @@ class Tasks:
         return f"{home.name}.{name}" if any(each.home is not home for each in rivals) else name
 
     def _generate(
-        self, function: ir.Function, parameters: list[ir.Local], write: Callable[[Builder], None]
+        self,
+        function: ir.Function,
+        role: str,
+        parameters: list[ir.Local],
+        write: Callable[[Builder], None],
     ) -> ir.Function:
-        made = self.program.generate(f"{function.symbol}.task", parameters, NONE, write)
+        made = self.program.generate(f"{function.symbol}.{role}", parameters, NONE, write)
         made.decl = function.decl
         return made
 

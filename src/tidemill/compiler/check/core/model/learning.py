@@ -76,6 +76,8 @@ class Learnt:
     # Rows that are used as plain dicts, and the further types that are stored under a row's key.
     plain_rows: set[ClassDecl] = field(default_factory=set)
     row_keys: dict[tuple[ClassDecl, str], list[Type]] = field(default_factory=dict)
+    # The functions that each class's initialiser takes its fields' types from, by `key_in` name.
+    field_sources: dict[ClassDecl, set[str]] = field(default_factory=dict)
     lessons: set[Span] = field(default_factory=set)  # Where in the game anything was learnt.
 
     # Of this round alone.
@@ -124,7 +126,7 @@ class Learnt:
             while isinstance(key, tuple):
                 key = key[0]
             found.add(key)
-        return found
+        return found | {decl for decl, names in self.field_sources.items() if names & found}
 
     def require_final(self) -> None:
         """End a provisional round. The error is seen only if the rounds never end."""

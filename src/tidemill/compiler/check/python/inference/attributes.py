@@ -221,6 +221,7 @@ def _discover(program: Program, kind: types.Class, method: FunctionDecl) -> None
         del kind.fields[declared:]
 
     bodies.check_function(setting, function, method.node, 0, prepare)
+    _note_sources(program, kind, function)
     broken = [found for found in kind.fields[declared:] if found.type is classes.BROKEN]
     if classes.is_inferable(kind) and program.problems[function]:
         # It may run only at the top level. If compiled code calls it, that reports its mistakes.
@@ -228,6 +229,15 @@ def _discover(program: Program, kind: types.Class, method: FunctionDecl) -> None
             field.type = classes.inferred_type(program, kind, field.name, types.ANY)
     elif broken:
         program.diagnostics += program.problems[function]
+
+
+def _note_sources(program: Program, kind: types.Class, initialiser: ir.Function) -> None:
+    """An empty container that is made in one of these is filled by the uses of its field."""
+    found = [initialiser]
+    for function in found:
+        found += (f for f in function.callees if f in program.inferred and f not in found)
+    names = (learning.key_in(each, None)[0] for each in found)
+    program.learnt.field_sources.setdefault(kind.decl, set()).update(names)
 
 
 def _is_written(kind: Type) -> bool:

@@ -1,4 +1,4 @@
-"""Following an edit of functions or constants without running the game's top level again."""
+"""Following edits from what a live run has kept: its top level's values and its checked program."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 REHEARSED = 8  # Routines.
 
 
-class BodyEdits:
+class KeptBuild:
     """A build, the values of the top level that it was made from, and its checked functions."""
 
     def __init__(self, request: Request, manifest: Manifest) -> None:
@@ -107,16 +107,15 @@ class BodyEdits:
         from tidemill.runtime.build import parts
 
         kept = self._program
-        if not kept.assumed:
+        if not kept.unconfirmed:
             return None
-        change = self._values.unchanged(self._values.record.tied_by(kept.assumed))
-        if parts.is_as_recorded(change, host(), poll):
-            kept.assumed, self.confirmed = set(), self._manifest
-            return None
-        kept.clear()
-        made = self._follow(change, self._manifest)
-        kept.assumed, self.confirmed = set(), made
-        return made
+        change = self._values.unchanged(kept.unconfirmed)
+        correction = None
+        if not parts.is_as_recorded(change, host(), poll):
+            kept.clear()
+            correction = self._follow(change, self._manifest)
+        kept.unconfirmed, self.confirmed = set(), self._manifest
+        return correction
 
     def _follow(self, change: Change, before: Manifest, rerun: Request | None = None) -> Manifest:
         kept, followed = self._program, (change.scope, change.record(), change.capture)
@@ -124,5 +123,5 @@ class BodyEdits:
             made, record = after_change(before, change, host(), True, kept)
             self._values.follow(change, record, rerun)
         self.request, self._manifest = change.request, made
-        self.confirmed = self.confirmed if kept.assumed else made
+        self.confirmed = self.confirmed if kept.unconfirmed else made
         return made
