@@ -387,6 +387,28 @@ def test_results_are_confirmed_when_an_edit_closes_a_cycle(tmp_path):
     assert outcome(project.game) == project.clean_outcome()
 
 
+@pytest.mark.slow
+def test_the_order_of_lazy_subclasses_is_confirmed(tmp_path):
+    source = """
+        from collections import Counter, OrderedDict
+
+        @singleton
+        class Town:
+            stock: dict[str, int] = field(default_factory=dict)
+
+        @system
+        def count(town: Town):
+            town.stock = $first
+            town.stock = $second
+    """
+    kinds = ["Counter('ab')", "OrderedDict(a=1)"]
+    project = Project(tmp_path, {"main.py": (source, {"first": kinds, "second": kinds[::-1]})})
+    project.prepare()
+    project.write("main.py", first=[1], second=[1])
+    project.follow()
+    assert outcome(project.game) == project.clean_outcome()
+
+
 def test_a_task_that_bears_out_its_types_needs_no_correction(tmp_path):
     source = STALL.replace("def charge(stall):", "async def charge(stall):")
     source = source.replace("stall.rent += rise()", "await Wait.ticks(1); stall.rent += rise()")

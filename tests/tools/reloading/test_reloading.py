@@ -493,3 +493,40 @@ def test_a_second_reload_follows_if_an_inferred_type_has_narrowed(desk):
 
     desk.write(RENT % 0.5)
     assert desk.run(script) == 0
+
+
+SIGN = """
+class Stall:
+    pass
+
+@singleton
+class Town:
+    stall: Stall = field(default_factory=Stall)
+
+def paint(stall):
+    stall.sign = "open"
+
+@system
+def tax(town: Town):
+    %s
+
+@system
+def post(town: Town):
+    print(town.stall.sign)
+"""
+
+
+@pytest.mark.slow
+def test_a_mistake_that_only_confirming_finds_is_reported(desk):
+    def script(desk):
+        assert (yield from desk.save(SIGN % "paint(town.stall); print(1)")) == CLEAN
+        said = yield from desk.save(SIGN % "print(0)")
+        said += "" if "error" in said else (yield from desk.news())
+        assert "sign" in said and "the last build plays on" in said
+        assert (yield from desk.save(SIGN % "paint(town.stall); print(2)")) == CLEAN
+        desk.printed()
+        yield from desk.play(1)
+        assert desk.printed() == ["2", "open"]
+
+    desk.write(SIGN % "paint(town.stall)")
+    assert desk.run(script) == 0

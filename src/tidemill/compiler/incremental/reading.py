@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tidemill.compiler.check.core.model.learning import ERROR_ARGUMENTS, key_in
+from tidemill.compiler.check.core.model.program import Program
 from tidemill.compiler.check.core.operations.awaiting import is_async
 from tidemill.compiler.check.core.stored import dispatch
 from tidemill.compiler.game.model.registry import Key, Selection, registry_of
@@ -59,6 +60,17 @@ def types_in(function: ir.Function) -> set[types.Type]:
     return kinds.union([function.result], (each.type for each in function.parameters))
 
 
+def _lazy_uses(program: Program) -> dict[Named, list[str]]:
+    """Say what each lazy subclass is used as. Its number among its like goes into hashes."""
+    found: dict[Named, list[str]] = {}
+    for key, known in program.memos().items():
+        is_list = type(key) is tuple and key[0] == "lazy_subclasses"
+        for number, kind in enumerate(known if is_list else ()):
+            if kind.traits.lazy_subclass:
+                found.setdefault(kind, []).append(f"uses {kind.symbol} as subclass {number}")
+    return found
+
+
 class Reads(NamedTuple):
     """Of one function alone, or of several."""
 
@@ -78,11 +90,7 @@ class Reader:
     def __init__(self, unit: Assembly, shapes: Shapes, rest: Record | None) -> None:
         self._program, self._calls, self._shapes = unit.program, unit.checked.calls, shapes
         self.cells: dict[str, ir.Data] = {}  # The constants with an identity that were met.
-        memos = unit.program.memos().items()
-        lists = (
-            found for key, found in memos if type(key) is tuple and key[0] == "lazy_subclasses"
-        )
-        self._lazy = {kind for found in lists for kind in found if kind.traits.lazy_subclass}
+        self._lazy = _lazy_uses(unit.program)
         self._has_lazy = bool(self._lazy or (rest and LAZY in rest.ties()))
         self.storable = shapes.cells_under(shapes.numbered).union(rest.storable if rest else ())
         self.copyable = self._copyable()
@@ -120,9 +128,9 @@ class Reader:
                 whole.update(part)  # type: ignore[attr-defined]
         found.ties.update(*map(self._ties_of, found.kinds))
         found.ties.update([ERRORS] * (ERROR_ARGUMENTS in self._program.learnt.types))
-        if lazy := self._lazy & found.kinds:
+        if lazy := found.kinds & self._lazy.keys():
             found.ties.add(LAZY)
-            found.footprint.update(f"uses {each.symbol} as its base" for each in lazy)
+            found.footprint.update(use for each in lazy for use in self._lazy[each])
         return found
 
     def numbered_by(self, functions: Iterable[ir.Function]) -> list[Key]:
