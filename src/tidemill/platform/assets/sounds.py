@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 from array import array
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -95,7 +96,8 @@ class Decoder:
 
 def read_clip(path: str) -> Samples | LongClip:
     """Decode a short file, or read the header of a long one. Raise ValueError if it is neither."""
-    if os.path.getsize(path) > LARGEST_CACHED:
+    shipped = getattr(sys, "frozen", False)  # It leaves nothing in a player's cache.
+    if shipped or os.path.getsize(path) > LARGEST_CACHED:
         return _clip_of(path)
     clip: Samples | LongClip = decode_once(path, __name__, decode_clip.__name__)[0]
     return replace(clip, path=path) if isinstance(clip, LongClip) else clip
